@@ -1,0 +1,154 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/memory.h"
+
+enum { READ_CHUNK_BYTES = 1 << 16 };
+
+static bool read_stream(gzFile stream, irg_text *bytes, irg_error *error) {
+  for (int got = READ_CHUNK_BYTES; got == READ_CHUNK_BYTES;) {
+    got = gzread(stream, irg_text_extend(bytes, READ_CHUNK_BYTES), READ_CHUNK_BYTES);
+    bytes->length -= READ_CHUNK_BYTES - IRG_MAX(got, 0);
+    bytes->data[bytes->length] = '\0';
+    if (bytes->length > IRG_MAX_FILE_BYTES) return irg_fail(error, "larger than the 4 GiB limit");
+  }
+  int code = Z_OK;
+  gzerror(stream, &code);
+  if (code == Z_ERRNO) return irg_fail(error, "%s", strerror(errno));
+  return code == Z_OK || irg_fail(error, "the gzip data is damaged or cut off");
+}
+
+bool irg_file_read(const char *path, irg_text *out_bytes, irg_error *error) {
+  *out_bytes = (irg_text){0};
+  struct stat status;
+  if (stat(path, &status) != 0) return irg_fail(error, "%s: %s", path, strerror(errno));
+  if ((size_t)status.st_size > IRG_MAX_FILE_BYTES) {
+    return irg_fail(error, "%s: larger than the 4 GiB limit", path);
+  }
+  gzFile stream = gzopen(path, "rbe");
+  if (!stream) return irg_fail(error, "%s: %s", path, strerror(errno));
+
+  // Sized once, so that a large plain file is never held twice.
+  irg_text_extend(out_bytes, (size_t)status.st_size + READ_CHUNK_BYTES);
+  out_bytes->length = 0;
+  bool ok = read_stream(stream, out_bytes, error);
+  gzclose(stream);
+  if (ok) return true;
+  free(irg_text_take(out_bytes));
+  return irg_fail_within(error, "%s", path);
+}
+
+static bool convert_utf16(irg_text *text) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if ((intptr_t)converter == -1) return false;
+  irg_text converted = {0};
+  char *input = text->data;
+  size_t input_left = text->length;
+  size_t output_left = 2 * text->length;
+  char *output = irg_text_extend(&converted, output_left);
+  bool ok = iconv(converter, &input, &input_left, &output, &output_left) != (size_t)-1;
+  iconv_close(converter);
+  converted.length -= output_left;
+  free(text->data);
+  *text = converted;
+  return ok;
+}
+
+bool irg_file_read_text(const char *path, irg_text *out_text, irg_error *error) {
+  IRG_TRY(irg_file_read(path, out_text, error));
+  irg_view view = {out_text->data, out_text->length};
+  if (irg_view_consume(&view, "\xEF\xBB\xBF")) {
+    memmove(out_text->data, view.data, view.length + 1);
+    out_text->length = view.length;
+  } else if (irg_view_starts_with(view, "\xFF\xFE") || irg_view_starts_with(view, "\xFE\xFF")) {
+    if (convert_utf16(out_text)) return true;
+    free(irg_text_take(out_text));
+    return irg_fail(error, "%s: starts like UTF-16 text, but is not", path);
+  }
+  return true;
+}
+
+static bool write_parts(FILE *stream, const irg_view *parts, int part_count) {
+  for (int i = 0; i < part_count; i++) {
+    if (parts[i].length && fwrite(parts[i].data, parts[i].length, 1, stream) != 1) return false;
+  }
+  return fflush(stream) == 0;
+}
+
+static bool write_path(const char *path, const irg_view *parts, int part_count) {
+  FILE *stream = fopen(path, "wbe");
+  if (!stream) return false;
+  bool written = write_parts(stream, parts, part_count);
+  return fclose(stream) == 0 && written;
+}
+
+static bool replace_path(const char *path, const irg_view *parts, int part_count) {
+  char *partial = irg_format("%s.%d.partial", path, (int)getpid());
+  bool ok = write_path(partial, parts, part_count) && rename(partial, path) == 0;
+  int cause = errno;
+  if (!ok) unlink(partial);
+  free(partial);
+  errno = cause;
+  return ok;
+}
+
+bool irg_file_write(const char *path, const irg_view *parts, int part_count, irg_error *error) {
+  struct stat status;
+  bool ok = false;
+  if (strcmp(path, "-") == 0) {
+    ok = write_parts(stdout, parts, part_count);
+  } else if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    ok = write_path(path, parts, part_count);  // A rename would replace the link or the device.
+  } else {
+    ok = replace_path(path, parts, part_count);
+  }
+  return ok || irg_fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool irg_file_check_writable(const char *path, irg_error *error) {
+  if (strcmp(path, "-") == 0) return true;
+  if (irg_path_is_directory(path)) return irg_fail(error, "cannot write %s: it is a folder", path);
+  char *parent = irg_path_parent(path);
+  bool ok = access(irg_path_exists(path) ? path : parent, W_OK) == 0 ||
+            irg_fail(error, "cannot write %s: %s", path, strerror(errno));
+  free(parent);
+  return ok;
+}
+
+bool irg_make_directories(const char *path, irg_error *error) {
+  if (irg_path_is_directory(path)) return true;
+  char *parent = irg_path_parent(path);
+  bool ok = strcmp(parent, path) == 0 || irg_make_directories(parent, error);
+  free(parent);
+  IRG_TRY(ok);
+  if (mkdir(path, 0777) == 0 || (errno == EEXIST && irg_path_is_directory(path))) return true;
+  return irg_fail(error, "cannot create the folder %s: %s", path, strerror(errno));
+}
+
+bool irg_path_exists(const char *path) { return access(path, F_OK) == 0; }
+
+bool irg_path_is_directory(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+char *irg_path_join(const char *directory, const char *name) {
+  if (name[0] == '/' || strcmp(directory, ".") == 0) return irg_duplicate(name);
+  bool has_slash = irg_view_ends_with(irg_view_of(directory), "/");
+  return irg_format("%s%s%s", directory, has_slash ? "" : "/", name);
+}
+
+char *irg_path_parent(const char *path) {
+  char *scratch = irg_duplicate(path);
+  char *parent = irg_duplicate(dirname(scratch));
+  free(scratch);
+  return parent;
+}

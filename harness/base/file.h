@@ -1,0 +1,32 @@
+// Whole-file input and output. Errors name the path and the cause.
+#ifndef IRGATE_BASE_FILE_H
+#define IRGATE_BASE_FILE_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+#define IRG_MAX_FILE_BYTES ((size_t)4 << 30)
+
+// Reads a file, and unpacks it if it is gzip.
+IRG_MUST_USE bool irg_file_read(const char *path, irg_text *out_bytes, irg_error *error);
+
+// The same for text: drops a byte order mark, and converts UTF-16 to UTF-8.
+IRG_MUST_USE bool irg_file_read_text(const char *path, irg_text *out_text, irg_error *error);
+
+// Writes the parts in order; "-" is standard output. A regular file is replaced only once the new
+// one is whole.
+IRG_MUST_USE bool irg_file_write(const char *path, const irg_view *parts, int part_count,
+                                 irg_error *error);
+
+// Tells before a long job whether `irg_file_write` has a chance at its end.
+IRG_MUST_USE bool irg_file_check_writable(const char *path, irg_error *error);
+
+IRG_MUST_USE bool irg_make_directories(const char *path, irg_error *error);
+bool irg_path_exists(const char *path);
+bool irg_path_is_directory(const char *path);
+
+// These return strings to free.
+char *irg_path_join(const char *directory, const char *name);
+char *irg_path_parent(const char *path);
+
+#endif

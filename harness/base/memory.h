@@ -1,0 +1,52 @@
+// Bookkeeping allocations: zeroed blocks, growable vectors and arenas. These end the process when
+// memory runs out. Tensors, whose size the input dictates, are allocated in tensor.h and can fail.
+#ifndef IRGATE_BASE_MEMORY_H
+#define IRGATE_BASE_MEMORY_H
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#include "base/macros.h"
+
+// Returns `count` zeroed items, to be freed with free().
+void *irg_allocate(size_t count, size_t item_size) __attribute__((returns_nonnull));
+#define IRG_NEW(type, count) ((type *)irg_allocate(count, sizeof(type)))
+
+char *irg_duplicate(const char *text) __attribute__((returns_nonnull));
+char *irg_format(const char *format, ...) IRG_PRINTF(1, 2) __attribute__((returns_nonnull));
+
+// A growable array. Zero-initialise it, and free `items`.
+#define IRG_VECTOR(type) \
+  struct {               \
+    type *items;         \
+    int count, capacity; \
+  }
+
+void *irg_vector_grow(void *items, int count, int *capacity, size_t item_size)
+    __attribute__((returns_nonnull));
+
+#define IRG_PUSH(vector, ...)                                                           \
+  ((vector).items = irg_vector_grow((vector).items, (vector).count, &(vector).capacity, \
+                                    sizeof(__typeof__(*(vector).items))),               \
+   (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
+
+// Many small blocks that are freed together. Zero-initialise it.
+typedef struct {
+  struct irg_arena_block *newest;
+  char *cursor;
+  size_t remaining;
+} irg_arena;
+
+// Returns `count` zeroed items, aligned for any type.
+void *irg_arena_allocate(irg_arena *arena, size_t count, size_t item_size)
+    __attribute__((returns_nonnull));
+void *irg_arena_copy(irg_arena *arena, const void *items, size_t count, size_t item_size)
+    __attribute__((returns_nonnull));
+char *irg_arena_text(irg_arena *arena, const char *text, size_t length);
+void irg_arena_free(irg_arena *arena);
+
+#define IRG_ARENA_NEW(arena, type, count) ((type *)irg_arena_allocate(arena, count, sizeof(type)))
+#define IRG_ARENA_COPY(arena, items, count) \
+  irg_arena_copy(arena, items, count, sizeof(__typeof__(*(items))))
+
+#endif

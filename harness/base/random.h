@@ -1,0 +1,44 @@
+// Seeded random numbers (SplitMix64). They use no math library, so a seed gives the same numbers on
+// every machine.
+#ifndef IRGATE_BASE_RANDOM_H
+#define IRGATE_BASE_RANDOM_H
+
+#include <stdint.h>
+
+typedef struct {
+  uint64_t state;
+} irg_random;
+
+static inline uint64_t irg_random_mix(uint64_t bits) {
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return bits ^ bits >> 31;
+}
+
+// One of a seed's independent streams.
+static inline irg_random irg_random_stream(uint64_t seed, uint64_t stream) {
+  return (irg_random){irg_random_mix(irg_random_mix(seed + 1) + stream)};
+}
+
+static inline uint64_t irg_random_bits(irg_random *random) {
+  return irg_random_mix(random->state += 0x9E3779B97F4A7C15);
+}
+
+// In [low, high].
+static inline int64_t irg_random_between(irg_random *random, int64_t low, int64_t high) {
+  return low + (int64_t)(irg_random_bits(random) % ((uint64_t)high - (uint64_t)low + 1));
+}
+
+// In [0, 1).
+static inline double irg_random_uniform(irg_random *random) {
+  return (double)(irg_random_bits(random) >> 11) * 0x1p-53;
+}
+
+// Nearly normal, with deviation 1 and no value beyond 3: the sum of three uniforms.
+static inline double irg_random_bell(irg_random *random) {
+  uint64_t bits = irg_random_bits(random);
+  uint64_t sum = (bits & 0x1FFFFF) + (bits >> 21 & 0x1FFFFF) + (bits >> 42 & 0x1FFFFF);
+  return ((double)sum + 1.5) * 0x1p-20 - 3;
+}
+
+#endif

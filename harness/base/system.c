@@ -1,0 +1,61 @@
+#include "base/system.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+int64_t irg_now_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+int irg_core_count(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+// The value of the first "key: value" line of a /proc file, to free, or NULL.
+static char *read_proc_field(const char *path, const char *key) {
+  FILE *stream = fopen(path, "re");
+  if (!stream) return NULL;
+  char line[512];
+  char *value = NULL;
+  while (!value && fgets(line, sizeof line, stream)) {
+    irg_view rest = irg_view_of(line);
+    if (!irg_view_is(irg_view_trim(irg_view_split(&rest, ':')), key)) continue;
+    value = irg_format("%.*s", IRG_VIEW_ARGS(irg_view_trim(rest)));
+  }
+  fclose(stream);
+  return value;
+}
+
+char *irg_machine_description(void) {
+  char *model = read_proc_field("/proc/cpuinfo", "model name");
+  struct utsname system;
+  if (!model) model = irg_duplicate(uname(&system) == 0 ? system.machine : "unknown CPU");
+  int cores = irg_core_count();
+  char *description = irg_format("%s, %d core%s", model, cores, cores == 1 ? "" : "s");
+  free(model);
+  return description;
+}
+
+int64_t irg_peak_memory_bytes(void) {
+  char *kibibytes = read_proc_field("/proc/self/status", "VmHWM");
+  int64_t bytes = kibibytes ? 1024 * strtoll(kibibytes, NULL, 10) : 0;
+  free(kibibytes);
+  return bytes;
+}
+
+void irg_peak_memory_reset(void) {
+  FILE *stream = fopen("/proc/self/clear_refs", "we");
+  if (!stream) return;
+  fputs("5", stream);  // See proc(5).
+  fclose(stream);
+}
+
+char *irg_program_path(void) { return realpath("/proc/self/exe", NULL); }

@@ -1,0 +1,61 @@
+// String views and a string builder.
+#ifndef IRGATE_BASE_TEXT_H
+#define IRGATE_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/macros.h"
+
+// Borrowed bytes, not terminated.
+typedef struct {
+  const char *data;
+  size_t length;
+} irg_view;
+
+// The arguments for "%.*s". The length is capped, because views of bad input end up in messages.
+#define IRG_VIEW_ARGS(view) (int)IRG_MIN((view).length, 200), (view).data
+
+irg_view irg_view_of(const char *text);
+irg_view irg_view_between(const char *begin, const char *end);
+irg_view irg_view_trim(irg_view view);
+bool irg_view_equal(irg_view a, irg_view b);
+bool irg_view_is(irg_view view, const char *text);
+bool irg_view_starts_with(irg_view view, const char *prefix);
+bool irg_view_ends_with(irg_view view, const char *suffix);
+bool irg_view_contains(irg_view view, const char *needle);
+
+// Removes `prefix` if the view starts with it.
+bool irg_view_consume(irg_view *view, const char *prefix);
+
+// Returns what precedes the first `separator`, or everything, and leaves the rest in `view`.
+irg_view irg_view_split(irg_view *view, char separator);
+
+// Whether `view` is one of the space-separated `words`.
+bool irg_view_among(irg_view view, const char *words);
+
+// Accepts a whole decimal integer in [low, high], and nothing else.
+IRG_MUST_USE bool irg_parse_integer(const char *text, int64_t low, int64_t high,
+                                    int64_t *out_value);
+
+// A growing string. Zero-initialise it, and free `data`, which is terminated once it exists.
+typedef struct {
+  char *data;
+  size_t length, capacity;
+} irg_text;
+
+// Adds `length` bytes for the caller to fill.
+char *irg_text_extend(irg_text *text, size_t length);
+void irg_text_append(irg_text *text, const char *suffix);
+void irg_text_append_view(irg_text *text, irg_view suffix);
+void irg_text_format(irg_text *text, const char *format, ...) IRG_PRINTF(2, 3);
+
+// Appends `view` as valid UTF-8 with no control characters but line feeds, so that users' text can
+// neither break a JSON document nor drive a terminal. Other bytes become `\xNN`.
+void irg_text_append_printable(irg_text *text, irg_view view);
+
+// Hands over the string, never NULL, and empties the builder.
+char *irg_text_take(irg_text *text) __attribute__((returns_nonnull));
+
+#endif
