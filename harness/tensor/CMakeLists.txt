@@ -1,0 +1,1 @@
+irgate_library(tensor LINKS irgate_base)

@@ -1,0 +1,27 @@
+// Converts between doubles and the codes of every float type, driven by the table of formats.
+#ifndef IRGATE_TENSOR_FLOAT_CODEC_H
+#define IRGATE_TENSOR_FLOAT_CODEC_H
+
+#include "tensor/element.h"
+
+// Exact. A NaN keeps its sign and payload.
+double irg_float_decode(irg_element element, uint64_t code);
+
+// Rounds once, to nearest even. What is too large becomes infinity; failing that NaN; and in the
+// formats that have neither, the largest value.
+uint64_t irg_float_encode(irg_element element, double value);
+
+static inline double irg_float_round(irg_element element, double value) {
+  return irg_float_decode(element, irg_float_encode(element, value));
+}
+
+// A code's place among the format's numbers: neighbours differ by one, and both zeros are 0.
+int64_t irg_float_ordinal(irg_element element, uint64_t code);
+
+// The distance between neighbouring values of the format around a finite `value`.
+double irg_float_ulp(irg_element element, double value);
+
+double irg_float_largest(irg_element element);
+double irg_float_smallest_normal(irg_element element);
+
+#endif

@@ -1,0 +1,117 @@
+#include "tensor/tensor.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+// Elements follow the header in one allocation, at the alignment that malloc gives.
+enum { HEADER_BYTES = IRG_CEIL_DIV(sizeof(irg_tensor), 16) * 16 };
+
+static void initialize(irg_tensor *tensor, irg_element element, const irg_shape *shape,
+                       const void *borrowed_data) {
+  tensor->element = element;
+  tensor->shape = *shape;
+  tensor->count = irg_shape_count(shape);
+  tensor->data = borrowed_data ? (void *)borrowed_data : (char *)tensor + HEADER_BYTES;
+  tensor->borrowed = borrowed_data != NULL;
+  tensor->owner = NULL;
+  atomic_init(&tensor->references, 1);
+}
+
+bool irg_tensor_check_size(irg_element element, const irg_shape *shape, irg_error *error) {
+  if (irg_shape_is_sane(shape) && irg_shape_is_static(shape) &&
+      irg_shape_count(shape) <= IRG_MAX_TENSOR_BYTES / irg_element_bytes(element)) {
+    return true;
+  }
+  return irg_fail(error, "a tensor of %s is past the limit of %" PRId64 " GiB",
+                  irg_tensor_type_label(element, shape).text, IRG_MAX_TENSOR_BYTES >> 30);
+}
+
+irg_tensor *irg_tensor_new(irg_element element, const irg_shape *shape, irg_error *error) {
+  if (!irg_tensor_check_size(element, shape, error)) return NULL;
+  irg_tensor *tensor =
+      malloc(HEADER_BYTES + (size_t)irg_shape_count(shape) * irg_element_bytes(element));
+  if (!tensor) {
+    irg_fail(error, "no memory for a tensor of %s", irg_tensor_type_label(element, shape).text);
+    return NULL;
+  }
+  initialize(tensor, element, shape, NULL);
+  return tensor;
+}
+
+irg_tensor *irg_tensor_zeros(irg_element element, const irg_shape *shape, irg_error *error) {
+  irg_tensor *tensor = irg_tensor_new(element, shape, error);
+  if (tensor) memset(tensor->data, 0, irg_tensor_bytes(tensor));
+  return tensor;
+}
+
+irg_tensor *irg_tensor_clone(const irg_tensor *source, irg_error *error) {
+  irg_tensor *tensor = irg_tensor_new(source->element, &source->shape, error);
+  if (tensor) memcpy(tensor->data, source->data, irg_tensor_bytes(source));
+  return tensor;
+}
+
+irg_tensor *irg_tensor_splat(const irg_tensor *scalar, const irg_shape *shape, irg_error *error) {
+  irg_tensor *tensor = irg_tensor_new(scalar->element, shape, error);
+  if (!tensor || tensor->count == 0) return tensor;
+  size_t total = irg_tensor_bytes(tensor);
+  size_t filled = irg_element_bytes(scalar->element);
+  memcpy(tensor->data, scalar->data, filled);
+  for (; filled < total; filled *= 2) {
+    memcpy((char *)tensor->data + filled, tensor->data, IRG_MIN(filled, total - filled));
+  }
+  return tensor;
+}
+
+irg_tensor *irg_tensor_borrow(irg_element element, const irg_shape *shape, const void *data) {
+  irg_tensor *tensor = irg_allocate(1, HEADER_BYTES);
+  initialize(tensor, element, shape, data);
+  return tensor;
+}
+
+irg_tensor *irg_tensor_view(irg_tensor *source, int64_t first, const irg_shape *shape) {
+  irg_tensor *view = irg_tensor_borrow(source->element, shape, irg_tensor_at(source, first));
+  view->owner = irg_tensor_retain(source->owner ? source->owner : source);
+  return view;
+}
+
+irg_tensor *irg_tensor_retain(irg_tensor *tensor) {
+  atomic_fetch_add_explicit(&tensor->references, 1, memory_order_relaxed);
+  return tensor;
+}
+
+void irg_tensor_release(irg_tensor *tensor) {
+  if (!tensor || atomic_fetch_sub(&tensor->references, 1) != 1) return;
+  irg_tensor_release(tensor->owner);
+  free(tensor);
+}
+
+void irg_tensors_release(irg_tensor **tensors, int count) {
+  for (int i = 0; i < count; i++) {
+    irg_tensor_release(tensors[i]);
+    tensors[i] = NULL;
+  }
+}
+
+void irg_tensors_free(irg_tensor **tensors, int count) {
+  if (tensors) irg_tensors_release(tensors, count);
+  free(tensors);
+}
+
+bool irg_tensor_is_exclusive(const irg_tensor *tensor) {
+  if (tensor->references != 1) return false;
+  return !tensor->borrowed || (tensor->owner && irg_tensor_is_exclusive(tensor->owner));
+}
+
+irg_label irg_tensor_type_label(irg_element element, const irg_shape *shape) {
+  irg_label label;
+  char *cursor = label.text;
+  for (int d = 0; d < shape->rank; d++) {
+    cursor += shape->dims[d] == IRG_DYNAMIC ? sprintf(cursor, "?x")
+                                            : sprintf(cursor, "%" PRId64 "x", shape->dims[d]);
+  }
+  sprintf(cursor, "%s", irg_element_name(element));
+  return label;
+}

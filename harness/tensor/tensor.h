@@ -1,0 +1,71 @@
+// Dense, row-major, reference-counted tensors. A tensor does not change once it is shared.
+#ifndef IRGATE_TENSOR_TENSOR_H
+#define IRGATE_TENSOR_TENSOR_H
+
+#include <stdatomic.h>
+
+#include "base/error.h"
+#include "tensor/element.h"
+#include "tensor/shape.h"
+
+#define IRG_MAX_TENSOR_BYTES (INT64_C(16) << 30)
+
+typedef struct irg_tensor {
+  irg_element element;
+  irg_shape shape;
+  int64_t count;
+  void *data;
+
+  atomic_int references;
+  bool borrowed;             // `data` is not part of this allocation.
+  struct irg_tensor *owner;  // Keeps borrowed data alive, if that is a tensor's.
+} irg_tensor;
+
+// Fails if a tensor of this static shape would pass the limit.
+IRG_MUST_USE bool irg_tensor_check_size(irg_element element, const irg_shape *shape,
+                                        irg_error *error);
+
+// The elements are not initialised. Fails only past the limit, or when memory runs out.
+IRG_MUST_USE irg_tensor *irg_tensor_new(irg_element element, const irg_shape *shape,
+                                        irg_error *error);
+IRG_MUST_USE irg_tensor *irg_tensor_zeros(irg_element element, const irg_shape *shape,
+                                          irg_error *error);
+IRG_MUST_USE irg_tensor *irg_tensor_clone(const irg_tensor *source, irg_error *error);
+
+// A tensor of `shape` whose every element is the first of `scalar`.
+IRG_MUST_USE irg_tensor *irg_tensor_splat(const irg_tensor *scalar, const irg_shape *shape,
+                                          irg_error *error);
+
+// Wraps memory that outlives the tensor and is never written through it.
+irg_tensor *irg_tensor_borrow(irg_element element, const irg_shape *shape, const void *data);
+
+// Shares the elements of `source` from position `first` on, under another shape.
+irg_tensor *irg_tensor_view(irg_tensor *source, int64_t first, const irg_shape *shape);
+
+irg_tensor *irg_tensor_retain(irg_tensor *tensor);
+void irg_tensor_release(irg_tensor *tensor);
+
+// Releases each and sets it to NULL.
+void irg_tensors_release(irg_tensor **tensors, int count);
+
+// The same, and frees the array, which may be NULL.
+void irg_tensors_free(irg_tensor **tensors, int count);
+
+// Whether the holder of this reference is the only one who can see the elements.
+bool irg_tensor_is_exclusive(const irg_tensor *tensor);
+
+static inline size_t irg_tensor_bytes(const irg_tensor *tensor) {
+  return (size_t)tensor->count * irg_element_bytes(tensor->element);
+}
+
+static inline char *irg_tensor_at(const irg_tensor *tensor, int64_t position) {
+  return (char *)tensor->data + position * irg_element_bytes(tensor->element);
+}
+
+// "2x?x4xf32"
+irg_label irg_tensor_type_label(irg_element element, const irg_shape *shape);
+static inline irg_label irg_tensor_label(const irg_tensor *tensor) {
+  return irg_tensor_type_label(tensor->element, &tensor->shape);
+}
+
+#endif
