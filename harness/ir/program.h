@@ -1,0 +1,71 @@
+// From a module as it was written to the programs that run: one flat function over tensors, with
+// its data lifted in to arguments and its checks lifted out to results.
+#ifndef IRGATE_IR_PROGRAM_H
+#define IRGATE_IR_PROGRAM_H
+
+#include "ir/module.h"
+
+typedef enum {
+  IRG_INPUT_ARGUMENT,   // The entry's own, for the caller to supply.
+  IRG_INPUT_TEST_DATA,  // A self-checking module's constant, which a compiler must not fold.
+  IRG_INPUT_WEIGHT,     // A large constant, kept out of the text.
+  IRG_INPUT_ELIDED,     // A weight whose data the module lacks, for the caller to invent.
+} irg_input_role;
+
+typedef struct {
+  irg_input_role role;
+  irg_tensor *value;  // Set for test data and weights. The program owns it.
+  irg_location location;
+} irg_program_input;
+
+// An infinity matches only itself, and the parts of complex numbers are compared apart.
+typedef enum {
+  IRG_CHECK_EQUAL,       // As numbers: +0 is -0, and NaN matches nothing.
+  IRG_CHECK_SAME_BYTES,  // IREE's expect_eq.
+  IRG_CHECK_NEAR,        // Within atol + rtol * |expected|; integers exactly. NaN matches NaN.
+  IRG_CHECK_ULP,         // Between min_ulp and max_ulp apart. NaN matches NaN.
+  IRG_CHECK_NONZERO,     // IREE's expect_true and expect_all_true; `expected` is all zeros.
+} irg_check_rule;
+
+typedef struct {
+  irg_check_rule rule;
+  irg_location location;
+  int actual_output;
+  irg_tensor *expected;  // Of the same type and shape, or NULL if the program computes it too,
+  int expected_output;   // as this output.
+  double atol, rtol;
+  uint64_t min_ulp, max_ulp;
+} irg_check;
+
+typedef struct {
+  irg_module *module;
+  const irg_function *main;  // Verified. It has a parameter for each input.
+
+  // The entry's own arguments come first, tuples flattened and tokens left out.
+  IRG_VECTOR(irg_program_input) inputs;
+  int argument_count;
+
+  // Likewise the entry's own results are the first outputs, before those that only checks need.
+  int result_count;
+  IRG_VECTOR(irg_check) checks;
+} irg_program;
+
+// The functions that are cases: `main` if there is one, and the uncalled functions that hold
+// checks; else every uncalled public function; else every uncalled one. Free the array.
+const irg_function **irg_module_entries(const irg_module *module, int *out_count);
+
+// The program does not refer to `module`. If the module has several replicas or partitions and the
+// entry communicates, each process has arguments and results of its own, in the order of the grid.
+IRG_MUST_USE bool irg_program_extract(const irg_module *module, const irg_function *entry,
+                                      irg_program *out_program, irg_error *error);
+void irg_program_free(irg_program *program);
+
+static inline const irg_type *irg_program_input_type(const irg_program *program, int input) {
+  return program->main->types[program->main->body.parameters[input]];
+}
+
+static inline const irg_type *irg_program_output_type(const irg_program *program, int output) {
+  return program->main->types[program->main->body.yields[output]];
+}
+
+#endif

@@ -1,0 +1,40 @@
+// Finds and reads the modules of a file, be it a clean module or a log that holds some.
+#ifndef IRGATE_READ_READ_H
+#define IRGATE_READ_READ_H
+
+#include "ir/module.h"
+
+typedef struct {
+  int line;            // Where it starts.
+  bool complete;       // False if its text is cut off.
+  irg_module *module;  // Verified, or NULL with the reason in `failure`.
+  irg_error *failure;
+} irg_found_module;
+
+typedef struct {
+  char *path;
+  irg_text text;
+  bool is_log;  // There a cut-off module is only a warning; in a module file it is an error.
+  IRG_VECTOR(irg_found_module) modules;
+  IRG_VECTOR(char *) warnings;  // Whole lines: "PATH:LINE: warning: ...".
+} irg_document;
+
+// Fails, with an explained error, if the file cannot be read, is not text, or holds no complete
+// module. A module that is complete but wrong fails alone. Free the document in either case.
+IRG_MUST_USE bool irg_document_read(const char *path, irg_document *out_document, irg_error *error);
+
+// The same for text in memory, which is copied. `path` only names it in messages.
+IRG_MUST_USE bool irg_document_parse(const char *path, irg_view text, irg_document *out_document,
+                                     irg_error *error);
+void irg_document_free(irg_document *document);
+
+// Rewrites an error of any stage as "PATH:LINE:COLUMN: error: MESSAGE", followed by that line of
+// the document and a caret; as "PATH: error: MESSAGE" if it has no location. Call it once for an
+// error.
+void irg_document_explain(const irg_document *document, irg_error *error);
+
+// Reads a program as the backend ABI passes it: one verified function with no SOURCE op and no
+// elided constant. `text` is terminated. The function is `module->functions.items[0]`.
+IRG_MUST_USE irg_module *irg_read_program(irg_view text, irg_error *error);
+
+#endif

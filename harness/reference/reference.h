@@ -1,0 +1,47 @@
+// The reference engine: plainly right, and quick enough for whole models.
+#ifndef IRGATE_REFERENCE_REFERENCE_H
+#define IRGATE_REFERENCE_REFERENCE_H
+
+#include "ir/module.h"
+
+// The order in which contractions and float sums add their terms.
+typedef enum {
+  IRG_SUM_IN_ORDER,
+  // These two add at most 1,024 terms in a run and then combine the runs, as real backends do.
+  IRG_SUM_BLOCKED,
+  IRG_SUM_BLOCKED_BACKWARDS,
+} irg_summation;
+
+// Sees each op of the function's own body, not those of its regions, once it has run. It may
+// rescale the float results of an op that lacks the traits MOVES and PASSES, in place.
+typedef void irg_reference_observer(void *context, const irg_op *op, irg_tensor *const *results);
+
+// All zeros is the default: each result is rounded to its type, and sums run in index order,
+// unfused, in f32 (f64 for f64). The other settings are as honest, and show how far apart honest
+// implementations can be.
+typedef struct {
+  // Keeps every float in double, apart from the conversions that the program asks for. Float
+  // outputs are then f64, and complex ones complex<f64>.
+  bool wide;
+  irg_summation summation;
+  // If not 0, seeds a perturbation of inexact results: see docs/reference.md. Exact ones stay
+  // exact.
+  uint64_t jitter_seed;
+  bool flush_subnormals;  // Of f32, bf16 and f64 arithmetic, in operands and results.
+  irg_reference_observer *observer;
+  void *observer_context;
+} irg_reference_options;
+
+typedef struct irg_reference irg_reference;
+
+// `function` is verified, holds no SOURCE op and no elided constant, and outlives the result.
+IRG_MUST_USE irg_reference *irg_reference_compile(const irg_function *function, irg_error *error);
+void irg_reference_free(irg_reference *reference);
+
+// Borrows an input for each parameter, of its declared element type, and gives the caller an output
+// for each yield. Outputs may share memory with inputs. Errors have the op's location.
+IRG_MUST_USE bool irg_reference_run(const irg_reference *reference,
+                                    const irg_reference_options *options, irg_tensor *const *inputs,
+                                    irg_tensor **out_outputs, irg_error *error);
+
+#endif
