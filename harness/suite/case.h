@@ -1,0 +1,64 @@
+// One case, from its file to its verdict: load, prepare, and judge any number of backends' outputs.
+//
+// Errors are explained already. One of the kind IRG_ERROR_UNSUPPORTED makes the case `unsupported`,
+// and any other an `error`.
+#ifndef IRGATE_SUITE_CASE_H
+#define IRGATE_SUITE_CASE_H
+
+#include "compare/verdict.h"
+#include "suite/case_file.h"
+
+typedef struct {
+  const char *folder;  // The source's: where stored inputs and outputs are, or NULL.
+  uint64_t seed;
+  int64_t dim;  // `--dim`, else the source's, else 0 for the default.
+
+  // For `exec`: data for the first arguments, in IREE's spellings, which overrides the folder's;
+  // and no expected values, so that the case cannot be judged.
+  const char *const *input_values;
+  int input_value_count;
+  bool without_oracle;
+} irg_case_options;
+
+typedef struct {
+  irg_opcode opcode;
+  irg_element element;
+} irg_op_use;
+
+// What a backend needs to run the case, and what the history records of it. The case owns it all.
+typedef struct {
+  irg_view text;  // Terminated, with locations: the `text` of the backend ABI.
+  int input_count;
+  irg_tensor *const *inputs;
+  const bool *is_weight;  // By input.
+  int output_count;       // Of the program,
+  int result_count;       // whose first outputs are the entry's own results, which `exec` shows.
+
+  char fingerprint[65];   // SHA-256, in hex, of the text without locations and of all data.
+  const char *oracle;     // "checks", "stored" or "reference"; "" without one.
+  const char *note;       // Which data was generated, from what seed; "" if none was.
+  int generator_version;  // 0 if no data was generated.
+
+  int use_count;
+  const irg_op_use *uses;  // Each pair once, in order.
+} irg_prepared;
+
+typedef struct irg_case irg_case;
+
+// The phase `read`: extracts the program, and reads stored data and `input_values`. `entry` is one
+// of `file->cases`, or comes from `irg_case_file_select`. The file must outlive the case.
+IRG_MUST_USE irg_case *irg_case_load(const irg_case_file *file, const irg_case_entry *entry,
+                                     const irg_case_options *options, irg_error *error);
+void irg_case_free(irg_case *test);
+
+// The phase `reference`: generates missing data, and finds expected values and tolerances. Call it
+// once.
+IRG_MUST_USE const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error);
+
+// The phase `compare`, for `output_count` outputs. Their types and shapes are checked here; f64 in
+// place of a narrower float is accepted only if `is_reference`, for `precision=wide`. Against the
+// oracle "reference", the reference backend is at best `weak`.
+void irg_case_judge(const irg_case *test, irg_tensor *const *outputs, bool is_reference,
+                    irg_verdict *out_verdict);
+
+#endif

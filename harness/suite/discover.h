@@ -1,0 +1,27 @@
+// From the PATHs of a command line to the files that hold cases. No module is parsed here.
+#ifndef IRGATE_SUITE_DISCOVER_H
+#define IRGATE_SUITE_DISCOVER_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+typedef struct {
+  char *path;    // Of the module file or log.
+  char *name;    // Of its case. Where it holds several, each adds a suffix: see case_file.h.
+  char *folder;  // The case folder that holds its stored inputs and outputs, or NULL.
+  int64_t dim;   // The size of dynamic dimensions that its manifest gives, or 0.
+  // Why this is no usable case (an unreadable folder, two models in one), or NULL. Report it as an
+  // error of the case `name`, in the phase `read`, without opening the file.
+  char *failure;
+} irg_source;
+
+typedef IRG_VECTOR(irg_source) irg_sources;
+
+// Gives the sources in the order of `paths`, and within a tree by name. A file that is reached
+// twice under one name counts once. Fails on a missing path, a bad manifest, or two files of one
+// name. Free the sources in either case.
+IRG_MUST_USE bool irg_discover(const char *const *paths, int path_count, irg_sources *out_sources,
+                               irg_error *error);
+void irg_sources_free(irg_sources *sources);
+
+#endif
