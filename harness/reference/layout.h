@@ -1,0 +1,46 @@
+// Moving elements without reading them. One strided copy does all of it.
+//
+// Functions that return a tensor give the caller a reference, or NULL on failure. The tensor may
+// share its elements with the source, so it is not for writing.
+#ifndef IRGATE_REFERENCE_LAYOUT_H
+#define IRGATE_REFERENCE_LAYOUT_H
+
+#include "tensor/tensor.h"
+
+// Index i of some shape is at position offset + sum(i[d] * strides[d]), in elements.
+typedef struct {
+  int64_t offset;
+  int64_t strides[IRG_MAX_RANK];
+} irg_layout;
+
+irg_layout irg_dense_layout(const irg_shape *shape);
+
+// For each index of `shape`, copies an element between two tensors of one element type.
+void irg_copy_strided(const irg_shape *shape, const irg_tensor *source, const irg_layout *from,
+                      irg_tensor *target, const irg_layout *to);
+
+// target[to[i]] = source[from[i]] for each i below `count`. A NULL list stands for 0, 1, 2, ...
+void irg_copy_listed(int64_t count, const irg_tensor *source, const int64_t *from,
+                     irg_tensor *target, const int64_t *to);
+
+IRG_MUST_USE irg_tensor *irg_strided(irg_tensor *source, const irg_shape *shape,
+                                     const irg_layout *from, irg_error *error);
+
+// Dimension d of the result is dimension permutation[d] of the source.
+IRG_MUST_USE irg_tensor *irg_transposed(irg_tensor *source, const int64_t *permutation,
+                                        irg_error *error);
+
+IRG_MUST_USE irg_tensor *irg_sliced(irg_tensor *source, const int64_t *start,
+                                    const irg_shape *shape, irg_error *error);
+IRG_MUST_USE irg_tensor *irg_sliced_along(irg_tensor *source, int dimension, int64_t start,
+                                          int64_t size, irg_error *error);
+
+// The `pad` op, with an amount for each dimension. A NULL `value` pads with zero bits.
+IRG_MUST_USE irg_tensor *irg_padded(const irg_tensor *source, const irg_tensor *value,
+                                    const int64_t *low, const int64_t *high,
+                                    const int64_t *interior, irg_error *error);
+
+IRG_MUST_USE irg_tensor *irg_concatenated(irg_tensor *const *parts, int count, int dimension,
+                                          irg_error *error);
+
+#endif

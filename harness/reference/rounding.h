@@ -1,0 +1,45 @@
+// How the options bear on floats: the type that holds them, jitter and flushing. And conversions.
+#ifndef IRGATE_REFERENCE_ROUNDING_H
+#define IRGATE_REFERENCE_ROUNDING_H
+
+#include "reference/reference.h"
+
+// The element type in which values of a declared type are held.
+static inline irg_element irg_storage_element(const irg_reference_options *options,
+                                              irg_element declared) {
+  if (!options->wide || !irg_element_is(declared, IRG_KIND_INEXACT)) return declared;
+  return irg_element_is(declared, IRG_KIND_FLOAT) ? IRG_F64 : IRG_C128;
+}
+
+// The element type in which sums of a declared type run. Integers sum as they are.
+static inline irg_element irg_sum_element(const irg_reference_options *options,
+                                          irg_element declared) {
+  irg_element storage = irg_storage_element(options, declared);
+  return irg_element_is(storage, IRG_KIND_FLOAT) && storage != IRG_F64 ? IRG_F32 : storage;
+}
+
+// The most terms that a blocked summation adds in one run.
+enum { IRG_SUM_RUN = 1024 };
+
+// How far jitter may move an inexact result, in ULPs of f32 (of f64, for f64).
+typedef enum { IRG_EXACT = 0, IRG_BASIC = 1, IRG_LIBRARY = 2 } irg_accuracy;
+
+// Jitters results that are about to be rounded to `declared`, or the parts of such. What f32 holds
+// exactly counts as exact. The move depends only on the seed and the value, so ties stay ties.
+void irg_jitter(const irg_reference_options *options, irg_element declared, irg_accuracy accuracy,
+                double *values, int64_t count);
+
+// Zeroes the subnormals of `declared`, if the options flush them and it is a type that flushes.
+void irg_flush(const irg_reference_options *options, irg_element declared, double *values,
+               int64_t count);
+
+// The `convert` op: rounds once, saturates floats to integers, and drops imaginary parts. Gives a
+// new reference to `source` itself if that is of the type.
+IRG_MUST_USE irg_tensor *irg_converted(irg_tensor *source, irg_element element, irg_error *error);
+
+// The same for an operand of arithmetic, whose subnormals the options may flush.
+IRG_MUST_USE irg_tensor *irg_converted_operand(const irg_reference_options *options,
+                                               irg_tensor *source, irg_element declared,
+                                               irg_element element, irg_error *error);
+
+#endif
