@@ -42,10 +42,8 @@ static void put_contiguous_reads_second(loop_nest *nest) {
   }
 }
 
-// Inlined for each width, so that an element's memcpy is one move.
-static inline __attribute__((always_inline)) void copy_plane(int64_t width, struct loop inner,
-                                                             struct loop outer, const char *source,
-                                                             char *target) {
+IRG_FOR_EACH_WIDTH void copy_plane(int64_t width, struct loop inner, struct loop outer,
+                                   const char *source, char *target) {
   if (inner.from == 1 && inner.to == 1) {
     for (int64_t row = 0; row < outer.size; row++) {
       memcpy(target + row * outer.to * width, source + row * outer.from * width,
@@ -70,15 +68,6 @@ static inline __attribute__((always_inline)) void copy_plane(int64_t width, stru
   }
 }
 
-#define WITH_CONSTANT_WIDTH(width, function, ...) \
-  switch (width) {                                \
-    case 1: function(1, __VA_ARGS__); break;      \
-    case 2: function(2, __VA_ARGS__); break;      \
-    case 4: function(4, __VA_ARGS__); break;      \
-    case 8: function(8, __VA_ARGS__); break;      \
-    default: function(16, __VA_ARGS__);           \
-  }
-
 void irg_copy_strided(const irg_shape *shape, const irg_tensor *source, const irg_layout *from,
                       irg_tensor *target, const irg_layout *to) {
   if (irg_shape_count(shape) == 0) return;
@@ -88,8 +77,9 @@ void irg_copy_strided(const irg_shape *shape, const irg_tensor *source, const ir
   int64_t read = from->offset;
   int64_t write = to->offset;
   for (;;) {
-    WITH_CONSTANT_WIDTH(irg_element_bytes(source->element), copy_plane, nest.loops[0],
-                        nest.loops[1], irg_tensor_at(source, read), irg_tensor_at(target, write))
+    IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(source->element), copy_plane, nest.loops[0],
+                            nest.loops[1], irg_tensor_at(source, read),
+                            irg_tensor_at(target, write))
     int d = 2;
     for (; d < nest.count && ++index[d] == nest.loops[d].size; d++) {
       index[d] = 0;
@@ -102,9 +92,8 @@ void irg_copy_strided(const irg_shape *shape, const irg_tensor *source, const ir
   }
 }
 
-static inline __attribute__((always_inline)) void copy_each(int64_t width, int64_t count,
-                                                            const char *source, const int64_t *from,
-                                                            char *target, const int64_t *to) {
+IRG_FOR_EACH_WIDTH void copy_each(int64_t width, int64_t count, const char *source,
+                                  const int64_t *from, char *target, const int64_t *to) {
   for (int64_t i = 0; i < count; i++) {
     memcpy(target + (to ? to[i] : i) * width, source + (from ? from[i] : i) * width, width);
   }
@@ -112,8 +101,8 @@ static inline __attribute__((always_inline)) void copy_each(int64_t width, int64
 
 void irg_copy_listed(int64_t count, const irg_tensor *source, const int64_t *from,
                      irg_tensor *target, const int64_t *to) {
-  WITH_CONSTANT_WIDTH(irg_element_bytes(source->element), copy_each, count, source->data, from,
-                      target->data, to)
+  IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(source->element), copy_each, count, source->data, from,
+                          target->data, to)
 }
 
 static bool is_contiguous(const irg_shape *shape, const irg_layout *layout) {

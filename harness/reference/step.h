@@ -26,11 +26,19 @@ typedef struct {
   irg_error *error;      // The engine adds the op's name and location.
 } irg_step;
 
+// Unless the op PASSES or is of a GRID, it is not called when every result is empty.
 typedef bool irg_evaluator(irg_step *step);
 
 // Each family has a table by opcode, with NULL for the ops of the others.
 extern irg_evaluator *const irg_algebra_evaluators[IRG_OP_COUNT];  // With rng; without top_k.
 extern irg_evaluator *const irg_process_evaluators[IRG_OP_COUNT];
+
+// Releases `*tensor` and puts `replacement` there. False if that is NULL.
+static inline bool irg_replace(irg_tensor **tensor, irg_tensor *replacement) {
+  irg_tensor_release(*tensor);
+  *tensor = replacement;
+  return replacement != NULL;
+}
 
 // Allocates result `index`, not initialised, and returns it; NULL on failure.
 IRG_MUST_USE irg_tensor *irg_step_allocate(irg_step *step, int index);
@@ -51,6 +59,14 @@ IRG_MUST_USE irg_tensor *irg_step_take_writable(irg_step *step, int index);
 // sets them to NULL. `out_yields` may be the same array.
 IRG_MUST_USE bool irg_frame_run(irg_frame *frame, const irg_region *region, irg_tensor **arguments,
                                 irg_tensor **out_yields, irg_error *error);
+
+const irg_function *irg_frame_function(const irg_frame *frame);
+static inline const irg_type *irg_frame_type(const irg_frame *frame, irg_value value) {
+  return irg_frame_function(frame)->types[value];
+}
+
+// Borrowed. NULL unless the value is live.
+irg_tensor *irg_frame_value(const irg_frame *frame, irg_value value);
 
 // A frame for another thread, with references of its own to the values that `frame` has now.
 irg_frame *irg_frame_fork(const irg_frame *frame, irg_process *process);

@@ -1,0 +1,70 @@
+// Elementwise ops on whole tensors.
+#include "reference/elementwise/kernel.h"
+#include "reference/evaluators.h"
+#include "reference/layout.h"
+
+IRG_FOR_EACH_WIDTH void select_each(int64_t width, const irg_step *step) {
+  const uint8_t *predicates = step->operands[0]->data;
+  const char *choices[] = {step->operands[2]->data, step->operands[1]->data};
+  char *target = step->results[0]->data;
+  int64_t count = step->results[0]->count;
+  for (int64_t i = 0; i < count; i++) {
+    memcpy(target + i * width, choices[predicates[i] != 0] + i * width, width);
+  }
+}
+
+// It moves bytes, so that even a signalling NaN arrives as it was.
+static bool evaluate_select(irg_step *step) {
+  if (step->operands[0]->count == 1) {
+    bool predicate = *(const uint8_t *)step->operands[0]->data;
+    return irg_step_give(step, 0, irg_tensor_retain(step->operands[predicate ? 1 : 2]));
+  }
+  IRG_TRY(irg_step_allocate(step, 0));
+  IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(step->results[0]->element), select_each, step)
+  return true;
+}
+
+// Writing over an operand that is about to die keeps the result in the cache.
+static irg_tensor *reuse_or_allocate(irg_step *step) {
+  const irg_type *type = step->result_types[0];
+  for (int k = 0; k < step->op->operand_count; k++) {
+    irg_tensor *operand = step->operands[k];
+    if (operand->element == irg_storage_element(step->options, type->element) &&
+        operand->shape.rank == type->shape.rank && irg_tensor_is_exclusive(operand)) {
+      step->results[0] = irg_tensor_retain(operand);
+      return operand;
+    }
+  }
+  return irg_step_allocate(step, 0);
+}
+
+bool irg_evaluate_elementwise(irg_step *step) {
+  const irg_op *op = step->op;
+  if (op->opcode == IRG_OP_SELECT) return evaluate_select(step);
+  irg_element element = step->operand_types[op->operand_count - 1]->element;
+  irg_kernel kernel;
+  if (!irg_kernel_select(op, step->options, element, step->result_types[0]->element, &kernel)) {
+    return irg_unsupported(step->error, "not defined for %s", irg_element_name(element));
+  }
+  irg_tensor *result = reuse_or_allocate(step);
+  IRG_TRY(result);
+
+  irg_block in[IRG_KERNEL_OPERANDS];
+  irg_block out;
+  const irg_block *const operands[] = {&in[0], &in[1], &in[2]};
+  for (int64_t first = 0; first < result->count; first += IRG_LANES) {
+    int count = irg_block_size(result->count - first);
+    for (int k = 0; k < op->operand_count; k++) {
+      const irg_tensor *operand = step->operands[k];
+      if (operand->count == result->count) {
+        irg_block_load(&in[k], operand, first, count);
+      } else if (first == 0) {
+        irg_block_load(&in[k], operand, 0, 1);
+        irg_block_spread(&in[k], operand->element, count);
+      }
+    }
+    irg_kernel_run(&kernel, operands, &out, count);
+    irg_block_store(&out, result, first, count);
+  }
+  return true;
+}

@@ -1,0 +1,189 @@
+// Runs planned regions, op by op.
+#include "ir/verify.h"
+#include "reference/plan.h"
+#include "reference/quantize.h"
+#include "reference/rounding.h"
+
+struct irg_frame {
+  const irg_reference *reference;
+  const irg_reference_options *options;
+  irg_process *process;
+  irg_tensor **values;    // By value.
+  irg_tensor **operands;  // Each op has a stretch of its own, since steps nest.
+};
+
+static irg_frame *new_frame(const irg_reference *reference, const irg_reference_options *options) {
+  irg_frame *frame = IRG_NEW(irg_frame, 1);
+  frame->reference = reference;
+  frame->options = options;
+  frame->values = IRG_NEW(irg_tensor *, reference->function->value_count);
+  frame->operands = IRG_NEW(irg_tensor *, reference->operand_count);
+  return frame;
+}
+
+irg_frame *irg_frame_fork(const irg_frame *frame, irg_process *process) {
+  irg_frame *fork = new_frame(frame->reference, frame->options);
+  fork->process = process;
+  for (int v = 0; v < frame->reference->function->value_count; v++) {
+    if (frame->values[v]) fork->values[v] = irg_tensor_retain(frame->values[v]);
+  }
+  return fork;
+}
+
+void irg_frame_free(irg_frame *frame) {
+  if (!frame) return;
+  irg_tensors_free(frame->values, frame->reference->function->value_count);
+  free(frame->operands);
+  free(frame);
+}
+
+const irg_function *irg_frame_function(const irg_frame *frame) {
+  return frame->reference->function;
+}
+
+irg_tensor *irg_frame_value(const irg_frame *frame, irg_value value) {
+  return frame->values[value];
+}
+
+static void fetch(irg_frame *frame, const irg_value *values, const bool *last_uses, int count,
+                  irg_tensor **out_tensors) {
+  for (int i = 0; i < count; i++) {
+    irg_tensor **slot = &frame->values[values[i]];
+    out_tensors[i] = last_uses[i] ? *slot : irg_tensor_retain(*slot);
+    if (last_uses[i]) *slot = NULL;
+  }
+}
+
+static void drop(irg_frame *frame, irg_value_list values) {
+  for (int i = 0; i < values.count; i++) irg_tensors_release(&frame->values[values.items[i]], 1);
+}
+
+static bool check_admitted(const irg_type *type, const irg_tensor *value, const char *role,
+                           int index, irg_error *error) {
+  if (irg_type_admits(type, &value->shape)) return true;
+  return irg_fail(error, "%s %d has the shape %s, which does not fit %s", role, index,
+                  irg_shape_label(&value->shape).text, irg_type_label(type).text);
+}
+
+static bool computes_nothing(const irg_step *step) {
+  if (irg_opcode_has(step->op->opcode, IRG_TRAIT_PASSES | IRG_TRAIT_GRID)) return false;
+  for (int i = 0; i < step->op->result_count; i++) {
+    if (irg_shape_count(&step->result_types[i]->shape) != 0) return false;
+  }
+  return true;
+}
+
+static bool evaluate_static(irg_step *step, bool dequantizes) {
+  const irg_op *op = step->op;
+  if (computes_nothing(step)) {
+    for (int i = 0; i < op->result_count; i++) IRG_TRY(irg_step_allocate(step, i));
+    return true;
+  }
+  irg_evaluator *evaluate = irg_evaluator_of(op->opcode);
+  IRG_TRY(dequantizes ? irg_evaluate_dequantized(step, evaluate) : evaluate(step));
+  if (!irg_opcode_has(op->opcode, IRG_TRAIT_PASSES)) return true;
+  for (int i = 0; i < op->result_count; i++) {
+    IRG_TRY(check_admitted(step->result_types[i], step->results[i], "result", i, step->error));
+  }
+  return true;
+}
+
+static bool evaluate_dynamic(irg_step step, bool dequantizes) {
+  int count = step.op->result_count;
+  irg_arena arena = {0};
+  irg_type *types = IRG_NEW(irg_type, count);
+  const irg_type **pointers = IRG_NEW(const irg_type *, count);
+  for (int i = 0; i < count; i++) pointers[i] = &types[i];
+  irg_op op;
+  bool ok = irg_op_specialize(step.frame->reference->function, step.op, step.operands, &arena, &op,
+                              types, step.error);
+  step.op = &op;
+  step.result_types = pointers;
+  ok = ok && evaluate_static(&step, dequantizes);
+  free(pointers);
+  free(types);
+  irg_arena_free(&arena);
+  return ok;
+}
+
+// The observer may write to computed results, so they must not share memory with anything.
+static bool observe(const irg_step *step) {
+  bool computed = !irg_opcode_has(step->op->opcode, IRG_TRAIT_MOVES | IRG_TRAIT_PASSES);
+  for (int i = 0; computed && i < step->op->result_count; i++) {
+    if (irg_tensor_is_exclusive(step->results[i])) continue;
+    irg_tensor *copy = irg_tensor_clone(step->results[i], step->error);
+    IRG_TRY(copy);
+    irg_tensor_release(step->results[i]);
+    step->results[i] = copy;
+  }
+  step->options->observer(step->options->observer_context, step->op, step->results);
+  return true;
+}
+
+static bool run_op(irg_frame *frame, const irg_planned_op *planned, bool observed,
+                   irg_error *error) {
+  const irg_op *op = planned->op;
+  irg_step step = {
+      .op = op,
+      .operands = frame->operands + planned->first_operand,
+      .results = frame->values + op->first_result,
+      .operand_types = planned->operand_types,
+      .result_types = frame->reference->function->types + op->first_result,
+      .options = frame->options,
+      .frame = frame,
+      .process = frame->process,
+      .error = error,
+  };
+  fetch(frame, op->operands, planned->last_uses, op->operand_count, step.operands);
+  bool ok = planned->is_dynamic ? evaluate_dynamic(step, planned->dequantizes)
+                                : evaluate_static(&step, planned->dequantizes);
+  irg_tensors_release(step.operands, op->operand_count);
+  if (ok && (!observed || observe(&step))) {
+    drop(frame, planned->dying);
+    return true;
+  }
+  // An error that has a place comes from the verifier or an inner op, and names its op already.
+  if (error->location.line == 0) irg_error_prefix(error, "%s", irg_opcode_name(op->opcode));
+  return irg_fail_at(error, op->location);
+}
+
+// After a failure the frame keeps what it holds, until it is freed.
+bool irg_frame_run(irg_frame *frame, const irg_region *region, irg_tensor **arguments,
+                   irg_tensor **out_yields, irg_error *error) {
+  const irg_planned_region *plan = irg_plan_of(frame->reference, region);
+  bool ok = true;
+  for (int i = 0; i < region->parameter_count; i++) {
+    irg_value parameter = region->parameters[i];
+    ok = ok && check_admitted(irg_frame_type(frame, parameter), arguments[i], "argument", i, error);
+    frame->values[parameter] = arguments[i];
+    arguments[i] = NULL;
+  }
+  IRG_TRY(ok);
+  drop(frame, plan->unused_parameters);
+  bool observed = frame->options->observer && region == &frame->reference->function->body;
+  for (int i = 0; i < region->op_count; i++) IRG_TRY(run_op(frame, &plan->ops[i], observed, error));
+  fetch(frame, region->yields, plan->last_uses, region->yield_count, out_yields);
+  return true;
+}
+
+bool irg_reference_run(const irg_reference *reference, const irg_reference_options *options,
+                       irg_tensor *const *inputs, irg_tensor **out_outputs, irg_error *error) {
+  const irg_region *body = &reference->function->body;
+  irg_frame *frame = new_frame(reference, options);
+  irg_tensor **arguments = IRG_NEW(irg_tensor *, body->parameter_count);
+  bool ok = true;
+  for (int i = 0; ok && i < body->parameter_count; i++) {
+    const irg_type *type = irg_frame_type(frame, body->parameters[i]);
+    if (inputs[i]->element != type->element) {
+      ok = irg_fail(error, "argument %d is a tensor of %s, which does not fit %s", i,
+                    irg_tensor_label(inputs[i]).text, irg_type_label(type).text);
+      break;
+    }
+    arguments[i] = irg_converted(inputs[i], irg_storage_element(options, type->element), error);
+    ok = arguments[i] != NULL;
+  }
+  ok = ok && irg_frame_run(frame, body, arguments, out_outputs, error);
+  irg_tensors_free(arguments, body->parameter_count);
+  irg_frame_free(frame);
+  return ok;
+}

@@ -1,0 +1,246 @@
+#include "reference/region/lanes.h"
+
+#include "base/map.h"
+#include "reference/elementwise/kernel.h"
+#include "reference/layout.h"
+#include "reference/quantize.h"
+
+typedef struct {
+  irg_kernel kernel;
+  const irg_block *operands[IRG_KERNEL_OPERANDS];
+  irg_block *result;
+} instruction;
+
+// Each value of the region has a block, which holds it rounded to its storage type.
+typedef struct irg_lane_program {
+  IRG_VECTOR(irg_block *) blocks;  // The parameters' come first.
+  irg_map block_indices;           // By the bytes of a value's number.
+  IRG_VECTOR(instruction) instructions;
+  IRG_VECTOR(const irg_block *) yields;
+  irg_block staged;  // Listed elements, side by side and still encoded.
+} lane_program;
+
+static irg_element stored_element(const irg_step *step, irg_value value) {
+  return irg_storage_element(step->options, irg_type_expressed(irg_frame_type(step->frame, value)));
+}
+
+irg_element irg_yield_element(const irg_step *step, const irg_region *region, int index) {
+  return stored_element(step, region->yields[index]);
+}
+
+const irg_op *irg_region_sole_op(const irg_region *region) {
+  if (region->parameter_count != 2 || region->op_count != 1 || region->yield_count != 1)
+    return NULL;
+  const irg_op *op = &region->ops[0];
+  if (op->operand_count != 2 || region->yields[0] != op->first_result) return NULL;
+  const irg_value *parameters = region->parameters;
+  bool straight = op->operands[0] == parameters[0] && op->operands[1] == parameters[1];
+  bool crossed = op->operands[0] == parameters[1] && op->operands[1] == parameters[0];
+  return straight || crossed ? op : NULL;
+}
+
+static irg_view value_bytes(const irg_value *value) {
+  return (irg_view){(const char *)value, sizeof *value};
+}
+
+// NULL unless the value is a plain scalar. `value` points into the module.
+static irg_block *define(lane_program *program, const irg_step *step, const irg_value *value) {
+  const irg_type *type = irg_frame_type(step->frame, *value);
+  if (type->kind != IRG_TYPE_TENSOR || type->shape.rank != 0 || type->quantization) return NULL;
+  irg_block *block = IRG_NEW(irg_block, 1);
+  irg_map_put(&program->block_indices, value_bytes(value), program->blocks.count);
+  IRG_PUSH(program->blocks, block);
+  return block;
+}
+
+static irg_block *define_constant(lane_program *program, const irg_step *step,
+                                  const irg_value *value, const irg_tensor *scalar) {
+  irg_block *block = define(program, step, value);
+  if (!block) return NULL;
+  irg_block_load(block, scalar, 0, 1);
+  irg_block_spread(block, scalar->element, IRG_LANES);
+  return block;
+}
+
+// What the region does not define, it captures from the frame.
+static const irg_block *block_of(lane_program *program, const irg_step *step,
+                                 const irg_value *value) {
+  int index = irg_map_get(&program->block_indices, value_bytes(value));
+  if (index != IRG_ABSENT) return program->blocks.items[index];
+  return define_constant(program, step, value, irg_frame_value(step->frame, *value));
+}
+
+static bool compile_op(lane_program *program, const irg_step *step, const irg_op *op) {
+  if (op->opcode == IRG_OP_CONSTANT) {
+    const irg_attribute *value = irg_op_attribute(op, IRG_ATTR_VALUE);
+    return value && define_constant(program, step, &op->first_result, value->tensor);
+  }
+  if (op->result_count != 1 || op->operand_count == 0) return false;
+  instruction next = {0};
+  irg_element operand = irg_frame_type(step->frame, op->operands[op->operand_count - 1])->element;
+  irg_element result = irg_frame_type(step->frame, op->first_result)->element;
+  IRG_TRY(irg_kernel_select(op, step->options, operand, result, &next.kernel));
+  for (int k = 0; k < op->operand_count; k++) {
+    next.operands[k] = block_of(program, step, &op->operands[k]);
+    IRG_TRY(next.operands[k]);
+  }
+  next.result = define(program, step, &op->first_result);
+  IRG_TRY(next.result);
+  IRG_PUSH(program->instructions, next);
+  return true;
+}
+
+static bool compile(lane_program *program, const irg_step *step, const irg_region *region) {
+  for (int i = 0; i < region->parameter_count; i++) {
+    IRG_TRY(define(program, step, &region->parameters[i]));
+  }
+  for (int i = 0; i < region->op_count; i++) IRG_TRY(compile_op(program, step, &region->ops[i]));
+  for (int i = 0; i < region->yield_count; i++) {
+    const irg_block *block = block_of(program, step, &region->yields[i]);
+    IRG_TRY(block);
+    IRG_PUSH(program->yields, block);
+  }
+  return true;
+}
+
+static void free_program(lane_program *program) {
+  if (!program) return;
+  for (int i = 0; i < program->blocks.count; i++) free(program->blocks.items[i]);
+  free(program->blocks.items);
+  irg_map_free(&program->block_indices);
+  free(program->instructions.items);
+  free(program->yields.items);
+  free(program);
+}
+
+irg_lanes irg_lanes_open(const irg_step *step, const irg_region *region) {
+  lane_program *program = IRG_NEW(lane_program, 1);
+  if (!compile(program, step, region)) {
+    free_program(program);
+    program = NULL;
+  }
+  return (irg_lanes){
+      .step = step,
+      .region = region,
+      .arguments = IRG_NEW(irg_place, region->parameter_count),
+      .yields = IRG_NEW(irg_place, region->yield_count),
+      .program = program,
+  };
+}
+
+void irg_lanes_close(irg_lanes *lanes) {
+  free_program(lanes->program);
+  free(lanes->arguments);
+  free(lanes->yields);
+}
+
+static int64_t position_of(const irg_place *place, int64_t lane) {
+  if (place->positions) return place->positions[lane];
+  return place->is_shared ? place->first : place->first + lane;
+}
+
+static void load(lane_program *program, const irg_place *place, int64_t lane, int count,
+                 irg_block *block) {
+  const irg_tensor *tensor = place->tensor;
+  if (place->is_shared || count == 1) {
+    irg_block_load(block, tensor, position_of(place, lane), 1);
+    irg_block_spread(block, tensor->element, count);
+  } else if (place->positions) {
+    irg_tensor staged = {.element = tensor->element, .data = &program->staged};
+    irg_copy_listed(count, tensor, place->positions + lane, &staged, NULL);
+    irg_block_load(block, &staged, 0, count);
+  } else {
+    irg_block_load(block, tensor, place->first + lane, count);
+  }
+}
+
+static void store(lane_program *program, const irg_place *place, int64_t lane, int count,
+                  const irg_block *block) {
+  if (place->positions && count > 1) {
+    irg_tensor staged = {.element = place->tensor->element, .data = &program->staged};
+    irg_block_store(block, &staged, 0, count);
+    irg_copy_listed(count, &staged, NULL, place->tensor, place->positions + lane);
+  } else {
+    irg_block_store(block, place->tensor, position_of(place, lane), count);
+  }
+}
+
+static void run_block(const irg_lanes *lanes, int64_t lane, int count) {
+  lane_program *program = lanes->program;
+  for (int i = 0; i < lanes->region->parameter_count; i++) {
+    irg_block *block = program->blocks.items[i];
+    irg_element element = stored_element(lanes->step, lanes->region->parameters[i]);
+    load(program, &lanes->arguments[i], lane, count, block);
+    if (lanes->arguments[i].tensor->element != element) irg_block_round(block, element, count);
+  }
+  for (int i = 0; i < program->instructions.count; i++) {
+    const instruction *next = &program->instructions.items[i];
+    irg_element element = irg_storage_element(lanes->step->options, next->kernel.result);
+    irg_kernel_run(&next->kernel, next->operands, next->result, count);
+    irg_block_round(next->result, element, count);
+  }
+  for (int i = 0; i < program->yields.count; i++) {
+    store(program, &lanes->yields[i], lane, count, program->yields.items[i]);
+  }
+}
+
+// `values` has room for the arguments and for the yields. The caller releases what is left in it.
+static bool run_lane(const irg_lanes *lanes, int64_t lane, irg_tensor **values) {
+  const irg_shape scalar = {0};
+  irg_error *error = lanes->step->error;
+  for (int i = 0; i < lanes->region->parameter_count; i++) {
+    const irg_place *place = &lanes->arguments[i];
+    int64_t position = position_of(place, lane);
+    values[i] = irg_tensor_new(place->tensor->element, &scalar, error);
+    IRG_TRY(values[i]);
+    irg_copy_listed(1, place->tensor, &position, values[i], NULL);
+  }
+  IRG_TRY(irg_step_run_dequantized(lanes->step, lanes->region, values, values));
+  for (int i = 0; i < lanes->region->yield_count; i++) {
+    irg_block block;
+    irg_block_load(&block, values[i], 0, 1);
+    irg_block_store(&block, lanes->yields[i].tensor, position_of(&lanes->yields[i], lane), 1);
+  }
+  return true;
+}
+
+bool irg_lanes_run(irg_lanes *lanes, int64_t count) {
+  if (lanes->program) {
+    for (int64_t lane = 0; lane < count; lane += IRG_LANES) {
+      run_block(lanes, lane, irg_block_size(count - lane));
+    }
+    return true;
+  }
+  int room = IRG_MAX(lanes->region->parameter_count, lanes->region->yield_count);
+  irg_tensor **values = IRG_NEW(irg_tensor *, room);
+  bool ok = true;
+  for (int64_t lane = 0; ok && lane < count; lane++) {
+    ok = run_lane(lanes, lane, values);
+    irg_tensors_release(values, room);
+  }
+  free(values);
+  return ok;
+}
+
+bool irg_step_apply(irg_step *step, const irg_region *region, irg_tensor *const *arguments,
+                    const irg_shape *shape, irg_tensor **out_yields) {
+  irg_lanes lanes = irg_lanes_open(step, region);
+  for (int i = 0; i < region->parameter_count; i++) {
+    lanes.arguments[i] = (irg_place){arguments[i], .is_shared = arguments[i]->count == 1};
+  }
+  bool ok = true;
+  for (int i = 0; ok && i < region->yield_count; i++) {
+    lanes.yields[i].tensor = irg_tensor_new(irg_yield_element(step, region, i), shape, step->error);
+    ok = lanes.yields[i].tensor != NULL;
+  }
+  ok = ok && irg_lanes_run(&lanes, irg_shape_count(shape));
+  for (int i = 0; i < region->yield_count; i++) {
+    if (ok) {
+      out_yields[i] = lanes.yields[i].tensor;
+    } else {
+      irg_tensor_release(lanes.yields[i].tensor);
+    }
+  }
+  irg_lanes_close(&lanes);
+  return ok;
+}
