@@ -188,7 +188,7 @@
   X(ASYNC_START,       "stablehlo.async_start",       MANY, 1,    1, ANY, SOURCE | PASSES, async_start, NO_ATTRIBUTES) \
   X(CAST,              "tensor.cast",                 1,    1,    0, ANY, SOURCE | PASSES, cast,       NO_ATTRIBUTES) \
   X(TEST_DATA,         "util.unfoldable_constant",    0,    1,    0, ANY, SOURCE | MOVES,  constant,   NEED(VALUE)) \
-  X(CHECK,             "irgate.check",                2,    MANY, 0, ANY, SOURCE,          check,      NEED(CHECK_RULE), MAY(ATOL), MAY(RTOL), MAY(MIN_ULP), MAY(MAX_ULP)) \
+  X(CHECK,             "irgate.check",                2,    0,    0, ANY, SOURCE,          check,      NEED(CHECK_RULE), MAY(ATOL), MAY(RTOL), MAY(MIN_ULP), MAY(MAX_ULP)) \
   X(RUN_PARALLEL,      "interpreter.run_parallel",    MANY, MANY, 0, ANY, SOURCE | PASSES, unchecked,  NEED(PROGRAMS), MAY(INFEED))
 
 #define IRG_OP_TABLE(X) \

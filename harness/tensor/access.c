@@ -111,7 +111,8 @@ double irg_tensor_number(const irg_tensor *tensor, int64_t position) {
 
 irg_label irg_tensor_element_label(const irg_tensor *tensor, int64_t element_position) {
   irg_label label;
-  int digits = 2 + (irg_elements[irg_element_part(tensor->element)].mantissa_bits + 1) * 3 / 10;
+  uint8_t precision = irg_elements[irg_element_part(tensor->element)].mantissa_bits & 63;
+  int digits = 2 + (precision + 1) * 3 / 10;
   uint64_t integer = 0;
   if (irg_element_is(tensor->element, IRG_KIND_BITS)) {
     irg_tensor_load_integers(tensor, element_position, 1, &integer);
