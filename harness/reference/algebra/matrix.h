@@ -1,0 +1,34 @@
+// Strided matrices and their product, on which every sum of products in this folder runs.
+#ifndef IRGATE_REFERENCE_ALGEBRA_MATRIX_H
+#define IRGATE_REFERENCE_ALGEBRA_MATRIX_H
+
+#include <complex.h>
+
+#include "reference/reference.h"
+
+// A view of elements of a working type: f32, f64, either complex type, ui32 or ui64.
+typedef struct {
+  irg_element element;
+  void *data;
+  int64_t rows, columns;
+  int64_t row_stride, column_stride;  // In elements. They may be zero or negative.
+} irg_matrix;
+
+// Matrix `index` of a tensor that holds row-major matrices one after another.
+irg_matrix irg_matrix_of(const irg_tensor *tensor, int64_t index, int64_t rows, int64_t columns);
+
+irg_matrix irg_matrix_rows(irg_matrix matrix, int64_t first, int64_t count);
+irg_matrix irg_matrix_columns(irg_matrix matrix, int64_t first, int64_t count);
+irg_matrix irg_matrix_transposed(irg_matrix matrix);
+irg_matrix irg_matrix_rows_reversed(irg_matrix matrix);
+irg_matrix irg_matrix_columns_reversed(irg_matrix matrix);
+
+// For floats and complex numbers. A store rounds once, and a real matrix takes the real part.
+double complex irg_matrix_get(const irg_matrix *matrix, int64_t row, int64_t column);
+void irg_matrix_set(const irg_matrix *matrix, int64_t row, int64_t column, double complex value);
+
+// Adds the product of `a` and `b` to `sums`, whose column stride is 1. All are of one type, to
+// which each product and each partial sum is rounded. The bits do not depend on the processor.
+void irg_matrix_add_product(irg_summation summation, irg_matrix a, irg_matrix b, irg_matrix sums);
+
+#endif
