@@ -1,0 +1,1 @@
+irgate_library(compare LINKS irgate_reference TEST_LINKS irgate_read)

@@ -1,0 +1,13 @@
+// A module's own checks, taken as they are.
+#ifndef IRGATE_COMPARE_CHECK_H
+#define IRGATE_COMPARE_CHECK_H
+
+#include "compare/verdict.h"
+#include "ir/program.h"
+
+// Adds the outcome to `verdict`, which starts as a pass. Of `check`, only the rule, its bounds and
+// the location are read.
+void irg_check_judge(const irg_check *check, const irg_tensor *actual, const irg_tensor *expected,
+                     irg_verdict *verdict);
+
+#endif

@@ -1,0 +1,176 @@
+#include "compare/rule.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "compare/mismatch.h"
+#include "tensor/access.h"
+
+// What the variants of one case may cost together: about half a second.
+static const double work_budget = 2e9;
+
+enum {
+  FEWEST_VARIANTS = 3,
+  // An output with few elements shows little of its noise in one run.
+  SMALL_OUTPUT = 64,
+  FEWEST_VARIANTS_FOR_SMALL_OUTPUT = 8,
+  WORK_PER_COMPARED_SCALAR = 64,
+};
+
+bool irg_rule_find_truth(irg_rule *rule, const irg_function *function,
+                         const irg_reference *reference, irg_tensor *const *inputs,
+                         irg_error *error) {
+  int count = function->body.yield_count;
+  *rule = (irg_rule){count, IRG_NEW(irg_tolerance *, count)};
+  irg_tensor **truths = IRG_NEW(irg_tensor *, count);
+  bool ok =
+      irg_reference_run(reference, &(irg_reference_options){.wide = true}, inputs, truths, error);
+  for (int i = 0; ok && i < count; i++) {
+    irg_element element = function->types[function->body.yields[i]]->element;
+    rule->tolerances[i] = irg_tolerance_new(truths[i], element, error);
+    ok = rule->tolerances[i] != NULL;
+  }
+  irg_tensors_free(truths, count);
+  return ok;
+}
+
+// None sums in plain order: over a long axis that is worse than any real backend.
+static irg_reference_options variant_options(int variant) {
+  return (irg_reference_options){
+      .summation = variant % 2 ? IRG_SUM_BLOCKED_BACKWARDS : IRG_SUM_BLOCKED,
+      .jitter_seed = (uint64_t)variant,
+      .flush_subnormals = variant % 3 == 1,
+  };
+}
+
+static int count_variants(const irg_rule *rule, double work) {
+  int fewest = FEWEST_VARIANTS;
+  for (int i = 0; i < rule->output_count; i++) {
+    const irg_tensor *expected = irg_tolerance_expected(rule->tolerances[i]);
+    work += WORK_PER_COMPARED_SCALAR * (double)expected->count;
+    if (expected->count < SMALL_OUTPUT && irg_element_is(expected->element, IRG_KIND_INEXACT)) {
+      fewest = FEWEST_VARIANTS_FOR_SMALL_OUTPUT;
+    }
+  }
+  return (int)fmin(fmax(work_budget / fmax(work, 1), fewest), IRG_MAX_VARIANTS);
+}
+
+bool irg_rule_find_tolerances(irg_rule *rule, const irg_reference *reference,
+                              irg_tensor *const *inputs, double work, irg_error *error) {
+  irg_tensor **outputs = IRG_NEW(irg_tensor *, rule->output_count);
+  int variant_count = count_variants(rule, work);
+  bool ok = true;
+  for (int variant = 0; ok && variant < variant_count; variant++) {
+    irg_reference_options options = variant_options(variant);
+    ok = irg_reference_run(reference, &options, inputs, outputs, error);
+    for (int i = 0; ok && i < rule->output_count; i++) {
+      ok = irg_tolerance_observe(rule->tolerances[i], outputs[i], error);
+    }
+    irg_tensors_release(outputs, rule->output_count);
+  }
+  free(outputs);
+  for (int i = 0; ok && i < rule->output_count; i++) irg_tolerance_settle(rule->tolerances[i]);
+  return ok;
+}
+
+void irg_rule_free(irg_rule *rule) {
+  for (int i = 0; i < rule->output_count; i++) irg_tolerance_free(rule->tolerances[i]);
+  free(rule->tolerances);
+  *rule = (irg_rule){0};
+}
+
+// Failures come first in the message, before the notes of outputs that passed.
+void irg_rule_judge(const irg_rule *rule, irg_tensor *const *outputs, irg_tensor *const *stored,
+                    irg_verdict *verdict) {
+  irg_verdict notes = {0};
+  for (int i = 0; i < rule->output_count; i++) {
+    char subject[32];
+    (void)snprintf(subject, sizeof subject, "output %d", i);
+    irg_verdict own = {.status = IRG_STATUS_PASS};
+    irg_tolerance_judge(rule->tolerances[i], subject, outputs[i], stored ? stored[i] : NULL, &own);
+    irg_verdict_measure(verdict, own.max_abs, own.budget_used);
+    bool failed = own.status != IRG_STATUS_PASS;
+    if (failed) verdict->status = own.status;
+    if (own.message[0]) irg_verdict_say(failed ? verdict : &notes, "%s", own.message);
+  }
+  if (notes.message[0]) irg_verdict_say(verdict, "%s", notes.message);
+}
+
+bool irg_rule_accepts(const irg_rule *rule, irg_tensor *const *outputs, irg_tensor *const *stored) {
+  irg_verdict verdict = {.status = IRG_STATUS_PASS};
+  for (int i = 0; i < rule->output_count && verdict.status == IRG_STATUS_PASS; i++) {
+    irg_tolerance_judge(rule->tolerances[i], "", outputs[i], stored ? stored[i] : NULL, &verdict);
+  }
+  return verdict.status == IRG_STATUS_PASS;
+}
+
+double irg_rule_nonfinite_share(const irg_rule *rule) {
+  double worst = 0;
+  for (int i = 0; i < rule->output_count; i++) {
+    const irg_tensor *expected = irg_tolerance_expected(rule->tolerances[i]);
+    int64_t count = irg_tensor_scalar_count(expected), nonfinite = 0;
+    for (int64_t k = 0; k < count; k++) nonfinite += !isfinite(irg_tensor_number(expected, k));
+    if (nonfinite) worst = fmax(worst, (double)nonfinite / (double)count);
+  }
+  return worst;
+}
+
+// What a backend that computes nothing gives: zeros, or NaN in every float output.
+static irg_tensor *blank_like(irg_tensor *expected, double value, irg_error *error) {
+  if (value == 0) return irg_tensor_zeros(expected->element, &expected->shape, error);
+  if (!irg_element_is(expected->element, IRG_KIND_INEXACT)) return irg_tensor_retain(expected);
+  irg_tensor *blank = irg_tensor_new(expected->element, &expected->shape, error);
+  for (int64_t i = 0; blank && i < irg_tensor_scalar_count(blank); i++) {
+    irg_tensor_store_reals(blank, i, 1, &value);
+  }
+  return blank;
+}
+
+static bool are_equal(const irg_tensor *a, const irg_tensor *b) {
+  for (int64_t i = 0; i < irg_tensor_scalar_count(a); i++) {
+    if (irg_scalar_distance(a, b, i) > 0) return false;
+  }
+  return true;
+}
+
+static bool accepts_blanks(const irg_rule *rule, irg_tensor *const *stored, double value,
+                           bool *out_accepts, irg_error *error) {
+  irg_tensor **blanks = IRG_NEW(irg_tensor *, rule->output_count);
+  bool ok = true, are_stored = stored != NULL;
+  for (int i = 0; ok && i < rule->output_count; i++) {
+    irg_tensor *expected = stored ? stored[i] : irg_tolerance_expected(rule->tolerances[i]);
+    blanks[i] = blank_like(expected, value, error);
+    ok = blanks[i] != NULL;
+    are_stored = ok && are_stored && are_equal(blanks[i], expected);
+  }
+  *out_accepts = ok && !are_stored && irg_rule_accepts(rule, blanks, stored);
+  irg_tensors_free(blanks, rule->output_count);
+  return ok;
+}
+
+bool irg_rule_find_weakness(const irg_rule *rule, irg_tensor *const *stored,
+                            const char **out_reason, irg_error *error) {
+  int64_t scalars = 0, flips = 0;
+  bool has_floats = false;
+  for (int i = 0; i < rule->output_count; i++) {
+    const irg_tensor *expected = irg_tolerance_expected(rule->tolerances[i]);
+    scalars += irg_tensor_scalar_count(expected);
+    flips += irg_tolerance_flip_count(rule->tolerances[i]);
+    has_floats |= expected->count > 0 && irg_element_is(expected->element, IRG_KIND_INEXACT);
+  }
+  bool accepts_zeros = false, accepts_nan = false;
+  IRG_TRY(accepts_blanks(rule, stored, 0, &accepts_zeros, error));
+  if (has_floats) IRG_TRY(accepts_blanks(rule, stored, NAN, &accepts_nan, error));
+
+  *out_reason = NULL;
+  if (!rule->output_count || (!scalars && !stored)) {
+    *out_reason = "there is nothing to compare: no check, and no output with an element";
+  } else if (accepts_nan) {
+    *out_reason = "outputs that are all NaN would pass";
+  } else if (accepts_zeros) {
+    *out_reason = "outputs that are all zeros would pass";
+  } else if (2 * flips > scalars) {
+    *out_reason = "rounding flips most of the values";
+  }
+  return true;
+}

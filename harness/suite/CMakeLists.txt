@@ -1,0 +1,2 @@
+pkg_check_modules(nettle REQUIRED IMPORTED_TARGET GLOBAL nettle)
+irgate_library(suite LINKS irgate_compare irgate_read PkgConfig::nettle)

@@ -1,0 +1,85 @@
+// A deep model without normalisation overflows or dies out unless each layer's gain is just right.
+// So one run measures the result of every op that an elided weight scales, and rescales that result
+// on the spot, as if the weight had been so from the start. The weights follow once it is over.
+#include <math.h>
+
+#include "suite/generate.h"
+#include "suite/use.h"
+#include "tensor/access.h"
+#include "tensor/float_codec.h"
+
+enum { BLOCK = 256, FACTOR_BITS = 4 };
+
+typedef struct {
+  int *inputs;      // By value: 1 more than the weight that scales it, or 0.
+  double *factors;  // By input; 0 until it is measured.
+} sweep;
+
+static double root_mean_square(const irg_tensor *tensor) {
+  int64_t count = irg_tensor_scalar_count(tensor);
+  double block[BLOCK], squares = 0;
+  for (int64_t first = 0; first < count; first += BLOCK) {
+    int64_t length = IRG_MIN(count - first, BLOCK);
+    irg_tensor_load_reals(tensor, first, length, block);
+    for (int64_t i = 0; i < length; i++) squares += block[i] * block[i];
+  }
+  return sqrt(squares / (double)IRG_MAX(count, 1));
+}
+
+static void rescale(irg_tensor *tensor, double factor) {
+  int64_t count = irg_tensor_scalar_count(tensor);
+  double block[BLOCK], largest = irg_float_largest(irg_element_part(tensor->element));
+  for (int64_t first = 0; first < count; first += BLOCK) {
+    int64_t length = IRG_MIN(count - first, BLOCK);
+    irg_tensor_load_reals(tensor, first, length, block);
+    for (int64_t i = 0; i < length; i++) block[i] = IRG_CLAMP(block[i] * factor, -largest, largest);
+    irg_tensor_store_reals(tensor, first, length, block);
+  }
+}
+
+// Coarse, so that the last bits of another machine's math library do not change it.
+static double quantise(double factor) {
+  int exponent;
+  double fraction = frexp(factor, &exponent);
+  return ldexp(round(ldexp(fraction, FACTOR_BITS)), exponent - FACTOR_BITS);
+}
+
+static void observe(void *context, const irg_op *op, irg_tensor *const *results) {
+  sweep *self = context;
+  int input = op->result_count ? self->inputs[op->first_result] - 1 : -1;
+  if (input < 0 || !irg_element_is(results[0]->element, IRG_KIND_INEXACT)) return;
+  double size = root_mean_square(results[0]);
+  if (!isnormal(size)) return;
+  self->factors[input] = quantise(1 / size);
+  if (self->factors[input] != 1) rescale(results[0], self->factors[input]);
+}
+
+bool irg_calibrate(const irg_recipe *recipe, const irg_reference *reference,
+                   irg_tensor *const *inputs, irg_error *error) {
+  const irg_program *program = recipe->program;
+  irg_use *uses = irg_find_uses(program, IRG_DEFAULT_DIM);
+  sweep self = {IRG_NEW(int, program->main->value_count), IRG_NEW(double, program->inputs.count)};
+  bool has_weights = false;
+  for (int i = 0; i < program->inputs.count; i++) {
+    bool scales = uses[i].op && (uses[i].kind == IRG_USE_MATRIX || uses[i].kind == IRG_USE_GAIN);
+    // An 8-bit float has no range to spare.
+    bool has_range = irg_element_is(inputs[i]->element, IRG_KIND_INEXACT) &&
+                     irg_elements[inputs[i]->element].bits > 8;
+    if (!scales || !has_range || program->inputs.items[i].role != IRG_INPUT_ELIDED) continue;
+    self.inputs[uses[i].op->first_result] = i + 1;
+    has_weights = true;
+  }
+
+  int output_count = program->main->body.yield_count;
+  irg_tensor **outputs = IRG_NEW(irg_tensor *, output_count);
+  irg_reference_options options = {.observer = observe, .observer_context = &self};
+  bool ok = !has_weights || irg_reference_run(reference, &options, inputs, outputs, error);
+  irg_tensors_free(outputs, output_count);
+  for (int i = 0; ok && i < program->inputs.count; i++) {
+    if (self.factors[i] != 0 && self.factors[i] != 1) rescale(inputs[i], self.factors[i]);
+  }
+  free(self.inputs);
+  free(self.factors);
+  free(uses);
+  return ok;
+}

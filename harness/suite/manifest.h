@@ -1,0 +1,21 @@
+// suite.json: which cases a suite has. docs/cases.md describes the format.
+#ifndef IRGATE_SUITE_MANIFEST_H
+#define IRGATE_SUITE_MANIFEST_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#define IRG_MANIFEST_NAME "suite.json"
+
+typedef struct {
+  char *path;   // As written: relative to the manifest's folder, or absolute.
+  int64_t dim;  // 0 if not given.
+} irg_manifest_entry;
+
+typedef IRG_VECTOR(irg_manifest_entry) irg_manifest;
+
+// One that lists no cases has the single entry ".". Free the manifest in either case.
+IRG_MUST_USE bool irg_manifest_read(const char *path, irg_manifest *out_manifest, irg_error *error);
+void irg_manifest_free(irg_manifest *manifest);
+
+#endif
