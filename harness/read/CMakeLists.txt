@@ -1,0 +1,1 @@
+irgate_library(read LINKS irgate_ir)

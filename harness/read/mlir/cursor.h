@@ -1,0 +1,40 @@
+// A place in MLIR text, and its tokens. There is no token stream: what `2x3xf32` or `a-b` is
+// depends on who asks. Every function skips white space and comments first.
+#ifndef IRGATE_READ_MLIR_CURSOR_H
+#define IRGATE_READ_MLIR_CURSOR_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef struct {
+  const char *at, *end;
+  const char *line_start;
+  int32_t line;
+} mlir_cursor;
+
+// The next character, or 0 at the end.
+char mlir_peek(mlir_cursor *cursor);
+irg_location mlir_location(mlir_cursor *cursor);
+
+// Returns the rest of the line, white space included, and moves to the next.
+irg_view mlir_take_line(mlir_cursor *cursor);
+
+// These consume the token only if it is next.
+bool mlir_accept(mlir_cursor *cursor, const char *punctuation);
+bool mlir_accept_word(mlir_cursor *cursor, const char *word);
+
+// These return an empty view if no such token is next.
+irg_view mlir_take_word(mlir_cursor *cursor);              // stablehlo.add
+irg_view mlir_take_name(mlir_cursor *cursor, char sigil);  // %0, @"a b": without sigil or quotes
+irg_view mlir_take_number(mlir_cursor *cursor);            // -1.5e+3, 0x7F
+
+// Gives what stands between the quotes, escapes as they are.
+bool mlir_take_string(mlir_cursor *cursor, irg_view *out_text);
+
+// Skips from the bracket that is next to its partner. Fails if the text ends first.
+bool mlir_skip_group(mlir_cursor *cursor);
+
+// What is next, for messages: "'foo'", or "the end of the text".
+void mlir_describe_next(mlir_cursor *cursor, irg_text *text);
+
+#endif

@@ -1,0 +1,86 @@
+// What each op name means: the op table's own names, and those of other dialects and other years.
+#include <string.h>
+
+#include "read/mlir/parser.h"
+
+// A name without a dialect here is one of StableHLO, MHLO or CHLO, which share most of their ops.
+static const struct {
+  const char *names;
+  mlir_meaning meaning;
+} other_names[] = {
+    {"constant std.constant arith.constant sdy.constant", {IRG_OP_CONSTANT, mlir_lower_constant}},
+    {"util.unfoldable_constant iree.unfoldable_constant flow.tensor.constant "
+     "flow.tensor.dynamic_constant",
+     {IRG_OP_TEST_DATA, mlir_lower_constant}},
+    {"constant_like", {IRG_OP_CONSTANT, mlir_lower_constant_like}},
+    {"call std.call util.call composite", {IRG_OP_CALL, mlir_lower_directly}},
+    {"custom_call", {IRG_OP_CALL, mlir_lower_custom_call}},
+    {"create_token", {IRG_OP_AFTER_ALL, mlir_lower_directly}},
+    {"async_done", {IRG_OP_GET_TUPLE_ELEMENT, mlir_lower_async_done}},
+    {"broadcast", {IRG_OP_BROADCAST_IN_DIM, mlir_lower_broadcast}},
+    {"dot", {IRG_OP_DOT_GENERAL, mlir_lower_dot}},
+    {"torch_index_select", {IRG_OP_GATHER, mlir_lower_index_select}},
+    {"util.optimization_barrier util.do_not_optimize iree.do_not_optimize",
+     {IRG_OP_OPTIMIZATION_BARRIER, mlir_lower_directly}},
+    {"linalg.tensor_expand_shape linalg.tensor_collapse_shape linalg.tensor_reshape "
+     "tensor.expand_shape tensor.collapse_shape",
+     {IRG_OP_RESHAPE, mlir_lower_without_attributes}},
+    {"copy hal.tensor.cast hal.tensor.import hal.tensor.export sdy.sharding_constraint "
+     "flow.variable.load.indirect util.global.load.indirect",
+     {IRG_OP_CAST, mlir_lower_without_attributes}},
+    {"flow.variable.load flow.variable.address util.global.load util.global.address "
+     "ml_program.global_load ml_program.global_load_const",
+     {IRG_OP_CALL, mlir_lower_global_load}},
+    {"check.expect_eq check.expect_eq_const check.expect_almost_eq check.expect_almost_eq_const "
+     "check.expect_close check.expect_true check.expect_false check.expect_all_true",
+     {IRG_OP_CHECK, mlir_lower_check}},
+};
+
+// Strips the dialect if it is one of the HLO family.
+static bool strip_hlo_dialect(irg_view *name) {
+  return irg_view_consume(name, "stablehlo.") || irg_view_consume(name, "mhlo.") ||
+         irg_view_consume(name, "chlo.");
+}
+
+static void learn(mlir_parser *parser, irg_view name, mlir_meaning meaning) {
+  irg_map_put(&parser->meanings_by_name, name, parser->meanings.count);
+  IRG_PUSH(parser->meanings, meaning);
+}
+
+void mlir_learn_dialects(mlir_parser *parser) {
+  for (irg_opcode opcode = 0; opcode < IRG_OP_COUNT; opcode++) {
+    irg_view name = irg_view_of(irg_ops[opcode].name);
+    strip_hlo_dialect(&name);
+    if (opcode != IRG_OP_CHECK) learn(parser, name, (mlir_meaning){opcode, mlir_lower_directly});
+  }
+  for (int i = 0; i < IRG_COUNT_OF(other_names); i++) {
+    for (irg_view names = irg_view_of(other_names[i].names); names.length;) {
+      learn(parser, irg_view_split(&names, ' '), other_names[i].meaning);
+    }
+  }
+}
+
+// Early MHLO had hyphens where later names have underscores.
+static irg_view without_hyphens(mlir_parser *parser, irg_view name) {
+  if (!irg_view_contains(name, "-")) return name;
+  char *copy = irg_arena_text(&parser->scratch, name.data, name.length);
+  for (char *hyphen = strchr(copy, '-'); hyphen; hyphen = strchr(hyphen, '-')) *hyphen = '_';
+  return (irg_view){copy, name.length};
+}
+
+bool mlir_find_meaning(mlir_parser *parser, irg_view name, irg_location location,
+                       mlir_meaning *out_meaning) {
+  irg_view key = without_hyphens(parser, name);
+  bool broadcasts = irg_view_consume(&key, "chlo.broadcast_");
+  if (!broadcasts && !strip_hlo_dialect(&key) && !irg_view_contains(key, ".") &&
+      !irg_view_among(key, "constant call br cond_br")) {
+    return mlir_fail_at(parser, location, "expected an op, but found '%.*s'", IRG_VIEW_ARGS(name));
+  }
+  int found = irg_map_get(&parser->meanings_by_name, key);
+  if (found != IRG_ABSENT) {
+    *out_meaning = parser->meanings.items[found];
+    if (broadcasts) out_meaning->lower = mlir_lower_broadcasting;
+    if (!broadcasts || irg_opcode_has(out_meaning->opcode, IRG_TRAIT_ELEMENTWISE)) return true;
+  }
+  return mlir_unsupported_at(parser, location, "the op %.*s is not supported", IRG_VIEW_ARGS(name));
+}

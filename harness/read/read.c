@@ -1,0 +1,131 @@
+#include "read/read.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "read/mlir/mlir.h"
+#include "read/scan.h"
+
+static bool check_is_text(irg_view text, irg_error *error) {
+  if (irg_view_trim(text).length == 0) return irg_fail(error, "the file is empty");
+  if (irg_view_starts_with(text, "ML\xEFR")) {
+    return irg_unsupported(error,
+                           "this is MLIR bytecode, not text. Print it with `stablehlo-opt FILE`, "
+                           "or a portable artifact with `stablehlo-translate --deserialize FILE`");
+  }
+  const char *zero = memchr(text.data, '\0', text.length);
+  return !zero ||
+         irg_fail(error, "this is a binary file, not IR text (byte %td is zero)", zero - text.data);
+}
+
+static bool check_has_module(const irg_document *document, irg_error *error) {
+  const irg_found_module *modules = document->modules.items;
+  for (int i = 0; i < document->modules.count; i++) {
+    if (modules[i].complete) return true;
+  }
+  irg_view text = {document->text.data, document->text.length};
+  if (irg_view_contains(text, "HloModule "))
+    return irg_unsupported(error, "XLA HLO text is not supported");
+  if (document->modules.count == 0) return irg_fail(error, "found no MLIR module or function");
+  *error = *modules[0].failure;
+  return false;
+}
+
+static bool scan(irg_document *document, irg_error *error) {
+  bool ok = check_is_text((irg_view){document->text.data, document->text.length}, error);
+  if (ok) irg_scan_document(document);
+  if (ok && check_has_module(document, error)) return true;
+  irg_document_explain(document, error);
+  return false;
+}
+
+bool irg_document_read(const char *path, irg_document *out_document, irg_error *error) {
+  *out_document = (irg_document){.path = irg_duplicate(path)};
+  return irg_file_read_text(path, &out_document->text, error) && scan(out_document, error);
+}
+
+bool irg_document_parse(const char *path, irg_view text, irg_document *out_document,
+                        irg_error *error) {
+  *out_document = (irg_document){.path = irg_duplicate(path)};
+  irg_text_append_view(&out_document->text, text);
+  return scan(out_document, error);
+}
+
+void irg_document_free(irg_document *document) {
+  for (int i = 0; i < document->modules.count; i++) {
+    irg_module_free(document->modules.items[i].module);
+    free(document->modules.items[i].failure);
+  }
+  for (int i = 0; i < document->warnings.count; i++) free(document->warnings.items[i]);
+  free(document->modules.items);
+  free(document->warnings.items);
+  free(document->text.data);
+  free(document->path);
+  *document = (irg_document){0};
+}
+
+// Shows the part of a line around a column, and a caret under it.
+static void append_excerpt(irg_view line, size_t column, irg_text *text) {
+  enum { BEFORE = 60, WIDTH = 110 };
+  irg_view trimmed = irg_view_trim(line);
+  if (trimmed.length == 0) return;
+  const char *end = trimmed.data + trimmed.length;
+  const char *caret = IRG_CLAMP(line.data + IRG_MIN(column, line.length), trimmed.data, end);
+  const char *first = caret - IRG_MIN(caret - trimmed.data, BEFORE);
+  const char *last = first + IRG_MIN(end - first, WIDTH);
+
+  irg_text_append(text, "\n");
+  size_t line_start = text->length;
+  irg_text_append(text, first > trimmed.data ? "    ... " : "    ");
+  irg_text_append_printable(text, irg_view_between(first, caret));
+  int indent = (int)(text->length - line_start);
+  irg_text_append_printable(text, irg_view_between(caret, last));
+  irg_text_format(text, "%s\n%*s^", last < end ? " ..." : "", indent, "");
+}
+
+void irg_document_explain(const irg_document *document, irg_error *error) {
+  irg_location location = error->location;
+  irg_text text = {0};
+  irg_text_append(&text, document->path);
+  if (location.line) irg_text_format(&text, ":%d:%d", location.line, location.column);
+  irg_text_format(&text, ": error: %s", error->message);
+
+  irg_view rest = {document->text.data, document->text.length};
+  for (int line = 1; line < location.line && rest.length; line++) irg_view_split(&rest, '\n');
+  if (location.line)
+    append_excerpt(irg_view_split(&rest, '\n'), IRG_MAX(location.column, 1) - 1, &text);
+  irg_error_set(error, error->kind, "%s", text.data);
+  error->location = location;
+  free(text.data);
+}
+
+static bool is_runnable(const irg_op *op, void *error) {
+  bool elided = op->opcode == IRG_OP_CONSTANT && op->attribute_count == 0;
+  if (!elided && !irg_opcode_has(op->opcode, IRG_TRAIT_SOURCE)) return true;
+  irg_fail(error, "a flat program cannot hold %s",
+           elided ? "elided data" : irg_ops[op->opcode].name);
+  return irg_fail_at(error, op->location);
+}
+
+static bool check_program(const irg_module *module, irg_error *error) {
+  if (module->functions.count != 1) return irg_fail(error, "a program must be one function");
+  const irg_function *function = module->functions.items[0];
+  if (function->failure) {
+    *error = *function->failure;
+    return false;
+  }
+  for (int i = 0; i < function->value_count; i++) {
+    if (function->types[i]->kind <= IRG_TYPE_TOKEN) continue;
+    return irg_fail(error, "a flat program cannot hold %s",
+                    irg_type_label(function->types[i]).text);
+  }
+  return irg_region_walk(&function->body, is_runnable, error);
+}
+
+irg_module *irg_read_program(irg_view text, irg_error *error) {
+  mlir_cursor cursor = {text.data, text.data + text.length, text.data, 1};
+  irg_module *module = mlir_read_module(&cursor, error);
+  if (!module || check_program(module, error)) return module;
+  irg_module_free(module);
+  return NULL;
+}
