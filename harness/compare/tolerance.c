@@ -14,7 +14,7 @@ enum {
   ELEMENT_MULTIPLE = 6,  // Of the noise, for one element.
   NORM_MULTIPLE = 3,     // Of the noise, in norm.
   FLOOR_SAMPLES = 32,    // So many of the smallest elements that deviate set the least bound.
-  FLIP_MULTIPLE = 256,   // Of the median noise: beyond it a deviation is no rounding error.
+  FLIP_MULTIPLE = 256,   // Of the median relative noise: beyond it lies no rounding error.
   STRAY_MULTIPLE = 3,    // Of the most flips that a single variant had to itself.
   BINADES = 2048,
 };
@@ -176,8 +176,9 @@ static double find_flip_threshold(const irg_tolerance *tolerance) {
   int64_t histogram[BINADES] = {0}, total = 0;
   for (int64_t i = 0; i < tolerance->count; i++) {
     double largest = tolerance->deviations[i].largest;
-    if (isinf(largest) || (largest == 0 && magnitude_at(tolerance, i) == 0)) continue;
-    histogram[binade_of(largest / flip_scale(tolerance, i))]++;
+    double magnitude = magnitude_at(tolerance, i);
+    if (isinf(largest) || (largest == 0 && magnitude == 0)) continue;
+    histogram[binade_of(largest / (magnitude > 0 ? magnitude : tolerance->typical_magnitude))]++;
     total++;
   }
   int median = 0;

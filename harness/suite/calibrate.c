@@ -8,7 +8,7 @@
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
 
-enum { BLOCK = 256, FACTOR_BITS = 4 };
+enum { BLOCK = 256, FACTOR_BITS = 4, FEWEST_ROWS = 8 };
 
 typedef struct {
   int *inputs;      // By value: 1 more than the weight that scales it, or 0.
@@ -24,6 +24,25 @@ static double root_mean_square(const irg_tensor *tensor) {
     for (int64_t i = 0; i < length; i++) squares += block[i] * block[i];
   }
   return sqrt(squares / (double)IRG_MAX(count, 1));
+}
+
+// The share of a tensor's mean square that lies in the differences between its rows.
+static double variety(const irg_tensor *tensor, double size) {
+  int64_t count = irg_tensor_scalar_count(tensor);
+  int64_t width = tensor->shape.rank ? tensor->shape.dims[tensor->shape.rank - 1] : count;
+  int64_t rows = count / width;
+  if (rows < FEWEST_ROWS) return 1;
+  double *sums = IRG_NEW(double, 2 * width), *row = sums + width, common = 0;
+  for (int64_t r = 0; r < rows; r++) {
+    irg_tensor_load_reals(tensor, r * width, width, row);
+    for (int64_t i = 0; i < width; i++) sums[i] += row[i];
+  }
+  for (int64_t i = 0; i < width; i++) {
+    double mean = sums[i] / (double)rows / size;
+    common += mean * mean / (double)width;
+  }
+  free(sums);
+  return 1 - common;
 }
 
 static void rescale(irg_tensor *tensor, double factor) {
@@ -50,7 +69,11 @@ static void observe(void *context, const irg_op *op, irg_tensor *const *results)
   if (input < 0 || !irg_element_is(results[0]->element, IRG_KIND_INEXACT)) return;
   double size = root_mean_square(results[0]);
   if (!isnormal(size)) return;
-  self->factors[input] = quantise(1 / size);
+  // What is much the same for every row, as an average over keys is, gets less weight. Otherwise
+  // it would add up along the residual path until it drowns the input.
+  double target = 1;
+  if (op->opcode == IRG_OP_DOT_GENERAL) target = fmax(variety(results[0], size), 0.125);
+  self->factors[input] = quantise(target / size);
   if (self->factors[input] != 1) rescale(results[0], self->factors[input]);
 }
 

@@ -24,6 +24,7 @@ typedef enum {
   IRG_USE_INDEX,          // In [low, high].
   IRG_USE_LOOP_BOUND,     // In [low, high].
   IRG_USE_SIZE,           // Of a dynamic dimension.
+  IRG_USE_START,          // Of a slice that may be as large as its operand: 0.
 } irg_use_kind;
 
 typedef struct {

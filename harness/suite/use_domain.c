@@ -109,6 +109,9 @@ void irg_use_visit_domain(irg_use_analysis *self, const irg_op *op) {
       irg_use_need(self, operands[2], ranged(IRG_USE_INDEX, most / 2, most));
       break;
     }
+    case IRG_OP_REAL_DYNAMIC_SLICE:
+      irg_use_need(self, operands[1], ranged(IRG_USE_START, 0, 0));
+      break;
     case IRG_OP_CASE:
       irg_use_need(self, operands[0], ranged(IRG_USE_INDEX, 0, op->region_count - 1));
       break;

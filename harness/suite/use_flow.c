@@ -111,6 +111,12 @@ static void visit_factor(irg_use_analysis *self, const irg_op *op, int k, irg_us
 
 static void visit_compare(irg_use_analysis *self, const irg_op *op, irg_use use) {
   int64_t direction = irg_op_integer(op, IRG_ATTR_DIRECTION);
+  bool are_inputs =
+      self->origins[op->operands[0]].input >= 0 && self->origins[op->operands[1]].input >= 0;
+  if (are_inputs && op->operands[0] != op->operands[1] &&
+      (direction == IRG_EQ || direction == IRG_NE)) {
+    irg_use_need_from(self, op, 0, ranged(IRG_USE_COMPARED, 0, 3));
+  }
   for (int k = 0; k < 2 && is_kind(self, op->operands[0], IRG_KIND_INTEGER); k++) {
     irg_origin other = self->origins[op->operands[1 - k]];
     int64_t ceiling = ceiling_of(self, op->operands[1 - k]);
