@@ -1,0 +1,83 @@
+"""Calls the built program, for the checks and benchmarks in this folder."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = ROOT / "build" / "irgate"
+SHARED = ROOT.parent / "shared"
+MOBILEBERT_DUMP = SHARED / "samples" / "mobilebert_2021_ir_dump.txt"
+
+Argument = str | Path
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    code: int
+    output: str
+    log: str
+    seconds: float
+    peak_bytes: int  # Of the largest single process, workers included.
+
+    @property
+    def results(self) -> list[dict[str, Any]]:
+        return list(json.loads(self.output)["results"])
+
+
+def irgate(*arguments: Argument, codes: Sequence[int] = (0,)) -> Outcome:
+    """Ends the script if the exit code is not one of `codes`."""
+    command = [str(each) for each in (PROGRAM, *arguments)]
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        with subprocess.Popen(command, stdout=output, stderr=log) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        log.seek(0)
+        code = os.waitstatus_to_exitcode(status)
+        outcome = Outcome(code, output.read(), log.read(), seconds, usage.ru_maxrss * 1024)
+    if code not in codes:
+        sys.exit(f"{outcome.log[-4000:]}\n{' '.join(command[:8])}: exit code {code}")
+    return outcome
+
+
+def run(*arguments: Argument) -> Outcome:
+    """`irgate run`, whose results may be failures."""
+    history = [] if "--db" in arguments else ["--no-db"]
+    return irgate("run", *arguments, *history, "--json", "-", codes=(0, 1))
+
+
+def execute(path: Path, *arguments: Argument) -> list[npt.NDArray[Any]]:
+    """The outputs of `irgate exec`."""
+    with tempfile.TemporaryDirectory() as folder:
+        irgate("exec", path, *arguments, "--output-dir", folder)
+        count = len(list(Path(folder).glob("output_*.npy")))
+        return [np.load(Path(folder) / f"output_{index}.npy") for index in range(count)]
+
+
+class Checklist:
+    """Prints each claim as it is judged, so that one failure does not hide the next."""
+
+    def __init__(self) -> None:
+        self.exit_code = 0
+
+    def claim(self, holds: bool, text: str, details: Sequence[str] = ()) -> None:
+        print(f"{'ok    ' if holds else 'FAILED'}  {text}", flush=True)
+        if not holds:
+            self.exit_code = 1
+            print("".join(f"          {line}\n" for line in details), end="", flush=True)

@@ -1,0 +1,1 @@
+"""Generators of the built-in suite. Run them with `python -m suites.generate`."""
