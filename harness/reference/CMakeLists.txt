@@ -1,1 +1,5 @@
-irgate_library(reference LINKS irgate_ir Threads::Threads m TEST_LINKS irgate_read)
+if(BUILD_TESTING)
+  pkg_check_modules(mpfr REQUIRED IMPORTED_TARGET mpfr)
+endif()
+irgate_library(reference LINKS irgate_ir Threads::Threads m
+               TEST_LINKS irgate_read PkgConfig::mpfr)

@@ -10,6 +10,7 @@ struct irg_frame {
   irg_process *process;
   irg_tensor **values;    // By value.
   irg_tensor **operands;  // Each op has a stretch of its own, since steps nest.
+  uint64_t draws;
 };
 
 static irg_frame *new_frame(const irg_reference *reference, const irg_reference_options *options) {
@@ -44,6 +45,8 @@ const irg_function *irg_frame_function(const irg_frame *frame) {
 irg_tensor *irg_frame_value(const irg_frame *frame, irg_value value) {
   return frame->values[value];
 }
+
+uint64_t irg_frame_next_draw(irg_frame *frame) { return frame->draws++; }
 
 static void fetch(irg_frame *frame, const irg_value *values, const bool *last_uses, int count,
                   irg_tensor **out_tensors) {

@@ -68,6 +68,9 @@ static inline const irg_type *irg_frame_type(const irg_frame *frame, irg_value v
 // Borrowed. NULL unless the value is live.
 irg_tensor *irg_frame_value(const irg_frame *frame, irg_value value);
 
+// Counts the `rng` ops that the frame has run, so that each draws other numbers.
+uint64_t irg_frame_next_draw(irg_frame *frame);
+
 // A frame for another thread, with references of its own to the values that `frame` has now.
 irg_frame *irg_frame_fork(const irg_frame *frame, irg_process *process);
 void irg_frame_free(irg_frame *frame);

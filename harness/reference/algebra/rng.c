@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "reference/algebra/algebra.h"
+#include "reference/process/grid.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
 
@@ -58,7 +59,8 @@ bool irg_evaluate_rng(irg_step *step) {
   }
   irg_tensor *result = irg_step_allocate(step, 0);
   if (!result) return false;
-  irg_random random = irg_random_stream(0, (uint64_t)step->op->first_result);
+  uint64_t process = (uint64_t)irg_process_number(irg_grid_place_of(step));
+  irg_random random = irg_random_stream(process, irg_frame_next_draw(step->frame));
   if (irg_element_is(element, IRG_KIND_FLOAT)) {
     fill_reals(step, &random, result);
   } else {
