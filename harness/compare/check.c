@@ -37,6 +37,8 @@ static double share_of_bound(const irg_check *check, const irg_tensor *actual,
         if (ulps < check->min_ulp) return INFINITY;
         return irg_share((double)ulps, (double)check->max_ulp);
       }
+      // Where either is not finite, the two are the same or as far apart as can be.
+      if (is_inexact) holds = holds ? check->min_ulp == 0 : check->max_ulp == UINT64_MAX;
       break;
     case IRG_CHECK_NONZERO: holds = !holds; break;
   }
