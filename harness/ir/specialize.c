@@ -44,6 +44,21 @@ static irg_attribute attribute_from(irg_key key, const irg_tensor *sizes, irg_ar
   return (irg_attribute){.key = key, .list = {(int)sizes->count, items}, .columns = columns};
 }
 
+// JAX spells a dynamic_slice of dynamic size as a real_dynamic_slice, and upstream turns it back.
+// So a window with unit strides is moved to where it fits, as there.
+static void shift_into_bounds(const irg_shape *shape, irg_arena *arena, irg_attribute bounds[3]) {
+  int64_t *starts = IRG_ARENA_NEW(arena, int64_t, shape->rank);
+  int64_t *limits = IRG_ARENA_NEW(arena, int64_t, shape->rank);
+  for (int d = 0; d < shape->rank; d++) {
+    int64_t size = bounds[1].list.items[d] - bounds[0].list.items[d];
+    if (bounds[2].list.items[d] != 1 || size < 0 || size > shape->dims[d]) return;
+    starts[d] = IRG_CLAMP(bounds[0].list.items[d], 0, shape->dims[d] - size);
+    limits[d] = starts[d] + size;
+  }
+  bounds[0].list.items = starts;
+  bounds[1].list.items = limits;
+}
+
 static bool absorb_sizes(const irg_rule *rule, irg_tensor *const *operands, irg_arena *arena,
                          irg_op *op) {
   static_twin twin = twin_of(op->opcode);
@@ -56,7 +71,13 @@ static bool absorb_sizes(const irg_rule *rule, irg_tensor *const *operands, irg_
   for (int i = 0; i < added; i++) {
     attributes[i] = attribute_from(twin.keys[i], operands[first + i], arena);
   }
-  for (int i = 0; i < op->attribute_count; i++) attributes[added + i] = op->attributes[i];
+  if (twin.opcode == IRG_OP_SLICE) shift_into_bounds(&operands[0]->shape, arena, attributes);
+  for (int i = 0; i < op->attribute_count; i++) {
+    attributes[added + i] = op->attributes[i];
+    if (op->attributes[i].key == IRG_ATTR_WINDOW_STRIDES) {
+      attributes[added + i].list.count = operands[0]->shape.rank - 2;  // Without any to spare.
+    }
+  }
   op->opcode = twin.opcode;
   op->operand_count = first;
   op->attributes = attributes;

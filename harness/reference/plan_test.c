@@ -141,6 +141,19 @@ static void shapes_that_do_not_fit_are_errors(void **state) {
   end_run(&run);
 }
 
+static void a_dynamic_window_is_moved_to_where_it_fits(void **state) {
+  (void)state;
+  test_run run = {.inputs = {test_reals(IRG_F32, NUMBERS(1, 2, 3))}};
+  const int64_t start_limit_stride[] = {2, 4, 1};
+  for (int i = 0; i < 3; i++) {
+    run.inputs[1 + i] = test_zeros(IRG_I64, (irg_shape){1, {1}});
+    irg_tensor_set_code(run.inputs[1 + i], 0, start_limit_stride[i]);
+  }
+  run_op(&run, "real_dynamic_slice", "", IRG_F32, &(irg_shape){1, {IRG_DYNAMIC}});
+  assert_numbers(run.outputs[0], NUMBERS(2, 3));
+  end_run(&run);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_op_has_an_evaluator),
@@ -150,6 +163,7 @@ int main(void) {
       cmocka_unit_test(a_captured_value_outlives_each_call_of_its_region),
       cmocka_unit_test(an_observer_cannot_rescale_an_input_through_a_result),
       cmocka_unit_test(shapes_that_do_not_fit_are_errors),
+      cmocka_unit_test(a_dynamic_window_is_moved_to_where_it_fits),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
