@@ -81,6 +81,39 @@ static void sums_run_in_f32_and_in_the_order_asked_for(void **state) {
               0x1p24 + 2999);
 }
 
+static double window_of_ones(int count) {
+  test_run run = {0};
+  run.inputs[0] = test_zeros(IRG_F8E4M3FN, (irg_shape){1, {count}});
+  run.inputs[1] = test_zeros(IRG_F8E4M3FN, (irg_shape){0});
+  memset(run.inputs[0]->data, (int)irg_float_encode(IRG_F8E4M3FN, 1), count);
+  char *rest = irg_format(
+      "({^bb0(%%a: tensor<f8E4M3FN>, %%b: tensor<f8E4M3FN>):\n"
+      "  %%c = stablehlo.add %%a, %%b : tensor<f8E4M3FN>\n"
+      "  stablehlo.return %%c : tensor<f8E4M3FN>}) {window_dimensions = array<i64: %d>}",
+      count);
+  run_op(&run, "reduce_window", rest, IRG_F8E4M3FN, &(irg_shape){1, {1}});
+  double sum = irg_tensor_number(run.outputs[0], 0);
+  free(rest);
+  end_run(&run);
+  return sum;
+}
+
+// With three bits of mantissa, 16 + 1 rounds to 16.
+static void only_small_windows_round_their_partial_sums(void **state) {
+  (void)state;
+  assert_true(window_of_ones(32) == 16);
+  assert_true(window_of_ones(36) == 36);
+}
+
+static void reduce_precision_rounds_the_bits_of_the_declared_type(void **state) {
+  (void)state;
+  test_run run = {.inputs = {test_reals(IRG_F32, NUMBERS(1.5, 3, -0x1p-15, 0x1.8p15, NAN))}};
+  run_op(&run, "reduce_precision", "{exponent_bits = 5 : i32, mantissa_bits = 0 : i32}", IRG_F32,
+         &run.inputs[0]->shape);
+  assert_numbers(run.outputs[0], NUMBERS(2, 2, -0.0, 0x1p15, INFINITY));
+  end_run(&run);
+}
+
 static irg_tensor *random_reals(irg_random *random, irg_element element) {
   double values[2000];
   for (int i = 0; i < IRG_COUNT_OF(values); i++) values[i] = 0.5 + 9 * irg_random_uniform(random);
@@ -174,6 +207,8 @@ int main(void) {
       cmocka_unit_test(an_integer_rounds_once),
       cmocka_unit_test(wide_rounds_only_where_the_program_says),
       cmocka_unit_test(sums_run_in_f32_and_in_the_order_asked_for),
+      cmocka_unit_test(only_small_windows_round_their_partial_sums),
+      cmocka_unit_test(reduce_precision_rounds_the_bits_of_the_declared_type),
       cmocka_unit_test(jitter_is_bounded_and_follows_its_seed),
       cmocka_unit_test(jitter_leaves_exact_results),
       cmocka_unit_test(jitter_keeps_a_function_within_its_range),

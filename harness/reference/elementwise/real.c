@@ -54,6 +54,8 @@ static void loop_reduce_precision(const irg_kernel *kernel, const irg_block *con
   double smallest = narrows ? ldexp(1, 1 - bias) : 0;
   for (int i = 0; i < count; i++) {
     double x = in[0]->reals[i];
+    // Without a mantissa, a NaN cannot be told from infinity.
+    if (isnan(x) && mantissa_bits == 0) x = INFINITY;
     if (!isnan(x)) x = round_mantissa(kernel->operand, mantissa_bits, x);
     if (fabs(x) >= too_large) x = copysign(INFINITY, x);
     if (fabs(x) < smallest) x = copysign(0, x);

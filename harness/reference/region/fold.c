@@ -2,13 +2,26 @@
 
 #include "reference/rounding.h"
 
+// XLA adds a small window of narrow floats in their own type, and stored results depend on that. A
+// large one would stall, as a bf16 sum of ones does at 256.
+static bool rounds_partial_sums(const irg_step *step, irg_element element) {
+  const int64_t small_window = 32;
+  if (step->op->opcode != IRG_OP_REDUCE_WINDOW || irg_element_bytes(element) > 2) return false;
+  irg_list sizes = irg_op_list(step->op, IRG_ATTR_WINDOW_DIMENSIONS);
+  int64_t terms = 1;
+  for (int d = 0; d < sizes.count && terms <= small_window; d++) terms *= sizes.items[d];
+  return terms <= small_window;
+}
+
 static irg_fold_kind classify(const irg_step *step) {
   const irg_op *op = irg_region_sole_op(&step->op->regions[0]);
   const irg_type *type = op ? irg_frame_type(step->frame, op->first_result) : NULL;
   if (!op || type->quantization) return IRG_FOLD_IN_ORDER;
   bool exact = irg_element_is(type->element, IRG_KIND_BITS);
   switch (op->opcode) {
-    case IRG_OP_ADD: return exact ? IRG_FOLD_ANY_ORDER : IRG_FOLD_SUM;
+    case IRG_OP_ADD:
+      if (exact) return IRG_FOLD_ANY_ORDER;
+      return rounds_partial_sums(step, type->element) ? IRG_FOLD_IN_ORDER : IRG_FOLD_SUM;
     case IRG_OP_MULTIPLY: return exact ? IRG_FOLD_ANY_ORDER : IRG_FOLD_IN_ORDER;
     case IRG_OP_MAXIMUM:
     case IRG_OP_MINIMUM:
