@@ -1,0 +1,45 @@
+// The history: every run's results in one SQLite file, which many processes may write at once.
+// docs/history.md describes the tables. A handle is for one thread at a time.
+#ifndef IRGATE_HISTORY_HISTORY_H
+#define IRGATE_HISTORY_HISTORY_H
+
+#include "history/record.h"
+
+typedef struct irg_history irg_history;
+
+typedef enum {
+  IRG_HISTORY_READ,   // The file must exist.
+  IRG_HISTORY_WRITE,  // Creates it if need be, and first checks all of it for damage.
+} irg_history_access;
+
+// Brings an older file up to date. A damaged, foreign or newer one is refused and left as it is.
+IRG_MUST_USE irg_history *irg_history_open(const char *path, irg_history_access access,
+                                           irg_error *error);
+void irg_history_close(irg_history *history);
+
+// Each of these is committed when it returns. Beginning sets `run->id`. A run that is never
+// finished keeps its results, and is listed as unfinished.
+IRG_MUST_USE bool irg_history_begin_run(irg_history *history, irg_run *run, irg_error *error);
+IRG_MUST_USE bool irg_history_add_result(irg_history *history, const irg_run *run,
+                                         const irg_result *result, irg_error *error);
+IRG_MUST_USE bool irg_history_finish_run(irg_history *history, irg_error *error);
+
+typedef struct {
+  int64_t id;
+  const char *time, *commit, *branch, *machine;  // `commit` is "" if not known.
+  const char *backends;                          // Their labels, with commas between.
+  bool finished;
+  int counts[IRG_STATUS_COUNT];
+} irg_run_summary;
+
+typedef struct {
+  irg_arena arena;
+  IRG_VECTOR(irg_run_summary) runs;  // Oldest first.
+} irg_run_list;
+
+// Free the list in either case.
+IRG_MUST_USE bool irg_history_list_runs(irg_history *history, irg_run_list *out_list,
+                                        irg_error *error);
+void irg_run_list_free(irg_run_list *list);
+
+#endif

@@ -1,0 +1,60 @@
+#include "history/record.h"
+
+#include <string.h>
+
+static int compare_integers(const void *a, const void *b) {
+  int64_t left = *(const int64_t *)a;
+  int64_t right = *(const int64_t *)b;
+  return (left > right) - (left < right);
+}
+
+int64_t irg_result_median_ns(const irg_result *result) {
+  int count = result->samples_ns.count;
+  int64_t *sorted = IRG_NEW(int64_t, count);
+  memcpy(sorted, result->samples_ns.items, count * sizeof *sorted);
+  qsort(sorted, count, sizeof *sorted, compare_integers);
+  int64_t median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+  free(sorted);
+  return median;
+}
+
+json_t *irg_result_samples_json(const irg_result *result) {
+  json_t *samples = json_array();
+  for (int i = 0; i < result->samples_ns.count; i++) {
+    json_array_append_new(samples, json_integer(result->samples_ns.items[i]));
+  }
+  return samples;
+}
+
+void irg_result_free(irg_result *result) {
+  free(result->case_name);
+  free(result->file);
+  free(result->message);
+  free(result->oracle);
+  free(result->fingerprint);
+  free(result->generated);
+  json_decref(result->ops);
+  free(result->samples_ns.items);
+  *result = (irg_result){0};
+}
+
+void irg_run_count(const irg_run *run, int backend, int out_counts[IRG_STATUS_COUNT]) {
+  memset(out_counts, 0, IRG_STATUS_COUNT * sizeof *out_counts);
+  for (int i = 0; i < run->results.count; i++) {
+    const irg_result *result = &run->results.items[i];
+    out_counts[result->status] += result->backend == backend;
+  }
+}
+
+int irg_run_count_unexpected(const irg_run *run) {
+  int count = 0;
+  for (int i = 0; i < run->results.count; i++) count += !run->results.items[i].expected;
+  return count;
+}
+
+void irg_run_free(irg_run *run) {
+  for (int i = 0; i < run->results.count; i++) irg_result_free(&run->results.items[i]);
+  free(run->results.items);
+  free(run->backends.items);
+  *run = (irg_run){0};
+}

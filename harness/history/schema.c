@@ -1,0 +1,103 @@
+// The tables, as a list of migrations. One that has been released never changes: add another, and
+// a fixture of the new version in testdata/.
+#include "history/database.h"
+
+static const char *const migrations[] = {
+    // A run is what the gate judges. It has one shard for each `irgate run` that took part.
+    "CREATE TABLE runs (\n"
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT,\n"
+    "  time TEXT NOT NULL,\n"
+    "  commit_id TEXT,\n"
+    "  branch TEXT NOT NULL,\n"
+    "  run_key TEXT,\n"
+    "  shard_count INTEGER NOT NULL DEFAULT 1\n"
+    ");\n"
+    "CREATE INDEX runs_by_branch ON runs (branch, time);\n"
+
+    "CREATE TABLE shards (\n"
+    "  id INTEGER PRIMARY KEY,\n"
+    "  uid TEXT NOT NULL UNIQUE,\n"
+    "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,\n"
+    "  number INTEGER NOT NULL DEFAULT 1,\n"
+    "  machine TEXT NOT NULL,\n"
+    "  started TEXT NOT NULL,\n"
+    "  finished TEXT,\n"
+    "  irgate_version TEXT NOT NULL,\n"
+    "  seed INTEGER NOT NULL,\n"
+    "  dim INTEGER,\n"
+    "  filter TEXT,\n"
+    "  UNIQUE (run, number)\n"
+    ");\n"
+
+    "CREATE TABLE backends (\n"
+    "  shard INTEGER NOT NULL REFERENCES shards ON DELETE CASCADE,\n"
+    "  label TEXT NOT NULL,\n"
+    "  kind TEXT NOT NULL,\n"
+    "  options TEXT NOT NULL,\n"
+    "  version TEXT NOT NULL,\n"
+    "  execution TEXT NOT NULL,\n"
+    "  PRIMARY KEY (shard, label)\n"
+    ");\n"
+
+    "CREATE TABLE series (\n"
+    "  id INTEGER PRIMARY KEY,\n"
+    "  case_name TEXT NOT NULL,\n"
+    "  backend TEXT NOT NULL,\n"
+    "  machine TEXT NOT NULL,\n"
+    "  UNIQUE (case_name, backend, machine)\n"
+    ");\n"
+
+    "CREATE TABLE programs (\n"
+    "  id INTEGER PRIMARY KEY,\n"
+    "  fingerprint TEXT NOT NULL,\n"
+    "  generator_version INTEGER NOT NULL,\n"
+    "  ops TEXT NOT NULL,\n"
+    "  UNIQUE (fingerprint, generator_version)\n"
+    ");\n"
+
+    // Clustered by shard: a night's results are appended, and recent nights are read in one sweep.
+    "CREATE TABLE results (\n"
+    "  shard INTEGER NOT NULL REFERENCES shards ON DELETE CASCADE,\n"
+    "  series INTEGER NOT NULL REFERENCES series,\n"
+    "  program INTEGER REFERENCES programs,\n"
+    "  file TEXT NOT NULL,\n"
+    "  status TEXT NOT NULL,\n"
+    "  phase TEXT NOT NULL,\n"
+    "  expected INTEGER NOT NULL,\n"
+    "  oracle TEXT,\n"
+    "  max_abs REAL,\n"
+    "  budget_used REAL,\n"
+    "  compile_ns INTEGER,\n"
+    "  peak_memory_bytes INTEGER,\n"
+    "  latency_ns INTEGER,\n"
+    "  batch INTEGER,\n"
+    "  samples_ns TEXT,\n"
+    "  message TEXT,\n"
+    "  PRIMARY KEY (shard, series)\n"
+    ") WITHOUT ROWID;\n"
+    "CREATE INDEX results_by_series ON results (series, shard);\n"
+
+    "CREATE VIEW measurements AS\n"
+    "  SELECT run, time, commit_id, branch, series.machine, case_name, backend, version, options,\n"
+    "         status, phase, max_abs, budget_used, compile_ns, peak_memory_bytes, latency_ns,\n"
+    "         samples_ns, fingerprint, message\n"
+    "  FROM results\n"
+    "  JOIN shards ON shards.id = results.shard\n"
+    "  JOIN runs ON runs.id = shards.run\n"
+    "  JOIN series ON series.id = results.series\n"
+    "  JOIN backends ON backends.shard = results.shard AND backends.label = series.backend\n"
+    "  LEFT JOIN programs ON programs.id = results.program;\n",
+};
+
+int irg_schema_version(void) { return IRG_COUNT_OF(migrations); }
+
+bool irg_schema_migrate(irg_history *history, int version, irg_error *error) {
+  for (; version < irg_schema_version(); version++) {
+    IRG_TRY(irg_database_script(history, migrations[version], error));
+  }
+  char *stamp = irg_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                           IRG_HISTORY_APPLICATION_ID, version);
+  bool ok = irg_database_script(history, stamp, error);
+  free(stamp);
+  return ok;
+}
