@@ -1,0 +1,1 @@
+irgate_library(reports LINKS irgate_history)

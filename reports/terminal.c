@@ -1,0 +1,230 @@
+#include "reports/terminal.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+// A longer table would push the failures off the screen, so it is cut down to the slowest.
+enum { LONGEST_TABLE = 60, SLOWEST_SHOWN = 10, MESSAGE_INDENT = 4 };
+
+typedef IRG_VECTOR(const irg_result *) selection;
+
+static const char *text_or_empty(const char *text) { return text ? text : ""; }
+
+static const char *label_of(const irg_run *run, const irg_result *result) {
+  return run->backends.items[result->backend].label;
+}
+
+// Results with one cause compare equal, and share their message in the report.
+static int compare_causes(const irg_result *a, const irg_result *b) {
+  if (a->expected != b->expected) return a->expected - b->expected;
+  if (a->status != b->status) return (int)a->status - (int)b->status;
+  return strcmp(text_or_empty(a->message), text_or_empty(b->message));
+}
+
+static int by_cause(const void *left, const void *right) {
+  const irg_result *a = *(const irg_result *const *)left;
+  const irg_result *b = *(const irg_result *const *)right;
+  int order = compare_causes(a, b);
+  return order ? order : (a > b) - (a < b);
+}
+
+static int64_t median_or_zero(const irg_result *result) {
+  return result->samples_ns.count ? irg_result_median_ns(result) : 0;
+}
+
+static int slowest_first(const void *left, const void *right) {
+  int64_t a = median_or_zero(*(const irg_result *const *)left);
+  int64_t b = median_or_zero(*(const irg_result *const *)right);
+  return (a < b) - (a > b);
+}
+
+static void sort(selection *results, int (*compare)(const void *, const void *)) {
+  if (results->count) qsort(results->items, results->count, sizeof(const irg_result *), compare);
+}
+
+static void print_heading(const irg_console *console, const irg_run *run,
+                          const irg_result *result) {
+  irg_style style = result->expected ? IRG_DIM : irg_status_style(result->status);
+  irg_console_write(console, style, irg_status_name(result->status));
+  fputs("  ", console->stream);
+  irg_console_write(console, IRG_BOLD, result->case_name);
+  bool allowed = result->expected && result->status < IRG_STATUS_COMPILED;
+  char *details = irg_format("  on %s, in %s%s", label_of(run, result),
+                             irg_phase_name(result->phase), allowed ? " (allowed)" : "");
+  irg_console_write(console, IRG_DIM, details);
+  fputc('\n', console->stream);
+  free(details);
+}
+
+static void print_findings(const irg_console *console, const irg_run *run) {
+  selection findings = {0};
+  for (int i = 0; i < run->results.count; i++) {
+    const irg_result *result = &run->results.items[i];
+    if (result->status < IRG_STATUS_COMPILED || result->message) IRG_PUSH(findings, result);
+  }
+  sort(&findings, by_cause);
+  for (int i = 0; i < findings.count; i++) {
+    const irg_result *result = findings.items[i];
+    print_heading(console, run, result);
+    if (i + 1 < findings.count && compare_causes(result, findings.items[i + 1]) == 0) continue;
+    irg_console_lines(console, IRG_PLAIN, MESSAGE_INDENT, text_or_empty(result->message));
+    bool is_alone = i == 0 || compare_causes(result, findings.items[i - 1]) != 0;
+    if (is_alone && result->generated && result->phase == IRG_PHASE_COMPARE) {
+      irg_console_lines(console, IRG_DIM, MESSAGE_INDENT, result->generated);
+    }
+    fputc('\n', console->stream);
+  }
+  free(findings.items);
+}
+
+// The median distance of the samples from their median, as a share of it.
+static double spread_of(const irg_result *result) {
+  int64_t median = irg_result_median_ns(result);
+  irg_result distances = {0};
+  for (int i = 0; i < result->samples_ns.count; i++) {
+    IRG_PUSH(distances.samples_ns, llabs(result->samples_ns.items[i] - median));
+  }
+  double spread = (double)irg_result_median_ns(&distances) / (double)median;
+  irg_result_free(&distances);
+  return spread;
+}
+
+static irg_phrase budget_phrase(const irg_result *result) {
+  if (result->max_abs == 0) return irg_phrase_of("exact");
+  if (!isfinite(result->budget_used)) return (irg_phrase){""};
+  if (result->budget_used < 0.01) return irg_phrase_of("<1%%");
+  return irg_phrase_of("%.0f%%", 100 * result->budget_used);
+}
+
+static void add_row(irg_table *table, const irg_run *run, const irg_result *result) {
+  bool timed = result->samples_ns.count > 0;
+  irg_table_add(table, irg_status_style(result->status), irg_status_name(result->status));
+  irg_table_add(table, IRG_PLAIN, result->case_name);
+  irg_table_add(table, IRG_PLAIN, label_of(run, result));
+  irg_table_add(table, IRG_PLAIN, text_or_empty(result->oracle));
+  irg_table_add(table, IRG_PLAIN, budget_phrase(result).text);
+  irg_table_add(table, IRG_BOLD, timed ? irg_duration_phrase(median_or_zero(result)).text : "");
+  irg_table_add(table, IRG_DIM,
+                timed ? irg_phrase_of("±%.1f%%", 100 * spread_of(result)).text : "");
+  irg_table_add(table, IRG_PLAIN, timed ? irg_duration_phrase(result->compile_ns).text : "");
+  irg_table_add(table, IRG_PLAIN,
+                result->peak_memory_bytes ? irg_bytes_phrase(result->peak_memory_bytes).text : "");
+}
+
+static void print_matches(const irg_console *console, const irg_run *run) {
+  selection rows = {0};
+  int timed = 0;
+  for (int i = 0; i < run->results.count; i++) {
+    const irg_result *result = &run->results.items[i];
+    timed += result->samples_ns.count > 0;
+    if (result->status >= IRG_STATUS_COMPILED || result->samples_ns.count) IRG_PUSH(rows, result);
+  }
+  if (rows.count > LONGEST_TABLE) {
+    sort(&rows, slowest_first);
+    rows.count = IRG_MIN(timed, SLOWEST_SHOWN);
+    if (timed) {
+      irg_phrase title = irg_phrase_of("The %d slowest of %d (--json has all):", rows.count, timed);
+      irg_console_lines(console, IRG_PLAIN, 0, title.text);
+    }
+  }
+  if (rows.count) {
+    irg_table table = {.alignments = "llllrrrrr"};
+    irg_table_add_titles(&table, ",case,backend,oracle,tolerance used,latency,,compile,memory");
+    for (int i = 0; i < rows.count; i++) add_row(&table, run, rows.items[i]);
+    irg_table_flush(&table, console);
+    fputc('\n', console->stream);
+  }
+  free(rows.items);
+}
+
+void irg_report_results(const irg_console *console, const irg_run *run) {
+  print_findings(console, run);
+  print_matches(console, run);
+}
+
+static void print_backends(const irg_console *console, const irg_run *run) {
+  irg_table table = {.alignments = "llll"};
+  for (int i = 0; i < run->backends.count; i++) {
+    const irg_backend_record *backend = &run->backends.items[i];
+    int counts[IRG_STATUS_COUNT];
+    irg_run_count(run, i, counts);
+    irg_table_add(&table, IRG_BOLD, backend->label);
+    irg_table_add(&table, irg_status_style(irg_worst_status(counts)),
+                  irg_tally_phrase(counts).text);
+    irg_table_add(&table, IRG_YELLOW, backend->emulated ? "emulated" : "");
+    irg_table_add(&table, IRG_PLAIN, backend->version);
+  }
+  irg_table_flush(&table, console);
+}
+
+static void print_generated(const irg_console *console, const irg_run *run) {
+  int cases = 0;
+  for (int i = 0; i < run->results.count; i++) {
+    cases += run->results.items[i].backend == 0 && run->results.items[i].generated;
+  }
+  if (cases == 0) return;
+  irg_phrase line = irg_phrase_of("Data for %s was generated from seed %" PRId64 ".",
+                                  irg_count_phrase(cases, "case").text, run->seed);
+  irg_console_lines(console, IRG_DIM, 0, line.text);
+}
+
+void irg_report_summary(const irg_console *console, const irg_run *run, const char *history_path) {
+  if (run->results.count == 0) {
+    irg_console_write(console, IRG_RED, "FAILED");
+    fputs(run->filter ? ": no case matches the filter.\n" : ": no case was found.\n",
+          console->stream);
+    return;
+  }
+  print_backends(console, run);
+  print_generated(console, run);
+  int unexpected = irg_run_count_unexpected(run);
+  irg_console_write(console, unexpected ? IRG_RED : IRG_GREEN, unexpected ? "FAILED" : "OK");
+  fprintf(
+      console->stream, ": %s in %s, %s.",
+      irg_count_phrase(run->results.count / run->backends.count, "case").text,
+      irg_duration_phrase(run->duration_ns).text,
+      unexpected ? irg_count_phrase(unexpected, "unexpected result").text : "nothing unexpected");
+  if (history_path) {
+    fprintf(console->stream, " Recorded as run %" PRId64 " in ", run->id);
+    irg_console_write(console, IRG_PLAIN, history_path);
+    fputc('.', console->stream);
+  }
+  fputc('\n', console->stream);
+}
+
+// Only a full hash is shortened: any other id may differ from the next in its last character.
+static const char *shorten_commit(const char *commit, irg_phrase *storage) {
+  size_t length = strlen(commit);
+  if (length < 40 || strspn(commit, "0123456789abcdef") != length) return commit;
+  *storage = irg_phrase_of("%.12s", commit);
+  return storage->text;
+}
+
+void irg_report_run_list(const irg_console *console, const irg_run_list *list) {
+  if (list->runs.count == 0) {
+    fputs("No run has been recorded.\n", console->stream);
+    return;
+  }
+  irg_table table = {.alignments = "rllllll"};
+  irg_table_add_titles(&table, "run,time (UTC),commit,branch,backends,results,machine");
+  for (int i = 0; i < list->runs.count; i++) {
+    const irg_run_summary *run = &list->runs.items[i];
+    irg_phrase time = irg_phrase_of("%.19s", run->time);
+    char *separator = strchr(time.text, 'T');
+    if (separator) *separator = ' ';
+    irg_phrase commit;
+    irg_phrase results = irg_phrase_of("%s%s", irg_tally_phrase(run->counts).text,
+                                       run->finished ? "" : " (unfinished)");
+    irg_table_add(&table, IRG_BOLD, irg_phrase_of("%" PRId64, run->id).text);
+    irg_table_add(&table, IRG_PLAIN, time.text);
+    irg_table_add(&table, IRG_PLAIN, shorten_commit(run->commit, &commit));
+    irg_table_add(&table, IRG_PLAIN, run->branch);
+    irg_table_add(&table, IRG_PLAIN, run->backends);
+    irg_table_add(&table,
+                  run->finished ? irg_status_style(irg_worst_status(run->counts)) : IRG_YELLOW,
+                  results.text);
+    irg_table_add(&table, IRG_PLAIN, run->machine);
+  }
+  irg_table_flush(&table, console);
+}
