@@ -1,0 +1,164 @@
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "reports/console.h"
+
+void irg_complain(const char *message) {
+  irg_console console = irg_console_on(stderr);
+  irg_console_write(&console, IRG_RED, "irgate: ");
+  irg_console_lines(&console, IRG_PLAIN, 0, message);
+}
+
+static void print_help(const irg_command *command) {
+  printf("Usage: irgate %s%s%s%s\n\n%s.\n%s\n\nOptions:\n", command->name,
+         command->operands[0] ? " " : "", command->operands,
+         command->flags[0].name ? " [OPTION]..." : "", command->summary, command->details);
+  irg_table table = {.alignments = "ll"};
+  for (const irg_flag *flag = command->flags; flag->name; flag++) {
+    irg_phrase usage = irg_phrase_of("  --%s %s", flag->name, flag->value ? flag->value : "");
+    irg_table_add(&table, IRG_BOLD, usage.text);
+    irg_table_add(&table, IRG_PLAIN,
+                  irg_phrase_of("%s%s", flag->help, flag->repeats ? "; may be repeated" : "").text);
+  }
+  irg_table_add(&table, IRG_BOLD, "  -h, --help");
+  irg_table_add(&table, IRG_PLAIN, "Show this help");
+  irg_console console = irg_console_on(stdout);
+  irg_table_flush(&table, &console);
+  puts("\nExamples:");
+  irg_console_lines(&console, IRG_PLAIN, 2, command->examples);
+}
+
+enum { OPERAND = 1, LONG_FLAG = 2 };  // What getopt_long returns for each.
+
+static struct option *getopt_table(const irg_flag *flags) {
+  int count = 0;
+  while (flags[count].name) count++;
+  struct option *table = IRG_NEW(struct option, count + 2);
+  for (int i = 0; i < count; i++) {
+    table[i] = (struct option){flags[i].name, flags[i].value != NULL, NULL, LONG_FLAG};
+  }
+  table[count] = (struct option){"help", no_argument, NULL, LONG_FLAG};
+  return table;
+}
+
+static void add_flag(irg_arguments *arguments, const char *name, const char *value) {
+  IRG_PUSH(arguments->flag_names, name);
+  IRG_PUSH(arguments->flag_values, value ? value : "");
+}
+
+static bool parse(const struct option *table, int argc, char **argv, irg_arguments *arguments,
+                  irg_error *error) {
+  opterr = 0;
+  for (int position = 1, index = 0, code = 0;
+       (code = getopt_long(argc, argv, "-:h", table, &index)) != -1; position = optind) {
+    irg_view rest = irg_view_of(argv[position]);
+    irg_view spelling = irg_view_split(&rest, '=');
+    if (code == OPERAND) {
+      IRG_PUSH(arguments->operands, optarg);
+    } else if (code == 'h') {
+      add_flag(arguments, "help", NULL);
+    } else if (code == ':' || (code == LONG_FLAG && optarg && !optarg[0])) {
+      return irg_fail(error, "%.*s needs a value", IRG_VIEW_ARGS(spelling));
+    } else if (code == '?' && optopt == LONG_FLAG) {
+      return irg_fail(error, "%.*s takes no value", IRG_VIEW_ARGS(spelling));
+    } else if (code != LONG_FLAG || spelling.length != 2 + strlen(table[index].name)) {
+      // An abbreviation is refused too: a later release's flags could make it ambiguous.
+      return irg_fail(error, "unknown option %.*s", IRG_VIEW_ARGS(spelling));
+    } else {
+      add_flag(arguments, table[index].name, optarg);
+    }
+  }
+  for (int i = optind; i < argc; i++) IRG_PUSH(arguments->operands, argv[i]);
+  return true;
+}
+
+static bool check_operands(const irg_command *command, const irg_words *operands,
+                           irg_error *error) {
+  irg_view usage = irg_view_of(command->operands);
+  int required = usage.length > 0;
+  if (operands->count < required) {
+    return irg_fail(error, "give a %.*s", (int)strcspn(usage.data, "."), usage.data);
+  }
+  return operands->count == required || irg_view_ends_with(usage, "...") ||
+         irg_fail(error, "unexpected argument '%s'", operands->items[required]);
+}
+
+// Letting the last one win would silently drop a filter or a backend.
+static bool check_repeats(const irg_command *command, const irg_arguments *arguments,
+                          irg_error *error) {
+  for (const irg_flag *flag = command->flags; flag->name; flag++) {
+    irg_words values = irg_flag_values(arguments, flag->name);
+    free(values.items);
+    if (values.count > 1 && flag->value && !flag->repeats) {
+      return irg_fail(error, "--%s is given more than once", flag->name);
+    }
+  }
+  return true;
+}
+
+static irg_exit dispatch(const irg_command *command, const struct option *table, int argc,
+                         char **argv, irg_arguments *arguments, irg_error *error) {
+  bool parsed = parse(table, argc, argv, arguments, error);
+  if (irg_flag_text(arguments, "help", NULL)) {
+    print_help(command);
+    return IRG_EXIT_OK;
+  }
+  if (parsed && check_repeats(command, arguments, error) &&
+      check_operands(command, &arguments->operands, error)) {
+    return command->run(arguments, error);
+  }
+  char *message = irg_format("%s; see 'irgate %s --help'", error->message, command->name);
+  irg_error_set(error, IRG_ERROR_INVALID, "%s", message);
+  free(message);
+  return IRG_EXIT_UNABLE;
+}
+
+irg_exit irg_command_main(const irg_command *command, int argc, char **argv) {
+  struct option *table = getopt_table(command->flags);
+  irg_arguments arguments = {0};
+  irg_error error;
+  irg_exit outcome = dispatch(command, table, argc, argv, &arguments, &error);
+  if (outcome == IRG_EXIT_UNABLE) {
+    fflush(stdout);
+    irg_complain(error.message);
+  }
+  free(arguments.operands.items);
+  free(arguments.flag_names.items);
+  free(arguments.flag_values.items);
+  free(table);
+  return outcome;
+}
+
+irg_words irg_flag_values(const irg_arguments *arguments, const char *name) {
+  irg_words values = {0};
+  for (int i = 0; i < arguments->flag_names.count; i++) {
+    if (strcmp(arguments->flag_names.items[i], name) != 0) continue;
+    IRG_PUSH(values, arguments->flag_values.items[i]);
+  }
+  return values;
+}
+
+const char *irg_flag_text(const irg_arguments *arguments, const char *name, const char *fallback) {
+  irg_words values = irg_flag_values(arguments, name);
+  const char *last = values.count ? values.items[values.count - 1] : fallback;
+  free(values.items);
+  return last;
+}
+
+bool irg_flag_integer(const irg_arguments *arguments, const char *name, int64_t low, int64_t high,
+                      int64_t *value, irg_error *error) {
+  const char *text = irg_flag_text(arguments, name, NULL);
+  return !text || irg_parse_integer(text, low, high, value) ||
+         irg_fail(error, "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                  name, low, high, text);
+}
+
+bool irg_data_flags(const irg_arguments *arguments, int64_t *out_seed, int64_t *out_dim,
+                    irg_error *error) {
+  *out_seed = *out_dim = 0;
+  return irg_flag_integer(arguments, "seed", 0, INT64_MAX, out_seed, error) &&
+         irg_flag_integer(arguments, "dim", 1, INT32_MAX, out_dim, error);
+}

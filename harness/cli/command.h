@@ -1,0 +1,73 @@
+// A command is described once, and that description drives both its parser and its help.
+#ifndef IRGATE_CLI_COMMAND_H
+#define IRGATE_CLI_COMMAND_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+typedef enum {
+  IRG_EXIT_OK = 0,
+  IRG_EXIT_UNEXPECTED = 1,  // The command did its job, and the news is bad.
+  IRG_EXIT_UNABLE = 2,
+} irg_exit;
+
+typedef struct {
+  const char *name;   // Without the dashes.
+  const char *value;  // What help calls its value; NULL if it takes none.
+  const char *help;
+  bool repeats;
+} irg_flag;
+
+typedef IRG_VECTOR(const char *) irg_words;
+
+// It borrows from the command line.
+typedef struct {
+  irg_words operands;
+  irg_words flag_names, flag_values;  // In the order given.
+} irg_arguments;
+
+typedef struct {
+  const char *name;      // One word, or a group and a word.
+  const char *operands;  // As help shows them: "", "PATH" or "PATH...".
+  const char *summary, *details;
+  const irg_flag *flags;  // The last has no name.
+  const char *examples;
+  // Sets the error if it returns IRG_EXIT_UNABLE.
+  irg_exit (*run)(const irg_arguments *arguments, irg_error *error);
+} irg_command;
+
+extern const irg_command irg_run_command;
+extern const irg_command irg_exec_command;
+extern const irg_command irg_backends_command;
+extern const irg_command irg_history_list_command;
+
+// `argv[0]` is the last word of the command's name. Prints help or an error as need be.
+irg_exit irg_command_main(const irg_command *command, int argc, char **argv);
+
+// Prints "irgate: MESSAGE" on standard error.
+void irg_complain(const char *message);
+
+// The flag's value, which is "" for one that takes none; `fallback` if it was not given.
+const char *irg_flag_text(const irg_arguments *arguments, const char *name, const char *fallback);
+
+// All its values. Free `items`.
+irg_words irg_flag_values(const irg_arguments *arguments, const char *name);
+
+// Leaves `*value` alone if the flag was not given.
+IRG_MUST_USE bool irg_flag_integer(const irg_arguments *arguments, const char *name, int64_t low,
+                                   int64_t high, int64_t *value, irg_error *error);
+
+// What several commands have in common.
+#define IRG_DEFAULT_HISTORY "irgate.db"
+#define IRG_DB_FLAG \
+  { "db", "FILE", "The history (default: " IRG_DEFAULT_HISTORY ")", false }
+#define IRG_SEED_FLAG \
+  { "seed", "N", "The seed of generated inputs and weights (default: 0)", false }
+#define IRG_DIM_FLAG \
+  { "dim", "N", "The size of dynamic dimensions that no input fixes", false }
+
+// Reads --seed and --dim. Each is 0 if it was not given.
+IRG_MUST_USE bool irg_data_flags(const irg_arguments *arguments, int64_t *out_seed,
+                                 int64_t *out_dim, irg_error *error);
+
+#endif

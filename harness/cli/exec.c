@@ -1,0 +1,206 @@
+// irgate exec
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/file.h"
+#include "cli/command.h"
+#include "reports/console.h"
+#include "run/backend.h"
+#include "suite/discover.h"
+#include "tensor/access.h"
+#include "tensor/npy.h"
+
+// A longer output is shown by its first elements and its statistics.
+enum { LONGEST_SHOWN = 32, FIRST_SHOWN = 8 };
+
+typedef struct {
+  irg_backend_spec spec;
+  irg_backend backend;
+  irg_sources sources;
+  irg_case_file file;
+  irg_words input_values;
+  irg_case *test;
+  const irg_prepared *prepared;
+  irg_message program;
+  irg_parcel_contents outputs;
+  int64_t compile_ns, execute_ns;
+} session;
+
+static bool open_backend(session *self, const char *text, irg_error *error) {
+  IRG_TRY(irg_backend_spec_parse(text, &self->spec, error));
+  self->backend = irg_backend_for(&self->spec, 0);
+  irg_setback setback;
+  return irg_backend_open(&self->backend, &setback) ||
+         irg_fail(error, "backend '%s': %s", text, setback.error.message);
+}
+
+static bool open_file(session *self, const char *path, irg_error *error) {
+  IRG_TRY(irg_discover(&path, 1, &self->sources, error));
+  if (self->sources.count != 1) {
+    return irg_fail(error, "%s holds %d files of cases; name one module or one case folder", path,
+                    self->sources.count);
+  }
+  const irg_source *source = &self->sources.items[0];
+  if (source->failure) return irg_fail(error, "%s", source->failure);
+  IRG_TRY(irg_case_file_open(source->path, &self->file, error));
+  irg_console console = irg_console_on(stderr);
+  for (int i = 0; i < self->file.document.warnings.count; i++) {
+    irg_console_lines(&console, IRG_YELLOW, 0, self->file.document.warnings.items[i]);
+  }
+  return true;
+}
+
+static bool prepare(session *self, const irg_arguments *arguments, irg_error *error) {
+  int64_t module = -1;
+  int64_t seed = 0;
+  int64_t dim = 0;
+  IRG_TRY(irg_flag_integer(arguments, "module", 0, INT32_MAX, &module, error) &&
+          irg_data_flags(arguments, &seed, &dim, error));
+  IRG_TRY(open_backend(self, irg_flag_text(arguments, "backend", "reference"), error) &&
+          open_file(self, arguments->operands.items[0], error));
+  irg_case_entry entry;
+  IRG_TRY(irg_case_file_select(&self->file, (int)module, irg_flag_text(arguments, "function", NULL),
+                               &entry, error));
+  const irg_source *source = &self->sources.items[0];
+  self->input_values = irg_flag_values(arguments, "input");
+  irg_case_options options = {
+      .folder = source->folder,
+      .seed = seed,
+      .dim = dim ? dim : source->dim,
+      .input_values = self->input_values.items,
+      .input_value_count = self->input_values.count,
+      .without_oracle = true,
+  };
+  self->test = irg_case_load(&self->file, &entry, &options, error);
+  self->prepared = self->test ? irg_case_prepare(self->test, error) : NULL;
+  return self->prepared && irg_pack_program(self->prepared, &self->program, error);
+}
+
+static bool execute(session *self, irg_error *error) {
+  irg_backend *backend = &self->backend;
+  irg_setback setback;
+  int parcel = IRG_NO_PARCEL;
+  if (!irg_backend_compile(backend, &self->program, false, &self->compile_ns, &setback) ||
+      !irg_backend_execute(backend, &self->execute_ns, &setback) ||
+      !irg_backend_fetch(backend, &parcel, &setback)) {
+    *error = setback.error;
+    irg_document_explain(&self->file.document, error);
+    return false;
+  }
+  bool unpacked = irg_parcel_unpack(parcel, &self->outputs, error);
+  irg_parcel_close(&parcel);
+  return unpacked && (self->outputs.count == self->prepared->output_count ||
+                      irg_fail(error, "the backend gave too few or too many outputs"));
+}
+
+static void print_statistics(const irg_tensor *tensor) {
+  double low = INFINITY;
+  double high = -INFINITY;
+  long double sum = 0;
+  int64_t finite = 0;
+  int64_t nans = 0;
+  int64_t count = irg_tensor_scalar_count(tensor);
+  for (int64_t i = 0; i < count; i++) {
+    double value = irg_tensor_number(tensor, i);
+    nans += isnan(value) != 0;
+    if (!isfinite(value)) continue;
+    finite++;
+    low = fmin(low, value);
+    high = fmax(high, value);
+    sum += value;
+  }
+  fputs(irg_element_is(tensor->element, IRG_KIND_COMPLEX) ? "  parts: " : "  ", stdout);
+  if (finite) {
+    printf("min %g, max %g, mean %Lg", low, high, sum / finite);
+  } else {
+    fputs("nothing finite", stdout);
+  }
+  if (nans) printf(", %" PRId64 " NaN", nans);
+  if (finite + nans < count) printf(", %" PRId64 " infinite", count - finite - nans);
+  putchar('\n');
+}
+
+// In the spelling that --input takes.
+static void print_output(const irg_tensor *tensor, int index) {
+  bool whole = tensor->count <= LONGEST_SHOWN;
+  printf("output %d: %s=", index, irg_tensor_label(tensor).text);
+  for (int64_t i = 0; i < (whole ? tensor->count : FIRST_SHOWN); i++) {
+    printf("%s%s", i ? " " : "", irg_tensor_element_label(tensor, i).text);
+  }
+  puts(whole ? "" : " ...");
+  if (!whole) print_statistics(tensor);
+}
+
+static void print_summary(const session *self) {
+  const irg_prepared *prepared = self->prepared;
+  for (int i = 0; i < prepared->result_count; i++) print_output(self->outputs.tensors[i], i);
+  if (prepared->result_count == 0) puts("The function has no results. 'irgate run' judges checks.");
+  irg_console console = irg_console_on(stdout);
+  irg_console_lines(&console, IRG_DIM, 0, prepared->note);
+  char *footer = irg_format("On %s%s: compiled in %s, executed once in %s.", self->spec.label,
+                            self->backend.emulated ? " (emulated)" : "",
+                            irg_duration_phrase(self->compile_ns).text,
+                            irg_duration_phrase(self->execute_ns).text);
+  irg_console_lines(&console, IRG_DIM, 0, footer);
+  free(footer);
+}
+
+static bool write_outputs(const session *self, const char *folder, irg_error *error) {
+  for (int i = 0; i < self->prepared->result_count; i++) {
+    char *path = irg_path_join(folder, irg_phrase_of("output_%d.npy", i).text);
+    bool written = irg_npy_write(path, self->outputs.tensors[i], error);
+    free(path);
+    IRG_TRY(written);
+  }
+  return true;
+}
+
+static irg_exit exec(const irg_arguments *arguments, irg_error *error) {
+  session self = {.program = {json_object(), IRG_NO_PARCEL}};
+  const char *folder = irg_flag_text(arguments, "output-dir", NULL);
+  bool ok = prepare(&self, arguments, error) && (!folder || irg_make_directories(folder, error)) &&
+            execute(&self, error) && (!folder || write_outputs(&self, folder, error));
+  if (ok) print_summary(&self);
+
+  irg_setback setback;
+  if (!irg_backend_close(&self.backend, &setback)) {
+    irg_error_prefix(&setback.error, "warning: closing %s", self.spec.label);
+    irg_complain(setback.error.message);
+  }
+  irg_parcel_contents_free(&self.outputs);
+  irg_message_free(&self.program);
+  if (self.test) irg_case_free(self.test);
+  free(self.input_values.items);
+  irg_case_file_close(&self.file);
+  irg_sources_free(&self.sources);
+  irg_backend_spec_free(&self.spec);
+  return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
+}
+
+static const irg_flag flags[] = {
+    {"backend", "SPEC", "KIND[:KEY=VALUE,...] (default: reference)", false},
+    {"module", "N", "Which module of the file, from 0 (default: the first complete one)", false},
+    {"function", "NAME", "Which function (default: the module's entry)", false},
+    {"input", "VALUE", "The next argument's data", true},
+    IRG_SEED_FLAG,
+    IRG_DIM_FLAG,
+    {"output-dir", "DIR", "Write DIR/output_0.npy and so on", false},
+    {0},
+};
+
+const irg_command irg_exec_command = {
+    .name = "exec",
+    .operands = "PATH",
+    .summary = "Execute one function once, and show its outputs",
+    .details =
+        "PATH is a module, a log or a case folder. Arguments come from --input, else from the "
+        "case\n"
+        "folder, and else are generated. A VALUE is @a.npy, 2x4xf32=@raw.bin, '2x2xi32=1 2 3 4' "
+        "or\n"
+        "f32=1. Nothing is judged or recorded.",
+    .flags = flags,
+    .examples =
+        "irgate exec model.mlir\n"
+        "irgate exec add.mlir --input '2xf32=1 2' --input @b.npy --backend cpu --output-dir out",
+    .run = exec,
+};

@@ -1,0 +1,27 @@
+// irgate history
+#include "cli/command.h"
+#include "reports/terminal.h"
+
+static irg_exit list(const irg_arguments *arguments, irg_error *error) {
+  const char *path = irg_flag_text(arguments, "db", IRG_DEFAULT_HISTORY);
+  irg_history *history = irg_history_open(path, IRG_HISTORY_READ, error);
+  irg_run_list runs = {0};
+  bool ok = history && irg_history_list_runs(history, &runs, error);
+  irg_history_close(history);
+  irg_console console = irg_console_on(stdout);
+  if (ok) irg_report_run_list(&console, &runs);
+  irg_run_list_free(&runs);
+  return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
+}
+
+static const irg_flag list_flags[] = {IRG_DB_FLAG, {0}};
+
+const irg_command irg_history_list_command = {
+    .name = "history list",
+    .operands = "",
+    .summary = "List the recorded runs",
+    .details = "The latest comes last. One that is still going, or was killed, is unfinished.",
+    .flags = list_flags,
+    .examples = "irgate history list --db nightly.db",
+    .run = list,
+};

@@ -1,0 +1,73 @@
+#include "cli/provenance.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+static const char *variable(const char *name) {
+  const char *value = getenv(name);
+  return value && value[0] ? value : NULL;
+}
+
+static char *first_variable(const char *const *names) {
+  for (; *names; names++) {
+    const char *value = variable(*names);
+    if (value) return irg_duplicate(value);
+  }
+  return NULL;
+}
+
+// What `git SUBCOMMAND --quiet OPTION HEAD` prints, or NULL if it fails.
+static char *ask_git(char *subcommand, char *option) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return NULL;
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  char *words[] = {(char[]){"git"}, subcommand,       (char[]){"--quiet"},
+                   option,          (char[]){"HEAD"}, NULL};
+  pid_t git = 0;
+  bool started = posix_spawnp(&git, words[0], &actions, NULL, words, environ) == 0;
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+
+  char output[1024];
+  size_t length = 0;
+  for (ssize_t got = 0; (got = read(ends[0], output + length, sizeof output - length)) > 0;) {
+    length += got;
+  }
+  close(ends[0]);
+  int status = 0;
+  if (!started || waitpid(git, &status, 0) != git || status != 0) return NULL;
+  irg_view answer = irg_view_trim((irg_view){output, length});
+  return answer.length ? irg_format("%.*s", (int)answer.length, answer.data) : NULL;
+}
+
+char *irg_detect_commit(void) {
+  static const char *const names[] = {"GITHUB_SHA",  "CI_COMMIT_SHA", "BUILDKITE_COMMIT",
+                                      "CIRCLE_SHA1", "GIT_COMMIT",    NULL};
+  char *commit = first_variable(names);
+  return commit ? commit : ask_git((char[]){"rev-parse"}, (char[]){"--verify"});
+}
+
+// A pull request from a fork's `main` must not pass for the baseline, so it goes by "N/merge".
+static const char *github_pull_request_branch(void) {
+  const char *head = variable("GITHUB_HEAD_REF");
+  const char *base = variable("GITHUB_BASE_REF");
+  return head && !(base && strcmp(head, base) == 0) ? head : NULL;
+}
+
+char *irg_detect_branch(void) {
+  static const char *const names[] = {"GITHUB_REF_NAME", "CI_COMMIT_REF_NAME", "BUILDKITE_BRANCH",
+                                      "CIRCLE_BRANCH",   "BRANCH_NAME",        NULL};
+  const char *proposed = github_pull_request_branch();
+  char *branch = proposed ? irg_duplicate(proposed) : first_variable(names);
+  if (!branch) branch = ask_git((char[]){"symbolic-ref"}, (char[]){"--short"});
+  return branch ? branch : irg_duplicate("local");
+}

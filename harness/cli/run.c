@@ -1,0 +1,265 @@
+// irgate run
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/system.h"
+#include "cli/command.h"
+#include "cli/provenance.h"
+#include "reports/progress.h"
+#include "reports/run_json.h"
+#include "reports/support.h"
+#include "reports/terminal.h"
+#include "run/runner.h"
+
+enum { MOST_JOBS = 1024 };
+
+typedef struct {
+  const char *history_path, *json_path;  // NULL for none.
+  bool shows_support;
+  bool allowed[IRG_STATUS_COUNT];
+  IRG_VECTOR(irg_backend_spec) specs;
+  irg_run_options options;
+  char *commit, *branch, *machine;
+
+  irg_sources sources;
+  irg_runner *runner;
+  irg_history *history;
+  irg_progress progress;
+  irg_run run;
+
+  // The run goes on if the history fails, so that its results still reach the reports.
+  bool history_failed;
+  irg_error history_error;
+} session;
+
+static bool add_backend(session *self, const char *text, irg_error *error) {
+  irg_backend_spec spec;
+  bool parsed = irg_backend_spec_parse(text, &spec, error);
+  IRG_PUSH(self->specs, spec);
+  IRG_TRY(parsed);
+  for (int i = 0; i < self->specs.count - 1; i++) {
+    if (strcmp(self->specs.items[i].label, spec.label) != 0) continue;
+    return irg_fail(error, "two backends are named '%s'; give one a label, as in other=%s",
+                    spec.label, spec.kind);
+  }
+  return true;
+}
+
+static bool read_backends(session *self, const irg_arguments *arguments, irg_error *error) {
+  irg_words texts = irg_flag_values(arguments, "backend");
+  if (texts.count == 0) IRG_PUSH(texts, "cpu");
+  bool ok = true;
+  for (int i = 0; ok && i < texts.count; i++) ok = add_backend(self, texts.items[i], error);
+  free(texts.items);
+  self->options.backends = self->specs.items;
+  self->options.backend_count = self->specs.count;
+  return ok;
+}
+
+static bool read_allowed(session *self, const irg_arguments *arguments, irg_error *error) {
+  self->allowed[IRG_STATUS_PASS] = self->allowed[IRG_STATUS_COMPILED] = true;
+  irg_words names = irg_flag_values(arguments, "allow");
+  bool ok = true;
+  for (int i = 0; ok && i < names.count; i++) {
+    irg_status status = IRG_STATUS_PASS;
+    ok = irg_status_from_name(names.items[i], &status) ||
+         irg_fail(error, "--allow takes fail, crash, timeout, error, unsupported or weak, not '%s'",
+                  names.items[i]);
+    self->allowed[status] = true;
+  }
+  free(names.items);
+  return ok;
+}
+
+static bool read_timeout(const char *text, int64_t *out_ns, irg_error *error) {
+  char *end = NULL;
+  double seconds = strtod(text, &end);
+  if (*end || !(seconds >= 1e-3 && seconds <= 1e9)) {
+    return irg_fail(error, "--timeout takes a number of seconds, at least 0.001, not '%s'", text);
+  }
+  *out_ns = (int64_t)(seconds * 1e9);
+  return true;
+}
+
+static bool read_flags(session *self, const irg_arguments *arguments, irg_error *error) {
+  irg_run_options *options = &self->options;
+  bool no_db = irg_flag_text(arguments, "no-db", NULL) != NULL;
+  self->history_path = irg_flag_text(arguments, "db", no_db ? NULL : IRG_DEFAULT_HISTORY);
+  if (no_db && self->history_path) return irg_fail(error, "give --db or --no-db, not both");
+  self->json_path = irg_flag_text(arguments, "json", NULL);
+  self->shows_support = irg_flag_text(arguments, "support", NULL) != NULL;
+  options->filter = irg_flag_text(arguments, "filter", NULL);
+  options->bench = irg_flag_text(arguments, "no-bench", NULL) == NULL;
+  int64_t jobs = irg_core_count();
+  IRG_TRY(irg_flag_integer(arguments, "jobs", 1, MOST_JOBS, &jobs, error));
+  options->jobs = (int)jobs;
+  return read_timeout(irg_flag_text(arguments, "timeout", "300"), &options->timeout_ns, error) &&
+         irg_data_flags(arguments, &options->seed, &options->dim, error) &&
+         read_allowed(self, arguments, error) && read_backends(self, arguments, error);
+}
+
+static char *flag_or(const irg_arguments *arguments, const char *name, char *(*detect)(void)) {
+  const char *given = irg_flag_text(arguments, name, NULL);
+  return given ? irg_duplicate(given) : detect();
+}
+
+static void describe_run(session *self, const irg_arguments *arguments) {
+  self->run.commit = self->commit = flag_or(arguments, "commit", irg_detect_commit);
+  self->run.branch = self->branch = flag_or(arguments, "branch", irg_detect_branch);
+  self->run.machine = self->machine = flag_or(arguments, "machine", irg_machine_description);
+  self->run.filter = self->options.filter;
+  self->run.seed = self->options.seed;
+  self->run.dim = self->options.dim;
+}
+
+static void on_result(void *context, irg_result *result) {
+  session *self = context;
+  result->expected = self->allowed[result->status];
+  irg_error error;
+  if (self->history && !irg_history_add_result(self->history, &self->run, result, &error) &&
+      !self->history_failed) {
+    self->history_failed = true;
+    self->history_error = error;
+    irg_progress_warning(&self->progress, error.message);
+  }
+  irg_progress_result(&self->progress, &self->run, result);
+}
+
+static void on_warning(void *context, const char *line) {
+  irg_progress_warning(&((session *)context)->progress, line);
+}
+
+static void on_file_done(void *context) { irg_progress_file_done(&((session *)context)->progress); }
+
+static bool are_one_file(const char *a, const char *b) {
+  struct stat left;
+  struct stat right;
+  return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
+         left.st_ino == right.st_ino;
+}
+
+static bool open_history(session *self, irg_error *error) {
+  self->history = irg_history_open(self->history_path, IRG_HISTORY_WRITE, error);
+  IRG_TRY(self->history);
+  if (self->json_path && are_one_file(self->json_path, self->history_path)) {
+    return irg_fail(error, "--json %s would overwrite the history", self->json_path);
+  }
+  return irg_history_begin_run(self->history, &self->run, error);
+}
+
+// Finds out all that could stop the run, before any work and before the history is touched.
+static bool get_ready(session *self, const irg_arguments *arguments, irg_error *error) {
+  self->options.observer = (irg_run_observer){self, on_result, on_warning, on_file_done};
+  self->progress = irg_progress_start(stderr, 0);
+  IRG_TRY(read_flags(self, arguments, error));
+  IRG_TRY(!self->json_path || irg_file_check_writable(self->json_path, error));
+  IRG_TRY(
+      irg_discover(arguments->operands.items, arguments->operands.count, &self->sources, error));
+  self->runner = irg_runner_open(&self->options, &self->run, error);
+  IRG_TRY(self->runner);
+  describe_run(self, arguments);
+  return !self->history_path || open_history(self, error);
+}
+
+// Discovery refuses files of one name. But "a#b" can also be the function `b` of the file `a`.
+static bool check_names_differ(const irg_run *run, irg_error *error) {
+  irg_map seen = {0};
+  bool ok = true;
+  for (int i = 0; ok && i < run->results.count; i += run->backends.count) {
+    const irg_result *result = &run->results.items[i];
+    int earlier = irg_map_get(&seen, irg_view_of(result->case_name));
+    ok = earlier == IRG_ABSENT ||
+         irg_fail(error, "two cases are named '%s': in %s and in %s", result->case_name,
+                  run->results.items[earlier].file, result->file);
+    irg_map_put(&seen, irg_view_of(result->case_name), i);
+  }
+  irg_map_free(&seen);
+  return ok;
+}
+
+static bool report(const session *self, irg_error *error) {
+  bool json_takes_stdout = self->json_path && strcmp(self->json_path, "-") == 0;
+  irg_console console = irg_console_on(json_takes_stdout ? stderr : stdout);
+  // The file comes first: a pager that is closed early ends this process.
+  bool written = true;
+  if (self->json_path) {
+    json_t *document = irg_run_json(&self->run);
+    written = irg_json_write(self->json_path, document, error);
+    json_decref(document);
+  }
+  irg_report_results(&console, &self->run);
+  if (self->shows_support) irg_report_support(&console, &self->run);
+  irg_report_summary(&console, &self->run, self->history_failed ? NULL : self->history_path);
+  return written;
+}
+
+static irg_exit perform(session *self, irg_error *error) {
+  int64_t start_ns = irg_now_ns();
+  self->progress = irg_progress_start(stderr, self->sources.count);
+  irg_runner_run(self->runner, &self->sources, &self->run.results);
+  irg_progress_finish(&self->progress);
+  self->run.duration_ns = irg_now_ns() - start_ns;
+  if (self->history && !self->history_failed) {
+    self->history_failed = !irg_history_finish_run(self->history, &self->history_error);
+  }
+  if (!report(self, error) || !check_names_differ(&self->run, error)) return IRG_EXIT_UNABLE;
+  if (self->history_failed) {
+    irg_error_set(error, IRG_ERROR_INVALID, "the run is only partly recorded: %s",
+                  self->history_error.message);
+    return IRG_EXIT_UNABLE;
+  }
+  bool good = self->run.results.count > 0 && irg_run_count_unexpected(&self->run) == 0;
+  return good ? IRG_EXIT_OK : IRG_EXIT_UNEXPECTED;
+}
+
+static irg_exit run(const irg_arguments *arguments, irg_error *error) {
+  session self = {0};
+  irg_exit outcome = get_ready(&self, arguments, error) ? perform(&self, error) : IRG_EXIT_UNABLE;
+  irg_history_close(self.history);
+  irg_runner_close(self.runner);
+  irg_run_free(&self.run);
+  irg_sources_free(&self.sources);
+  for (int i = 0; i < self.specs.count; i++) irg_backend_spec_free(&self.specs.items[i]);
+  free(self.specs.items);
+  free(self.commit);
+  free(self.branch);
+  free(self.machine);
+  return outcome;
+}
+
+static const irg_flag flags[] = {
+    {"backend", "SPEC", "[LABEL=]KIND[:KEY=VALUE,...] (default: cpu)", true},
+    {"filter", "GLOB", "Run only the cases whose names match", false},
+    {"allow", "STATUS", "A status that does not fail the run", true},
+    {"no-bench", NULL, "Check results without timing them", false},
+    {"jobs", "N", "How many files to check at once (default: one for each core)", false},
+    {"timeout", "SECONDS", "The limit for each step of a case (default: 300)", false},
+    IRG_SEED_FLAG,
+    IRG_DIM_FLAG,
+    {"json", "FILE", "Also write the results as JSON; - is standard output", false},
+    {"support", NULL, "Show each backend's support by op and element type", false},
+    IRG_DB_FLAG,
+    {"no-db", NULL, "Record nothing", false},
+    {"commit", "ID", "The compiler's commit (default: from the CI, else from git)", false},
+    {"branch", "NAME", "Its branch (default: from the CI, else from git, else local)", false},
+    {"machine", "NAME", "This machine's name in the history (default: its CPU and cores)", false},
+    {0},
+};
+
+const irg_command irg_run_command = {
+    .name = "run",
+    .operands = "PATH...",
+    .summary = "Run cases on backends, judge and time them, and record the results",
+    .details =
+        "A PATH is a module, a log that holds modules, a case folder, a manifest, or a tree of\n"
+        "these. The exit code is 0 if every result is a pass or is allowed, 1 if not or if there\n"
+        "is no case, and 2 if the run could not be made.",
+    .flags = flags,
+    .examples =
+        "irgate run suites\n"
+        "irgate run model.mlir --backend cpu --backend serial=cpu:threads=1\n"
+        "irgate run suites --backend plugin:path=./libmine.so --allow unsupported --support",
+    .run = run,
+};

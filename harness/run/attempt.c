@@ -1,0 +1,157 @@
+#include "run/attempt.h"
+
+#include <string.h>
+
+enum {
+  SHORTEST_SAMPLE_NS = 10000,
+  SAMPLING_BUDGET_NS = 2000000000,
+  FEWEST_SAMPLES = 3,
+  MOST_SAMPLES = 12,
+  // A shorter program would mostly measure its worker waking up, so it gets several samples a turn.
+  SHORT_PROGRAM_NS = 1000000,
+  SHORT_SAMPLES_PER_ROUND = 4,
+};
+
+irg_sampling irg_sampling_for(int64_t estimate_ns) {
+  estimate_ns = IRG_MAX(estimate_ns, 1);
+  return (irg_sampling){
+      .batch = (int)IRG_CEIL_DIV(SHORTEST_SAMPLE_NS, estimate_ns),
+      .per_round = estimate_ns < SHORT_PROGRAM_NS ? SHORT_SAMPLES_PER_ROUND : 1,
+      .count = (int)IRG_CLAMP(SAMPLING_BUDGET_NS / estimate_ns, FEWEST_SAMPLES, MOST_SAMPLES),
+  };
+}
+
+static bool matched(irg_status status) {
+  return status == IRG_STATUS_PASS || status == IRG_STATUS_WEAK;
+}
+
+static void set_status(irg_result *result, irg_status status, irg_phase phase,
+                       const char *message) {
+  result->status = status;
+  result->phase = phase;
+  free(result->message);
+  result->message = message[0] ? irg_duplicate(message) : NULL;
+  if (matched(status)) return;
+  result->samples_ns.count = 0;
+  result->batch = 0;
+  result->peak_memory_bytes = 0;
+}
+
+void irg_result_set_back(irg_result *result, irg_phase phase, const irg_setback *setback) {
+  set_status(result, setback->status, phase, setback->error.message);
+}
+
+// `occasion` is NULL, or says at what later stage a backend that had matched went wrong.
+static void blame(irg_attempt *attempt, int backend, irg_phase phase, const char *occasion,
+                  irg_setback *setback) {
+  if (occasion) irg_error_prefix(&setback->error, "%s", occasion);
+  // What it did once, it supports: this must not pass for a known gap.
+  if (occasion && setback->status == IRG_STATUS_UNSUPPORTED) setback->status = IRG_STATUS_ERROR;
+  irg_examiner_explain(attempt->examiner, &setback->error);
+  irg_result_set_back(&attempt->results[backend], phase, setback);
+}
+
+static void judge_outputs(irg_attempt *attempt, int backend, const char *occasion) {
+  irg_setback setback;
+  int outputs = IRG_NO_PARCEL;
+  if (!irg_backend_fetch(&attempt->backends[backend], &outputs, &setback)) {
+    bool wrong = setback.status == IRG_STATUS_FAIL;
+    blame(attempt, backend, wrong ? IRG_PHASE_COMPARE : IRG_PHASE_EXECUTE, occasion, &setback);
+    return;
+  }
+  bool is_reference = strcmp(attempt->backends[backend].spec->kind, "reference") == 0;
+  irg_verdict verdict;
+  bool judged = irg_examiner_judge(attempt->examiner, outputs, is_reference, &verdict, &setback);
+  irg_parcel_close(&outputs);
+  irg_result *result = &attempt->results[backend];
+  if (judged) {
+    // A second match changes nothing, so that a result is the same with and without timing.
+    if (occasion && matched(verdict.status)) return;
+    result->max_abs = verdict.max_abs;
+    result->budget_used = verdict.budget_used;
+    setback.status = verdict.status;
+    irg_error_set(&setback.error, IRG_ERROR_INVALID, "%s", verdict.message);
+  }
+  blame(attempt, backend, IRG_PHASE_COMPARE, occasion, &setback);
+}
+
+// A failure here does not replace an earlier one.
+static void release(irg_attempt *attempt, int backend) {
+  irg_setback setback;
+  if (irg_backend_release(&attempt->backends[backend], &setback)) return;
+  irg_status status = attempt->results[backend].status;
+  if (matched(status) || status == IRG_STATUS_UNSUPPORTED) {
+    blame(attempt, backend, IRG_PHASE_EXECUTE, NULL, &setback);
+  }
+}
+
+void irg_attempt_check(irg_attempt *attempt, int backend) {
+  irg_backend *candidate = &attempt->backends[backend];
+  irg_setback setback;
+  int64_t disturbed_ns = 0;  // Other jobs are running, so these times are not kept.
+  if (!irg_backend_compile(candidate, attempt->program, false, &disturbed_ns, &setback)) {
+    blame(attempt, backend, IRG_PHASE_COMPILE, NULL, &setback);
+  } else if (!irg_backend_execute(candidate, &disturbed_ns, &setback)) {
+    blame(attempt, backend, IRG_PHASE_EXECUTE, NULL, &setback);
+  } else {
+    judge_outputs(attempt, backend, NULL);
+  }
+  release(attempt, backend);
+}
+
+bool irg_attempt_is_timeable(const irg_attempt *attempt, int backend) {
+  return matched(attempt->results[backend].status) && !attempt->backends[backend].emulated;
+}
+
+static const char while_timed[] = "while being timed";
+
+static irg_sampling get_ready(irg_attempt *attempt, int backend) {
+  irg_backend *candidate = &attempt->backends[backend];
+  irg_result *result = &attempt->results[backend];
+  irg_setback setback;
+  int64_t estimate_ns = 0;
+  if (!irg_backend_compile(candidate, attempt->program, true, &result->compile_ns, &setback)) {
+    blame(attempt, backend, IRG_PHASE_COMPILE, while_timed, &setback);
+  } else if (!irg_backend_warm_up(candidate, &estimate_ns, &setback)) {
+    blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &setback);
+  } else {
+    irg_sampling sampling = irg_sampling_for(estimate_ns);
+    result->batch = sampling.batch;
+    return sampling;
+  }
+  return (irg_sampling){0};
+}
+
+static void take_turn(irg_attempt *attempt, int backend, const irg_sampling *sampling) {
+  irg_backend *candidate = &attempt->backends[backend];
+  irg_result *result = &attempt->results[backend];
+  if (!irg_attempt_is_timeable(attempt, backend) || result->samples_ns.count >= sampling->count)
+    return;
+  irg_setback setback;
+  bool ok = irg_backend_sample(candidate, sampling->per_round, result, &setback) &&
+            (result->samples_ns.count < sampling->count ||
+             irg_backend_peak_memory(candidate, &result->peak_memory_bytes, &setback));
+  if (!ok) blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &setback);
+}
+
+void irg_attempt_time(irg_attempt *attempt) {
+  int count = attempt->backend_count;
+  irg_sampling *samplings = IRG_NEW(irg_sampling, count);
+  for (int backend = 0; backend < count; backend++) {
+    if (irg_attempt_is_timeable(attempt, backend)) samplings[backend] = get_ready(attempt, backend);
+  }
+  // Backends take turns, in alternating order, so that a drift of the machine reaches all alike.
+  for (int round = 0; round < MOST_SAMPLES; round++) {
+    for (int turn = 0; turn < count; turn++) {
+      int backend = round % 2 ? count - 1 - turn : turn;
+      take_turn(attempt, backend, &samplings[backend]);
+    }
+  }
+  free(samplings);
+}
+
+void irg_attempt_conclude(irg_attempt *attempt, int backend) {
+  const irg_result *result = &attempt->results[backend];
+  if (result->samples_ns.count) judge_outputs(attempt, backend, "after repeated executions");
+  if (result->compile_ns) release(attempt, backend);
+}

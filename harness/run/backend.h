@@ -1,0 +1,50 @@
+// A backend as the parent sees it: calls of the ABI that cannot crash or hang the caller.
+#ifndef IRGATE_RUN_BACKEND_H
+#define IRGATE_RUN_BACKEND_H
+
+#include "history/record.h"
+#include "run/spec.h"
+#include "run/worker.h"
+#include "suite/case.h"
+
+// Packs what a backend needs of a case into `program`, whose body is an object already.
+IRG_MUST_USE bool irg_pack_program(const irg_prepared *prepared, irg_message *program,
+                                   irg_error *error);
+
+typedef struct {
+  const irg_backend_spec *spec;
+  irg_worker worker;
+  char *version;  // These two are known once it has been open.
+  bool emulated;
+} irg_backend;
+
+irg_backend irg_backend_for(const irg_backend_spec *spec, int64_t timeout_ns);
+
+// Does nothing if it is open. Compiling opens it too, so it comes back after a crash.
+IRG_MUST_USE bool irg_backend_open(irg_backend *backend, irg_setback *setback);
+
+// Frees it. Fails if the backend did not close in good order.
+IRG_MUST_USE bool irg_backend_close(irg_backend *backend, irg_setback *setback);
+
+// With `measure_memory`, the peak is counted from here.
+IRG_MUST_USE bool irg_backend_compile(irg_backend *backend, const irg_message *program,
+                                      bool measure_memory, int64_t *out_ns, irg_setback *setback);
+
+// Each of these two binds the inputs first. Warming up gives the best time that it saw.
+IRG_MUST_USE bool irg_backend_execute(irg_backend *backend, int64_t *out_ns, irg_setback *setback);
+IRG_MUST_USE bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, irg_setback *setback);
+
+// Adds `count` samples to the result, each the mean of `result->batch` executions.
+IRG_MUST_USE bool irg_backend_sample(irg_backend *backend, int count, irg_result *result,
+                                     irg_setback *setback);
+IRG_MUST_USE bool irg_backend_peak_memory(irg_backend *backend, int64_t *out_bytes,
+                                          irg_setback *setback);
+
+// Gives a parcel of the last execution's outputs. Unwritten ones are a setback of the status
+// `fail`.
+IRG_MUST_USE bool irg_backend_fetch(irg_backend *backend, int *out_parcel, irg_setback *setback);
+
+// Does nothing if there is no program to release.
+IRG_MUST_USE bool irg_backend_release(irg_backend *backend, irg_setback *setback);
+
+#endif

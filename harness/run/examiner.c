@@ -1,0 +1,80 @@
+#include "run/examiner.h"
+
+#include <stdio.h>
+
+irg_examiner irg_examiner_with(int64_t timeout_ns) {
+  return (irg_examiner){.worker = {.timeout_ns = timeout_ns}};
+}
+
+static void take_strings(const json_t *list, irg_strings *strings) {
+  for (size_t i = 0; i < json_array_size(list); i++) {
+    IRG_PUSH(*strings, irg_wire_take_bytes(json_array_get(list, i)));
+  }
+}
+
+static bool open_file(irg_examiner *examiner, irg_message *out_reply, irg_setback *setback) {
+  json_t *arguments = json_pack("{so}", "path", irg_wire_bytes(examiner->source->path));
+  examiner->worker.name = "irgate's reader";
+  return irg_worker_ask(&examiner->worker, "open_file", arguments, IRG_NO_PARCEL, out_reply,
+                        setback);
+}
+
+bool irg_examiner_open(irg_examiner *examiner, const irg_source *source, irg_strings *out_suffixes,
+                       irg_strings *out_warnings, irg_setback *setback) {
+  examiner->source = source;
+  irg_message reply;
+  IRG_TRY(open_file(examiner, &reply, setback));
+  take_strings(json_object_get(reply.body, "suffixes"), out_suffixes);
+  take_strings(json_object_get(reply.body, "warnings"), out_warnings);
+  irg_message_free(&reply);
+  return true;
+}
+
+bool irg_examiner_load(irg_examiner *examiner, int index, int64_t seed, int64_t dim,
+                       irg_setback *setback) {
+  IRG_TRY(irg_worker_is_running(&examiner->worker) || open_file(examiner, NULL, setback));
+  const irg_source *source = examiner->source;
+  json_t *arguments =
+      json_pack("{si so sI sI}", "index", index, "folder", irg_wire_bytes(source->folder), "seed",
+                (json_int_t)seed, "dim", (json_int_t)(dim ? dim : source->dim));
+  examiner->worker.name = "irgate's reader";
+  return irg_worker_ask(&examiner->worker, "load", arguments, IRG_NO_PARCEL, NULL, setback);
+}
+
+bool irg_examiner_prepare(irg_examiner *examiner, irg_message *out_program, irg_setback *setback) {
+  examiner->worker.name = "irgate's reference engine";
+  return irg_worker_ask(&examiner->worker, "prepare", NULL, IRG_NO_PARCEL, out_program, setback);
+}
+
+bool irg_examiner_judge(irg_examiner *examiner, int outputs, bool is_reference,
+                        irg_verdict *out_verdict, irg_setback *setback) {
+  if (!irg_worker_is_running(&examiner->worker)) {
+    irg_error_set(&setback->error, IRG_ERROR_INVALID,
+                  "the expected values were lost while another backend was judged");
+    return irg_setback_from_error(setback);
+  }
+  json_t *arguments = json_pack("{sb}", "is_reference", is_reference);
+  irg_message reply;
+  examiner->worker.name = "irgate's comparison";
+  IRG_TRY(irg_worker_ask(&examiner->worker, "judge", arguments, outputs, &reply, setback));
+  out_verdict->status = (irg_status)irg_json_get_integer(reply.body, "status");
+  out_verdict->max_abs = strtod(irg_json_get_text(reply.body, "max_abs"), NULL);
+  out_verdict->budget_used = strtod(irg_json_get_text(reply.body, "budget_used"), NULL);
+  char *message = irg_wire_take_bytes(json_object_get(reply.body, "message"));
+  snprintf(out_verdict->message, sizeof out_verdict->message, "%s", message ? message : "");
+  free(message);
+  irg_message_free(&reply);
+  return true;
+}
+
+void irg_examiner_explain(irg_examiner *examiner, irg_error *error) {
+  if (error->location.line == 0 || !irg_worker_is_running(&examiner->worker)) return;
+  json_t *arguments = json_pack("{so}", "error", irg_wire_error(error));
+  irg_message reply;
+  irg_setback setback;  // The error then stays as it is.
+  if (!irg_worker_ask(&examiner->worker, "explain", arguments, IRG_NO_PARCEL, &reply, &setback)) {
+    return;
+  }
+  irg_wire_take_error(json_object_get(reply.body, "error"), error);
+  irg_message_free(&reply);
+}

@@ -1,0 +1,39 @@
+// The parent's side of the worker that reads files and knows the expected values. A crash or a hang
+// of a reader or of the reference engine thus costs one case.
+#ifndef IRGATE_RUN_EXAMINER_H
+#define IRGATE_RUN_EXAMINER_H
+
+#include "compare/verdict.h"
+#include "run/spec.h"
+#include "run/worker.h"
+#include "suite/discover.h"
+
+typedef struct {
+  irg_worker worker;
+  const irg_source *source;  // The open one.
+} irg_examiner;
+
+irg_examiner irg_examiner_with(int64_t timeout_ns);
+
+// Gives the suffix of each case's name, and the file's warnings. The caller frees them.
+IRG_MUST_USE bool irg_examiner_open(irg_examiner *examiner, const irg_source *source,
+                                    irg_strings *out_suffixes, irg_strings *out_warnings,
+                                    irg_setback *setback);
+
+// The phase `read`. `dim` is 0 for the source's own.
+IRG_MUST_USE bool irg_examiner_load(irg_examiner *examiner, int index, int64_t seed, int64_t dim,
+                                    irg_setback *setback);
+
+// The phase `reference`. The message is a program for backends. Its body also has "fingerprint",
+// "oracle", "generated", "generator_version" and "ops", as in `irg_result`.
+IRG_MUST_USE bool irg_examiner_prepare(irg_examiner *examiner, irg_message *out_program,
+                                       irg_setback *setback);
+
+// The phase `compare`.
+IRG_MUST_USE bool irg_examiner_judge(irg_examiner *examiner, int outputs, bool is_reference,
+                                     irg_verdict *out_verdict, irg_setback *setback);
+
+// Adds the file's name and line to an error that has a location.
+void irg_examiner_explain(irg_examiner *examiner, irg_error *error);
+
+#endif

@@ -1,0 +1,131 @@
+// The worker that lists, prepares and judges cases. It never loads a backend, so none can touch the
+// expected values. examiner.c is the parent's side of these requests.
+#include <malloc.h>
+
+#include "run/backend.h"
+#include "run/serve.h"
+
+typedef struct {
+  char *path, *folder;
+  irg_case_file file;
+  bool has_file;
+  irg_case *test;
+  const irg_prepared *prepared;
+} examiner;
+
+static void forget_case(examiner *self) {
+  if (self->test) irg_case_free(self->test);
+  free(self->folder);
+  self->test = NULL;
+  self->folder = NULL;
+  self->prepared = NULL;
+}
+
+static void forget_file(void *state) {
+  examiner *self = state;
+  forget_case(self);
+  if (self->has_file) irg_case_file_close(&self->file);
+  free(self->path);
+  *self = (examiner){0};
+}
+
+static bool open_file(void *state, const irg_message *request, irg_message *reply,
+                      irg_error *error) {
+  examiner *self = state;
+  forget_file(self);
+  self->path = irg_wire_take_bytes(json_object_get(request->body, "path"));
+  self->has_file = true;
+  IRG_TRY(irg_case_file_open(self->path, &self->file, error));
+  json_t *suffixes = json_array();
+  for (int i = 0; i < self->file.cases.count; i++) {
+    json_array_append_new(suffixes, irg_wire_bytes(self->file.cases.items[i].suffix));
+  }
+  json_t *warnings = json_array();
+  for (int i = 0; i < self->file.document.warnings.count; i++) {
+    json_array_append_new(warnings, irg_wire_bytes(self->file.document.warnings.items[i]));
+  }
+  json_object_set_new(reply->body, "suffixes", suffixes);
+  json_object_set_new(reply->body, "warnings", warnings);
+  return true;
+}
+
+static bool load(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
+  (void)reply;
+  examiner *self = state;
+  forget_case(self);
+  int64_t index = irg_json_get_integer(request->body, "index");
+  if (index >= self->file.cases.count) return irg_fail(error, "%s changed meanwhile", self->path);
+  self->folder = irg_wire_take_bytes(json_object_get(request->body, "folder"));
+  irg_case_options options = {
+      .folder = self->folder,
+      .seed = irg_json_get_integer(request->body, "seed"),
+      .dim = irg_json_get_integer(request->body, "dim"),
+  };
+  self->test = irg_case_load(&self->file, &self->file.cases.items[index], &options, error);
+  return self->test != NULL;
+}
+
+static json_t *list_ops(const irg_prepared *prepared) {
+  json_t *ops = json_object();
+  for (int i = 0; i < prepared->use_count; i++) {
+    const char *op = irg_opcode_name(prepared->uses[i].opcode);
+    if (!json_object_get(ops, op)) json_object_set_new(ops, op, json_array());
+    json_array_append_new(json_object_get(ops, op),
+                          json_string(irg_element_name(prepared->uses[i].element)));
+  }
+  return ops;
+}
+
+static bool prepare(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
+  (void)request;
+  enum { LARGE_HEAP_BYTES = 64 << 20 };
+  examiner *self = state;
+  const irg_prepared *prepared = self->prepared = irg_case_prepare(self->test, error);
+  // The reference's scratch memory is better spent on the backends, which run next.
+  malloc_trim(LARGE_HEAP_BYTES);
+  IRG_TRY(prepared);
+  json_object_update_new(
+      reply->body,
+      json_pack("{ss ss so si so}", "fingerprint", prepared->fingerprint, "oracle",
+                prepared->oracle, "generated", irg_json_text(prepared->note), "generator_version",
+                prepared->generator_version, "ops", list_ops(prepared)));
+  return irg_pack_program(prepared, reply, error);
+}
+
+// JSON has no infinity, so numbers go as their exact hexadecimal spelling.
+static json_t *wire_real(double value) { return json_sprintf("%a", value); }
+
+static bool judge(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
+  const examiner *self = state;
+  irg_parcel_contents outputs;
+  bool ok = irg_parcel_unpack(request->parcel, &outputs, error) &&
+            (outputs.count == self->prepared->output_count ||
+             irg_fail(error, "the backend gave %d outputs, not %d", outputs.count,
+                      self->prepared->output_count));
+  if (ok) {
+    irg_verdict verdict;
+    irg_case_judge(self->test, outputs.tensors, irg_json_get_bool(request->body, "is_reference"),
+                   &verdict);
+    json_object_update_new(reply->body, json_pack("{si so so so}", "status", verdict.status,
+                                                  "max_abs", wire_real(verdict.max_abs),
+                                                  "budget_used", wire_real(verdict.budget_used),
+                                                  "message", irg_wire_bytes(verdict.message)));
+  }
+  irg_parcel_contents_free(&outputs);
+  return ok;
+}
+
+static bool explain(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
+  const examiner *self = state;
+  irg_wire_take_error(json_object_get(request->body, "error"), error);
+  irg_document_explain(&self->file.document, error);
+  json_object_set_new(reply->body, "error", irg_wire_error(error));
+  return true;
+}
+
+static const irg_verb verbs[] = {
+    {"open_file", open_file}, {"load", load},       {"prepare", prepare},
+    {"judge", judge},         {"explain", explain}, {0},
+};
+
+const irg_role irg_examiner_role = {verbs, sizeof(examiner), forget_file};

@@ -1,0 +1,108 @@
+#include "run/parcel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+enum { ALIGNMENT = 64, SEALS = F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK };
+
+// A parcel is the number of tensors, an entry for each, and then their data.
+typedef struct {
+  irg_element element;
+  irg_shape shape;
+  size_t offset;
+} entry;
+
+typedef struct {
+  size_t count;
+  entry entries[];
+} directory;
+
+static size_t align(size_t offset) { return IRG_CEIL_DIV(offset, ALIGNMENT) * ALIGNMENT; }
+
+// Writing, unlike filling a mapping, does not count the data twice in this process's memory.
+static bool write_at(int file, const char *bytes, size_t count, size_t offset) {
+  for (size_t done = 0; done < count;) {
+    ssize_t written = pwrite(file, bytes + done, count - done, (off_t)(offset + done));
+    if (written < 0 && errno != EINTR) return false;
+    done += IRG_MAX(written, 0);
+  }
+  return true;
+}
+
+static bool fill(int file, irg_tensor *const *tensors, int count) {
+  size_t directory_bytes = sizeof(directory) + count * sizeof(entry);
+  directory *listing = irg_allocate(1, directory_bytes);
+  listing->count = count;
+  size_t end = align(directory_bytes);
+  bool ok = true;
+  for (int i = 0; ok && i < count; i++) {
+    listing->entries[i] = (entry){tensors[i]->element, tensors[i]->shape, end};
+    ok = write_at(file, tensors[i]->data, irg_tensor_bytes(tensors[i]), end);
+    end = align(end + irg_tensor_bytes(tensors[i]));
+  }
+  ok = ok && write_at(file, (const char *)listing, directory_bytes, 0);
+  free(listing);
+  return ok && ftruncate(file, (off_t)end) == 0 && fcntl(file, F_ADD_SEALS, SEALS) == 0;
+}
+
+bool irg_parcel_pack(irg_tensor *const *tensors, int count, int *out_parcel, irg_error *error) {
+  *out_parcel = memfd_create("irgate-tensors", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  if (*out_parcel >= 0 && fill(*out_parcel, tensors, count)) return true;
+  irg_error_set(error, IRG_ERROR_INVALID, "cannot share tensors: %s", strerror(errno));
+  irg_parcel_close(out_parcel);
+  return false;
+}
+
+void irg_parcel_close(int *parcel) {
+  if (*parcel >= 0) close(*parcel);
+  *parcel = IRG_NO_PARCEL;
+}
+
+static bool entry_fits(const entry *item, size_t parcel_bytes) {
+  if ((unsigned)item->element >= IRG_ELEMENT_COUNT) return false;
+  if (item->shape.rank < 0 || item->shape.rank > IRG_MAX_RANK) return false;
+  if (!irg_shape_is_sane(&item->shape) || !irg_shape_is_static(&item->shape)) return false;
+  size_t bytes = irg_shape_count(&item->shape) * irg_element_bytes(item->element);
+  return item->offset % ALIGNMENT == 0 && item->offset <= parcel_bytes &&
+         bytes <= parcel_bytes - item->offset;
+}
+
+static bool borrow_tensors(irg_parcel_contents *contents) {
+  const directory *listing = contents->mapping;
+  IRG_TRY(listing->count <= (contents->mapping_bytes - sizeof *listing) / sizeof(entry));
+  contents->tensors = IRG_NEW(irg_tensor *, listing->count);
+  for (size_t i = 0; i < listing->count; i++) {
+    const entry *item = &listing->entries[i];
+    IRG_TRY(entry_fits(item, contents->mapping_bytes));
+    contents->tensors[contents->count++] =
+        irg_tensor_borrow(item->element, &item->shape, (char *)contents->mapping + item->offset);
+  }
+  return true;
+}
+
+bool irg_parcel_unpack(int parcel, irg_parcel_contents *out_contents, irg_error *error) {
+  *out_contents = (irg_parcel_contents){0};
+  struct stat status;
+  int seals = fcntl(parcel, F_GET_SEALS);
+  if (seals < 0 || (seals & SEALS) != SEALS || fstat(parcel, &status) != 0 ||
+      (size_t)status.st_size < sizeof(directory)) {
+    return irg_fail(error, "the shared tensors are missing or not sealed");
+  }
+  void *mapping = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, parcel, 0);
+  if (mapping == MAP_FAILED) return irg_fail(error, "cannot map tensors: %s", strerror(errno));
+  out_contents->mapping = mapping;
+  out_contents->mapping_bytes = status.st_size;
+  return borrow_tensors(out_contents) || irg_fail(error, "the shared tensors are damaged");
+}
+
+void irg_parcel_contents_free(irg_parcel_contents *contents) {
+  irg_tensors_free(contents->tensors, contents->count);
+  if (contents->mapping) munmap(contents->mapping, contents->mapping_bytes);
+  *contents = (irg_parcel_contents){0};
+}

@@ -1,0 +1,272 @@
+#include "run/runner.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "run/attempt.h"
+
+typedef struct {
+  irg_runner *runner;
+  pthread_t thread;
+  irg_examiner examiner;
+  irg_backend *backends;
+} job;
+
+struct irg_runner {
+  const irg_run_options *options;
+  job *jobs;
+  // Jobs share it while they work. The one that is timing holds it alone.
+  pthread_rwlock_t machine;
+  pthread_mutex_t observer_lock;
+
+  const irg_sources *sources;
+  atomic_int next_source;
+  irg_results *results;  // By source.
+};
+
+static void warn(irg_runner *runner, const char *line) {
+  const irg_run_observer *observer = &runner->options->observer;
+  pthread_mutex_lock(&runner->observer_lock);
+  observer->on_warning(observer->context, line);
+  pthread_mutex_unlock(&runner->observer_lock);
+}
+
+static void publish(irg_runner *runner, irg_result *result) {
+  const irg_run_observer *observer = &runner->options->observer;
+  pthread_mutex_lock(&runner->observer_lock);
+  observer->on_result(observer->context, result);
+  pthread_mutex_unlock(&runner->observer_lock);
+}
+
+// Adds a blank result for each backend, and returns the first.
+static irg_result *add_results(const job *self, const irg_source *source, const char *name,
+                               irg_results *results) {
+  int first = results->count;
+  for (int backend = 0; backend < self->runner->options->backend_count; backend++) {
+    irg_result result = {
+        .case_name = irg_duplicate(name),
+        .file = irg_duplicate(source->path),
+        .backend = backend,
+        .max_abs = NAN,
+        .budget_used = NAN,
+    };
+    IRG_PUSH(*results, result);
+  }
+  return &results->items[first];
+}
+
+static void set_all_back(job *self, irg_result *results, irg_phase phase,
+                         const irg_setback *setback) {
+  for (int backend = 0; backend < self->runner->options->backend_count; backend++) {
+    irg_result_set_back(&results[backend], phase, setback);
+    publish(self->runner, &results[backend]);
+  }
+}
+
+static void describe_program(const json_t *program, irg_result *result) {
+  const char *generated = irg_json_get_text(program, "generated");
+  result->oracle = irg_duplicate(irg_json_get_text(program, "oracle"));
+  result->fingerprint = irg_duplicate(irg_json_get_text(program, "fingerprint"));
+  result->generated = generated[0] ? irg_duplicate(generated) : NULL;
+  result->generator_version = (int)irg_json_get_integer(program, "generator_version");
+  result->ops = json_incref(json_object_get(program, "ops"));
+}
+
+static void time_alone(irg_runner *runner, irg_attempt *attempt) {
+  pthread_rwlock_unlock(&runner->machine);
+  pthread_rwlock_wrlock(&runner->machine);
+  irg_attempt_time(attempt);
+  pthread_rwlock_unlock(&runner->machine);
+  pthread_rwlock_rdlock(&runner->machine);
+}
+
+static void run_attempt(irg_runner *runner, irg_attempt *attempt) {
+  bool *awaits_timing = IRG_NEW(bool, attempt->backend_count);
+  bool any_awaits = false;
+  for (int backend = 0; backend < attempt->backend_count; backend++) {
+    describe_program(attempt->program->body, &attempt->results[backend]);
+    irg_attempt_check(attempt, backend);
+    awaits_timing[backend] = runner->options->bench && irg_attempt_is_timeable(attempt, backend);
+    any_awaits |= awaits_timing[backend];
+    if (!awaits_timing[backend]) publish(runner, &attempt->results[backend]);
+  }
+  if (any_awaits) time_alone(runner, attempt);
+  for (int backend = 0; backend < attempt->backend_count; backend++) {
+    if (!awaits_timing[backend]) continue;
+    irg_attempt_conclude(attempt, backend);
+    publish(runner, &attempt->results[backend]);
+  }
+  free(awaits_timing);
+}
+
+static void run_case(job *self, int index, irg_result *results) {
+  const irg_run_options *options = self->runner->options;
+  irg_setback setback;
+  irg_message program = IRG_NO_MESSAGE;
+  if (!irg_examiner_load(&self->examiner, index, options->seed, options->dim, &setback)) {
+    set_all_back(self, results, IRG_PHASE_READ, &setback);
+  } else if (!irg_examiner_prepare(&self->examiner, &program, &setback)) {
+    set_all_back(self, results, IRG_PHASE_REFERENCE, &setback);
+  } else {
+    irg_attempt attempt = {&self->examiner, &program, options->backend_count, self->backends,
+                           results};
+    run_attempt(self->runner, &attempt);
+  }
+  irg_message_free(&program);
+}
+
+static bool matches(const char *glob, const char *name) {
+  // A name with brackets in it, copied from a report, should find itself.
+  return !glob || strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
+}
+
+// Whether the glob may match `name` followed by a suffix. If not, the file need not be read.
+static bool may_match_within(const char *glob, const char *name) {
+  if (!glob) return true;
+  size_t literal = strcspn(glob, "*?[\\");
+  size_t length = strlen(name);
+  if (literal > length) return strncmp(glob, name, length) == 0 && glob[length] == '#';
+  return strncmp(glob, name, literal) == 0 && (glob[literal] || literal == length);
+}
+
+// Whether a file whose cases are not known was asked for, by its name or that of a case in it.
+static bool asks_for_file(const char *glob, const char *name) {
+  if (matches(glob, name)) return true;
+  char *stem = irg_format("%.*s", (int)strcspn(glob, "#"), glob);
+  bool asked = matches(stem, name);
+  free(stem);
+  return asked;
+}
+
+static void run_source(job *self, const irg_source *source, irg_results *results) {
+  const char *filter = self->runner->options->filter;
+  if (!may_match_within(filter, source->name)) return;
+  irg_strings suffixes = {0};
+  irg_strings warnings = {0};
+  irg_setback setback = {.status = IRG_STATUS_ERROR};
+  bool opened = source->failure
+                    ? irg_fail(&setback.error, "%s", source->failure)
+                    : irg_examiner_open(&self->examiner, source, &suffixes, &warnings, &setback);
+  if (!opened && asks_for_file(filter, source->name)) {
+    set_all_back(self, add_results(self, source, source->name, results), IRG_PHASE_READ, &setback);
+  }
+  for (int index = 0; index < suffixes.count; index++) {
+    char *name = irg_format("%s%s", source->name, suffixes.items[index]);
+    if (matches(filter, name) || matches(filter, source->name)) {
+      for (int i = 0; i < warnings.count; i++) warn(self->runner, warnings.items[i]);
+      irg_strings_free(&warnings);
+      run_case(self, index, add_results(self, source, name, results));
+    }
+    free(name);
+  }
+  irg_strings_free(&suffixes);
+  irg_strings_free(&warnings);
+}
+
+static void *work(void *context) {
+  job *self = context;
+  irg_runner *runner = self->runner;
+  const irg_run_observer *observer = &runner->options->observer;
+  for (int i = runner->next_source++; i < runner->sources->count; i = runner->next_source++) {
+    pthread_rwlock_rdlock(&runner->machine);
+    run_source(self, &runner->sources->items[i], &runner->results[i]);
+    pthread_mutex_lock(&runner->observer_lock);
+    observer->on_file_done(observer->context);
+    pthread_mutex_unlock(&runner->observer_lock);
+    pthread_rwlock_unlock(&runner->machine);
+  }
+  return NULL;
+}
+
+void irg_runner_run(irg_runner *runner, const irg_sources *sources, irg_results *results) {
+  runner->sources = sources;
+  runner->next_source = 0;
+  runner->results = IRG_NEW(irg_results, sources->count);
+
+  // The first job is this thread. If no more can start, it does all the work.
+  int wanted = IRG_MIN(runner->options->jobs, sources->count);
+  int started = 1;
+  while (started < wanted &&
+         pthread_create(&runner->jobs[started].thread, NULL, work, &runner->jobs[started]) == 0) {
+    started++;
+  }
+  work(&runner->jobs[0]);
+  for (int i = 1; i < started; i++) pthread_join(runner->jobs[i].thread, NULL);
+
+  for (int i = 0; i < sources->count; i++) {
+    for (int j = 0; j < runner->results[i].count; j++) {
+      IRG_PUSH(*results, runner->results[i].items[j]);
+    }
+    free(runner->results[i].items);
+  }
+  free(runner->results);
+}
+
+static irg_runner *new_runner(const irg_run_options *options) {
+  irg_runner *runner = IRG_NEW(irg_runner, 1);
+  runner->options = options;
+  pthread_mutex_init(&runner->observer_lock, NULL);
+  // By default, a job that waits to time would starve while the others have work.
+  pthread_rwlockattr_t attributes;
+  pthread_rwlockattr_init(&attributes);
+  pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+  pthread_rwlock_init(&runner->machine, &attributes);
+  pthread_rwlockattr_destroy(&attributes);
+
+  runner->jobs = IRG_NEW(job, options->jobs);
+  for (job *each = runner->jobs; each < runner->jobs + options->jobs; each++) {
+    each->runner = runner;
+    each->examiner = irg_examiner_with(options->timeout_ns);
+    each->backends = IRG_NEW(irg_backend, options->backend_count);
+    for (int i = 0; i < options->backend_count; i++) {
+      each->backends[i] = irg_backend_for(&options->backends[i], options->timeout_ns);
+    }
+  }
+  return runner;
+}
+
+irg_runner *irg_runner_open(const irg_run_options *options, irg_run *run, irg_error *error) {
+  irg_runner *runner = new_runner(options);
+  for (int i = 0; i < options->backend_count; i++) {
+    irg_backend *backend = &runner->jobs[0].backends[i];
+    const irg_backend_spec *spec = backend->spec;
+    irg_setback setback;
+    if (!irg_backend_open(backend, &setback)) {
+      irg_error_set(error, IRG_ERROR_INVALID, "backend '%s': %s", spec->text,
+                    setback.error.message);
+      irg_runner_close(runner);
+      return NULL;
+    }
+    IRG_PUSH(run->backends, (irg_backend_record){spec->label, spec->kind, spec->options,
+                                                 backend->version, backend->emulated});
+  }
+  return runner;
+}
+
+static void warn_of_closing(irg_runner *runner, const char *what, const irg_setback *setback) {
+  char *line = irg_format("warning: closing %s: %s", what, setback->error.message);
+  warn(runner, line);
+  free(line);
+}
+
+void irg_runner_close(irg_runner *runner) {
+  if (!runner) return;
+  const irg_run_options *options = runner->options;
+  for (job *each = runner->jobs; each < runner->jobs + options->jobs; each++) {
+    irg_setback setback;
+    if (!irg_worker_stop(&each->examiner.worker, &setback)) {
+      warn_of_closing(runner, "the examiner", &setback);
+    }
+    for (int i = 0; i < options->backend_count; i++) {
+      if (irg_backend_close(&each->backends[i], &setback)) continue;
+      warn_of_closing(runner, options->backends[i].label, &setback);
+    }
+    free(each->backends);
+  }
+  pthread_rwlock_destroy(&runner->machine);
+  pthread_mutex_destroy(&runner->observer_lock);
+  free(runner->jobs);
+  free(runner);
+}

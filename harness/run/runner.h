@@ -1,0 +1,41 @@
+// Runs cases on backends. Each job is a thread that takes one file at a time, and that has an
+// examiner and a worker for each backend. Jobs check results side by side, and time them alone.
+#ifndef IRGATE_RUN_RUNNER_H
+#define IRGATE_RUN_RUNNER_H
+
+#include "history/record.h"
+#include "run/spec.h"
+#include "suite/discover.h"
+
+// Called from the jobs' threads, but one at a time, and never while something is being timed.
+typedef struct {
+  void *context;
+  void (*on_result)(void *context, irg_result *result);  // It may set `expected`.
+  void (*on_warning)(void *context, const char *line);
+  void (*on_file_done)(void *context);
+} irg_run_observer;
+
+typedef struct {
+  const irg_backend_spec *backends;
+  int backend_count;
+  int jobs;
+  int64_t timeout_ns;  // For each step of a case.
+  int64_t seed, dim;
+  const char *filter;  // A glob for a case's name or its file's, or NULL.
+  bool bench;
+  irg_run_observer observer;
+} irg_run_options;
+
+typedef struct irg_runner irg_runner;
+
+// Opens each backend, and describes it in `run`, in strings that last as long as the runner. Fails
+// if one is not there. The options must outlive the runner.
+IRG_MUST_USE irg_runner *irg_runner_open(const irg_run_options *options, irg_run *run,
+                                         irg_error *error);
+
+// Adds the results in the order of sources, cases and backends, whatever order they finished in.
+void irg_runner_run(irg_runner *runner, const irg_sources *sources, irg_results *results);
+
+void irg_runner_close(irg_runner *runner);
+
+#endif

@@ -1,0 +1,236 @@
+#include "run/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/system.h"
+
+// A worker's children can keep its socket open after its death, so silence is checked this often.
+enum { LIVENESS_CHECK_MS = 100 };
+enum { TAIL_LINES = 12 };
+
+// How long a worker that has hung up may take to exit, and one that was told to quit.
+#define EXIT_GRACE_NS INT64_C(2000000000)
+#define QUIT_GRACE_NS INT64_C(10000000000)
+
+bool irg_setback_from_error(irg_setback *setback) {
+  bool unsupported = setback->error.kind == IRG_ERROR_UNSUPPORTED;
+  setback->status = unsupported ? IRG_STATUS_UNSUPPORTED : IRG_STATUS_ERROR;
+  return false;
+}
+
+// Returns an errno value.
+static int spawn(int socket, int output, pid_t *out_pid) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, socket, IRG_WORKER_SOCKET);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+
+  sigset_t all;
+  sigfillset(&all);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigdefault(&attributes, &all);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+
+  // This path is the running program even once a rebuild has replaced its file.
+  char *arguments[] = {(char[]){"irgate"}, (char[]){IRG_WORKER_ARGUMENT}, NULL};
+  int cause = posix_spawn(out_pid, "/proc/self/exe", &actions, &attributes, arguments, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return cause;
+}
+
+static bool start(irg_worker *worker, irg_error *error) {
+  int sockets[2] = {-1, -1};
+  int output[2] = {-1, -1};
+  bool connected = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
+                   pipe2(output, O_CLOEXEC) == 0 && fcntl(output[0], F_SETFL, O_NONBLOCK) == 0;
+  int cause = connected ? spawn(sockets[1], output[1], &worker->pid) : errno;
+  for (int end = cause ? 0 : 1; end < 2; end++) {
+    if (sockets[end] >= 0) close(sockets[end]);
+    if (output[end] >= 0) close(output[end]);
+  }
+  if (cause) {
+    worker->pid = 0;
+    return irg_fail(error, "cannot start a process for %s: %s", worker->name, strerror(cause));
+  }
+  worker->channel = irg_channel_on(sockets[0]);
+  worker->output = output[0];
+  return true;
+}
+
+// Takes one pipeful, so that a flood cannot keep us from the deadline.
+static void read_output(irg_worker *worker) {
+  if (worker->output < 0) return;
+  char bytes[1 << 16];
+  ssize_t count = read(worker->output, bytes, sizeof bytes);
+  if (count == 0) {
+    close(worker->output);
+    worker->output = -1;
+  }
+  if (count <= 0) return;
+  size_t added = IRG_MIN((size_t)count, sizeof worker->tail);
+  size_t kept = IRG_MIN(worker->tail_length, sizeof worker->tail - added);
+  memmove(worker->tail, worker->tail + worker->tail_length - kept, kept);
+  memcpy(worker->tail + kept, bytes + count - added, added);
+  worker->tail_length = kept + added;
+}
+
+// Leaves the process unreaped, so that its id, which is its group's too, cannot be reused yet.
+static bool has_exited(const irg_worker *worker) {
+  siginfo_t news = {0};
+  return waitid(P_PID, worker->pid, &news, WEXITED | WNOHANG | WNOWAIT) != 0 || news.si_pid != 0;
+}
+
+static bool await_exit(irg_worker *worker, int64_t grace_ns) {
+  int64_t deadline = irg_now_ns() + grace_ns;
+  while (!has_exited(worker)) {
+    if (irg_now_ns() > deadline) return false;
+    read_output(worker);
+    nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+  }
+  return true;
+}
+
+// Returns the wait status.
+static int destroy(irg_worker *worker) {
+  kill(-worker->pid, SIGKILL);
+  kill(worker->pid, SIGKILL);  // It may have left its group.
+  // One that is stuck in a driver cannot die, and must not take the run with it.
+  int status = 0;
+  if (await_exit(worker, QUIT_GRACE_NS)) waitpid(worker->pid, &status, 0);
+  read_output(worker);
+  if (worker->output >= 0) close(worker->output);
+  irg_channel_close(&worker->channel);
+  worker->pid = 0;
+  return status;
+}
+
+static void append_tail(const irg_worker *worker, irg_error *error) {
+  irg_view tail = irg_view_trim((irg_view){worker->tail, worker->tail_length});
+  if (tail.length == 0) return;
+  const char *end = tail.data + tail.length;
+  const char *begin = end;
+  for (int lines = 1; begin > tail.data; begin--) {
+    if (begin[-1] == '\n' && ++lines > TAIL_LINES) break;
+  }
+  irg_text message = {0};
+  irg_text_format(&message, "%s. Its last output:", error->message);
+  for (irg_view rest = irg_view_between(begin, end); rest.length;) {
+    irg_text_append(&message, "\n  ");
+    irg_text_append_printable(&message, irg_view_split(&rest, '\n'));
+  }
+  irg_error_set(error, IRG_ERROR_INVALID, "%s", message.data);
+  free(message.data);
+}
+
+static void describe_exit(const irg_worker *worker, int status, irg_error *error) {
+  if (!WIFSIGNALED(status)) {
+    irg_error_set(error, IRG_ERROR_INVALID, "%s exited with status %d", worker->name,
+                  WEXITSTATUS(status));
+    return;
+  }
+  int number = WTERMSIG(status);
+  irg_error_set(error, IRG_ERROR_INVALID, "%s crashed with signal %d (%s)%s", worker->name, number,
+                strsignal(number), number == SIGKILL ? ", perhaps for lack of memory" : "");
+}
+
+// Ends the process after an exchange that stopped at `transfer`.
+static bool give_up(irg_worker *worker, irg_transfer transfer, irg_setback *setback) {
+  bool exited = transfer == IRG_TRANSFER_CLOSED && await_exit(worker, EXIT_GRACE_NS);
+  int status = destroy(worker);
+  setback->status = transfer == IRG_TRANSFER_PENDING ? IRG_STATUS_TIMEOUT : IRG_STATUS_CRASH;
+  if (transfer == IRG_TRANSFER_PENDING) {
+    irg_error_set(&setback->error, IRG_ERROR_INVALID, "%s timed out after %g s", worker->name,
+                  (double)worker->timeout_ns * 1e-9);
+  } else if (exited) {
+    describe_exit(worker, status, &setback->error);
+  } else {
+    irg_error_set(&setback->error, IRG_ERROR_INVALID, "%s %s descriptor %d, which is irgate's",
+                  worker->name, transfer == IRG_TRANSFER_CLOSED ? "closed" : "wrote to",
+                  IRG_WORKER_SOCKET);
+  }
+  append_tail(worker, &setback->error);
+  return false;
+}
+
+// Sends what is posted and waits for the reply. It is still pending if the time runs out.
+static irg_transfer exchange(irg_worker *worker, irg_message *out_reply) {
+  int64_t start_ns = irg_now_ns();
+  for (;;) {
+    irg_transfer sending = irg_channel_flush(&worker->channel);
+    if (sending == IRG_TRANSFER_CLOSED) return sending;
+    struct pollfd watched[] = {
+        {worker->channel.socket, sending == IRG_TRANSFER_DONE ? POLLIN : POLLOUT, 0},
+        {worker->output, POLLIN, 0},
+    };
+    poll(watched, IRG_COUNT_OF(watched), LIVENESS_CHECK_MS);
+    if (watched[1].revents) read_output(worker);
+    bool exited = !watched[0].revents && has_exited(worker);
+    irg_transfer receiving = irg_channel_receive(&worker->channel, out_reply);
+    if (receiving != IRG_TRANSFER_PENDING) return receiving;
+    if (exited) return IRG_TRANSFER_CLOSED;
+    if (worker->timeout_ns && irg_now_ns() - start_ns > worker->timeout_ns) return receiving;
+  }
+}
+
+static void post(irg_worker *worker, const char *verb, json_t *arguments, int parcel) {
+  json_object_set_new(arguments, "verb", json_string(verb));
+  irg_channel_post(&worker->channel, &(irg_message){arguments, parcel});
+  json_decref(arguments);
+  worker->tail_length = 0;
+}
+
+bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments, int parcel,
+                    irg_message *out_reply, irg_setback *setback) {
+  if (out_reply) *out_reply = IRG_NO_MESSAGE;
+  if (!irg_worker_is_running(worker) && !start(worker, &setback->error)) {
+    json_decref(arguments);
+    return irg_setback_from_error(setback);
+  }
+  post(worker, verb, arguments ? arguments : json_object(), parcel);
+  irg_message reply = IRG_NO_MESSAGE;
+  irg_transfer transfer = exchange(worker, &reply);
+  if (transfer != IRG_TRANSFER_DONE) return give_up(worker, transfer, setback);
+
+  const json_t *refusal = json_object_get(reply.body, "refusal");
+  bool granted = refusal == NULL;
+  if (refusal) irg_wire_take_error(refusal, &setback->error);
+  if (granted && out_reply) {
+    *out_reply = reply;
+  } else {
+    irg_message_free(&reply);
+  }
+  return granted || irg_setback_from_error(setback);
+}
+
+bool irg_worker_stop(irg_worker *worker, irg_setback *setback) {
+  if (!irg_worker_is_running(worker)) return true;
+  post(worker, "quit", json_object(), IRG_NO_PARCEL);
+  irg_channel_flush(&worker->channel);
+  int64_t grace_ns =
+      worker->timeout_ns ? IRG_MIN(worker->timeout_ns, QUIT_GRACE_NS) : QUIT_GRACE_NS;
+  bool exited = await_exit(worker, grace_ns);
+  int status = destroy(worker);
+  if (exited && status == 0) return true;
+  setback->status = exited ? IRG_STATUS_CRASH : IRG_STATUS_TIMEOUT;
+  if (exited) {
+    describe_exit(worker, status, &setback->error);
+  } else {
+    irg_error_set(&setback->error, IRG_ERROR_INVALID, "%s had to be killed", worker->name);
+  }
+  append_tail(worker, &setback->error);
+  return false;
+}

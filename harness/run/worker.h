@@ -1,0 +1,50 @@
+// The parent's side of a worker: this program run again, in a process group of its own, to answer
+// requests one at a time. Whatever a worker does, the caller gets an answer within the time limit.
+#ifndef IRGATE_RUN_WORKER_H
+#define IRGATE_RUN_WORKER_H
+
+#include <sys/types.h>
+
+#include "base/status.h"
+#include "run/message.h"
+
+// The program's only argument when it is a worker, and the descriptor on which it is asked.
+#define IRG_WORKER_ARGUMENT "--internal-worker"
+enum { IRG_WORKER_SOCKET = 3 };
+
+enum { IRG_OUTPUT_TAIL_BYTES = 1200 };
+
+// Why a request came to nothing.
+typedef struct {
+  irg_status status;
+  irg_error error;
+} irg_setback;
+
+// Gives a setback the status that its error calls for. Returns false.
+bool irg_setback_from_error(irg_setback *setback);
+
+// Zero-initialise it, then set `name` and `timeout_ns`.
+typedef struct {
+  const char *name;    // For messages: "the backend".
+  int64_t timeout_ns;  // For each request; 0 for none.
+
+  pid_t pid;  // 0 while there is no process.
+  irg_channel channel;
+  int output;                        // Its standard output and error, of which we keep
+  char tail[IRG_OUTPUT_TAIL_BYTES];  // the end of what came during the latest request.
+  size_t tail_length;
+} irg_worker;
+
+static inline bool irg_worker_is_running(const irg_worker *worker) { return worker->pid != 0; }
+
+// Starts the process if there is none, and sends it the request `verb`. It takes over `arguments`,
+// which may be NULL, and borrows `parcel`. `out_reply` may be NULL. After a crash or a time-out
+// the process is gone, with all that it started.
+IRG_MUST_USE bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments,
+                                 int parcel, irg_message *out_reply, irg_setback *setback);
+
+// Lets the process, if there is one, clean up and leave. Fails if it does not do so in good order;
+// it is gone in either case.
+IRG_MUST_USE bool irg_worker_stop(irg_worker *worker, irg_setback *setback);
+
+#endif
