@@ -4,3 +4,14 @@ irgate_library(cli LINKS irgate_run irgate_reports TEST_LINKS irgate_cli_testing
 add_executable(irgate main.c)
 target_link_libraries(irgate PRIVATE irgate_cli)
 set_target_properties(irgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(BUILD_TESTING)
+  add_library(irgate_unruly_backend MODULE testing/unruly_backend.c)
+  set_target_properties(irgate_unruly_backend PROPERTIES PREFIX "" OUTPUT_NAME unruly)
+
+  add_library(irgate_cli_testing STATIC testing/sandbox.c)
+  target_link_libraries(irgate_cli_testing PUBLIC irgate_tensor irgate_history PkgConfig::cmocka)
+  target_compile_definitions(irgate_cli_testing PUBLIC IRGATE_PROGRAM="$<TARGET_FILE:irgate>"
+                             UNRULY_BACKEND="$<TARGET_FILE:irgate_unruly_backend>")
+  add_dependencies(irgate_cli_testing irgate irgate_unruly_backend irgate_backend_reference)
+endif()
