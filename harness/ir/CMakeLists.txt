@@ -1,1 +1,1 @@
-irgate_library(ir LINKS irgate_tensor TEST_LINKS irgate_read)
+irgate_library(ir LINKS irgate_tensor)

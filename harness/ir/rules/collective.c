@@ -19,8 +19,14 @@ static bool require_distinct(const irg_rule *rule, irg_key key, int first, int s
   qsort(ids, count, sizeof *ids, compare_ids);
   bool distinct = count == 0 || ids[0] >= 0;
   for (int i = 1; i < count; i++) distinct &= ids[i] != ids[i - 1];
+  bool complete = count == 0 || ids[count - 1] == count - 1;
   free(ids);
   REQUIRE(distinct, constraint, "%s holds a negative id, or one twice", irg_keys[key].name);
+  // The rooted collectives and permutes may leave processes out.
+  irg_opcode opcode = rule->op->opcode;
+  REQUIRE(complete || key != IRG_ATTR_REPLICA_GROUPS || opcode == IRG_OP_COLLECTIVE_BROADCAST ||
+              opcode == IRG_OP_COLLECTIVE_REDUCE,
+          NULL, "replica_groups leaves out a process");
   return true;
 }
 

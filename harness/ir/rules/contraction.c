@@ -25,6 +25,11 @@ static bool require_product_types(const irg_rule *rule, const char *constraint) 
               irg_type_expressed(lhs) == irg_type_expressed(rule->results),
           constraint, "cannot multiply %s by %s into %s", TYPE(lhs), TYPE(rhs),
           TYPE(rule->results));
+  REQUIRE(irg_quantized_axis(lhs) < 0 &&
+              (irg_quantized_axis(rhs) >= 0 || irg_quantized_axis(rule->results) < 0),
+          constraint, "only rhs, and then the result, may be quantized per axis");
+  REQUIRE(!lhs->quantization || lhs->element == rhs->element, constraint,
+          "storage types differ, %s and %s", TYPE(lhs), TYPE(rhs));
   return true;
 }
 
@@ -69,6 +74,16 @@ bool irg_rule_dot_general(const irg_rule *rule) {
               irg_op_integer_or(op, IRG_ATTR_RHS_COMPONENT_COUNT, 1) > 0 &&
               irg_op_integer_or(op, IRG_ATTR_PRIMITIVE_OPERATIONS, 1) > 0,
           "C22", "the counts of a dot algorithm must be positive");
+  irg_list precisions = irg_op_list(op, IRG_ATTR_PRECISION);
+  for (int i = 0; irg_op_attribute(op, IRG_ATTR_ACCUMULATION_TYPE) && i < precisions.count; i++) {
+    REQUIRE(precisions.items[i] == 0, "C21", "with an algorithm, the precision must be DEFAULT");
+  }
+  const irg_quantization *rhs = rule->operands[1]->quantization;
+  for (int i = 0; rhs && i < rhs->count; i++) {
+    REQUIRE(rhs->zero_points[i] == 0, "C15", "the zero points of rhs must be 0");
+  }
+  REQUIRE(!rhs || !irg_list_has(irg_op_list(op, IRG_ATTR_RHS_CONTRACTING), rhs->axis), "C16",
+          "the quantized axis of rhs is contracted");
   irg_shape shape = {0};
   return append_dot_shape(rule, 0, &shape) && require_product_types(rule, "C14") &&
          irg_require_result(rule, 0, &shape, "C12");
@@ -190,6 +205,12 @@ bool irg_check_convolution(const irg_rule *rule, bool padding_is_known) {
   if (irg_op_attribute(op, IRG_ATTR_WINDOW_REVERSAL)) {
     IRG_TRY(irg_require_length(rule, IRG_ATTR_WINDOW_REVERSAL, spatial_rank, "C9"));
   }
+
+  int kernel_axis = irg_quantized_axis(rule->operands[1]);
+  int result_axis = irg_quantized_axis(rule->results);
+  REQUIRE((kernel_axis < 0 || kernel_axis == irg_op_integer(op, IRG_ATTR_KERNEL_OUTPUT_FEATURE)) &&
+              (result_axis < 0 || result_axis == irg_op_integer(op, IRG_ATTR_OUTPUT_FEATURE)),
+          "C29, C30", "only output features may be quantized per axis");
 
   irg_shape shape = {.rank = input->rank};
   IRG_TRY(require_groups(rule, &shape));

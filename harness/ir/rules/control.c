@@ -69,6 +69,9 @@ bool irg_rule_send(const irg_rule *rule) {
 bool irg_rule_receive(const irg_rule *rule) {
   int count = rule->op->result_count;
   REQUIRE(count > 0, NULL, "must give a token");
+  for (int i = 0; i + 1 < count; i++) {
+    REQUIRE(rule->results[i].kind != IRG_TYPE_TOKEN, NULL, "only the last result may be a token");
+  }
   return require_agree(rule, rule->operands[0], &irg_token_type, NULL) &&
          require_agree(rule, &rule->results[count - 1], &irg_token_type, NULL);
 }

@@ -21,6 +21,21 @@ static bool check_dynamic_gather(const irg_rule *rule) {
   return require_size_vectors(rule, rank) && irg_check_gather(rule, (irg_list){rank, NULL});
 }
 
+static bool check_dynamic_broadcast(const irg_rule *rule) {
+  const irg_shape *operand = irg_rule_shape(rule, 0);
+  const irg_shape *result = &rule->results->shape;
+  IRG_TRY(irg_require_length(rule, IRG_ATTR_BROADCAST_DIMENSIONS, operand->rank, "C2"));
+  IRG_TRY(
+      irg_require_dimensions(rule, IRG_ATTR_BROADCAST_DIMENSIONS, result->rank, "C3", "C4", NULL));
+  irg_list dimensions = irg_op_list(rule->op, IRG_ATTR_BROADCAST_DIMENSIONS);
+  for (int d = 0; d < operand->rank; d++) {
+    REQUIRE(operand->dims[d] == 1 ||
+                irg_sizes_agree(operand->dims[d], result->dims[dimensions.items[d]]),
+            "C5", "cannot stretch dimension %d of %s to %s", d, SHAPE(operand), SHAPE(result));
+  }
+  return true;
+}
+
 bool irg_rule_dynamic(const irg_rule *rule) {
   int rank = rule->results->shape.rank;
   int operand_rank = irg_rule_shape(rule, 0)->rank;
@@ -32,10 +47,7 @@ bool irg_rule_dynamic(const irg_rule *rule) {
     case IRG_OP_DYNAMIC_IOTA:
       return require_size_vectors(rule, rank) &&
              irg_require_dimension(rule, IRG_ATTR_IOTA_DIMENSION, rank, "C1");
-    case IRG_OP_DYNAMIC_BROADCAST_IN_DIM:
-      IRG_TRY(irg_require_length(rule, IRG_ATTR_BROADCAST_DIMENSIONS, operand_rank, "C2"));
-      IRG_TRY(irg_require_dimensions(rule, IRG_ATTR_BROADCAST_DIMENSIONS, rank, "C3", "C4", NULL));
-      break;
+    case IRG_OP_DYNAMIC_BROADCAST_IN_DIM: IRG_TRY(check_dynamic_broadcast(rule)); break;
     case IRG_OP_DYNAMIC_RESHAPE: break;
     default:
       REQUIRE(rank == operand_rank, NULL, "the result has rank %d, not %d", rank, operand_rank);

@@ -4,6 +4,15 @@ static bool require_moved(const irg_rule *rule, const char *constraint) {
   return irg_require_same_storage(rule, rule->operands[0], rule->results, constraint);
 }
 
+// The axis of a per-axis quantized `from` is, by this list, that of `to`.
+static bool require_axis_follows(const irg_rule *rule, irg_list map, const irg_type *from,
+                                 const irg_type *to, const char *constraint) {
+  int axis = irg_quantized_axis(from);
+  REQUIRE(axis < 0 || map.items[axis] == irg_quantized_axis(to), constraint,
+          "the quantized axis does not follow its dimension");
+  return true;
+}
+
 static bool require_static_result(const irg_rule *rule) {
   REQUIRE(irg_shape_is_static(&rule->results->shape), NULL, "the result must be static, not %s",
           TYPE(rule->results));
@@ -59,7 +68,9 @@ bool irg_rule_broadcast_in_dim(const irg_rule *rule) {
             "cannot stretch dimension %d from %" PRId64 " to %" PRId64, d, operand->dims[d], *size);
     if (*size == IRG_DYNAMIC) *size = operand->dims[d];  // A bounded dimension passes through.
   }
-  return require_moved(rule, "C1") && irg_require_result(rule, 0, &shape, "C5");
+  return require_moved(rule, "C1") &&
+         require_axis_follows(rule, dimensions, rule->operands[0], rule->results, "C6") &&
+         irg_require_result(rule, 0, &shape, "C5");
 }
 
 bool irg_rule_concatenate(const irg_rule *rule) {
@@ -181,6 +192,11 @@ bool irg_rule_reshape(const irg_rule *rule) {
   REQUIRE(irg_shape_count(&shape) == irg_shape_count(operand), "C2",
           "%s and %s have different numbers of elements", SHAPE(operand),
           SHAPE(&rule->results->shape));
+  int from = irg_quantized_axis(rule->operands[0]);
+  int to = irg_quantized_axis(rule->results);
+  REQUIRE(from < 0 || (operand->dims[from] == shape.dims[to] &&
+                       irg_shape_product(operand, 0, from) == irg_shape_product(&shape, 0, to)),
+          "C3", "the quantized axis does not keep its elements");
   return irg_require_result(rule, 0, &shape, "C2");
 }
 
@@ -218,5 +234,7 @@ bool irg_rule_transpose(const irg_rule *rule) {
   for (int d = 0; d < operand->rank; d++) {
     irg_shape_append(&shape, operand->dims[permutation.items[d]]);
   }
-  return require_moved(rule, "C1") && irg_require_result(rule, 0, &shape, "C3");
+  return require_moved(rule, "C1") &&
+         require_axis_follows(rule, permutation, rule->results, rule->operands[0], "C4") &&
+         irg_require_result(rule, 0, &shape, "C3");
 }

@@ -24,6 +24,30 @@ static bool require_count(const irg_rule *rule, const char *what, int wanted, in
   return true;
 }
 
+// Other ops would move elements away from the scales that give them meaning.
+static bool takes_per_axis_types(irg_opcode opcode) {
+  static const irg_opcode opcodes[] = {IRG_OP_ADD,
+                                       IRG_OP_BITCAST_CONVERT,
+                                       IRG_OP_BROADCAST_IN_DIM,
+                                       IRG_OP_CHECK,
+                                       IRG_OP_CONSTANT,
+                                       IRG_OP_CONVOLUTION,
+                                       IRG_OP_DOT_GENERAL,
+                                       IRG_OP_DYNAMIC_BROADCAST_IN_DIM,
+                                       IRG_OP_DYNAMIC_CONV,
+                                       IRG_OP_DYNAMIC_RESHAPE,
+                                       IRG_OP_GET_DIMENSION_SIZE,
+                                       IRG_OP_RESHAPE,
+                                       IRG_OP_TEST_DATA,
+                                       IRG_OP_TRANSPOSE,
+                                       IRG_OP_UNIFORM_DEQUANTIZE,
+                                       IRG_OP_UNIFORM_QUANTIZE};
+  for (int i = 0; i < IRG_COUNT_OF(opcodes); i++) {
+    if (opcodes[i] == opcode) return true;
+  }
+  return false;
+}
+
 static bool require_tensors(const irg_rule *rule) {
   const irg_op *op = rule->op;
   REQUIRE(op->result_count > 0 || irg_ops[op->opcode].result_count == 0, NULL, "has no result");
@@ -32,6 +56,8 @@ static bool require_tensors(const irg_rule *rule) {
     const irg_type *type =
         i < op->operand_count ? rule->operands[i] : &rule->results[i - op->operand_count];
     REQUIRE(type->kind == IRG_TYPE_TENSOR, NULL, "works on tensors, not on %s", TYPE(type));
+    REQUIRE(irg_quantized_axis(type) < 0 || takes_per_axis_types(op->opcode), NULL,
+            "is not defined on the per-axis quantized %s", TYPE(type));
   }
   return true;
 }
@@ -110,9 +136,12 @@ bool irg_require_same_element(const irg_rule *rule, const irg_type *a, const irg
 
 static bool same_scale(const irg_quantization *a, const irg_quantization *b) {
   if (!a || !b) return a == b;
-  // Per-axis parameters follow their dimension, which an op may move, cut or repeat.
-  if (a->axis >= 0 || b->axis >= 0) return a->axis >= 0 && b->axis >= 0;
-  return a->scales[0] == b->scales[0] && a->zero_points[0] == b->zero_points[0];
+  if ((a->axis < 0) != (b->axis < 0) || (a->count != b->count && a->count != 1)) return false;
+  for (int i = 0; i < b->count; i++) {
+    int own = i % a->count;  // A broadcast repeats the parameters of an axis of size 1.
+    if (a->scales[own] != b->scales[i] || a->zero_points[own] != b->zero_points[i]) return false;
+  }
+  return true;
 }
 
 bool irg_require_same_storage(const irg_rule *rule, const irg_type *a, const irg_type *b,

@@ -44,6 +44,11 @@ static inline const irg_type *irg_rule_type_of(const irg_rule *rule, irg_value v
   return rule->function->types[value];
 }
 
+// -1 unless the type is quantized per axis.
+static inline int irg_quantized_axis(const irg_type *type) {
+  return type->quantization ? type->quantization->axis : -1;
+}
+
 // Merges what two agreeing shapes know into the first.
 void irg_shape_refine(irg_shape *shape, const irg_shape *other);
 

@@ -65,8 +65,7 @@ static bool decode_hex(const char *digits, size_t byte_count, uint8_t *restrict 
 static void unpack_bits(irg_tensor *tensor, bool packed) {
   uint8_t *bytes = tensor->data;
   for (int64_t i = tensor->count - 1; i >= 0; i--) {
-    uint8_t code = packed ? (uint8_t)(bytes[i / 8] >> i % 8) : bytes[i];
-    irg_tensor_set_code(tensor, i, code);
+    irg_tensor_set_code(tensor, i, packed ? (uint64_t)bytes[i / 8] >> i % 8 : bytes[i]);
   }
 }
 

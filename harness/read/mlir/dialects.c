@@ -19,6 +19,7 @@ static const struct {
     {"async_done", {IRG_OP_GET_TUPLE_ELEMENT, mlir_lower_async_done}},
     {"broadcast", {IRG_OP_BROADCAST_IN_DIM, mlir_lower_broadcast}},
     {"dot", {IRG_OP_DOT_GENERAL, mlir_lower_dot}},
+    {"dynamic_conv", {IRG_OP_DYNAMIC_CONV, mlir_lower_dynamic_conv}},
     {"torch_index_select", {IRG_OP_GATHER, mlir_lower_index_select}},
     {"util.optimization_barrier util.do_not_optimize iree.do_not_optimize",
      {IRG_OP_OPTIMIZATION_BARRIER, mlir_lower_directly}},

@@ -2,6 +2,7 @@
 // whichever of its spellings it came.
 #include <ctype.h>
 #include <math.h>
+#include <string.h>
 
 #include "read/mlir/parser.h"
 #include "tensor/access.h"
@@ -164,17 +165,23 @@ static bool leaves_values_alone(irg_view name) {
   return irg_view_contains(name, ".") || irg_view_starts_with(name, "_") ||
          irg_view_among(name,
                         "name metadata sharding frontend_attributes xla_shape layout result_layout "
+                        "minor_to_major "
                         "result_accuracy known_expanding_dimensions known_nonexpanding_dimensions "
                         "infeed_config outfeed_config is_associative scan_dim_size no_inline "
                         "arg_attrs res_attrs composite_attributes version operandSegmentSizes "
                         "resultSegmentSizes operand_segment_sizes");
 }
 
-static bool has_key(const attribute_list *attributes, irg_key key) {
-  for (int i = 0; i < attributes->count; i++) {
-    if (attributes->items[i].key == key) return true;
-  }
-  return false;
+static const irg_attribute *with_key(const attribute_list *attributes, irg_key key) {
+  return irg_op_attribute(
+      &(irg_op){.attribute_count = attributes->count, .attributes = attributes->items}, key);
+}
+
+// Early MHLO wrote some dimension numbers both in their struct and beside it.
+static bool repeats(const irg_attribute *earlier, const irg_attribute *later) {
+  irg_list a = earlier->list;
+  irg_list b = later->list;
+  return a.items && a.count == b.count && memcmp(a.items, b.items, a.count * sizeof *a.items) == 0;
 }
 
 // A positional value is the op's first enum or symbol that is still missing.
@@ -185,7 +192,7 @@ static irg_key find_key(irg_opcode opcode, const mlir_attribute *attribute,
     irg_form positional = attribute->kind == MLIR_SYMBOL ? IRG_FORM_SYMBOLS : IRG_FORM_ENUM;
     if (attribute->name.length ? irg_view_is(attribute->name, info->name) ||
                                      irg_view_is(attribute->name, info->pretty_name)
-                               : info->form == positional && !has_key(found, use->key)) {
+                               : info->form == positional && !with_key(found, use->key)) {
       return use->key;
     }
   }
@@ -196,7 +203,6 @@ static bool convert_entries(mlir_parser *parser, const mlir_op *op,
                             const mlir_attribute *dictionary, attribute_list *attributes) {
   for (const mlir_attribute *entry = dictionary->first; entry; entry = entry->next) {
     if (entry->kind == MLIR_DICTIONARY && dictionary == &op->attributes &&
-        !leaves_values_alone(entry->name) &&
         irg_view_among(entry->name,
                        "window algorithm channel_handle dimension_numbers dot_dimension_numbers "
                        "scatter_dimension_numbers ragged_dot_dimension_numbers")) {
@@ -216,11 +222,13 @@ static bool convert_entries(mlir_parser *parser, const mlir_op *op,
                                  "the attribute %.*s of %.*s is not supported",
                                  IRG_VIEW_ARGS(entry->name), IRG_VIEW_ARGS(op->name));
     }
-    if (has_key(attributes, key))
-      return mlir_fail_at(parser, entry->location, "%s is given twice", irg_keys[key].name);
+
     irg_attribute attribute;
     IRG_TRY(mlir_convert_attribute(parser, entry, key, &attribute));
-    if (irg_keys[key].form != IRG_FORM_UNIT || attribute.list.items[0])
+    const irg_attribute *earlier = with_key(attributes, key);
+    if (earlier && !repeats(earlier, &attribute))
+      return mlir_fail_at(parser, entry->location, "%s is given twice", irg_keys[key].name);
+    if (!earlier && (irg_keys[key].form != IRG_FORM_UNIT || attribute.list.items[0]))
       IRG_PUSH(*attributes, attribute);
   }
   return true;

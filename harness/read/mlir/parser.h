@@ -195,7 +195,8 @@ IRG_MUST_USE bool mlir_require_tensors(mlir_parser *parser, const mlir_op *op, i
 // sugar.c: ops that are shorthand for others.
 
 mlir_lowering mlir_lower_async_done, mlir_lower_broadcast, mlir_lower_constant, mlir_lower_dot,
-    mlir_lower_global_load, mlir_lower_index_select, mlir_lower_without_attributes;
+    mlir_lower_dynamic_conv, mlir_lower_global_load, mlir_lower_index_select,
+    mlir_lower_without_attributes;
 
 // broadcasting.c
 

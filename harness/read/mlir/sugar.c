@@ -95,6 +95,25 @@ bool mlir_lower_dot(mlir_parser *parser, mlir_op *op, irg_values *results) {
   return mlir_lower_directly(parser, op, results);
 }
 
+// MLIR checks the window only once the padding is known, so modules exist that repeat a stride more
+// often than they have spatial dimensions. While all are equal, there is no doubt what they mean.
+bool mlir_lower_dynamic_conv(mlir_parser *parser, mlir_op *op, irg_values *results) {
+  IRG_TRY(mlir_require_tensors(parser, op, 3, 1));
+  const mlir_attribute *given =
+      mlir_take_item(&op->attributes, irg_keys[IRG_ATTR_WINDOW_STRIDES].name);
+  if (given) {
+    irg_attribute strides;
+    IRG_TRY(mlir_convert_attribute(parser, given, IRG_ATTR_WINDOW_STRIDES, &strides));
+    irg_list list = strides.list;
+    bool uniform = true;
+    for (int i = 1; i < list.count; i++) uniform &= list.items[i] == list.items[0];
+    if (uniform) list.count = IRG_MIN(list.count, operand_type(parser, op, 0)->shape.rank - 2);
+    mlir_attribute *kept = add_range(parser, op, IRG_ATTR_WINDOW_STRIDES, 0, 0);
+    for (int i = 0; i < list.count; i++) mlir_add_integer(parser, kept, "", list.items[i]);
+  }
+  return mlir_lower_directly(parser, op, results);
+}
+
 // A dimension of a tensor of this rank, which may count from the end.
 static bool take_dimension(mlir_parser *parser, mlir_op *op, const char *name, int rank,
                            int64_t *out_dimension) {

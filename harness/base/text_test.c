@@ -1,0 +1,45 @@
+#include "base/testing.h"
+
+#include "base/json.h"
+#include "base/random.h"
+#include "base/text.h"
+
+static void control_characters_and_bad_utf8_are_spelled_out(void **state) {
+  (void)state;
+  irg_text text = {0};
+  irg_text_append_printable(&text, irg_view_of("\033[2J\xC3\xA9\n\xC3(\xC2\x9B\xED\xA0\x80"));
+  assert_string_equal(text.data, "\\x1B[2J\xC3\xA9\n\\xC3(\\xC2\\x9B\\xED\\xA0\\x80");
+  free(text.data);
+}
+
+// Jansson refuses a string that is not valid UTF-8.
+static void any_bytes_make_a_json_string(void **state) {
+  (void)state;
+  irg_random random = irg_random_stream(0, 0);
+  for (int round = 0; round < 20000; round++) {
+    char bytes[8] = {0};
+    for (int i = 0; i < 7; i++) bytes[i] = (char)irg_random_between(&random, 0x70, 0xFF);
+    json_t *string = irg_json_text(bytes);
+    assert_non_null(string);
+    json_decref(string);
+  }
+}
+
+static void integers_are_whole_and_in_range(void **state) {
+  (void)state;
+  int64_t value = 0;
+  assert_true(irg_parse_integer("-7", -7, 7, &value));
+  assert_int_equal(value, -7);
+  const char *const wrong[] = {"", "8", "1.0", "1x", "99999999999999999999"};
+  for (int i = 0; i < IRG_COUNT_OF(wrong); i++)
+    assert_false(irg_parse_integer(wrong[i], -7, 7, &value));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(control_characters_and_bad_utf8_are_spelled_out),
+      cmocka_unit_test(any_bytes_make_a_json_string),
+      cmocka_unit_test(integers_are_whole_and_in_range),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

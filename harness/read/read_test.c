@@ -1,0 +1,93 @@
+#include "base/testing.h"
+
+#include "read/read.h"
+
+#define IDENTITY "func.func @main(%a: tensor<f32>) -> tensor<f32> {\n  return %a : tensor<f32>\n}\n"
+
+static irg_document parse(const char *text) {
+  irg_document document;
+  irg_error error;
+  assert_ok(irg_document_parse("log.txt", irg_view_of(text), &document, &error), error);
+  return document;
+}
+
+static irg_error refusal(irg_view text) {
+  irg_document document;
+  irg_error error;
+  assert_false(irg_document_parse("bad.mlir", text, &document, &error));
+  irg_document_free(&document);
+  return error;
+}
+
+static void a_log_gives_its_whole_modules_and_warns_of_the_cut_one(void **state) {
+  (void)state;
+  irg_document log = parse(
+      "Skip to content\nmodule of the week\n"
+      "// -----// IR Dump After Inliner //----- //\n" IDENTITY
+      "// -----// IR Dump After CSE //----- //\n"
+      "func.func @main(%a: tensor<f32>) -> tensor<f32> {\n  %0 = \"mhlo.abs\"(%a) {x = \"}\nSign "
+      "up\n");
+  assert_true(log.is_log);
+  assert_int_equal(log.modules.count, 2);
+  assert_int_equal(log.modules.items[0].line, 4);
+  assert_non_null(log.modules.items[0].module);
+  assert_false(log.modules.items[1].complete);
+  assert_int_equal(log.warnings.count, 1);
+  assert_contains(log.warnings.items[0],
+                  "log.txt:8: warning: the module that starts here is cut off");
+  irg_document_free(&log);
+}
+
+static void a_module_behind_a_cut_one_is_still_found(void **state) {
+  (void)state;
+  irg_document log =
+      parse("$ cat a b\nmodule {\n  func.func @f() {\n...\nmodule {\n" IDENTITY "}\n$ exit\n");
+  assert_int_equal(log.modules.count, 2);
+  assert_false(log.modules.items[0].complete);
+  assert_non_null(log.modules.items[1].module);
+  irg_document_free(&log);
+}
+
+static void a_wrong_function_fails_alone(void **state) {
+  (void)state;
+  irg_document file = parse("func.func @wrong() {\n  my.op { nested { } }\n  return\n}\n" IDENTITY);
+  const irg_module *module = file.modules.items[0].module;
+  assert_non_null(irg_module_find(module, "wrong")->failure);
+  assert_null(irg_module_find(module, "main")->failure);
+  irg_document_free(&file);
+}
+
+static void an_error_shows_its_line_with_a_caret(void **state) {
+  (void)state;
+  irg_document file =
+      parse("func.func @main() {\r\n    %0 = mhlo.abs %x : tensor<f32>\r\n  return\r\n}\r\n");
+  irg_error error = *irg_module_find(file.modules.items[0].module, "main")->failure;
+  irg_document_explain(&file, &error);
+  assert_string_equal(error.message,
+                      "log.txt:2:19: error: %x is not defined\n"
+                      "    %0 = mhlo.abs %x : tensor<f32>\n"
+                      "                  ^");
+  irg_document_free(&file);
+}
+
+static void what_is_no_module_says_what_it_is(void **state) {
+  (void)state;
+  assert_string_equal(refusal(irg_view_of(" \n")).message, "bad.mlir: error: the file is empty");
+  assert_contains(refusal((irg_view){"\177ELF\0\0", 6}).message, "binary file");
+  assert_contains(refusal((irg_view){"ML\xEFR\0", 5}).message, "MLIR bytecode");
+  assert_contains(refusal(irg_view_of("Dear all,\n")).message, "found no MLIR module");
+  assert_contains(refusal(irg_view_of("module {\n}\n")).message, "found no MLIR module");
+  assert_contains(refusal(irg_view_of("module {\n" IDENTITY)).message,
+                  "bad.mlir:1:1: error: this module is cut off");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_log_gives_its_whole_modules_and_warns_of_the_cut_one),
+      cmocka_unit_test(a_module_behind_a_cut_one_is_still_found),
+      cmocka_unit_test(a_wrong_function_fails_alone),
+      cmocka_unit_test(an_error_shows_its_line_with_a_caret),
+      cmocka_unit_test(what_is_no_module_says_what_it_is),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,172 @@
+func.func @main(%a: tensor<f32>) {
+  // error: %missing is not defined
+  %r = stablehlo.negate %missing : tensor<f32>
+  return
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  // error: %a has only 1 results
+  %r = stablehlo.negate %a#1 : tensor<f32>
+  return
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  // error: has 1 results, but names for 2
+  %r:2 = stablehlo.negate %a : tensor<f32>
+  return
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  // error: is tensor<f32>, but is written as tensor<f16>
+  %r = stablehlo.convert %a : (tensor<f16>) -> tensor<f32>
+  return
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  // error: expected an op, but found 'negate'
+  %r = negate %a : tensor<f32>
+  return
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  // error: 'LESS' is not a comparison_direction
+  %r = stablehlo.compare LESS, %a, %a : (tensor<f32>, tensor<f32>) -> tensor<i1>
+  return
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  // unsupported: the op stablehlo.frobnicate is not supported
+  %r = stablehlo.frobnicate %a : tensor<f32>
+  return
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  // unsupported: the attribute saturate of stablehlo.convert
+  %r = stablehlo.convert %a {saturate = true} : tensor<f32>
+  return
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  // unsupported: the custom call @lapack_sgetrf
+  %r = stablehlo.custom_call @lapack_sgetrf(%a) : (tensor<f32>) -> tensor<f32>
+  return
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  // unsupported: the type i7 is not supported
+  %r = stablehlo.convert %a : (tensor<f32>) -> tensor<i7>
+  return
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  // unsupported: unknown rank
+  %r = stablehlo.convert %a : (tensor<f32>) -> tensor<*xf32>
+  return
+}
+// -----
+func.func @main() {
+  // error: this list must have 3 items
+  %r = stablehlo.constant dense<[1, 2]> : tensor<3xi32>
+  return
+}
+// -----
+func.func @main() {
+  // error: this list must have 2 items
+  %r = stablehlo.constant dense<[[1, 2], [3, 4, 5]]> : tensor<2x2xi32>
+  return
+}
+// -----
+func.func @main() {
+  // error: this list is too short
+  %r = stablehlo.constant dense<[1]> : tensor<4000000000xi32>
+  return
+}
+// -----
+func.func @main() {
+  // error: '256' is not a value of type i8
+  %r = stablehlo.constant dense<256> : tensor<i8>
+  return
+}
+// -----
+func.func @main() {
+  // error: '-1' is not a value of type ui8
+  %r = stablehlo.constant dense<-1> : tensor<ui8>
+  return
+}
+// -----
+func.func @main() {
+  // error: '1.5' is not a value of type i32
+  %r = stablehlo.constant dense<1.5> : tensor<i32>
+  return
+}
+// -----
+func.func @main() {
+  // error: takes 16 hex digits, but has 12
+  %r = stablehlo.constant dense<"0x000000000000"> : tensor<2xf32>
+  return
+}
+// -----
+func.func @main() {
+  // error: no hex digit
+  %r = stablehlo.constant dense<"0x0G"> : tensor<i8>
+  return
+}
+// -----
+func.func @main() {
+  // error: the rank is past the limit of 16
+  %r = stablehlo.constant dense<0> : tensor<1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1xi8>
+  return
+}
+// -----
+func.func @main() {
+  // error: past the limit of 2^48 elements
+  %r = stablehlo.constant dense<0> : tensor<99999999999x99999999999xi8>
+  return
+}
+// -----
+func.func @main() {
+  // error: nested more than 100 deep
+  %r = stablehlo.iota {a.b = [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]} : tensor<1xi8>
+  return
+}
+// -----
+func.func @main(%a: tensor<2xf32>) {
+  // error: the scales or the bounds do not fit
+  %r = stablehlo.uniform_quantize %a : (tensor<2xf32>) -> tensor<2x!quant.uniform<i8:f32:0, {0.5}>>
+  return
+}
+// -----
+// error: result 0 is declared tensor<i32>
+func.func @main(%a: tensor<f32>) -> tensor<i32> {
+  return %a : tensor<f32>
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  %r = stablehlo.negate %a : tensor<f32>
+  // error: %r is defined twice
+  %r = stablehlo.negate %a : tensor<f32>
+  return
+}
+// -----
+// error: this module is cut off
+func.func @main(%a: tensor<f32>) {
+  %r = stablehlo.neg
+// -----
+func.func @first() {
+  return
+}
+// error: expected a module or a function
+fun.func @second() {
+  return
+}
+// -----
+func.func @main(%p: tensor<i1>) {
+  "stablehlo.if"(%p) ({
+    // unsupported: a check inside a loop, a branch
+    check.expect_eq %p, %p : tensor<i1>
+    stablehlo.return
+  }, {
+    stablehlo.return
+  }) : (tensor<i1>) -> ()
+  return
+}
