@@ -72,12 +72,7 @@ static bool absorb_sizes(const irg_rule *rule, irg_tensor *const *operands, irg_
     attributes[i] = attribute_from(twin.keys[i], operands[first + i], arena);
   }
   if (twin.opcode == IRG_OP_SLICE) shift_into_bounds(&operands[0]->shape, arena, attributes);
-  for (int i = 0; i < op->attribute_count; i++) {
-    attributes[added + i] = op->attributes[i];
-    if (op->attributes[i].key == IRG_ATTR_WINDOW_STRIDES) {
-      attributes[added + i].list.count = operands[0]->shape.rank - 2;  // Without any to spare.
-    }
-  }
+  for (int i = 0; i < op->attribute_count; i++) attributes[added + i] = op->attributes[i];
   op->opcode = twin.opcode;
   op->operand_count = first;
   op->attributes = attributes;

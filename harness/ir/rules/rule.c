@@ -235,10 +235,7 @@ static bool require_positive_list(const irg_rule *rule, irg_key key, int rank,
                                   const char *constraint) {
   if (!irg_op_attribute(rule->op, key)) return true;
   irg_list list = irg_op_list(rule->op, key);
-  // Upstream accepts a dynamic_conv with strides to spare, and its own tests have some.
-  bool has_spare = rule->op->opcode == IRG_OP_DYNAMIC_CONV && key == IRG_ATTR_WINDOW_STRIDES &&
-                   list.count > rank;
-  if (!has_spare) IRG_TRY(irg_require_length(rule, key, rank, constraint));
+  IRG_TRY(irg_require_length(rule, key, rank, constraint));
   for (int i = 0; i < list.count; i++) {
     REQUIRE(list.items[i] > 0, constraint, "%s must be positive, but holds %" PRId64,
             irg_keys[key].name, list.items[i]);
