@@ -60,13 +60,14 @@ static irg_value add_pad(generator *make, irg_value operand, irg_element element
 static irg_value add_step(generator *make, irg_value operand, int depth);
 
 static irg_value add_case(generator *make, irg_value operand, const irg_type *type, int depth) {
+  irg_value index = add_constant(make, IRG_I32, &(irg_shape){0});
   irg_region branches[2];
   for (int i = 0; i < 2; i++) {
     irg_builder_open_region(&make->builder);
     add_step(make, operand, depth + 1);
     branches[i] = irg_builder_close_region(&make->builder, NULL, 0, &operand, 1);
   }
-  irg_value index = add_constant(make, IRG_I32, &(irg_shape){0});
+
   return add(make,
              (irg_op){IRG_OP_CASE, .operand_count = 1, .region_count = 2, .operands = &index,
                       .regions = branches},
