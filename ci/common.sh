@@ -29,10 +29,11 @@ configure() {
   CMAKE_GENERATOR=Ninja cmake -S . -B "$@" --log-level=WARNING
 }
 
+# build_program [TARGET...] builds the program, its backends and these targets.
 build_program() {
   step "Building"
   configure build
-  cmake --build build --parallel "$(nproc)" --target irgate
+  cmake --build build --parallel "$(nproc)" --target irgate irgate_backend_{reference,cpu} "$@"
 }
 
 tool() {

@@ -1,12 +1,13 @@
-"""Checks irgate against jaxlib on the built-in models: their results, and the text we print."""
+"""Checks irgate against jaxlib on the built-in suite: results, and the text that we print."""
 
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+from jaxlib.mlir import ir
 
-from ci.tools.harness import ROOT, Checklist, execute, irgate
+from ci.tools.harness import ROOT, Checklist, execute, printed
 from suites.generate import xla
 from suites.generate.elements import Array
 from suites.generate.models import Model, models
@@ -22,7 +23,8 @@ def distance(actual: list[Array], expected: list[Array]) -> float:
 
 def check_model(model: Model, folder: Path, checklist: Checklist) -> None:
     """Makes a case folder of the committed text, with data for its weights and inputs."""
-    module = xla.parse((ROOT / "suites" / "models" / f"{model.name}.mlir").read_text())
+    path = ROOT / "suites" / "models" / f"{model.name}.mlir"
+    module = xla.parse(path.read_text())
     weights = iter(model.weights)
     xla.fill_elided(module, lambda _: next(weights))
     (folder / "model.mlir").write_text(str(module))
@@ -34,13 +36,30 @@ def check_model(model: Model, folder: Path, checklist: Checklist) -> None:
         error = distance(execute(folder, "--backend", backend), expected)
         checklist.claim(error < TOLERANCE, f"{model.name}: {backend} is {error:.1e} from XLA")
 
-    printed = xla.parse(irgate("convert", folder / "model.mlir").output)
-    error = distance(xla.run(printed, model.inputs), expected)
+    ours = xla.parse(printed(path)["main"])
+    error = distance(xla.run(ours, model.inputs + model.weights), expected)
     checklist.claim(error < TOLERANCE, f"{model.name}: XLA on our text is {error:.1e} from XLA")
+
+
+def check_printing(checklist: Checklist) -> None:
+    """jaxlib has neither our grid of processes nor the dialect of quantized types."""
+    count, refusals = 0, []
+    for path in sorted((ROOT / "suites" / "conformance").glob("*.mlir")):
+        for name, text in printed(path).items():
+            if "irgate.process_grid" in text or "!quant." in text:
+                continue
+            count += 1
+            try:
+                xla.parse(text)
+            except ir.MLIRError as error:
+                refusals.append(f"{path.stem}#{name}: {' '.join(str(error).split())[:300]}")
+    claim = f"jaxlib reads and verifies our text of {count} conformance cases"
+    checklist.claim(count > 0 and not refusals, claim, refusals)
 
 
 def main() -> int:
     checklist = Checklist()
+    check_printing(checklist)
     for model in models():
         with tempfile.TemporaryDirectory() as folder:
             check_model(model, Path(folder), checklist)

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from ci.tools.harness import MOBILEBERT_DUMP, SHARED, irgate, run
+from ci.tools.harness import MOBILEBERT_DUMP, PRINTER, SHARED, call, irgate, printed, run
 from suites.generate import xla
-from suites.generate.elements import ELEMENTS, F32, Array, Shape
+from suites.generate.elements import ELEMENTS, Array
 
 CORES = 2
 PEER_SAMPLES = 9
@@ -34,23 +34,18 @@ class Target:
         return self.measured <= self.limit
 
 
-def values(shape: Shape) -> Array:
-    """Data that stays finite through a deep model. XLA's time does not depend on more than that."""
-    deviation = shape[0] ** -0.5 if len(shape) == 2 else 0.5
-    return F32(np.random.default_rng(0).normal(0, deviation, shape))
-
-
 def argument(tensor: Any) -> Array:
+    """Data for XLA that stays finite through a deep model. Its time depends on no more."""
     element = next(each for each in ELEMENTS if each.spelling == str(tensor.element_type))
     shape = tuple(tensor.shape)
     if element.is_inexact:
-        return element(values(shape))
+        deviation = shape[0] ** -0.5 if len(shape) == 2 else 0.5
+        return element(np.random.default_rng(0).normal(0, deviation, shape))
     return np.random.default_rng(0).integers(0, 1000, shape).astype(element.scalar)
 
 
 def peer_seconds(text: str) -> float:
     module = xla.parse(text)
-    xla.fill_elided(module, values)
     main = next(op for op in module.body.operations if op.sym_name.value == "main")
     execute = xla.load(module, [argument(each.type) for each in main.arguments])
     samples = []
@@ -77,7 +72,8 @@ def time_program(name: str, path: Path, peer_text: str) -> Timing:
     outcome = run(path, "--backend", "reference", "--backend", "cpu", "--timeout", "600")
     seconds = {}
     for result in outcome.results:
-        if result["status"] != "pass":
+        # The reference is `weak` here, having only itself to be compared with.
+        if result["status"] != {"reference": "weak", "cpu": "pass"}[result["backend"]]:
             sys.exit(f"{name} on {result['backend']}: {result['status']}: {result['message']}")
         seconds[result["backend"]] = result["latency_ns"]["median"] / 1e9
     peer = peer_seconds(peer_text)
@@ -85,11 +81,11 @@ def time_program(name: str, path: Path, peer_text: str) -> Timing:
 
 
 def mobilebert_targets(timing: Timing) -> list[Target]:
-    reading = min(irgate("inspect", MOBILEBERT_DUMP).seconds for _ in range(5))
+    reading = min(call(PRINTER, MOBILEBERT_DUMP).seconds for _ in range(5))
     return [
         Target("MobileBERT on `reference`", timing.reference, 5, "s"),
         Target("MobileBERT on `cpu`", timing.cpu, 0.6, "s"),
-        Target("MobileBERT, reading the file", reading * 1e3, 50, "ms"),
+        Target("MobileBERT, reading and printing it", reading * 1e3, 50, "ms"),
         Target("MobileBERT, the largest process", timing.peak_bytes / 1e6, 1000, "MB"),
     ]
 
@@ -148,9 +144,9 @@ def main() -> int:
     # Before XLA starts its threads; irgate inherits it.
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
 
-    timings = [
-        time_program("MobileBERT", MOBILEBERT_DUMP, irgate("convert", MOBILEBERT_DUMP).output)
-    ]
+    # No compiler of today reads the dump's dialects, so XLA gets our text of it.
+    (text,) = printed(MOBILEBERT_DUMP).values()
+    timings = [time_program("MobileBERT", MOBILEBERT_DUMP, text)]
     targets = mobilebert_targets(timings[0])
     for path in sorted((SHARED / "workloads").glob("*.mlir")):
         if "stablehlo." in (text := path.read_text()):

@@ -16,6 +16,7 @@ import numpy.typing as npt
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / "build" / "irgate"
+PRINTER = ROOT / "build" / "suites" / "print_programs"
 SHARED = ROOT.parent / "shared"
 MOBILEBERT_DUMP = SHARED / "samples" / "mobilebert_2021_ir_dump.txt"
 
@@ -39,9 +40,9 @@ class Outcome:
         return list(json.loads(self.output)["results"])
 
 
-def irgate(*arguments: Argument, codes: Sequence[int] = (0,)) -> Outcome:
+def call(*arguments: Argument, codes: Sequence[int] = (0,)) -> Outcome:
     """Ends the script if the exit code is not one of `codes`."""
-    command = [str(each) for each in (PROGRAM, *arguments)]
+    command = [str(each) for each in arguments]
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
         with subprocess.Popen(command, stdout=output, stderr=log) as process:
@@ -56,6 +57,16 @@ def irgate(*arguments: Argument, codes: Sequence[int] = (0,)) -> Outcome:
     return outcome
 
 
+def irgate(*arguments: Argument, codes: Sequence[int] = (0,)) -> Outcome:
+    return call(PROGRAM, *arguments, codes=codes)
+
+
+def printed(path: Path) -> dict[str, str]:
+    """The text that a backend gets for each case of a file, by function."""
+    parts = ("\n" + call(PRINTER, path).output).split("\n// case ")[1:]
+    return {name: text for name, _, text in (part.partition("\n") for part in parts)}
+
+
 def run(*arguments: Argument) -> Outcome:
     """`irgate run`, whose results may be failures."""
     history = [] if "--db" in arguments else ["--no-db"]
@@ -68,6 +79,11 @@ def execute(path: Path, *arguments: Argument) -> list[npt.NDArray[Any]]:
         irgate("exec", path, *arguments, "--output-dir", folder)
         count = len(list(Path(folder).glob("output_*.npy")))
         return [np.load(Path(folder) / f"output_{index}.npy") for index in range(count)]
+
+
+def describe(result: dict[str, Any]) -> str:
+    headline = result["message"].partition("\n")[0]
+    return f"{result['case']}: {result['status']}: {headline}"
 
 
 class Checklist:

@@ -38,9 +38,9 @@ def conformance_cases() -> list[Case]:
     return [case for family in FAMILIES for case in family.cases()]
 
 
-def conformance_files() -> dict[str, str]:
+def conformance_files(cases: list[Case]) -> dict[str, str]:
     files: dict[str, dict[str, str]] = defaultdict(dict)
-    for case in conformance_cases():
+    for case in cases:
         if case.name in files[case.file]:
             raise ValueError(f"two cases are named {case.file}#{case.name}")
         files[case.file][case.name] = case.as_test()
