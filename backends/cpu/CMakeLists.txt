@@ -1,0 +1,21 @@
+pkg_check_modules(cpu_libraries REQUIRED IMPORTED_TARGET GLOBAL openblas sleef)
+irgate_library(cpu LINKS irgate_read PkgConfig::cpu_libraries Threads::Threads m
+               EXCLUDE "/cpu/backend\\.c$|/kernels/vector_[a-z]+\\.c$")
+irgate_backend(cpu backend.c irgate_cpu)
+
+# The vector kernels are compiled once for each instruction set.
+function(irgate_cpu_kernels isa)
+  file(GLOB sources CONFIGURE_DEPENDS kernels/vector_*.c)
+  add_library(irgate_cpu_${isa} OBJECT ${sources})
+  target_compile_definitions(irgate_cpu_${isa} PRIVATE CPU_ISA=${isa})
+  target_compile_options(irgate_cpu_${isa} PRIVATE -fno-trapping-math ${ARGN})
+  target_link_libraries(irgate_cpu_${isa} PRIVATE PkgConfig::cpu_libraries)
+  target_sources(irgate_cpu PRIVATE $<TARGET_OBJECTS:irgate_cpu_${isa}>)
+endfunction()
+
+irgate_cpu_kernels(generic)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  irgate_cpu_kernels(avx2 -mavx2 -mfma)
+  irgate_cpu_kernels(avx512 -mfma -mavx512f -mavx512bw -mavx512dq -mavx512vl
+                     -mprefer-vector-width=512)
+endif()

@@ -1,0 +1,120 @@
+// The cpu backend's side of the ABI.
+#include <cblas.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "backends/cpu/executable.h"
+#include "base/memory.h"
+#include "base/system.h"
+
+// OpenBLAS has room for only so many callers at a time.
+enum { MOST_THREADS = 64 };
+
+typedef struct {
+  cpu_kernels kernels;
+  cpu_pool *pool;
+  char *version;
+} cpu_backend;
+
+static irg_backend_code report(const irg_error *error, irg_backend_error *out_error) {
+  out_error->line = error->location.line;
+  out_error->column = error->location.column;
+  snprintf(out_error->message, sizeof out_error->message, "%s", error->message);
+  return error->kind == IRG_ERROR_UNSUPPORTED ? IRG_BACKEND_UNSUPPORTED : IRG_BACKEND_FAILED;
+}
+
+static bool configure(cpu_backend *backend, const irg_backend_options *options, irg_error *error) {
+  int64_t thread_count = IRG_MIN(irg_core_count(), MOST_THREADS);
+  const char *isa = NULL;
+  for (size_t i = 0; i < options->count; i++) {
+    const char *value = options->values[i];
+    if (!strcmp(options->keys[i], "isa")) {
+      isa = value;
+    } else if (strcmp(options->keys[i], "threads")) {
+      return irg_fail(error, "unknown option \"%s\": cpu takes threads and isa", options->keys[i]);
+    } else if (!irg_parse_integer(value, 1, MOST_THREADS, &thread_count)) {
+      return irg_fail(error, "threads must be from 1 to %d, not \"%s\"", MOST_THREADS, value);
+    }
+  }
+  IRG_TRY(cpu_kernels_load(isa, &backend->kernels, error));
+  backend->pool = cpu_pool_new((int)thread_count, error);
+  return backend->pool != NULL;
+}
+
+static void close_backend(void *handle) {
+  cpu_backend *backend = handle;
+  cpu_pool_free(backend->pool);
+  free(backend->version);
+  free(backend);
+}
+
+static irg_backend_code open_backend(const irg_backend_options *options, void **out_backend,
+                                     irg_backend_error *out_error) {
+  cpu_backend *backend = IRG_NEW(cpu_backend, 1);
+  irg_error error;
+  if (!configure(backend, options, &error)) {
+    close_backend(backend);
+    return report(&error, out_error);
+  }
+  // Our pool divides the work, in a way that does not change results.
+  openblas_set_num_threads(1);
+  irg_view blas = irg_view_of(openblas_get_config());
+  irg_view_consume(&blas, "OpenBLAS ");
+  irg_view blas_version = irg_view_split(&blas, ' ');
+  backend->version =
+      irg_format("irgate %s, OpenBLAS %.*s (%s), %s", IRGATE_VERSION, IRG_VIEW_ARGS(blas_version),
+                 openblas_get_corename(), backend->kernels.isa);
+  *out_backend = backend;
+  return IRG_BACKEND_OK;
+}
+
+static void describe(void *handle, irg_backend_description *out_description) {
+  const cpu_backend *backend = handle;
+  out_description->version = backend->version;
+  out_description->emulated = 0;
+}
+
+static irg_backend_code compile(void *handle, const irg_backend_program *program,
+                                void **out_executable, irg_backend_error *out_error) {
+  const cpu_backend *backend = handle;
+  irg_error error;
+  *out_executable = cpu_compile(&backend->kernels, backend->pool, program, &error);
+  return *out_executable ? IRG_BACKEND_OK : report(&error, out_error);
+}
+
+static irg_backend_code bind_inputs(void *executable, const irg_backend_tensor *const *inputs,
+                                    irg_backend_error *out_error) {
+  irg_error error;
+  return cpu_executable_bind(executable, inputs, &error) ? IRG_BACKEND_OK
+                                                         : report(&error, out_error);
+}
+
+static irg_backend_code execute(void *executable, irg_backend_error *out_error) {
+  (void)out_error;
+  cpu_executable_run(executable);
+  return IRG_BACKEND_OK;
+}
+
+static irg_backend_code fetch(void *executable, size_t index, irg_backend_sink *sink,
+                              irg_backend_error *out_error) {
+  irg_error error;
+  return cpu_executable_fetch(executable, index, sink, &error) ? IRG_BACKEND_OK
+                                                               : report(&error, out_error);
+}
+
+static void release(void *executable) { cpu_executable_free(executable); }
+
+const irg_backend_table *irgate_backend(void) {
+  static const irg_backend_table table = {
+      .size = sizeof table,
+      .open = open_backend,
+      .describe = describe,
+      .compile = compile,
+      .bind = bind_inputs,
+      .execute = execute,
+      .fetch = fetch,
+      .release = release,
+      .close = close_backend,
+  };
+  return &table;
+}

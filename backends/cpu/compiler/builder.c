@@ -1,0 +1,122 @@
+#include "backends/cpu/compiler/builder.h"
+
+#include <limits.h>
+#include <sys/mman.h>
+
+#include "tensor/tensor.h"
+
+enum {
+  SMALL_CONSTANT_BYTES = 256,  // Up to this size they live in the arena, and are never swept.
+  HUGE_PAGE_BYTES = 2 << 20,
+};
+
+static char *allocate(cpu_builder *builder, size_t bytes) {
+  size_t alignment = bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : CPU_ALIGNMENT;
+  void *data = NULL;
+  if (posix_memalign(&data, alignment, IRG_MAX(bytes, 1)) != 0) {
+    cpu_invalid(builder, "out of memory for %zu bytes of buffers", bytes);
+    return NULL;
+  }
+  if (alignment == HUGE_PAGE_BYTES) madvise(data, bytes, MADV_HUGEPAGE);
+  return data;
+}
+
+cpu_buffer *cpu_buffer_borrow(cpu_builder *builder, cpu_buffer_kind kind, const void *data) {
+  cpu_buffer *buffer = IRG_ARENA_NEW(builder->arena, cpu_buffer, 1);
+  *buffer = (cpu_buffer){.kind = kind, .data = (char *)data, .depth = builder->depth};
+  return buffer;
+}
+
+cpu_buffer *cpu_buffer_new(cpu_builder *builder, irg_element element, const irg_shape *shape) {
+  cpu_buffer *buffer =
+      cpu_buffer_borrow(builder, builder->folding ? CPU_BUFFER_CONSTANT : CPU_BUFFER_PLANNED, NULL);
+  builder->failed = builder->failed || !irg_tensor_check_size(element, shape, builder->error);
+  if (builder->failed) return buffer;
+
+  size_t bytes = irg_shape_count(shape) * irg_element_bytes(element);
+  buffer->lifetime.bytes = bytes;
+  if (!builder->folding) {
+    IRG_PUSH(builder->planned, buffer);
+  } else if (bytes <= SMALL_CONSTANT_BYTES) {
+    buffer->data = irg_arena_allocate(builder->arena, IRG_MAX(bytes, 1), 1);
+  } else {
+    buffer->data = allocate(builder, bytes);
+    IRG_PUSH(builder->folded, buffer);
+  }
+  return buffer;
+}
+
+void cpu_buffer_use(cpu_builder *builder, cpu_buffer *buffer) {
+  if (builder->folding) return;
+  if (!buffer->used) buffer->lifetime.first_step = builder->step_count;
+  buffer->lifetime.last_step = builder->step_count;
+  buffer->used = true;
+}
+
+void cpu_emit(cpu_builder *builder, cpu_task *run, const void *context, size_t context_bytes,
+              int64_t task_count, size_t scratch_bytes) {
+  if (builder->failed || task_count == 0) return;
+  builder->failed = !cpu_pool_reserve(builder->pool, scratch_bytes, builder->error);
+  if (builder->failed) return;
+  cpu_step step = {.run = run, .context = context, .task_count = task_count};
+  if (builder->folding) {
+    cpu_pool_run(builder->pool, &step);
+    return;
+  }
+  step.context = irg_arena_copy(builder->arena, context, 1, context_bytes);
+  cpu_step *added = IRG_ARENA_COPY(builder->arena, &step, 1);
+  cpu_sequence *sequence = &builder->sequence;
+  *(sequence->last ? &sequence->last->next : &sequence->first) = added;
+  sequence->last = added;
+  builder->step_count++;
+}
+
+void cpu_builder_close_loop(cpu_builder *builder, int first_step) {
+  for (int i = 0; i < builder->planned.count; i++) {
+    cpu_buffer *buffer = builder->planned.items[i];
+    cpu_lifetime *lifetime = &buffer->lifetime;
+    if (buffer->used && lifetime->first_step < first_step && lifetime->last_step >= first_step) {
+      lifetime->last_step = builder->step_count;
+    }
+  }
+}
+
+void cpu_builder_sweep(cpu_builder *builder, int position) {
+  int kept = 0;
+  for (int i = 0; i < builder->folded.count; i++) {
+    cpu_buffer *buffer = builder->folded.items[i];
+    if (buffer->used) {
+      IRG_PUSH(builder->allocations, buffer->data);
+    } else if (buffer->needed_until > position) {
+      builder->folded.items[kept++] = buffer;
+    } else {
+      free(buffer->data);
+      buffer->data = NULL;
+    }
+  }
+  builder->folded.count = kept;
+}
+
+static void place_buffers(cpu_builder *builder) {
+  cpu_lifetime **lifetimes =
+      IRG_ARENA_NEW(&builder->temporary, cpu_lifetime *, builder->planned.count);
+  int count = 0;
+  for (int i = 0; i < builder->planned.count; i++) {
+    if (builder->planned.items[i]->used) lifetimes[count++] = &builder->planned.items[i]->lifetime;
+  }
+  char *block = allocate(builder, cpu_plan(lifetimes, count));
+  if (!block) return;
+  for (int i = 0; i < builder->planned.count; i++) {
+    cpu_buffer *buffer = builder->planned.items[i];
+    buffer->data = block + buffer->lifetime.offset;
+  }
+  IRG_PUSH(builder->allocations, block);
+}
+
+void cpu_builder_finish(cpu_builder *builder) {
+  cpu_builder_sweep(builder, INT_MAX);
+  if (!builder->failed) place_buffers(builder);
+  free(builder->planned.items);
+  free(builder->folded.items);
+  irg_arena_free(&builder->temporary);
+}

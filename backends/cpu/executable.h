@@ -1,0 +1,25 @@
+// A compiled program: its steps, and all the memory that a run needs.
+#ifndef IRGATE_CPU_EXECUTABLE_H
+#define IRGATE_CPU_EXECUTABLE_H
+
+#include "backends/cpu/kernels/kernels.h"
+#include "backends/cpu/runtime/pool.h"
+
+typedef struct cpu_executable cpu_executable;
+
+// The pool must outlive the result.
+IRG_MUST_USE cpu_executable *cpu_compile(const cpu_kernels *kernels, cpu_pool *pool,
+                                         const irg_backend_program *program, irg_error *error);
+void cpu_executable_free(cpu_executable *executable);
+
+// The inputs have the types and shapes that it was compiled for.
+IRG_MUST_USE bool cpu_executable_bind(cpu_executable *executable,
+                                      const irg_backend_tensor *const *inputs, irg_error *error);
+
+// Allocates nothing.
+void cpu_executable_run(const cpu_executable *executable);
+
+IRG_MUST_USE bool cpu_executable_fetch(const cpu_executable *executable, size_t index,
+                                       irg_backend_sink *sink, irg_error *error);
+
+#endif

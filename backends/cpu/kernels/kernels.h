@@ -1,0 +1,56 @@
+// The table of kernels: all that the backend knows of an instruction set.
+//
+// Arithmetic exists for booleans and for the types of 32 bits and more. The compiler widens the
+// others around each op, and takes an f64 or complex<f64> kernel where a narrower one is missing.
+#ifndef IRGATE_CPU_KERNELS_KERNELS_H
+#define IRGATE_CPU_KERNELS_KERNELS_H
+
+#include "base/error.h"
+#include "ir/opcode.h"
+
+enum {
+  CPU_DIRECTION_COUNT = IRG_LT + 1,
+  CPU_WIDEST_ELEMENT = 16,  // In bytes.
+};
+
+// Computes `count` elements from up to three dense operands, none of which overlaps `out`.
+// `parameter` is the narrow type of a conversion, `cpu_precision` for reduce_precision, and
+// otherwise the op's element type before widening.
+typedef void cpu_kernel(void *out, const void *first, const void *second, const void *third,
+                        int count, int parameter);
+
+// Combines each of `rows` consecutive rows into its element of `totals`. The order depends on
+// `length` alone.
+typedef void cpu_row_kernel(void *totals, const void *values, int rows, int length);
+
+// out[m, n] = lhs[m, k] * rhs[k, n], summed in index order. `out` is dense.
+typedef struct {
+  int64_t m, n, k;
+  int64_t lhs_row, lhs_column, rhs_row, rhs_column, out_row;  // Strides, in elements.
+} cpu_product;
+typedef void cpu_product_kernel(void *out, const void *lhs, const void *rhs,
+                                const cpu_product *product);
+
+typedef struct {
+  const char *isa;
+  cpu_kernel *op[IRG_OP_COUNT][IRG_ELEMENT_COUNT];
+  cpu_kernel *compare[CPU_DIRECTION_COUNT][IRG_ELEMENT_COUNT];
+  cpu_kernel *convert[IRG_ELEMENT_COUNT][IRG_ELEMENT_COUNT];  // [from][to]
+  // To f32, rounding to odd, so that a second rounding to a narrow float is the right one.
+  cpu_kernel *convert_to_odd[IRG_ELEMENT_COUNT];
+  cpu_kernel *select[CPU_WIDEST_ELEMENT + 1];  // By bytes.
+  cpu_row_kernel *reduce_rows[IRG_OP_COUNT][IRG_ELEMENT_COUNT];
+  cpu_product_kernel *product[IRG_ELEMENT_COUNT];
+} cpu_kernels;
+
+static inline int cpu_precision(int64_t exponent_bits, int64_t mantissa_bits) {
+  return (int)(IRG_MIN(exponent_bits, 64) << 8 | IRG_MIN(mantissa_bits, 64));
+}
+
+// The type that arithmetic on `element` is done in.
+irg_element cpu_wide_element(irg_element element);
+
+// `isa` is "generic", "avx2", "avx512", or NULL for the best that this processor has.
+IRG_MUST_USE bool cpu_kernels_load(const char *isa, cpu_kernels *out_kernels, irg_error *error);
+
+#endif

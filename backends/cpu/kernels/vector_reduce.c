@@ -1,0 +1,89 @@
+// Reductions of rows, and the matrix products that BLAS lacks or is too slow to start for.
+#include "backends/cpu/kernels/define.h"
+
+// Partial totals of a row. Their number is the same for every instruction set, and so is the
+// result.
+enum { LANES = 32 };
+
+#define DEFINE_ROWS(opcode, T, expression)                                                      \
+  static inline cpu_##T opcode##_##T(cpu_##T a, cpu_##T b) { return (cpu_##T)(expression); }    \
+  static inline cpu_##T opcode##_##T##_lanes(const cpu_##T *row, int length) {                  \
+    cpu_##T lanes[LANES];                                                                       \
+    memcpy(lanes, row, sizeof lanes);                                                           \
+    for (int at = LANES; at < length; at += LANES) {                                            \
+      KEEP_LOOP for (int i = 0; i < LANES; i++) lanes[i] = opcode##_##T(lanes[i], row[at + i]); \
+    }                                                                                           \
+    KEEP_LOOP for (int i = 0; i < 16; i++) lanes[i] = opcode##_##T(lanes[i], lanes[i + 16]);    \
+    KEEP_LOOP for (int i = 0; i < 8; i++) lanes[i] = opcode##_##T(lanes[i], lanes[i + 8]);      \
+    KEEP_LOOP for (int i = 0; i < 4; i++) lanes[i] = opcode##_##T(lanes[i], lanes[i + 4]);      \
+    return opcode##_##T(opcode##_##T(lanes[0], lanes[2]), opcode##_##T(lanes[1], lanes[3]));    \
+  }                                                                                             \
+  static void opcode##_##T##_rows(void *totals, const void *values, int rows, int length) {     \
+    int whole = length < 2 * LANES ? 0 : length - length % LANES;                               \
+    const cpu_##T *row = values;                                                                \
+    for (int r = 0; r < rows; r++, row += length) {                                             \
+      cpu_##T total = ((cpu_##T *)totals)[r];                                                   \
+      if (whole) total = opcode##_##T(total, opcode##_##T##_lanes(row, whole));                 \
+      for (int i = whole; i < length; i++) total = opcode##_##T(total, row[i]);                 \
+      ((cpu_##T *)totals)[r] = total;                                                           \
+    }                                                                                           \
+  }
+// GCC would unroll these short loops before it tries to vectorise them, and then fail to.
+#define KEEP_LOOP _Pragma("GCC unroll 2")
+#define INSTALL_ROWS(opcode, T, expression) \
+  kernels->reduce_rows[IRG_OP_##opcode][IRG_##T] = opcode##_##T##_rows;
+
+// clang-format off
+#define FLOAT_REDUCTIONS(X, T) \
+  X(ADD, T, a + b) X(MULTIPLY, T, a * b) \
+  X(MAXIMUM, T, cpu_maximum_##T(a, b)) X(MINIMUM, T, cpu_minimum_##T(a, b))
+#define INTEGER_REDUCTIONS(X, T, U) \
+  X(ADD, T, (U)a + (U)b) X(MAXIMUM, T, IRG_MAX(a, b)) X(MINIMUM, T, IRG_MIN(a, b))
+#define ALL_REDUCTIONS(X) \
+  FLOAT_REDUCTIONS(X, F32) FLOAT_REDUCTIONS(X, F64) \
+  INTEGER_REDUCTIONS(X, I32, uint32_t) INTEGER_REDUCTIONS(X, I64, uint64_t) \
+  X(AND, BOOL, a & b) X(OR, BOOL, a | b)
+
+ALL_REDUCTIONS(DEFINE_ROWS)
+// clang-format on
+
+#define DEFINE_PRODUCT(T)                                                                      \
+  static inline void add_scaled_##T(cpu_##T *restrict sums, cpu_##T scale,                     \
+                                    const cpu_##T *restrict terms, int64_t count) {            \
+    for (int64_t j = 0; j < count; j++) sums[j] += scale * terms[j];                           \
+  }                                                                                            \
+  static void product_##T(void *out, const void *lhs, const void *rhs, const cpu_product *p) { \
+    for (int64_t i = 0; i < p->m; i++) {                                                       \
+      cpu_##T *sums = (cpu_##T *)out + i * p->out_row;                                         \
+      const cpu_##T *a = (const cpu_##T *)lhs + i * p->lhs_row;                                \
+      const cpu_##T *b = rhs;                                                                  \
+      if (p->n >= 8 && p->rhs_column == 1) {                                                   \
+        memset(sums, 0, p->n * sizeof *sums);                                                  \
+        for (int64_t k = 0; k < p->k; k++) {                                                   \
+          add_scaled_##T(sums, a[k * p->lhs_column], b + k * p->rhs_row, p->n);                \
+        }                                                                                      \
+        continue;                                                                              \
+      }                                                                                        \
+      for (int64_t j = 0; j < p->n; j++, b += p->rhs_column) {                                 \
+        cpu_##T sum = 0;                                                                       \
+        for (int64_t k = 0; k < p->k; k++) sum += a[k * p->lhs_column] * b[k * p->rhs_row];    \
+        sums[j] = sum;                                                                         \
+      }                                                                                        \
+    }                                                                                          \
+  }
+DEFINE_PRODUCT(U32)
+DEFINE_PRODUCT(U64)
+DEFINE_PRODUCT(F32)
+DEFINE_PRODUCT(F64)
+DEFINE_PRODUCT(C64)
+DEFINE_PRODUCT(C128)
+
+void CPU_INSTALLER(reduce)(cpu_kernels *kernels) {
+  ALL_REDUCTIONS(INSTALL_ROWS)
+  kernels->product[IRG_I32] = kernels->product[IRG_U32] = product_U32;
+  kernels->product[IRG_I64] = kernels->product[IRG_U64] = product_U64;
+  kernels->product[IRG_F32] = product_F32;
+  kernels->product[IRG_F64] = product_F64;
+  kernels->product[IRG_C64] = product_C64;
+  kernels->product[IRG_C128] = product_C128;
+}
