@@ -63,7 +63,8 @@ static bool parse(irg_backend_spec *spec, irg_error *error) {
   spec->label = copy_view(label);
   spec->kind = copy_view(kind);
   spec->options = copy_view(options);
-  if (label.length == 0 || kind.length == 0 || strspn(spec->kind, KIND_CHARACTERS) != kind.length) {
+  if (label.length == 0 || irg_view_contains(label, ",") || kind.length == 0 ||
+      strspn(spec->kind, KIND_CHARACTERS) != kind.length) {
     return irg_fail(error,
                     "expected [LABEL=]KIND[:KEY=VALUE,...], such as cpu:threads=1 or "
                     "plugin:path=./libmine.so");

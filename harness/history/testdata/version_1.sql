@@ -1,0 +1,103 @@
+-- A history as version 1 of the schema wrote it. Every later release must open it: never edit it.
+PRAGMA application_id = 1230128980;
+PRAGMA user_version = 1;
+CREATE TABLE runs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  time TEXT NOT NULL,
+  commit_id TEXT,
+  branch TEXT NOT NULL,
+  run_key TEXT,
+  shard_count INTEGER NOT NULL DEFAULT 1
+);
+CREATE INDEX runs_by_branch ON runs (branch, time);
+CREATE TABLE shards (
+  id INTEGER PRIMARY KEY,
+  uid TEXT NOT NULL UNIQUE,
+  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  number INTEGER NOT NULL DEFAULT 1,
+  machine TEXT NOT NULL,
+  started TEXT NOT NULL,
+  finished TEXT,
+  irgate_version TEXT NOT NULL,
+  seed INTEGER NOT NULL,
+  dim INTEGER,
+  filter TEXT,
+  UNIQUE (run, number)
+);
+CREATE TABLE backends (
+  shard INTEGER NOT NULL REFERENCES shards ON DELETE CASCADE,
+  label TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  options TEXT NOT NULL,
+  version TEXT NOT NULL,
+  execution TEXT NOT NULL,
+  PRIMARY KEY (shard, label)
+);
+CREATE TABLE series (
+  id INTEGER PRIMARY KEY,
+  case_name TEXT NOT NULL,
+  backend TEXT NOT NULL,
+  machine TEXT NOT NULL,
+  UNIQUE (case_name, backend, machine)
+);
+CREATE TABLE programs (
+  id INTEGER PRIMARY KEY,
+  fingerprint TEXT NOT NULL,
+  generator_version INTEGER NOT NULL,
+  ops TEXT NOT NULL,
+  UNIQUE (fingerprint, generator_version)
+);
+CREATE TABLE results (
+  shard INTEGER NOT NULL REFERENCES shards ON DELETE CASCADE,
+  series INTEGER NOT NULL REFERENCES series,
+  program INTEGER REFERENCES programs,
+  file TEXT NOT NULL,
+  status TEXT NOT NULL,
+  phase TEXT NOT NULL,
+  expected INTEGER NOT NULL,
+  oracle TEXT,
+  max_abs REAL,
+  budget_used REAL,
+  compile_ns INTEGER,
+  peak_memory_bytes INTEGER,
+  latency_ns INTEGER,
+  batch INTEGER,
+  samples_ns TEXT,
+  message TEXT,
+  PRIMARY KEY (shard, series)
+) WITHOUT ROWID;
+CREATE INDEX results_by_series ON results (series, shard);
+CREATE VIEW measurements AS
+  SELECT run, time, commit_id, branch, series.machine, case_name, backend, version, options,
+         status, phase, max_abs, budget_used, compile_ns, peak_memory_bytes, latency_ns,
+         samples_ns, fingerprint, message
+  FROM results
+  JOIN shards ON shards.id = results.shard
+  JOIN runs ON runs.id = shards.run
+  JOIN series ON series.id = results.series
+  JOIN backends ON backends.shard = results.shard AND backends.label = series.backend
+  LEFT JOIN programs ON programs.id = results.program;
+
+INSERT INTO runs VALUES
+  (1, '2026-01-05T02:00:00.000Z', '5d41402abc4b2a76b9719d911017c592aaaaaaaa', 'main', NULL, 1),
+  (2, '2026-01-06T02:00:00.000Z', NULL, 'local', NULL, 1);
+INSERT INTO shards VALUES
+  (1, '0f1e2d3c4b5a69788796a5b4c3d2e1f0', 1, 1, 'AMD EPYC, 2 cores', '2026-01-05T02:00:00.000Z',
+   '2026-01-05T02:00:09.000Z', '0.1.0', 0, NULL, NULL),
+  (2, '00112233445566778899aabbccddeeff', 2, 1, 'AMD EPYC, 2 cores', '2026-01-06T02:00:00.000Z',
+   NULL, '0.1.0', 7, 16, 'ops/*');
+INSERT INTO backends VALUES
+  (1, 'serial', 'cpu', 'threads=1', '0.1.0', 'hardware'),
+  (2, 'serial', 'cpu', 'threads=1', '0.1.0', 'hardware');
+INSERT INTO series VALUES
+  (1, 'ops/add', 'serial', 'AMD EPYC, 2 cores'),
+  (2, 'ops/broken', 'serial', 'AMD EPYC, 2 cores');
+INSERT INTO programs VALUES
+  (1, '2c26b46b68ffc68ff99b453c1d30413413422d706483bfa0f98a5e886266e7ae', 1, '{"add":["f32"]}');
+INSERT INTO results VALUES
+  (1, 1, 1, 'ops/add.mlir', 'pass', 'compare', 1, 'reference', 1.0e-7, 0.25, 41000, 4096000, 200,
+   50, '[199,200,204]', NULL),
+  (1, 2, NULL, 'ops/broken.mlir', 'error', 'read', 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+   NULL, 'ops/broken.mlir: error: the file is empty'),
+  (2, 1, 1, 'ops/add.mlir', 'fail', 'compare', 0, 'reference', 3.5, 9e999, NULL, NULL, NULL, NULL,
+   NULL, 'output 0: 1 of 4 elements differ');
