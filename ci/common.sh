@@ -29,11 +29,14 @@ configure() {
   CMAKE_GENERATOR=Ninja cmake -S . -B "$@" --log-level=WARNING
 }
 
-# build_program [TARGET...] builds the program, its backends and these targets.
+build_targets() {
+  cmake --build build --parallel "$(nproc)" --target "$@"
+}
+
 build_program() {
   step "Building"
   configure build
-  cmake --build build --parallel "$(nproc)" --target irgate irgate_backend_{reference,cpu} "$@"
+  build_targets irgate irgate_backend_{reference,cpu}
 }
 
 tool() {

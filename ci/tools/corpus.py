@@ -47,8 +47,8 @@ def check_mobilebert(checklist: Checklist, scratch: Path) -> None:
         return np.stack(execute(MOBILEBERT_DUMP, "--backend", "cpu", *inputs))
 
     first, second = logits(1000), logits(2000)
-    holds = np.isfinite([first, second]).all() and np.std(first - second) > np.std(first) / 10
-    checklist.claim(bool(holds), "its outputs are finite, and change with the tokens")
+    holds = bool(np.isfinite([first, second]).all() and np.std(first - second) > np.std(first) / 10)
+    checklist.claim(holds, "its outputs are finite, and change with the tokens")
 
 
 def check_stored_outputs(checklist: Checklist, scratch: Path) -> None:
