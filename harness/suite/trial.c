@@ -4,10 +4,10 @@
 
 #include "compare/work.h"
 
-// A run of more work than this takes about half a second, and is repeated less.
-static const double dear_work = 2e9;
+// A program of more work than this is dear to run, and is tried on less data.
+static const double dear_work = 2e8;
 
-enum { ATTEMPTS = 8, DEAR_ATTEMPTS = 3, OTHER_DRAWS = 8, DEAR_OTHER_DRAWS = 1 };
+enum { ATTEMPTS = 8, DEAR_ATTEMPTS = 3, OTHER_DRAWS = 8, DEAR_OTHER_DRAWS = 2 };
 
 typedef struct {
   irg_trial *trial;
