@@ -92,6 +92,15 @@ enum { VECTOR_BYTES = 32, TILE_VECTORS = 2, TILE_ROWS = 6 };
 // Fewer sums than this are not worth a tile.
 enum { FEWEST_TILED_SUMS = 8 };
 
+// Tells the compiler the size of a whole row of a tile, so that it copies that without a call.
+static inline void copy_lanes(void *to, const void *from, size_t bytes) {
+  if (bytes == TILE_VECTORS * VECTOR_BYTES) {
+    memcpy(to, from, TILE_VECTORS * VECTOR_BYTES);
+  } else {
+    memcpy(to, from, bytes);
+  }
+}
+
 // ThreadSanitizer is not ready when the loader chooses among clones.
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 #define FOR_EACH_PROCESSOR __attribute__((target_clones("avx2", "default")))
@@ -108,6 +117,9 @@ enum { FEWEST_TILED_SUMS = 8 };
 #define NAME tiled_ui32
 #define SCALAR uint32_t
 #include "reference/algebra/matrix_tiles.inc"  // NOLINT(readability-duplicate-include)
+#define NAME tiled_ui64
+#define SCALAR uint64_t
+#include "reference/algebra/matrix_tiles.inc"  // NOLINT(readability-duplicate-include)
 
 static run_function *choose_run(const irg_matrix *sums) {
   bool tiled = sums->rows * sums->columns >= FEWEST_TILED_SUMS;
@@ -115,7 +127,7 @@ static run_function *choose_run(const irg_matrix *sums) {
     case IRG_F32: return tiled ? tiled_f32 : plain_f32;
     case IRG_F64: return tiled ? tiled_f64 : plain_f64;
     case IRG_U32: return tiled ? tiled_ui32 : plain_ui32;
-    case IRG_U64: return plain_ui64;
+    case IRG_U64: return tiled ? tiled_ui64 : plain_ui64;
     case IRG_C64: return plain_c64;
     default: return plain_c128;
   }

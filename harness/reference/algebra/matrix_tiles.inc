@@ -13,6 +13,7 @@ static void NAME(const irg_matrix *a, const irg_matrix *b, const irg_matrix *sum
   strip panel[IRG_SUM_RUN];
   for (int64_t left = 0; left < sums->columns; left += WIDTH) {
     int64_t width = IRG_MIN(sums->columns - left, WIDTH);
+    size_t bytes = width * sizeof(SCALAR);
     for (int64_t k = 0; k < b->rows; k++) {
       const SCALAR *from = (const SCALAR *)b->data + k * b->row_stride + left * b->column_stride;
       if (width == WIDTH && b->column_stride == 1) {
@@ -26,17 +27,19 @@ static void NAME(const irg_matrix *a, const irg_matrix *b, const irg_matrix *sum
     for (int64_t top = 0; top < sums->rows; top += TILE_ROWS) {
       int64_t height = IRG_MIN(sums->rows - top, TILE_ROWS);
       SCALAR *corner = (SCALAR *)sums->data + top * sums->row_stride + left;
-      strip stored[TILE_ROWS] = {0};
-      for (int64_t i = 0; i < height && !apart; i++) {
-        for (int64_t j = 0; j < width; j++) stored[i].lanes[j] = corner[i * sums->row_stride + j];
-      }
-
-      // A tile that hangs over the bottom edge repeats the last row.
+      strip before[TILE_ROWS];
       const SCALAR *rows[TILE_ROWS];
       vector tile[TILE_ROWS][TILE_VECTORS];
       for (int i = 0; i < TILE_ROWS; i++) {
-        rows[i] = (const SCALAR *)a->data + (top + IRG_MIN(i, height - 1)) * a->row_stride;
-        for (int v = 0; v < TILE_VECTORS; v++) tile[i][v] = stored[i].vectors[v];
+        int64_t row = IRG_MIN(i, height - 1);  // Past the bottom edge, the last row is repeated.
+        rows[i] = (const SCALAR *)a->data + (top + row) * a->row_stride;
+        before[i] = (strip){0};
+        copy_lanes(&before[i], corner + row * sums->row_stride, bytes);
+      }
+      for (int i = 0; i < TILE_ROWS; i++) {
+        for (int v = 0; v < TILE_VECTORS; v++) {
+          tile[i][v] = apart ? (vector){0} : before[i].vectors[v];
+        }
       }
       for (int64_t k = 0; k < b->rows; k++) {
         for (int i = 0; i < TILE_ROWS; i++) {
@@ -44,16 +47,13 @@ static void NAME(const irg_matrix *a, const irg_matrix *b, const irg_matrix *sum
           for (int v = 0; v < TILE_VECTORS; v++) tile[i][v] += factor * panel[k].vectors[v];
         }
       }
+      strip after[TILE_ROWS];
       for (int i = 0; i < TILE_ROWS; i++) {
-        for (int v = 0; v < TILE_VECTORS; v++) stored[i].vectors[v] = tile[i][v];
-      }
-
-      for (int64_t i = 0; i < height; i++) {
-        SCALAR *to = corner + i * sums->row_stride;
-        for (int64_t j = 0; j < width; j++) {
-          to[j] = apart ? to[j] + stored[i].lanes[j] : stored[i].lanes[j];
+        for (int v = 0; v < TILE_VECTORS; v++) {
+          after[i].vectors[v] = apart ? before[i].vectors[v] + tile[i][v] : tile[i][v];
         }
       }
+      for (int i = 0; i < height; i++) copy_lanes(corner + i * sums->row_stride, &after[i], bytes);
     }
   }
 }
