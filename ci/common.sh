@@ -4,6 +4,9 @@ set -euo pipefail
 script=$(realpath "$0")
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# XLA is talkative below the level of errors.
+export TF_CPP_MIN_LOG_LEVEL=2
+
 step() {
   printf '\n== %s (%d:%02d)\n' "$*" $((SECONDS / 60)) $((SECONDS % 60)) >&2
 }

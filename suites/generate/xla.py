@@ -27,9 +27,7 @@ def fill_elided(module: Any, values: Callable[[Shape], Array]) -> None:
     """Gives data to each constant that lacks it, in the order of the text."""
 
     def visit(op: Any) -> Any:
-        if op.name == "stablehlo.constant" and isinstance(
-            op.attributes["value"], ir.DenseResourceElementsAttr
-        ):
+        if op.name == "stablehlo.constant" and "__elided__" in str(op.attributes["value"]):
             array = values(tuple(op.result.type.shape))
             op.attributes["value"] = ir.DenseElementsAttr.get(array, context=module.context)
         return ir.WalkResult.ADVANCE
