@@ -4,29 +4,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/map.h"
+
 // A longer table would push the failures off the screen, so it is cut down to the slowest.
 enum { LONGEST_TABLE = 60, SLOWEST_SHOWN = 10, MESSAGE_INDENT = 4 };
-
-typedef IRG_VECTOR(const irg_result *) selection;
 
 static const char *text_or_empty(const char *text) { return text ? text : ""; }
 
 static const char *label_of(const irg_run *run, const irg_result *result) {
   return run->backends.items[result->backend].label;
-}
-
-// Results with one cause compare equal, and share their message in the report.
-static int compare_causes(const irg_result *a, const irg_result *b) {
-  if (a->expected != b->expected) return a->expected - b->expected;
-  if (a->status != b->status) return (int)a->status - (int)b->status;
-  return strcmp(text_or_empty(a->message), text_or_empty(b->message));
-}
-
-static int by_cause(const void *left, const void *right) {
-  const irg_result *a = *(const irg_result *const *)left;
-  const irg_result *b = *(const irg_result *const *)right;
-  int order = compare_causes(a, b);
-  return order ? order : (a > b) - (a < b);
 }
 
 static int64_t median_or_zero(const irg_result *result) {
@@ -37,10 +23,6 @@ static int slowest_first(const void *left, const void *right) {
   int64_t a = median_or_zero(*(const irg_result *const *)left);
   int64_t b = median_or_zero(*(const irg_result *const *)right);
   return (a < b) - (a > b);
-}
-
-static void sort(selection *results, int (*compare)(const void *, const void *)) {
-  if (results->count) qsort(results->items, results->count, sizeof(const irg_result *), compare);
 }
 
 static void print_heading(const irg_console *console, const irg_run *run,
@@ -57,21 +39,41 @@ static void print_heading(const irg_console *console, const irg_run *run,
   free(details);
 }
 
+// Results with the same message are shown together, where the first of them would be.
+typedef struct {
+  const irg_result *result;
+  int position, group;
+} finding;
+
+static int worst_first(const void *left, const void *right) {
+  const finding *a = left;
+  const finding *b = right;
+  if (a->result->expected != b->result->expected) return a->result->expected - b->result->expected;
+  if (a->result->status != b->result->status)
+    return (int)a->result->status - (int)b->result->status;
+  return a->group != b->group ? a->group - b->group : a->position - b->position;
+}
+
 static void print_findings(const irg_console *console, const irg_run *run) {
-  selection findings = {0};
+  IRG_VECTOR(finding) findings = {0};
+  irg_map groups = {0};
   for (int i = 0; i < run->results.count; i++) {
     const irg_result *result = &run->results.items[i];
-    if (result->status < IRG_STATUS_COMPILED || result->message) IRG_PUSH(findings, result);
+    if (result->status >= IRG_STATUS_COMPILED && !result->message) continue;
+    irg_view message = irg_view_of(text_or_empty(result->message));
+    if (irg_map_get(&groups, message) == IRG_ABSENT) irg_map_put(&groups, message, i);
+    IRG_PUSH(findings, (finding){result, i, irg_map_get(&groups, message)});
   }
-  sort(&findings, by_cause);
+  irg_map_free(&groups);
+  if (findings.count) qsort(findings.items, findings.count, sizeof(finding), worst_first);
   for (int i = 0; i < findings.count; i++) {
-    const irg_result *result = findings.items[i];
-    print_heading(console, run, result);
-    if (i + 1 < findings.count && compare_causes(result, findings.items[i + 1]) == 0) continue;
-    irg_console_lines(console, IRG_PLAIN, MESSAGE_INDENT, text_or_empty(result->message));
-    bool is_alone = i == 0 || compare_causes(result, findings.items[i - 1]) != 0;
-    if (is_alone && result->generated && result->phase == IRG_PHASE_COMPARE) {
-      irg_console_lines(console, IRG_DIM, MESSAGE_INDENT, result->generated);
+    const finding *each = &findings.items[i];
+    print_heading(console, run, each->result);
+    if (i + 1 < findings.count && each[1].group == each->group) continue;
+    irg_console_lines(console, IRG_PLAIN, MESSAGE_INDENT, text_or_empty(each->result->message));
+    bool is_alone = i == 0 || each[-1].group != each->group;
+    if (is_alone && each->result->phase == IRG_PHASE_COMPARE) {
+      irg_console_lines(console, IRG_DIM, MESSAGE_INDENT, text_or_empty(each->result->generated));
     }
     fputc('\n', console->stream);
   }
@@ -113,7 +115,7 @@ static void add_row(irg_table *table, const irg_run *run, const irg_result *resu
 }
 
 static void print_matches(const irg_console *console, const irg_run *run) {
-  selection rows = {0};
+  IRG_VECTOR(const irg_result *) rows = {0};
   int timed = 0;
   for (int i = 0; i < run->results.count; i++) {
     const irg_result *result = &run->results.items[i];
@@ -121,7 +123,7 @@ static void print_matches(const irg_console *console, const irg_run *run) {
     if (result->status >= IRG_STATUS_COMPILED || result->samples_ns.count) IRG_PUSH(rows, result);
   }
   if (rows.count > LONGEST_TABLE) {
-    sort(&rows, slowest_first);
+    qsort(rows.items, rows.count, sizeof *rows.items, slowest_first);
     rows.count = IRG_MIN(timed, SLOWEST_SHOWN);
     if (timed) {
       irg_phrase title = irg_phrase_of("The %d slowest of %d (--json has all):", rows.count, timed);

@@ -12,6 +12,6 @@ if(BUILD_TESTING)
   add_library(irgate_cli_testing STATIC testing/sandbox.c)
   target_link_libraries(irgate_cli_testing PUBLIC irgate_tensor irgate_history PkgConfig::cmocka)
   target_compile_definitions(irgate_cli_testing PUBLIC IRGATE_PROGRAM="$<TARGET_FILE:irgate>"
-                             UNRULY_BACKEND="$<TARGET_FILE:irgate_unruly_backend>")
+                             UNRULY="plugin:path=$<TARGET_FILE:irgate_unruly_backend>")
   add_dependencies(irgate_cli_testing irgate irgate_unruly_backend irgate_backend_reference)
 endif()

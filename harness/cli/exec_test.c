@@ -74,12 +74,12 @@ static void failures_are_explained_and_write_nothing(void **state) {
   assert_contains(box->err, "name one module");
   assert_irgate(box, 2, "exec", "s/a", "--input", "3xf32=1 2 3");
   assert_contains(box->err, "3xf32");
-  assert_irgate(box, 2, "exec", "s/a", "--backend", UNRULY ",does=refuse");
+  assert_irgate(box, 2, "exec", "s/a", "--backend", irg_unruly(box, "does=refuse"));
   assert_contains(box->err, "s/a/model.mlir:2:8: error: add is beyond me\n");
-  assert_irgate(box, 2, "exec", "s/a", "--backend", UNRULY ",does=crash");
+  assert_irgate(box, 2, "exec", "s/a", "--backend", irg_unruly(box, "does=crash"));
   assert_contains(box->err, "the backend crashed");
-  assert_irgate(box, 2, "exec", "s/a", "--backend", UNRULY ",does=write_half", "--output-dir",
-                "out");
+  assert_irgate(box, 2, "exec", "s/a", "--backend", irg_unruly(box, "does=write_half"),
+                "--output-dir", "out");
   assert_contains(box->err, "unwritten");
   assert_false(irg_path_exists("out/output_0.npy"));
 }

@@ -42,7 +42,7 @@ static void a_misbehaving_backend_costs_one_case(void **state) {
   irg_sandbox *box = *state;
   write_three_cases(box);
   for (int i = 0; i < IRG_COUNT_OF(deeds); i++) {
-    const char *spec = irg_sandbox_format(box, UNRULY ",size=6,%s", deeds[i].options);
+    const char *spec = irg_sandbox_format(box, "%s,size=6,%s", UNRULY, deeds[i].options);
     const char *timeout = strcmp(deeds[i].status, "timeout") == 0 ? "2" : "60";
     assert_irgate(box, 1, "run", "s", "--backend", spec, "--jobs", "1", "--timeout", timeout,
                   "--json", "-");
@@ -58,8 +58,9 @@ static void a_misbehaving_backend_costs_one_case(void **state) {
 static void one_backend_does_not_harm_another(void **state) {
   irg_sandbox *box = *state;
   write_three_cases(box);
-  assert_irgate(box, 1, "run", "s", "--backend", "bad=" UNRULY ",does=crash,after=3", "--backend",
-                "good=" UNRULY);
+  assert_irgate(box, 1, "run", "s", "--backend",
+                irg_sandbox_format(box, "bad=%s,does=crash,after=3", UNRULY), "--backend",
+                irg_sandbox_format(box, "good=%s", UNRULY));
   assert_string_equal(irg_sandbox_sql(box, "irgate.db",
                                       "SELECT backend, status, count(*), count(latency_ns) FROM "
                                       "measurements GROUP BY 1, 2"),
@@ -69,7 +70,8 @@ static void one_backend_does_not_harm_another(void **state) {
 static void a_backends_output_stays_out_of_ours(void **state) {
   irg_sandbox *box = *state;
   write_three_cases(box);
-  assert_irgate(box, 0, "run", "s", "--backend", UNRULY ",does=chatter,in=compile", "--json", "-");
+  assert_irgate(box, 0, "run", "s", "--backend", irg_unruly(box, "does=chatter,in=compile"),
+                "--json", "-");
   assert_non_null(box->report);
   assert_null(strstr(box->err, "more than"));
 }
@@ -77,7 +79,7 @@ static void a_backends_output_stays_out_of_ours(void **state) {
 static void a_crash_in_closing_is_a_warning(void **state) {
   irg_sandbox *box = *state;
   irg_write_doubling_case(box, "a", 4);
-  assert_irgate(box, 0, "run", "a", "--backend", UNRULY ",does=crash,in=close");
+  assert_irgate(box, 0, "run", "a", "--backend", irg_unruly(box, "does=crash,in=close"));
   assert_contains(box->err, "warning: closing plugin: the backend crashed");
 }
 
@@ -133,7 +135,8 @@ static void a_crash_is_seen_though_a_child_lives_on(void **state) {
   irg_sandbox *box = *state;
   irg_write_doubling_case(box, "a", 4);
   int sign_of_life = open_sign_of_life();
-  assert_irgate(box, 1, "run", "a", "--backend", UNRULY ",does=fork_and_crash", "--json", "-");
+  assert_irgate(box, 1, "run", "a", "--backend", irg_unruly(box, "does=fork_and_crash"), "--json",
+                "-");
   irg_assert_result(irg_sandbox_result(box, "a"), "crash", "execute", "signal 15");
   assert_int_equal(await_news(sign_of_life), 1);
   assert_int_equal(await_news(sign_of_life), 0);
@@ -144,8 +147,9 @@ static void a_killed_run_keeps_its_results_and_leaves_no_process(void **state) {
   irg_sandbox *box = *state;
   write_three_cases(box);
   int sign_of_life = open_sign_of_life();
-  pid_t run = irg_sandbox_start(IRGATE_PROGRAM, IRG_WORDS("run", "s", "--jobs", "1", "--backend",
-                                                          UNRULY ",does=fork_and_hang,size=8"));
+  pid_t run =
+      irg_sandbox_start(IRGATE_PROGRAM, IRG_WORDS("run", "s", "--jobs", "1", "--backend",
+                                                  irg_unruly(box, "does=fork_and_hang,size=8")));
   assert_int_equal(await_news(sign_of_life), 1);
   kill(run, SIGKILL);
   assert_int_equal(irg_sandbox_wait(box, run), -SIGKILL);
@@ -162,7 +166,7 @@ static void a_killed_run_keeps_its_results_and_leaves_no_process(void **state) {
 static void nothing_else_runs_during_timing(void **state) {
   irg_sandbox *box = *state;
   for (int i = 1; i <= 12; i++) irg_write_doubling_case(box, irg_sandbox_format(box, "s/%d", i), i);
-  assert_irgate(box, 0, "run", "s", "--jobs", "4", "--backend", UNRULY ",lock=machine");
+  assert_irgate(box, 0, "run", "s", "--jobs", "4", "--backend", irg_unruly(box, "lock=machine"));
   assert_string_equal(
       irg_sandbox_sql(box, "irgate.db", "SELECT count(*) FROM results WHERE latency_ns >= 1000000"),
       "12");

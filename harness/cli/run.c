@@ -204,6 +204,8 @@ static irg_exit perform(session *self, irg_error *error) {
   if (self->history && !self->history_failed) {
     self->history_failed = !irg_history_finish_run(self->history, &self->history_error);
   }
+  irg_history_close(self->history);  // Before a closed pipe can cut us short.
+  self->history = NULL;
   if (!report(self, error) || !check_names_differ(&self->run, error)) return IRG_EXIT_UNABLE;
   if (self->history_failed) {
     irg_error_set(error, IRG_ERROR_INVALID, "the run is only partly recorded: %s",

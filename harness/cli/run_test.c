@@ -11,8 +11,8 @@ static size_t result_count(const irg_sandbox *box) {
 static void a_result_has_every_field(void **state) {
   irg_sandbox *box = *state;
   irg_write_doubling_case(box, "s/a", 4);
-  assert_irgate(box, 0, "run", "s", "--backend", "mine=" UNRULY, "--json", "-", "--commit", "c1",
-                "--branch", "b1", "--machine", "m1");
+  assert_irgate(box, 0, "run", "s", "--backend", irg_sandbox_format(box, "mine=%s", UNRULY),
+                "--json", "-", "--commit", "c1", "--branch", "b1", "--machine", "m1");
   assert_int_equal(irg_json_get_integer(box->report, "format"), 1);
   assert_int_equal(irg_json_get_integer(box->report, "run"), 1);
   const json_t *result = irg_sandbox_result(box, "s/a");
@@ -72,7 +72,8 @@ static void the_reference_against_itself_is_weak_but_timed(void **state) {
 static void emulated_and_unbenched_results_have_no_latency(void **state) {
   irg_sandbox *box = *state;
   irg_write_doubling_case(box, "a", 4);
-  assert_irgate(box, 0, "run", "a", "--backend", UNRULY ",emulated=1", "--no-db", "--json", "-");
+  assert_irgate(box, 0, "run", "a", "--backend", irg_unruly(box, "emulated=1"), "--no-db", "--json",
+                "-");
   assert_string_equal(irg_json_get_text(irg_sandbox_result(box, "a"), "execution"), "emulated");
   assert_null(json_object_get(irg_sandbox_result(box, "a"), "latency_ns"));
   assert_contains(box->err, "emulated");
@@ -113,7 +114,7 @@ static void results_do_not_depend_on_the_jobs(void **state) {
   for (int i = 1; i <= 20; i++) {
     irg_write_doubling_module(box, irg_sandbox_format(box, "s/%d.mlir", i), 21 - i);
   }
-  const char *spec = UNRULY ",does=triple,size=7";
+  const char *spec = irg_unruly(box, "does=triple,size=7");
   assert_irgate(box, 1, "run", "s", "--backend", spec, "--no-bench", "--no-db", "--json=-",
                 "--jobs=1");
   const char *alone = box->out;
@@ -127,7 +128,7 @@ static void the_seed_and_the_dim_change_the_data(void **state) {
   irg_write_text("a.mlir",
                  "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {\n"
                  "  %0 = stablehlo.add %x, %x : tensor<?xf32>\n  return %0 : tensor<?xf32>\n}\n");
-  const char *spec = UNRULY ",does=triple,size=5";
+  const char *spec = irg_unruly(box, "does=triple,size=5");
   assert_irgate(box, 1, "run", "a.mlir", "--backend", spec, "--dim", "5");
   assert_irgate(box, 0, "run", "a.mlir", "--backend", spec, "--dim", "6");
   assert_irgate(box, 0, "run", "a.mlir", "--backend", spec, "--dim", "6");
@@ -144,7 +145,7 @@ static void support_is_shown_by_op_and_type(void **state) {
   irg_write_text("s/c.mlir",
                  "func.func @main(%x: tensor<6xi32>) -> tensor<6xi32> {\n"
                  "  %0 = stablehlo.add %x, %x : tensor<6xi32>\n  return %0 : tensor<6xi32>\n}\n");
-  assert_irgate(box, 1, "run", "s", "--backend", UNRULY ",does=refuse,in=compile,size=6",
+  assert_irgate(box, 1, "run", "s", "--backend", irg_unruly(box, "does=refuse,in=compile,size=6"),
                 "--support", "--json", "-");
   assert_contains(box->err, "1 of 2 pairs");
   assert_contains(box->err, "add  unsupported  i32\n     pass         f32*\n");
@@ -162,9 +163,9 @@ static void hostile_names_stay_text(void **state) {
   irg_sandbox *box = *state;
   const char *name = "s/'); DROP TABLE runs;-- <b>\"%s|é \033[2J\n\xFF";
   irg_write_doubling_case(box, name, 4);
-  assert_irgate(box, 1, "run", "s", "--backend", "\033x=" UNRULY ",does=refuse", "--backend",
-                UNRULY, "--branch", "\033]0;", "--db", "file:a?b#%41.db", "--json", "-",
-                "--support");
+  assert_irgate(box, 1, "run", "s", "--backend",
+                irg_sandbox_format(box, "\033x=%s,does=refuse", UNRULY), "--backend", UNRULY,
+                "--branch", "\033]0;", "--db", "file:a?b#%41.db", "--json", "-", "--support");
   assert_null(strchr(box->err, '\033'));
   assert_contains(box->err, "<b>\"%s|é \\x1B[2J\\x0A\\xFF");
   irg_assert_result(irg_sandbox_result(box, "s/'); DROP TABLE runs;-- <b>\"%s|é \\x1B[2J\n\\xFF"),

@@ -9,8 +9,6 @@
 #include "base/json.h"
 #include "base/memory.h"
 
-#define UNRULY "plugin:path=" UNRULY_BACKEND
-
 // A test's `*state`. What these functions return belongs to it.
 typedef struct {
   char *folder;
@@ -25,6 +23,11 @@ int irg_sandbox_leave(void **state);
   cmocka_unit_test_setup_teardown(test, irg_sandbox_enter, irg_sandbox_leave)
 
 const char *irg_sandbox_format(irg_sandbox *box, const char *format, ...) IRG_PRINTF(2, 3);
+
+// The build defines UNRULY as the SPEC of unruly_backend.c. This adds options to it.
+static inline const char *irg_unruly(irg_sandbox *box, const char *options) {
+  return irg_sandbox_format(box, "%s,%s", UNRULY, options);
+}
 
 // `words` ends with NULL. Waiting gives the exit code, or minus the signal.
 pid_t irg_sandbox_start(const char *program, const char *const *words);
