@@ -1,4 +1,6 @@
 // Elementwise ops. Most are one kernel; those here are composed of several.
+#include <math.h>
+
 #include "backends/cpu/ops/ops.h"
 
 // By way of exp(-|x|), which cannot overflow.
@@ -50,6 +52,21 @@ static cpu_node *compare(cpu_builder *builder, const irg_op *source, cpu_node *l
   return cpu_compare(builder, (irg_direction)irg_op_integer(source, IRG_ATTR_DIRECTION), lhs, rhs);
 }
 
+static cpu_node *reduce_precision(cpu_builder *builder, const irg_op *source, cpu_node *x) {
+  const irg_element_info *own = &irg_elements[x->element];
+  const irg_element_info *f32 = &irg_elements[IRG_F32];
+  int64_t exponent_bits = irg_op_integer(source, IRG_ATTR_EXPONENT_BITS);
+  int64_t mantissa_bits = irg_op_integer(source, IRG_ATTR_MANTISSA_BITS);
+  if (own->exponent_bits >= f32->exponent_bits || exponent_bits < own->exponent_bits) {
+    return cpu_reduce_precision(builder, x, cpu_precision(exponent_bits, mantissa_bits));
+  }
+  // The range stays, and so do the type's subnormals: scaled onto f32's, they lose the right bits.
+  cpu_node *scale = cpu_real(builder, IRG_F32, ldexp(1, own->bias - f32->bias));
+  cpu_node *value = cpu_binary(builder, IRG_OP_MULTIPLY, cpu_widen(builder, x), scale);
+  value = cpu_reduce_precision(builder, value, cpu_precision(f32->exponent_bits, mantissa_bits));
+  return cpu_convert(builder, cpu_binary(builder, IRG_OP_DIVIDE, value, scale), x->element);
+}
+
 static cpu_node *elementwise(cpu_builder *builder, const irg_op *source, cpu_node **operands,
                              irg_element element) {
   cpu_node *x = operands[0];
@@ -63,10 +80,7 @@ static cpu_node *elementwise(cpu_builder *builder, const irg_op *source, cpu_nod
     case IRG_OP_CLAMP: return cpu_clamp(builder, x, operands[1], operands[2]);
     case IRG_OP_SQUARE: return cpu_binary(builder, IRG_OP_MULTIPLY, x, x);
     case IRG_OP_NEXT_AFTER: return next_after(builder, x, operands[1]);
-    case IRG_OP_REDUCE_PRECISION:
-      return cpu_reduce_precision(builder, x,
-                                  cpu_precision(irg_op_integer(source, IRG_ATTR_EXPONENT_BITS),
-                                                irg_op_integer(source, IRG_ATTR_MANTISSA_BITS)));
+    case IRG_OP_REDUCE_PRECISION: return reduce_precision(builder, source, x);
     case IRG_OP_LOGISTIC:
       if (is_real) return logistic(builder, x);
       break;
