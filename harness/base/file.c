@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/log_noise.h"
 #include "base/memory.h"
 
 enum { READ_CHUNK_BYTES = 1 << 16 };
@@ -57,12 +58,13 @@ static bool convert_utf16(irg_text *text) {
   bool ok = iconv(converter, &input, &input_left, &output, &output_left) != (size_t)-1;
   iconv_close(converter);
   converted.length -= output_left;
+  converted.data[converted.length] = 0;
   free(text->data);
   *text = converted;
   return ok;
 }
 
-bool irg_file_read_text(const char *path, irg_text *out_text, irg_error *error) {
+static bool read_as_utf8(const char *path, irg_text *out_text, irg_error *error) {
   IRG_TRY(irg_file_read(path, out_text, error));
   irg_view view = {out_text->data, out_text->length};
   if (irg_view_consume(&view, "\xEF\xBB\xBF")) {
@@ -73,6 +75,12 @@ bool irg_file_read_text(const char *path, irg_text *out_text, irg_error *error) 
     free(irg_text_take(out_text));
     return irg_fail(error, "%s: starts like UTF-16 text, but is not", path);
   }
+  return true;
+}
+
+bool irg_file_read_text(const char *path, irg_text *out_text, irg_error *error) {
+  IRG_TRY(read_as_utf8(path, out_text, error));
+  irg_strip_log_noise(out_text);
   return true;
 }
 

@@ -10,7 +10,8 @@
 // Reads a file, and unpacks it if it is gzip.
 IRG_MUST_USE bool irg_file_read(const char *path, irg_text *out_bytes, irg_error *error);
 
-// The same for text: drops a byte order mark, and converts UTF-16 to UTF-8.
+// The same for text: converts UTF-16 to UTF-8, and drops a byte order mark, colour codes and the
+// timestamps that start lines.
 IRG_MUST_USE bool irg_file_read_text(const char *path, irg_text *out_text, irg_error *error);
 
 // Writes the parts in order; "-" is standard output. A regular file is replaced only once the new

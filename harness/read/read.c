@@ -13,6 +13,12 @@ static bool check_is_text(irg_view text, irg_error *error) {
                            "this is MLIR bytecode, not text. Print it with `stablehlo-opt FILE`, "
                            "or a portable artifact with `stablehlo-translate --deserialize FILE`");
   }
+  // A serialised HLO module starts with a field of its name, and spells its opcodes out.
+  if (text.data[0] == '\n' && irg_view_contains(text, "\x12\x09parameter")) {
+    return irg_unsupported(error,
+                           "this is a binary HLO proto, not text. Print it with `hlo-opt "
+                           "--format=pb FILE`, or dump with XLA_FLAGS=--xla_dump_hlo_as_text");
+  }
   const char *zero = memchr(text.data, '\0', text.length);
   return !zero ||
          irg_fail(error, "this is a binary file, not IR text (byte %td is zero)", zero - text.data);
@@ -23,10 +29,9 @@ static bool check_has_module(const irg_document *document, irg_error *error) {
   for (int i = 0; i < document->modules.count; i++) {
     if (modules[i].complete) return true;
   }
-  irg_view text = {document->text.data, document->text.length};
-  if (irg_view_contains(text, "HloModule "))
-    return irg_unsupported(error, "XLA HLO text is not supported");
-  if (document->modules.count == 0) return irg_fail(error, "found no MLIR module or function");
+
+  if (document->modules.count == 0)
+    return irg_fail(error, "found no module: neither MLIR nor XLA HLO text");
   *error = *modules[0].failure;
   return false;
 }

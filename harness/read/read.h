@@ -7,6 +7,7 @@
 typedef struct {
   int line;            // Where it starts.
   bool complete;       // False if its text is cut off.
+  const char *format;  // "mlir", "hlo", or "fragment" for ops with no function around them.
   irg_module *module;  // Verified, or NULL with the reason in `failure`.
   irg_error *failure;
 } irg_found_module;

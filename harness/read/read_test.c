@@ -75,8 +75,8 @@ static void what_is_no_module_says_what_it_is(void **state) {
   assert_string_equal(refusal(irg_view_of(" \n")).message, "bad.mlir: error: the file is empty");
   assert_contains(refusal((irg_view){"\177ELF\0\0", 6}).message, "binary file");
   assert_contains(refusal((irg_view){"ML\xEFR\0", 5}).message, "MLIR bytecode");
-  assert_contains(refusal(irg_view_of("Dear all,\n")).message, "found no MLIR module");
-  assert_contains(refusal(irg_view_of("module {\n}\n")).message, "found no MLIR module");
+  assert_contains(refusal(irg_view_of("Dear all,\n")).message, "found no module");
+  assert_contains(refusal(irg_view_of("module {\n}\n")).message, "found no module");
   assert_contains(refusal(irg_view_of("module {\n" IDENTITY)).message,
                   "bad.mlir:1:1: error: this module is cut off");
 }

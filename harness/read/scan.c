@@ -1,5 +1,9 @@
 #include "read/scan.h"
 
+#include <string.h>
+
+#include "read/fragment.h"
+#include "read/hlo/hlo.h"
 #include "read/mlir/mlir.h"
 
 // An op or a function's head, as opposed to prose.
@@ -11,22 +15,47 @@ static bool looks_like_ir(irg_view line) {
 static bool is_log(mlir_cursor cursor) {
   if (irg_view_contains(irg_view_between(cursor.at, cursor.end), "IR Dump ")) return true;
   mlir_peek(&cursor);
-  return !mlir_starts_item(cursor) && !looks_like_ir(irg_view_trim(mlir_take_line(&cursor)));
+  return !mlir_starts_item(cursor) && !hlo_starts_module(cursor) &&
+         !looks_like_ir(irg_view_trim(mlir_take_line(&cursor)));
 }
 
-// Splits off what precedes the next `// -----` line, which also starts `IR Dump After` headings.
+// Splits off what precedes the next line that no module spans: a `// -----` split, the heading of
+// an `IR Dump After`, or a marker of torch_xla.
 static mlir_cursor take_section(mlir_cursor *rest) {
   mlir_cursor section = *rest;
   while (rest->at < rest->end) {
     const char *start = rest->at;
     irg_view line = irg_view_trim(mlir_take_line(rest));
     bool splits = irg_view_is(line, "// -----") || irg_view_starts_with(line, "// -----//") ||
-                  irg_view_starts_with(line, "// *** IR Dump");
+                  irg_view_starts_with(line, "// *** IR Dump") ||
+                  irg_view_is(line, "## BEGIN_GRAPH") || irg_view_is(line, "## END_GRAPH");
     if (!splits) continue;
     section.end = start;
     break;
   }
   return section;
+}
+
+static void warn(irg_document *document, int line, const char *message) {
+  IRG_PUSH(document->warnings, irg_format("%s:%d: warning: %s", document->path, line, message));
+}
+
+static void add_failure(irg_document *document, irg_found_module found, const irg_error *error) {
+  found.failure = IRG_NEW(irg_error, 1);
+  *found.failure = *error;
+  IRG_PUSH(document->modules, found);
+}
+
+static void add_cut_off(irg_document *document, irg_location start, const char *format,
+                        const irg_error *stop) {
+  irg_error error;
+  irg_fail(&error,
+           "this module is cut off, or lacks a closing brace (reading stopped at line %d: %.200s)",
+           stop->location.line, stop->message);
+  irg_error_locate(&error, start);
+  add_failure(document, (irg_found_module){start.line, .format = format}, &error);
+  if (document->is_log)
+    warn(document, start.line, "the module that starts here is cut off, and is not run");
 }
 
 // Moves past the braces that are open at `failure`. Fails if the text ends before they close.
@@ -41,88 +70,101 @@ static bool skip_failed_module(mlir_cursor *cursor, const char *failure) {
   return cursor->at > failure || mlir_peek(cursor);
 }
 
-static void add_failure(irg_document *document, int line, bool complete, const irg_error *error) {
-  irg_error *failure = IRG_NEW(irg_error, 1);
-  *failure = *error;
-  IRG_PUSH(document->modules, (irg_found_module){line, complete, NULL, failure});
-}
-
-static void add_cut_off(irg_document *document, irg_location start, const irg_error *stop) {
-  irg_error error;
-  irg_fail(&error,
-           "this module is cut off, or lacks a closing brace (reading stopped at line %d: %.200s)",
-           stop->location.line, stop->message);
-  irg_error_locate(&error, start);
-  add_failure(document, start.line, false, &error);
-  if (!document->is_log) return;
-  IRG_PUSH(document->warnings,
-           irg_format("%s:%d: warning: the module that starts here is cut off, and is not run",
-                      document->path, start.line));
-}
-
-// Returns false if the rest of the section belongs to a module that failed.
-static bool read_module(irg_document *document, mlir_cursor *section) {
+// The two readers return false if the rest of the section belongs to a module that failed.
+static bool read_mlir(irg_document *document, mlir_cursor *section) {
   mlir_cursor start = *section;
   irg_location location = mlir_location(&start);
+  irg_found_module found = {location.line, .complete = true, .format = "mlir"};
   irg_error error;
-  irg_module *module = mlir_read_module(section, &error);
-  if (module && module->functions.count) {
-    IRG_PUSH(document->modules, (irg_found_module){location.line, true, module, NULL});
-  } else if (module) {
-    irg_module_free(module);
+  found.module = mlir_read_module(section, &error);
+  if (found.module && found.module->functions.count) {
+    IRG_PUSH(document->modules, found);
+  } else if (found.module) {
+    irg_module_free(found.module);
   } else if (skip_failed_module(&start, section->at)) {
-    add_failure(document, location.line, true, &error);
+    add_failure(document, found, &error);
     bool was_enclosed = start.at > section->at;
     *section = start;
     return was_enclosed;
   } else {
-    add_cut_off(document, location, &error);
+    add_cut_off(document, location, found.format, &error);
     return false;
   }
   return true;
 }
 
-// Whatever held these ops is damaged, and the case that it was must not vanish in silence.
-static void add_stray_ir(irg_document *document, irg_location location) {
-  if (document->is_log) {
-    IRG_PUSH(document->warnings,
-             irg_format("%s:%d: warning: this IR is outside any function, and is not run",
-                        document->path, location.line));
-    return;
-  }
+static bool read_hlo(irg_document *document, mlir_cursor *section) {
+  irg_location location = mlir_location(section);
+  irg_found_module found = {location.line, .complete = true, .format = "hlo"};
+  irg_error warning;
   irg_error error;
-  irg_fail(&error, "expected a module or a function");
-  irg_error_locate(&error, location);
-  add_failure(document, location.line, true, &error);
+  found.module = hlo_read_module(section, &warning, &error);
+  if (!found.module) {
+    add_cut_off(document, location, found.format, &error);
+    return false;
+  }
+  if (warning.message[0]) warn(document, warning.location.line, warning.message);
+  IRG_PUSH(document->modules, found);
+  return true;
 }
 
-static bool starts_module(const mlir_cursor *cursor) {
-  return cursor->at == cursor->line_start &&
-         irg_view_starts_with(irg_view_between(cursor->at, cursor->end), "module ");
+// Whatever held these ops is damaged, and the case that it was must not vanish in silence.
+static void read_fragment(irg_document *document, mlir_cursor *section) {
+  irg_error description;
+  irg_describe_fragment(section, &description);
+  add_failure(document, (irg_found_module){description.location.line, .format = "fragment"},
+              &description);
+  if (document->is_log) warn(document, description.location.line, description.message);
+}
+
+// Moves to a module that starts within the line, behind a compiler's note or a logger's words.
+static bool enter_line(mlir_cursor *cursor, irg_view line) {
+  static const char note[] = "see current operation: ";
+  const char *noted = memmem(line.data, line.length, note, strlen(note));
+  const char *named = memmem(line.data + 1, line.length - 1, "HloModule ", strlen("HloModule "));
+  if (!noted && !named) return false;
+  mlir_cursor inside = *cursor;
+  inside.at = noted ? noted + strlen(note) : named;
+  IRG_TRY(noted ? mlir_starts_item(inside) : hlo_starts_module(inside));
+  *cursor = inside;
+  return true;
+}
+
+// In the debris of a module that was cut off, only the start of a whole new one is to be trusted.
+static bool starts_afresh(const mlir_cursor *cursor) {
+  irg_view rest = irg_view_between(cursor->at, cursor->end);
+  return irg_view_starts_with(rest, "HloModule ") ||
+         (cursor->at == cursor->line_start && irg_view_starts_with(rest, "module "));
 }
 
 static void scan_section(irg_document *document, mlir_cursor section) {
   // Each module that never closes is searched to the section's end, so their number is capped.
-  enum { MAX_BROKEN_MODULES = 16 };
+  enum { MAX_BROKEN_MODULES = 64 };
   int broken = 0;
   bool in_debris = false;
-  bool has_reported_stray = false;
-  while (mlir_peek(&section)) {
-    irg_location location = mlir_location(&section);
-    if (mlir_starts_item(section) &&
-        (!in_debris || (starts_module(&section) && broken < MAX_BROKEN_MODULES))) {
-      mlir_cursor start = section;
-      in_debris = !read_module(document, &section);
+  while (mlir_peek(&section) && broken < MAX_BROKEN_MODULES) {
+    mlir_cursor start = section;
+    bool may_start = !in_debris || starts_afresh(&section);
+    bool is_mlir = may_start && mlir_starts_item(section);
+    if (is_mlir || (may_start && hlo_starts_module(section))) {
+      in_debris = !(is_mlir ? read_mlir : read_hlo)(document, &section);
       if (!in_debris) continue;
       broken++;
       section = start;
       mlir_take_line(&section);
-    } else if (looks_like_ir(irg_view_trim(mlir_take_line(&section))) && !in_debris &&
-               !has_reported_stray) {
-      add_stray_ir(document, location);
-      has_reported_stray = true;
+      continue;
+    }
+    irg_view line = mlir_take_line(&section);
+    if (enter_line(&start, line)) {
+      section = start;
+    } else if (!in_debris && looks_like_ir(irg_view_trim(line))) {
+      section = start;
+      read_fragment(document, &section);
     }
   }
+  if (mlir_peek(&section))
+    warn(document, section.line,
+         "too many modules are cut off; the rest of this section is not read");
 }
 
 void irg_scan_document(irg_document *document) {

@@ -22,6 +22,16 @@ irg_view mlir_take_line(mlir_cursor *cursor) {
   return line;
 }
 
+// HLO's `/*index=5*/`. One that does not end soon, on its line, is taken for prose.
+static bool skip_block_comment(mlir_cursor *cursor) {
+  enum { LONGEST = 400 };
+  const char *close =
+      memmem(cursor->at + 2, IRG_MIN(cursor->end - cursor->at - 2, LONGEST), "*/", 2);
+  if (!close || memchr(cursor->at, '\n', close - cursor->at)) return false;
+  cursor->at = close + 2;
+  return true;
+}
+
 char mlir_peek(mlir_cursor *cursor) {
   while (cursor->at < cursor->end) {
     char c = *cursor->at;
@@ -29,6 +39,8 @@ char mlir_peek(mlir_cursor *cursor) {
       cursor->at++;
     } else if (c == '\n' || (c == '/' && looks_at(cursor, "//"))) {
       mlir_take_line(cursor);
+    } else if (c == '/' && looks_at(cursor, "/*")) {
+      if (!skip_block_comment(cursor)) return c;
     } else if (c == '\xC2' && looks_at(cursor, "\xC2\xA0")) {
       cursor->at += 2;  // Web pages indent with no-break spaces.
     } else {

@@ -155,7 +155,7 @@ func.func @main(%a: tensor<f32>) {
 func.func @first() {
   return
 }
-// error: expected a module or a function
+// error: this is a fragment
 fun.func @second() {
   return
 }
