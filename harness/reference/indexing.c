@@ -63,11 +63,6 @@ bool irg_evaluate_gather(irg_step *step) {
   const irg_tensor *operand = step->operands[0];
   irg_tensor *result = irg_step_allocate(step, 0);
   IRG_TRY(result);
-  // A collapsed dimension may be empty, and then there is nothing to read.
-  if (operand->count == 0) {
-    memset(result->data, 0, irg_tensor_bytes(result));
-    return true;
-  }
   irg_windows windows =
       irg_windows_of(step->op, operand->shape.rank, step->operands[1], &result->shape);
   bool single_elements = irg_shape_count(&windows.window) == 1;

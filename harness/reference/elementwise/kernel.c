@@ -42,15 +42,7 @@ static void loop_convert(const irg_kernel *kernel, const irg_block *const *in,
   if (kernel->options->wide) irg_block_round(out, kernel->result, count);
 }
 
-static void loop_bitcast(const irg_kernel *kernel, const irg_block *const *in,
-                         irg_block *restrict out, int count) {
-  bool from_real = irg_element_is(kernel->operand, IRG_KIND_FLOAT);
-  bool to_real = irg_element_is(kernel->result, IRG_KIND_FLOAT);
-  for (int i = 0; i < count; i++) {
-    out->bits[i] = from_real ? irg_float_encode(kernel->operand, in[0]->reals[i]) : in[0]->bits[i];
-    if (to_real) out->reals[i] = irg_float_decode(kernel->result, out->bits[i]);
-  }
-}
+IRG_DEFINE_LOOP(encode, reals, bits, irg_float_encode(kernel->operand, x))
 
 static irg_loop *prepare_comparison(irg_kernel *kernel) {
   static const unsigned accepted[] = {
@@ -79,7 +71,9 @@ static irg_loop_entry choose_loop(irg_kernel *kernel) {
     case IRG_OP_BROADCAST_IN_DIM:
     case IRG_OP_RESHAPE: loop = loop_copy; break;
     case IRG_OP_BITCAST_CONVERT:
-      if (!is_complex && !irg_element_is(kernel->result, IRG_KIND_COMPLEX)) loop = loop_bitcast;
+      // Only to integers, as in the keys of a sort: not every code of a float survives decoding.
+      if (is_complex || !irg_element_is(kernel->result, IRG_KIND_INTEGER)) break;
+      loop = irg_element_is(kernel->operand, IRG_KIND_FLOAT) ? loop_encode : loop_copy;
       break;
     default:
       if (is_complex) return irg_complex_loops[kernel->op->opcode];

@@ -116,18 +116,20 @@ typedef struct {
   irg_lanes select;
   irg_tensor *keeps;  // What `select` says of each contest.
   irg_window_axis axes[IRG_MAX_RANK];
-  irg_shape window;
+  irg_shape window;  // As much of one as the operand can fill.
   int count;
   int64_t corners[IRG_LANES][IRG_MAX_RANK];
   int64_t chosen[IRG_LANES];
 } selection;
 
-// NOWHERE in the padding, which is never chosen.
-static int64_t position_in(const irg_shape *shape, const int64_t *corner, const int64_t *offset) {
+// Padding is never chosen, so `offset` counts from a window's first element within the operand.
+static int64_t position_in(const selection *block, int which, const irg_shape *shape,
+                           const int64_t *offset) {
   int64_t position = 0;
   for (int d = 0; d < shape->rank; d++) {
-    int64_t coordinate = corner[d] + offset[d];
-    if (coordinate < 0 || coordinate >= shape->dims[d]) return NOWHERE;
+    int64_t corner = block->corners[which][d];
+    int64_t coordinate = IRG_MAX(corner, 0) + offset[d];
+    if (coordinate >= IRG_MIN(corner + block->axes[d].size, shape->dims[d])) return NOWHERE;
     position = position * shape->dims[d] + coordinate;
   }
   return position;
@@ -140,7 +142,7 @@ static bool contest(selection *block, irg_tensor *operand, const int64_t *offset
   int windows[IRG_LANES];
   int count = 0;
   for (int w = 0; w < block->count; w++) {
-    int64_t position = position_in(&operand->shape, block->corners[w], offset);
+    int64_t position = position_in(block, w, &operand->shape, offset);
     if (block->chosen[w] == NOWHERE) {
       block->chosen[w] = position;
     } else if (position != NOWHERE) {
@@ -196,7 +198,7 @@ bool irg_evaluate_select_and_scatter(irg_step *step) {
   block->keeps = irg_tensor_new(IRG_BOOL, &(irg_shape){1, {IRG_LANES}}, step->error);
   for (int d = 0; d < operand->shape.rank; d++) {
     block->axes[d] = irg_op_window_axis(step->op, d, NULL);
-    irg_shape_append(&block->window, block->axes[d].size);
+    irg_shape_append(&block->window, IRG_MIN(block->axes[d].size, operand->shape.dims[d]));
   }
   wave queue;
   wave_open(&queue, step, &regions[1], &step->operands[1]);
