@@ -22,7 +22,8 @@ static int terminal_columns(FILE *stream) {
 
 static void show(irg_progress *progress) {
   FILE *stream = progress->console.stream;
-  irg_phrase state = irg_phrase_of("%d/%d files: %s", progress->files_done, progress->file_count,
+  irg_phrase state = irg_phrase_of("%d of %s done; %s so far", progress->files_done,
+                                   irg_count_phrase(progress->file_count, "file").text,
                                    irg_tally_phrase(progress->counts).text);
   progress->shown_ns = irg_now_ns();
   if (!progress->console.is_terminal) {

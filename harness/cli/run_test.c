@@ -185,6 +185,15 @@ static void two_cases_of_one_name_are_refused(void **state) {
   assert_contains(box->err, "s/a#f");
 }
 
+static void a_module_can_come_from_a_pipe(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_doubling_module(box, "a.mlir", 4);
+  const char *script = "cat a.mlir | \"$0\" run /dev/stdin --backend \"$1\" --json -";
+  pid_t shell = irg_sandbox_start("sh", IRG_WORDS("-c", script, IRGATE_PROGRAM, UNRULY));
+  assert_int_equal(irg_sandbox_wait(box, shell), 0);
+  irg_assert_result(irg_sandbox_result(box, "stdin"), "pass", "compare", "");
+}
+
 static void a_run_of_no_case_fails(void **state) {
   irg_sandbox *box = *state;
   irg_error error;
@@ -254,6 +263,7 @@ int main(void) {
       irg_sandbox_test(support_is_shown_by_op_and_type),
       irg_sandbox_test(hostile_names_stay_text),
       irg_sandbox_test(two_cases_of_one_name_are_refused),
+      irg_sandbox_test(a_module_can_come_from_a_pipe),
       irg_sandbox_test(a_run_of_no_case_fails),
       irg_sandbox_test(the_commit_comes_from_the_ci_and_then_from_git),
       irg_sandbox_test(a_full_disk_loses_no_result),

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 irg_examiner irg_examiner_with(int64_t timeout_ns) {
-  return (irg_examiner){.worker = {.timeout_ns = timeout_ns}};
+  return (irg_examiner){.worker = {.timeout_ns = timeout_ns, .shares_input = true}};
 }
 
 static void take_strings(const json_t *list, irg_strings *strings) {

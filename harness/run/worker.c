@@ -29,13 +29,16 @@ bool irg_setback_from_error(irg_setback *setback) {
 }
 
 // Returns an errno value.
-static int spawn(int socket, int output, pid_t *out_pid) {
+static int spawn(irg_worker *worker, int socket, int output) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&actions, socket, IRG_WORKER_SOCKET);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  // Outside the foreground group, reading a terminal would stop the process.
+  if (!worker->shares_input || isatty(STDIN_FILENO)) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  }
 
   sigset_t all;
   sigfillset(&all);
@@ -46,7 +49,8 @@ static int spawn(int socket, int output, pid_t *out_pid) {
 
   // This path is the running program even once a rebuild has replaced its file.
   char *arguments[] = {(char[]){"irgate"}, (char[]){IRG_WORKER_ARGUMENT}, NULL};
-  int cause = posix_spawn(out_pid, "/proc/self/exe", &actions, &attributes, arguments, environ);
+  int cause =
+      posix_spawn(&worker->pid, "/proc/self/exe", &actions, &attributes, arguments, environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return cause;
@@ -57,7 +61,7 @@ static bool start(irg_worker *worker, irg_error *error) {
   int output[2] = {-1, -1};
   bool connected = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
                    pipe2(output, O_CLOEXEC) == 0 && fcntl(output[0], F_SETFL, O_NONBLOCK) == 0;
-  int cause = connected ? spawn(sockets[1], output[1], &worker->pid) : errno;
+  int cause = connected ? spawn(worker, sockets[1], output[1]) : errno;
   for (int end = cause ? 0 : 1; end < 2; end++) {
     if (sockets[end] >= 0) close(sockets[end]);
     if (output[end] >= 0) close(output[end]);

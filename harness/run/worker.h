@@ -23,10 +23,11 @@ typedef struct {
 // Gives a setback the status that its error calls for. Returns false.
 bool irg_setback_from_error(irg_setback *setback);
 
-// Zero-initialise it, then set `name` and `timeout_ns`.
+// Zero-initialise it, then set the first three.
 typedef struct {
   const char *name;    // For messages: "the backend".
   int64_t timeout_ns;  // For each request; 0 for none.
+  bool shares_input;   // So that /dev/stdin means to it what it means to us.
 
   pid_t pid;  // 0 while there is no process.
   irg_channel channel;
