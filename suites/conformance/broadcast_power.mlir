@@ -7,3 +7,12 @@ func.func @i32() {
   check.expect_eq_const %r, dense<[[-7, 49, 2401], [5, 25, 625]]> : tensor<2x3xi32>
   return
 }
+
+func.func @f32() {
+  %x0 = util.unfoldable_constant dense<[[2.0], [3.0]]> : tensor<2x1xf32>
+  %x1 = util.unfoldable_constant dense<[0.5, 1.0, 4.0]> : tensor<3xf32>
+  %r = "chlo.broadcast_power"(%x0, %x1) : (tensor<2x1xf32>, tensor<3xf32>) -> tensor<2x3xf32>
+  %expected = stablehlo.constant dense<[[1.41421354, 2.0, 16.0], [1.73205078, 3.0, 81.0]]> : tensor<2x3xf32>
+  check.expect_close %r, %expected, max_ulp_difference = 4 : tensor<2x3xf32>, tensor<2x3xf32>
+  return
+}

@@ -159,6 +159,20 @@ func.func @f64_nan() {
   return
 }
 
+func.func @c64() {
+  %x0 = util.unfoldable_constant dense<[(0.5, 0.25), (-1.5, 2.0), (-0.75, -0.5), (2.0, -1.0)]> : tensor<4xcomplex<f32>>
+  %r = "stablehlo.cbrt"(%x0) : (tensor<4xcomplex<f32>>) -> tensor<4xcomplex<f32>>
+  check.expect_almost_eq_const %r, dense<[(0.813955963, 0.126807466), (1.00399375, 0.913242698), (0.636665165, -0.726488292), (1.29207456, -0.201294318)]> : tensor<4xcomplex<f32>> {tolerance = 2.6e-06 : f64}
+  return
+}
+
+func.func @c128() {
+  %x0 = util.unfoldable_constant dense<[(0.5, 0.25), (-1.5, 2.0), (-0.75, -0.5), (2.0, -1.0)]> : tensor<4xcomplex<f64>>
+  %r = "stablehlo.cbrt"(%x0) : (tensor<4xcomplex<f64>>) -> tensor<4xcomplex<f64>>
+  check.expect_almost_eq_const %r, dense<[(0.8139559382747512, 0.1268074709786297), (1.0039937871212632, 0.9132426976122486), (0.6366651614857441, -0.7264883077893569), (1.292074512673103, -0.20129431282890373)]> : tensor<4xcomplex<f64>> {tolerance = 4.8e-15 : f64}
+  return
+}
+
 func.func @empty() {
   %x0 = util.unfoldable_constant dense<> : tensor<2x0xf32>
   %r = "stablehlo.cbrt"(%x0) : (tensor<2x0xf32>) -> tensor<2x0xf32>

@@ -220,10 +220,10 @@ func.func @f32_to_f8E8M0FNU() {
 
 // The specification leaves this open. These are XLA's answers.
 func.func @f32_to_f8E4M3FNUZ_open() {
-  %x0 = util.unfoldable_constant dense<[247.0, 248.0, 0x7F800000, 0xFF800000]> : tensor<4xf32>
-  %r = "stablehlo.convert"(%x0) : (tensor<4xf32>) -> tensor<4xf8E4M3FNUZ>
-  %expected = stablehlo.constant dense<[240.0, 0x80, 0x80, 0x80]> : tensor<4xf8E4M3FNUZ>
-  check.expect_close %r, %expected, max_ulp_difference = 0 : tensor<4xf8E4M3FNUZ>, tensor<4xf8E4M3FNUZ>
+  %x0 = util.unfoldable_constant dense<[247.0, 248.0, 0x7F800000, 0xFF800000, -0.0]> : tensor<5xf32>
+  %r = "stablehlo.convert"(%x0) : (tensor<5xf32>) -> tensor<5xf8E4M3FNUZ>
+  %expected = stablehlo.constant dense<[240.0, 0x80, 0x80, 0x80, 0.0]> : tensor<5xf8E4M3FNUZ>
+  check.expect_close %r, %expected, max_ulp_difference = 0 : tensor<5xf8E4M3FNUZ>, tensor<5xf8E4M3FNUZ>
   return
 }
 

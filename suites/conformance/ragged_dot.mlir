@@ -17,3 +17,12 @@ func.func @empty_group() {
   check.expect_eq_const %r, dense<[[6, -6], [14, -6], [-12, -12], [-18, 2], [-15, 0]]> : tensor<5x2xi32>
   return
 }
+
+func.func @contraction() {
+  %x0 = util.unfoldable_constant dense<[[1.0, 4.0, -1.0, -4.0, 3.0], [-3.0, -2.0, 0.0, 3.0, -4.0]]> : tensor<2x5xf32>
+  %x1 = util.unfoldable_constant dense<[[-2.0, 1.0, 1.0], [-2.0, 0.0, 2.0], [4.0, 1.0, 1.0], [3.0, 3.0, -4.0], [3.0, 3.0, -3.0]]> : tensor<5x3xf32>
+  %x2 = util.unfoldable_constant dense<[2, 3]> : tensor<2xi32>
+  %r = "chlo.ragged_dot"(%x0, %x1, %x2) {ragged_dot_dimension_numbers = #chlo.ragged_dot<lhs_contracting_dimensions = [1], rhs_contracting_dimensions = [0], lhs_ragged_dimensions = [1]>} : (tensor<2x5xf32>, tensor<5x3xf32>, tensor<2xi32>) -> tensor<2x2x3xf32>
+  check.expect_eq_const %r, dense<[[[-10.0, 1.0, 9.0], [10.0, -3.0, -7.0]], [[-7.0, -4.0, 6.0], [-3.0, -3.0, 0.0]]]> : tensor<2x2x3xf32>
+  return
+}

@@ -636,6 +636,18 @@ func.func @product() {
   return
 }
 
+func.func @init_is_no_identity() {
+  %x0 = util.unfoldable_constant dense<[[1, 2], [9, 3]]> : tensor<2x2xi32>
+  %x1 = util.unfoldable_constant dense<5> : tensor<i32>
+  %r = "stablehlo.reduce"(%x0, %x1) ({
+  ^bb0(%a: tensor<i32>, %b: tensor<i32>):
+    %v = stablehlo.maximum %a, %b : tensor<i32>
+    stablehlo.return %v : tensor<i32>
+  }) {dimensions = array<i64: 1>} : (tensor<2x2xi32>, tensor<i32>) -> tensor<2xi32>
+  check.expect_eq_const %r, dense<[5, 9]> : tensor<2xi32>
+  return
+}
+
 func.func @past_a_vector() {
   %x0 = util.unfoldable_constant dense<[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0, 12.0, 13.0, 14.0, 15.0, 16.0, 17.0, 18.0, 19.0, 20.0, 21.0, 22.0, 23.0, 24.0, 25.0, 26.0, 27.0, 28.0, 29.0, 30.0, 31.0, 32.0, 33.0, 34.0, 35.0, 36.0, 37.0, 38.0, 39.0, 40.0, 41.0, 42.0, 43.0, 44.0, 45.0, 46.0, 47.0, 48.0, 49.0, 50.0, 51.0, 52.0, 53.0, 54.0, 55.0, 56.0, 57.0, 58.0, 59.0, 60.0, 61.0, 62.0, 63.0, 64.0, 65.0, 66.0, 67.0]> : tensor<67xf32>
   %x1 = util.unfoldable_constant dense<0.0> : tensor<f32>

@@ -119,3 +119,12 @@ func.func @philox_short_state() {
   check.expect_eq_const %r#1, dense<[3618103709, 77933012, 2522147117, 4086062539, 944831759, 2682371285]> : tensor<6xui32>
   return
 }
+
+// The specification leaves this open. These are XLA's answers.
+func.func @default_open() {
+  %x0 = util.unfoldable_constant dense<[81985529216486895, 7, 9]> : tensor<3xui64>
+  %r:2 = "stablehlo.rng_bit_generator"(%x0) {rng_algorithm = #stablehlo<rng_algorithm DEFAULT>} : (tensor<3xui64>) -> (tensor<3xui64>, tensor<6xui32>)
+  check.expect_eq_const %r#0, dense<[81985529216486895, 9, 9]> : tensor<3xui64>
+  check.expect_eq_const %r#1, dense<[351479632, 3507862730, 1409670445, 3936899756, 3200834841, 718903389]> : tensor<6xui32>
+  return
+}

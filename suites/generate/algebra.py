@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .case import EQUAL, Case, Cases, Within, block, one_op, scaled
+from .case import EQUAL, OPEN_CORNER, Case, Cases, Within, block, one_op, scaled
 from .elements import (
     BF16,
     BOOL,
@@ -82,6 +82,9 @@ def dots() -> Cases:
 
     yield dot("i8_wraps", "k,k->", I8([127, -128, 100]), I8([127, -128, 3]), I8)
     yield dot("i8_to_i32_extremes", "k,k->", I8([-128] * 4), I8([-128] * 4), I32)
+    # A running sum in bf16 would stall at 256.
+    terms, ones = BF16([256] + [1] * 8), BF16([1] * 9)
+    yield dot("bf16_sums_in_f32_open", "k,k->", terms, ones, BF16).noting(OPEN_CORNER)
     fp8 = E4M3FNUZ([240, -240, 240])
     yield dot("f8E4M3FNUZ_to_f32_extremes", "k,k->", fp8, fp8, F32)
     with np.errstate(invalid="ignore"):
@@ -120,6 +123,25 @@ def ragged_dots() -> Cases:
         yield one_op(
             "chlo.ragged_dot", name, inputs, expected, EQUAL, ragged_dot_dimension_numbers=numbers
         )
+
+
+def ragged_contractions() -> Cases:
+    numbers = struct(
+        "chlo.ragged_dot",
+        lhs_contracting_dimensions=[1],
+        rhs_contracting_dimensions=[0],
+        lhs_ragged_dimensions=[1],
+    )
+    a, b = F32.sample(2, 5), F32.sample(5, 3)
+    inputs, expected = [a, b, I32([2, 3])], np.stack([a[:, :2] @ b[:2], a[:, 2:] @ b[2:]])
+    yield one_op(
+        "chlo.ragged_dot",
+        "contraction",
+        inputs,
+        expected,
+        EQUAL,
+        ragged_dot_dimension_numbers=numbers,
+    )
 
 
 def convolution(
@@ -231,6 +253,7 @@ def random_bits() -> Cases:
         yield generate("scalar", algorithm, state, U32.sample())
         yield generate("counter_carries", algorithm, [key, 2**64 - 1, *state[2:]], U32.sample(9))
     yield generate("short_state", "PHILOX", [key, 7], U32.sample(6))
+    yield generate("open", "DEFAULT", [key, 7, 9], U32.sample(6)).noting(OPEN_CORNER)
 
 
 def random_numbers() -> Cases:
@@ -267,6 +290,7 @@ def random_numbers() -> Cases:
 def cases() -> Cases:
     yield from dots()
     yield from ragged_dots()
+    yield from ragged_contractions()
     yield from convolutions()
     yield from batch_norms()
     yield from random_bits()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from .case import EQUAL, Case, Cases, block, one_op, scaled
+from .case import EQUAL, OPEN_CORNER, Case, Cases, block, one_op, scaled
 from .elements import (
     BOOL,
     C64,
@@ -25,8 +25,6 @@ from .elements import (
     Element,
 )
 from .lanes import Formula, Lane, empty_case, ieee, lane_cases, pairs
-
-OPEN_CORNER = "The specification leaves this open. These are XLA's answers."
 
 
 def singles(element: Element) -> list[Lane]:

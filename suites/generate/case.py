@@ -34,6 +34,8 @@ class Within:
 Rule = Exact | Equal | Ulps | Within
 EXACT, EQUAL = Exact(), Equal()
 
+OPEN_CORNER = "The specification leaves this open. These are XLA's answers."
+
 
 def scaled(epsilons: int, expected: Array) -> Within:
     """A bound relative to the largest element, for results that may cancel."""

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .arithmetic import OPEN_CORNER
-from .case import Case, Cases, one_op
+from .case import OPEN_CORNER, Case, Cases, one_op
 from .elements import (
     BF16,
     BOOL,
@@ -75,7 +74,7 @@ def narrow_floats() -> Cases:
         yield convert(both, element(both))
 
     for element, inputs, outputs in (
-        (E4M3FNUZ, [247, 248, math.inf, -math.inf], [240, math.nan, math.nan, math.nan]),
+        (E4M3FNUZ, [247, 248, math.inf, -math.inf, -0.0], [240, *[math.nan] * 3, 0]),
         (E4M3FN, [464, 465, math.inf, -math.inf], [448, math.nan, math.nan, math.nan]),
         (E5M2, [61439, 61440, -1e9, math.nan], [57344, math.inf, -math.inf, math.nan]),
     ):

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from .case import Cases, Ulps, one_op, scaled
-from .elements import C64, COMPLEX, E4M3FN, E4M3FNUZ, E5M2, FLOATS, WIDE_FLOATS, Element
+from .elements import C64, COMPLEX, E4M3FN, E4M3FNUZ, E5M2, F32, FLOATS, WIDE_FLOATS, Element
 from .lanes import Formula, Lane, empty_case, ieee, lane_cases
 
 PRECISION_BITS = 200
@@ -34,7 +34,6 @@ class Function:
     points: Sequence[float] | Sequence[Lane]
     ulps: int = 4  # In f32 and f64.
     keeps_zero: bool = False  # f(-0) is -0.
-    on_complex: bool = True
 
     def value(self, *lane: float) -> float:
         rough = float(ieee(self.limit)(*lane))
@@ -56,8 +55,8 @@ class Function:
         return [point if isinstance(point, Sequence) else (point,) for point in self.points]
 
 
-def real_cbrt(x: mp.mpf) -> mp.mpf:
-    return mp.sign(x) * mp.cbrt(abs(x))
+def cbrt(x: mp.mpf) -> mp.mpf:
+    return mp.cbrt(x) if isinstance(x, mp.mpc) else mp.sign(x) * mp.cbrt(abs(x))
 
 
 def atan2(y: mp.mpf, x: mp.mpf) -> mp.mpf:
@@ -74,7 +73,7 @@ POWERS += [(0.0, -1), (-0.0, -1), (NAN, 0.0), (1, NAN), (-1, INF), (0.5, INF), (
 FUNCTIONS = [
     Function("sqrt", mp.sqrt, np.sqrt, POSITIVE, ulps=1, keeps_zero=True),
     Function("rsqrt", lambda x: 1 / mp.sqrt(x), lambda x: 1 / np.sqrt(x), POSITIVE),
-    Function("cbrt", real_cbrt, np.cbrt, POSITIVE, keeps_zero=True, on_complex=False),
+    Function("cbrt", cbrt, np.cbrt, POSITIVE, keeps_zero=True),
     Function("exponential", mp.exp, np.exp, [*ANYWHERE, -80, 80, 1000, -1000]),
     Function("exponential_minus_one", mp.expm1, np.expm1, [*ANYWHERE, 1e-20, -80], keeps_zero=True),
     Function("log", mp.log, np.log, POSITIVE),
@@ -166,12 +165,24 @@ def complex_cases(function: Function) -> Cases:
         yield one_op(function.op, element.name, inputs, expected, scaled(16, expected))
 
 
+def broadcast_cases(function: Function) -> Cases:
+    column, row = [2, 3], [0.5, 1, 4]
+    expected = F32([[function.value(a, b) for b in row] for a in column])
+    op, inputs = (
+        f"chlo.broadcast_{function.op.removeprefix('chlo.')}",
+        [F32(column)[:, None], F32(row)],
+    )
+    yield one_op(op, "f32", inputs, expected, Ulps(function.ulps))
+
+
 def cases() -> Cases:
     for function in FUNCTIONS + SPECIAL_FUNCTIONS:
         for element in COMMON_FLOATS if function.is_chlo else FLOATS:
             yield from real_cases(function, element)
-        if function in FUNCTIONS and function.on_complex:
+        if function in FUNCTIONS:
             yield from complex_cases(function)
+        if len(function.lanes[0]) == 2:
+            yield from broadcast_cases(function)
         yield from empty_case(function.op, len(function.lanes[0]))
 
     # The sign of a zero says which side of the cut a number lies on.

@@ -7,7 +7,7 @@ import numpy as np
 
 from .case import EQUAL, Case, Cases
 from .elements import F32, I4, I8, I16, I32, U8, Array, Element
-from .mlir import tensor, type_of
+from .mlir import attributes, struct, tensor, type_of
 
 
 @dataclass(frozen=True)
@@ -73,12 +73,13 @@ def quantized_op(
     formula: Callable[..., Array],
     result: Quantization,
     extra: str = "",
+    source: Quantization = FINE,
 ) -> Case:
-    """An op on FINE operands is the op on their real values, quantized again."""
-    expected = result.quantize(formula(*map(FINE.dequantize, stored)))
+    """An op on quantized operands is the op on their real values, quantized again."""
+    expected = result.quantize(formula(*map(source.dequantize, stored)))
     operands = ", ".join(f"%q{index}" for index in range(len(stored)))
-    types = f"({', '.join(map(FINE.type_of, stored))}) -> {result.type_of(expected)}"
-    body = "".join(FINE.enter(index, array) for index, array in enumerate(stored))
+    types = f"({', '.join(map(source.type_of, stored))}) -> {result.type_of(expected)}"
+    body = "".join(source.enter(index, array) for index, array in enumerate(stored))
     body += f'%q = "stablehlo.{op}"({operands}){extra} : {types}' + result.leave(expected)
     return Case(op, "quantized", stored, body, [expected])
 
@@ -92,7 +93,20 @@ def cases() -> Cases:
     yield quantized_op("maximum", [a, b], np.maximum, FINE)
     yield quantized_op("negate", [a], np.negative, FINE)
     yield quantized_op("abs", [a], np.abs, FINE)
-    yield quantized_op("transpose", [a], np.transpose, FINE, " {permutation = array<i64: 1, 0>}")
+    yield quantized_op("transpose", [a], np.transpose, FINE, attributes(permutation=[1, 0]))
+
+    symmetric = Quantization(I8, [0.25], [0])
+    contraction = struct(
+        "stablehlo.dot", lhs_contracting_dimensions=[1], rhs_contracting_dimensions=[0]
+    )
+    extra = attributes(dot_dimension_numbers=contraction)
+    yield quantized_op("dot_general", [a, I8.sample(3, 2)], np.matmul, COARSE, extra, symmetric)
+    extra = attributes(
+        dimension_numbers="#stablehlo.conv<[b, f]x[i, o]->[b, f]>",
+        feature_group_count=1,
+        batch_group_count=1,
+    )
+    yield quantized_op("convolution", [a, I8.sample(3, 2)], np.matmul, COARSE, extra, symmetric)
 
     x, stored = F32.sample(4, 2), I8.sample(2, 3)
     for name, grid in (

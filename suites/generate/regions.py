@@ -60,6 +60,8 @@ def reductions() -> Cases:
     ):
         yield reduce(name, "add", x, 0, axes, x.sum(tuple(axes)))
     yield reduce("product", "multiply", F32([1.5, -2, 4, 0.25]), 1, [0], -3)
+    # An init that is no identity may be applied any number of times, which a maximum cannot show.
+    yield reduce("init_is_no_identity", "maximum", I32([[1, 2], [9, 3]]), 5, [1], [5, 9])
     yield reduce("past_a_vector", "add", F32(counting(67)), 0, [0], 67 * 34)
     yield reduce("empty_dimension", "maximum", F32.sample(2, 0), -math.inf, [1], [-math.inf] * 2)
     yield reduce("empty", "add", F32.sample(0, 2), 0, [1], [])
