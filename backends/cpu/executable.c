@@ -3,58 +3,88 @@
 #include "backends/cpu/compiler/lower.h"
 #include "read/read.h"
 
+// The most elements of an input that is taken for a list of sizes.
+enum { MOST_SIZES = IRG_MAX_RANK };
+
+typedef struct {
+  irg_shape shape;
+  const void *weight;  // Its data, if it never changes.
+  bool holds_sizes;
+  cpu_buffer *buffer;
+} program_input;
+
 struct cpu_executable {
-  irg_module *module;  // Holds the data of literals.
-  irg_arena arena;
-  IRG_VECTOR(void *) allocations;
+  const cpu_kernels *kernels;
   cpu_pool *pool;
+  irg_module *module;  // Holds the data of literals.
+  const irg_function *function;
+  cpu_value_facts *facts;
+  program_input *inputs;
+  bool awaits_sizes;  // Then it is lowered at each bind, for the sizes that the inputs hold.
+
+  irg_arena arena;
+  cpu_allocations allocations;
   const cpu_step *steps;
-  size_t input_count, output_count;
-  cpu_node *inputs, *outputs;  // Dense views.
+  cpu_node *outputs;  // Dense views.
 };
 
-static bool read_input(const irg_backend_tensor *input, size_t index, irg_element element,
+static irg_element input_element(const cpu_executable *executable, int index) {
+  return executable->function->types[executable->function->body.parameters[index]]->element;
+}
+
+static bool read_shape(const cpu_executable *executable, const irg_backend_tensor *input, int index,
                        irg_shape *out_shape, irg_error *error) {
+  irg_element element = input_element(executable, index);
   if (input->element != (int32_t)element || input->rank < 0 || input->rank > IRG_MAX_RANK) {
-    return irg_fail(error, "input %zu is not a tensor of %s", index, irg_element_name(element));
+    return irg_fail(error, "input %d is not a tensor of %s", index, irg_element_name(element));
   }
   *out_shape = (irg_shape){0};
   for (int d = 0; d < input->rank; d++) irg_shape_append(out_shape, input->dims[d]);
   if (!irg_shape_is_sane(out_shape) || !irg_shape_is_static(out_shape)) {
-    return irg_fail(error, "input %zu cannot have the shape %s", index,
+    return irg_fail(error, "input %d cannot have the shape %s", index,
                     irg_shape_label(out_shape).text);
   }
   return true;
 }
 
-static void lower_inputs(cpu_executable *executable, cpu_scope *scope,
-                         const irg_backend_program *program) {
-  cpu_builder *builder = scope->builder;
-  const irg_region *body = &scope->function->body;
+static bool read_inputs(cpu_executable *executable, const irg_backend_program *program,
+                        irg_error *error) {
+  const irg_region *body = &executable->function->body;
   if (program->input_count != (size_t)body->parameter_count) {
-    cpu_invalid(builder, "the program takes %d inputs, not %zu", body->parameter_count,
-                program->input_count);
+    return irg_fail(error, "the program takes %d inputs, not %zu", body->parameter_count,
+                    program->input_count);
   }
-  executable->input_count = body->parameter_count;
-  executable->inputs = IRG_ARENA_NEW(builder->arena, cpu_node, body->parameter_count);
-  for (int i = 0; i < body->parameter_count && !builder->failed; i++) {
-    const irg_backend_tensor *input = program->inputs[i];
-    irg_element element = scope->function->types[body->parameters[i]]->element;
-    irg_shape shape;
-    builder->failed = !read_input(input, i, element, &shape, builder->error);
-    if (builder->failed) return;
-    cpu_buffer *buffer = cpu_buffer_borrow(
-        builder, input->data ? CPU_BUFFER_CONSTANT : CPU_BUFFER_INPUT, input->data);
-    cpu_node *view = cpu_view_of(builder, buffer, element, &shape);
-    executable->inputs[i] = *view;
-    cpu_bind(scope, body->parameters[i], view);
+  executable->inputs = IRG_NEW(program_input, body->parameter_count);
+  for (int i = 0; i < body->parameter_count; i++) {
+    program_input *input = &executable->inputs[i];
+    IRG_TRY(read_shape(executable, program->inputs[i], i, &input->shape, error));
+    input->weight = program->inputs[i]->data;
+    input->holds_sizes = !input->weight && executable->facts[body->parameters[i]].sets_size &&
+                         irg_element_is(input_element(executable, i), IRG_KIND_INTEGER) &&
+                         irg_shape_count(&input->shape) <= MOST_SIZES;
+    executable->awaits_sizes |= input->holds_sizes;
+  }
+  return true;
+}
+
+static void lower_inputs(cpu_executable *executable, cpu_scope *scope,
+                         const irg_backend_tensor *const *given) {
+  const irg_region *body = &scope->function->body;
+  for (int i = 0; i < body->parameter_count; i++) {
+    program_input *input = &executable->inputs[i];
+    const void *data = input->holds_sizes ? given[i]->data : input->weight;
+    input->buffer =
+        cpu_buffer_borrow(scope->builder, data ? CPU_BUFFER_CONSTANT : CPU_BUFFER_INPUT, data);
+    cpu_bind(
+        scope, body->parameters[i],
+        cpu_view_of(scope->builder, input->buffer, input_element(executable, i), &input->shape));
   }
 }
 
 static void lower_outputs(cpu_executable *executable, cpu_scope *scope) {
   cpu_builder *builder = scope->builder;
   const irg_region *body = &scope->function->body;
-  executable->output_count = body->yield_count;
+
   executable->outputs = IRG_ARENA_NEW(builder->arena, cpu_node, body->yield_count);
   for (int i = 0; i < body->yield_count; i++) {
     cpu_node *node = scope->nodes[body->yields[i]];
@@ -66,54 +96,73 @@ static void lower_outputs(cpu_executable *executable, cpu_scope *scope) {
     cpu_buffer_use(builder, executable->outputs[i].buffer);
 }
 
+static void discard_steps(cpu_executable *executable) {
+  for (int i = 0; i < executable->allocations.count; i++) free(executable->allocations.items[i]);
+  free(executable->allocations.items);
+  executable->allocations = (cpu_allocations){0};
+  irg_arena_free(&executable->arena);
+  executable->arena = (irg_arena){0};
+}
+
+static bool lower(cpu_executable *executable, const irg_backend_tensor *const *inputs,
+                  irg_error *error) {
+  discard_steps(executable);
+  const irg_function *function = executable->function;
+  cpu_builder builder = {.kernels = executable->kernels,
+                         .pool = executable->pool,
+                         .arena = &executable->arena,
+                         .error = error};
+  cpu_scope scope = {&builder, function, executable->facts,
+                     cpu_node_array(&builder, function->value_count)};
+  lower_inputs(executable, &scope, inputs);
+  cpu_lower_region(&scope, &function->body);
+  if (!builder.failed) lower_outputs(executable, &scope);
+  cpu_builder_finish(&builder);
+  executable->steps = builder.sequence.first;
+  executable->allocations = builder.allocations;
+  return !builder.failed;
+}
+
 cpu_executable *cpu_compile(const cpu_kernels *kernels, cpu_pool *pool,
                             const irg_backend_program *program, irg_error *error) {
   irg_module *module = irg_read_program((irg_view){program->text, program->text_length}, error);
   if (!module) return NULL;
   cpu_executable *executable = IRG_NEW(cpu_executable, 1);
-  executable->module = module;
+  executable->kernels = kernels;
   executable->pool = pool;
-
-  const irg_function *function = module->functions.items[0];
-  cpu_value_facts *facts = cpu_analyze(function);
-  cpu_builder builder = {
-      .kernels = kernels, .pool = pool, .arena = &executable->arena, .error = error};
-  cpu_scope scope = {&builder, function, facts, cpu_node_array(&builder, function->value_count)};
-  lower_inputs(executable, &scope, program);
-  cpu_lower_region(&scope, &function->body);
-  if (!builder.failed) lower_outputs(executable, &scope);
-  cpu_builder_finish(&builder);
-  free(facts);
-
-  executable->steps = builder.sequence.first;
-  executable->allocations.items = builder.allocations.items;
-  executable->allocations.count = builder.allocations.count;
-  if (!builder.failed) return executable;
+  executable->module = module;
+  executable->function = module->functions.items[0];
+  executable->facts = cpu_analyze(executable->function);
+  if (read_inputs(executable, program, error) &&
+      (executable->awaits_sizes || lower(executable, program->inputs, error)))
+    return executable;
   cpu_executable_free(executable);
   return NULL;
 }
 
 void cpu_executable_free(cpu_executable *executable) {
   if (!executable) return;
-  for (int i = 0; i < executable->allocations.count; i++) free(executable->allocations.items[i]);
-  free(executable->allocations.items);
-  irg_arena_free(&executable->arena);
+  discard_steps(executable);
+  free(executable->inputs);
+  free(executable->facts);
   irg_module_free(executable->module);
   free(executable);
 }
 
 bool cpu_executable_bind(cpu_executable *executable, const irg_backend_tensor *const *inputs,
                          irg_error *error) {
-  for (size_t i = 0; i < executable->input_count; i++) {
-    const cpu_node *view = &executable->inputs[i];
+  int count = executable->function->body.parameter_count;
+  for (int i = 0; i < count; i++) {
+    const irg_shape *compiled = &executable->inputs[i].shape;
     irg_shape shape;
-    IRG_TRY(read_input(inputs[i], i, view->element, &shape, error));
-    if (!irg_shape_equal(&shape, &view->shape)) {
-      return irg_fail(error, "input %zu has the shape %s, but was compiled as %s", i,
-                      irg_shape_label(&shape).text, irg_shape_label(&view->shape).text);
+    IRG_TRY(read_shape(executable, inputs[i], i, &shape, error));
+    if (!irg_shape_equal(&shape, compiled)) {
+      return irg_fail(error, "input %d has the shape %s, but was compiled as %s", i,
+                      irg_shape_label(&shape).text, irg_shape_label(compiled).text);
     }
-    if (!view->constant) view->buffer->data = (char *)inputs[i]->data;
   }
+  if (executable->awaits_sizes) IRG_TRY(lower(executable, inputs, error));
+  for (int i = 0; i < count; i++) executable->inputs[i].buffer->data = (char *)inputs[i]->data;
   return true;
 }
 
@@ -123,7 +172,8 @@ void cpu_executable_run(const cpu_executable *executable) {
 
 bool cpu_executable_fetch(const cpu_executable *executable, size_t index, irg_backend_sink *sink,
                           irg_error *error) {
-  if (index >= executable->output_count) return irg_fail(error, "there is no output %zu", index);
+  if (index >= (size_t)executable->function->body.yield_count)
+    return irg_fail(error, "there is no output %zu", index);
   const cpu_node *view = &executable->outputs[index];
   size_t bytes = cpu_count(view) * cpu_bytes(view);
   void *out = sink->reserve(sink, (int32_t)view->element, view->shape.rank, view->shape.dims);

@@ -7,7 +7,7 @@
 
 typedef struct cpu_executable cpu_executable;
 
-// The pool must outlive the result.
+// The kernels and the pool must outlive the result.
 IRG_MUST_USE cpu_executable *cpu_compile(const cpu_kernels *kernels, cpu_pool *pool,
                                          const irg_backend_program *program, irg_error *error);
 void cpu_executable_free(cpu_executable *executable);

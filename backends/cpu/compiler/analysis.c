@@ -30,6 +30,20 @@ static bool keeps_element_order(irg_opcode opcode) {
          opcode == IRG_OP_BITCAST_CONVERT;
 }
 
+static void note_sizes(const analysis *state, const irg_op *op) {
+  bool result_sets_size = false;
+  for (int i = 0; i < op->result_count && op->opcode != IRG_OP_GET_DIMENSION_SIZE; i++) {
+    result_sets_size |= state->facts[op->first_result + i].sets_size;
+  }
+  for (int i = 0; i < op->operand_count; i++) {
+    bool is_size = irg_opcode_has(op->opcode, IRG_TRAIT_SIZED) &&
+                   i >= irg_opcode_first_size_operand(op->opcode);
+    for (int r = 0; r < op->region_count && op->opcode == IRG_OP_WHILE; r++)
+      is_size |= state->facts[op->regions[r].parameters[i]].sets_size;
+    state->facts[op->operands[i]].sets_size |= is_size || result_sets_size;
+  }
+}
+
 static void analyze_region(analysis *state, const irg_region *region) {
   int end = --state->position;
   for (int i = 0; i < region->yield_count; i++)
@@ -39,6 +53,7 @@ static void analyze_region(analysis *state, const irg_region *region) {
     const irg_op *op = &region->ops[i];
     if (!is_needed(state, op)) continue;
     for (int r = op->region_count - 1; r >= 0; r--) analyze_region(state, &op->regions[r]);
+    note_sizes(state, op);
     int sink = --state->position;
     if (op->result_count > 0) {
       cpu_value_facts *result = &state->facts[op->first_result];

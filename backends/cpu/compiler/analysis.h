@@ -10,6 +10,8 @@ typedef struct {
   int last_use;  // Where it is last read, allowing for fusion; 0 if never.
   bool fused;    // All its uses end up in one op, which evaluates it.
 
+  bool sets_size;  // Some shape depends on its elements.
+
   // The one op that all its uses so far end up in, and that op's region; NULL if there are more.
   int sink;
   const irg_region *sink_region;

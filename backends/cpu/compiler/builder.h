@@ -30,6 +30,8 @@ typedef struct {
   cpu_step *first, *last;
 } cpu_sequence;
 
+typedef IRG_VECTOR(void *) cpu_allocations;
+
 typedef struct {
   const cpu_kernels *kernels;
   cpu_pool *pool;
@@ -45,7 +47,7 @@ typedef struct {
   int step_count;
   IRG_VECTOR(cpu_buffer *) planned;
   IRG_VECTOR(cpu_buffer *) folded;  // Constants on the heap that no step uses yet.
-  IRG_VECTOR(void *) allocations;   // What the executable must free.
+  cpu_allocations allocations;      // What the executable must free.
 } cpu_builder;
 
 #define CPU_FAIL(builder, kind, ...)                                                 \

@@ -51,7 +51,8 @@ static bool reads_only_constants(const irg_op *op, void *context) {
 
 // Loops are never folded: compiling must end.
 static bool can_fold(cpu_scope *scope, const irg_op *op) {
-  bool foldable = !irg_opcode_has(op->opcode, IRG_TRAIT_PASSES) && reads_only_constants(op, scope);
+  bool foldable = !irg_opcode_has(op->opcode, IRG_TRAIT_PASSES) && op->opcode != IRG_OP_SCAN &&
+                  reads_only_constants(op, scope);
   for (int r = 0; r < op->region_count; r++) {
     foldable = foldable && irg_region_walk(&op->regions[r], reads_only_constants, scope);
   }

@@ -59,6 +59,12 @@ void cpu_dims_append(cpu_dims *dims, irg_list more);
 // Appends, in order, the dimensions below `rank` that are in neither list.
 void cpu_dims_append_others(cpu_dims *dims, int rank, irg_list taken, irg_list also_taken);
 
+// 0, 1, ...
+cpu_dims cpu_leading_dims(int count);
+// The permutation that moves one dimension to the end.
+cpu_dims cpu_dimension_last(int rank, int dimension);
+irg_shape cpu_shape_without(const irg_shape *shape, int64_t dimension);
+
 // ---- view.c. Those that take a node first give it a buffer if it is lazy, except for a reshape.
 
 cpu_node *cpu_view_of(cpu_builder *builder, cpu_buffer *buffer, irg_element element,
@@ -81,8 +87,6 @@ cpu_node *cpu_splat(cpu_builder *builder, cpu_node *scalar, const irg_shape *sha
 // `size` elements along one dimension, `step` apart. The step may be negative.
 cpu_node *cpu_slice(cpu_builder *builder, cpu_node *node, int dimension, int64_t start,
                     int64_t size, int64_t step);
-// Moves one dimension to the end.
-cpu_dims cpu_dimension_last(int rank, int dimension);
 
 bool cpu_is_dense(const cpu_node *view);
 // Whether dimensions [first, last) of a view step through memory as a single one would.

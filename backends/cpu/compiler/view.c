@@ -11,11 +11,25 @@ void cpu_dims_append_others(cpu_dims *dims, int rank, irg_list taken, irg_list a
   }
 }
 
+cpu_dims cpu_leading_dims(int count) {
+  cpu_dims dims = {.count = count};
+  for (int d = 0; d < count; d++) dims.items[d] = d;
+  return dims;
+}
+
 cpu_dims cpu_dimension_last(int rank, int dimension) {
   cpu_dims order = {0};
   cpu_dims_append_others(&order, rank, CPU_LIST(dimension), (irg_list){0});
   cpu_dims_append(&order, CPU_LIST(dimension));
   return order;
+}
+
+irg_shape cpu_shape_without(const irg_shape *shape, int64_t dimension) {
+  irg_shape rest = {0};
+  for (int d = 0; d < shape->rank; d++) {
+    if (d != dimension) irg_shape_append(&rest, shape->dims[d]);
+  }
+  return rest;
 }
 
 cpu_node *cpu_view_of(cpu_builder *builder, cpu_buffer *buffer, irg_element element,

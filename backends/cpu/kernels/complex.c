@@ -24,6 +24,13 @@ static cpu_C128 sign(cpu_C128 z) {
   return z == 0 ? z : pair_C128(creal(z) / cabs(z), cimag(z) / cabs(z));
 }
 
+// As a product of the sum and the difference, the real part neither cancels nor overflows early.
+static cpu_C128 square(cpu_C128 z) {
+  double x = creal(z);
+  double y = cimag(z);
+  return pair_C128(isfinite(x) && fabs(x) == fabs(y) ? 0 : (x - y) * (x + y), 2 * (x * y));
+}
+
 static cpu_C128 exp_minus_one(cpu_C128 z) {
   double x = creal(z);
   double y = cimag(z);
@@ -82,6 +89,7 @@ static cpu_C128 arc_tangent(cpu_C128 y, cpu_C128 x) {
   X(BINARY, ATAN2,                 C128, C128, arc_tangent(a, b)) \
   X(UNARY,  ABS,                   C128, F64,  cabs(a)) \
   X(UNARY,  SIGN,                  C128, C128, sign(a)) \
+  X(UNARY,  SQUARE,                C128, C128, square(a)) \
   X(UNARY,  SQRT,                  C128, C128, csqrt(a)) \
   X(UNARY,  RSQRT,                 C128, C128, 1 / csqrt(a)) \
   X(UNARY,  CBRT,                  C128, C128, cube_root(a)) \

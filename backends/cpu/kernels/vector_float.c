@@ -1,6 +1,7 @@
 // Float kernels that the compiler vectorises by itself.
 #include "backends/cpu/kernels/define.h"
 
+// A format without a mantissa has no NaN, and gives infinity for it.
 #define DEFINE_REDUCE_PRECISION(T, Bits, own_exponent_bits, own_mantissa_bits)                \
   static inline cpu_##T reduce_precision_##T(cpu_##T value, int precision) {                  \
     int exponent_bits = precision >> 8;                                                       \
@@ -16,7 +17,8 @@
       int bias = (1 << (exponent_bits - 1)) - 1;                                              \
       bits = exponent > bias ? cpu_bits_##T(INFINITY) : exponent <= -bias ? 0 : bits;         \
     }                                                                                         \
-    return isnan(value) ? value : cpu_from_bits_##T(bits | sign);                             \
+    cpu_##T nan = dropped == own_mantissa_bits ? INFINITY : value;                            \
+    return isnan(value) ? nan : cpu_from_bits_##T(bits | sign);                               \
   }
 DEFINE_REDUCE_PRECISION(F32, uint32_t, 8, 23)
 DEFINE_REDUCE_PRECISION(F64, uint64_t, 11, 52)

@@ -78,9 +78,11 @@ static cpu_node *elementwise(cpu_builder *builder, const irg_op *source, cpu_nod
     case IRG_OP_COMPARE: return compare(builder, source, x, operands[1]);
     case IRG_OP_SELECT: return cpu_select(builder, x, operands[1], operands[2]);
     case IRG_OP_CLAMP: return cpu_clamp(builder, x, operands[1], operands[2]);
-    case IRG_OP_SQUARE: return cpu_binary(builder, IRG_OP_MULTIPLY, x, x);
     case IRG_OP_NEXT_AFTER: return next_after(builder, x, operands[1]);
     case IRG_OP_REDUCE_PRECISION: return reduce_precision(builder, source, x);
+    case IRG_OP_SQUARE:
+      if (is_real) return cpu_binary(builder, IRG_OP_MULTIPLY, x, x);
+      break;
     case IRG_OP_LOGISTIC:
       if (is_real) return logistic(builder, x);
       break;

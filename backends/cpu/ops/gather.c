@@ -7,17 +7,9 @@ cpu_node *cpu_index(cpu_builder *builder, cpu_node *node) {
   return cpu_convert(builder, node, IRG_I64);
 }
 
-static irg_shape batch_shape(const cpu_node *indices, const irg_indexing *indexing) {
-  irg_shape shape = {0};
-  for (int d = 0; d < indices->shape.rank; d++) {
-    if (d != indexing->index_vector_dim) irg_shape_append(&shape, indices->shape.dims[d]);
-  }
-  return shape;
-}
-
 cpu_node *cpu_index_component(cpu_builder *builder, cpu_node *indices, const irg_indexing *indexing,
                               int component) {
-  irg_shape shape = batch_shape(indices, indexing);
+  irg_shape shape = cpu_shape_without(&indices->shape, indexing->index_vector_dim);
   if (indexing->index_map.count > 1)
     indices = cpu_slice(builder, indices, (int)indexing->index_vector_dim, component, 1, 1);
   return cpu_index(builder, cpu_reshape(builder, indices, &shape));
@@ -74,8 +66,8 @@ static void run_windows(const void *context, int64_t task, const cpu_worker *wor
   }
 }
 
-static void copy_windows(cpu_builder *builder, const cpu_node *window, cpu_node *distances,
-                         const cpu_node *dense, bool into_windows) {
+void cpu_copy_windows(cpu_builder *builder, const cpu_node *window, cpu_node *distances,
+                      const cpu_node *dense, bool into_windows) {
   if (cpu_count(dense) == 0) return;
   if (!distances) distances = cpu_integer(builder, IRG_I64, 0);
   window_step step = {
@@ -112,16 +104,17 @@ void cpu_lower_dynamic_slice(cpu_builder *builder, const cpu_op *op) {
   const irg_shape *shape = &op->result_types[0].shape;
   cpu_node *operand = cpu_materialize(builder, op->operands[0]);
   op->results[0] = cpu_allocate(builder, operand->element, shape);
-  copy_windows(builder, first_window(builder, operand, shape),
-               distance_of_starts(builder, operand, shape, op->operands + 1), op->results[0],
-               false);
+  cpu_copy_windows(builder, first_window(builder, operand, shape),
+                   distance_of_starts(builder, operand, shape, op->operands + 1), op->results[0],
+                   false);
 }
 
 void cpu_lower_dynamic_update_slice(cpu_builder *builder, const cpu_op *op) {
   cpu_node *result = cpu_writable_operand(builder, op, 0);
   cpu_node *update = cpu_dense(builder, op->operands[1]);
-  copy_windows(builder, first_window(builder, result, &update->shape),
-               distance_of_starts(builder, result, &update->shape, op->operands + 2), update, true);
+  cpu_copy_windows(builder, first_window(builder, result, &update->shape),
+                   distance_of_starts(builder, result, &update->shape, op->operands + 2), update,
+                   true);
   op->results[0] = result;
 }
 
@@ -130,7 +123,7 @@ void cpu_lower_gather(cpu_builder *builder, const cpu_op *op) {
   irg_list sizes = irg_op_list(op->source, IRG_ATTR_SLICE_SIZES);
   const irg_shape *shape = &op->result_types[0].shape;
   cpu_node *operand = cpu_materialize(builder, op->operands[0]);
-  irg_shape batch = batch_shape(op->operands[1], &indexing);
+  irg_shape batch = cpu_shape_without(&op->operands[1]->shape, indexing.index_vector_dim);
 
   // A dimension that is dropped may be given a size of 0, but one element of it is read.
   irg_shape window = {0};
@@ -166,6 +159,6 @@ void cpu_lower_gather(cpu_builder *builder, const cpu_op *op) {
   irg_shape written = {0};
   for (int d = 0; d < order.count; d++) irg_shape_append(&written, shape->dims[order.items[d]]);
   cpu_node *windows = cpu_allocate(builder, operand->element, &written);
-  copy_windows(builder, first_window(builder, operand, &window), distances, windows, false);
+  cpu_copy_windows(builder, first_window(builder, operand, &window), distances, windows, false);
   op->results[0] = cpu_untranspose(builder, windows, cpu_dims_list(&order));
 }

@@ -29,8 +29,7 @@ static cpu_node *repack_bits(cpu_builder *builder, cpu_node *operand, const irg_
                                      IRG_MIN(from_bits, to_bits));
   cpu_node *bits = cpu_bitcast(builder, operand, unsigned_like(operand->element));
   if (from_bits > to_bits) {
-    cpu_dims leading = {0};
-    cpu_dims_append_others(&leading, operand->shape.rank, (irg_list){0}, (irg_list){0});
+    cpu_dims leading = cpu_leading_dims(operand->shape.rank);
     bits = cpu_convert(builder, cpu_broadcast(builder, bits, pieces, cpu_dims_list(&leading)),
                        IRG_U64);
     bits = cpu_binary_with(builder, IRG_OP_AND,

@@ -18,6 +18,7 @@ static cpu_lowering *const lowerings[IRG_OP_COUNT] = {
     [IRG_OP_SLICE] = cpu_lower_slice,
     [IRG_OP_TRANSPOSE] = cpu_lower_transpose,
     [IRG_OP_DOT_GENERAL] = cpu_lower_dot_general,
+    [IRG_OP_RAGGED_DOT] = cpu_lower_ragged_dot,
     [IRG_OP_CONVOLUTION] = cpu_lower_convolution,
     [IRG_OP_CHOLESKY] = cpu_lower_cholesky,
     [IRG_OP_TRIANGULAR_SOLVE] = cpu_lower_triangular_solve,
@@ -33,11 +34,15 @@ static cpu_lowering *const lowerings[IRG_OP_COUNT] = {
     [IRG_OP_SCATTER] = cpu_lower_scatter,
     [IRG_OP_SELECT_AND_SCATTER] = cpu_lower_select_and_scatter,
     [IRG_OP_SORT] = cpu_lower_sort,
+    [IRG_OP_SCAN] = cpu_lower_scan,
     [IRG_OP_IF] = cpu_lower_branch,
     [IRG_OP_CASE] = cpu_lower_branch,
     [IRG_OP_WHILE] = cpu_lower_while,
     [IRG_OP_OPTIMIZATION_BARRIER] = cpu_lower_optimization_barrier,
     [IRG_OP_AFTER_ALL] = cpu_lower_after_all,
+    [IRG_OP_REPLICA_ID] = cpu_lower_process_id,
+    [IRG_OP_PARTITION_ID] = cpu_lower_process_id,
+
 };
 
 // The scales or the zero points, one for each element of `node`.

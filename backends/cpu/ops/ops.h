@@ -16,9 +16,10 @@ cpu_lowering cpu_lower_constant, cpu_lower_iota, cpu_lower_bitcast_convert,
 cpu_lowering cpu_lower_gather, cpu_lower_dynamic_slice, cpu_lower_dynamic_update_slice,
     cpu_lower_scatter;
 cpu_lowering cpu_lower_reduce, cpu_lower_reduce_window, cpu_lower_select_and_scatter;
-cpu_lowering cpu_lower_dot_general, cpu_lower_convolution;
+cpu_lowering cpu_lower_dot_general, cpu_lower_ragged_dot, cpu_lower_convolution;
 cpu_lowering cpu_lower_sort, cpu_lower_top_k;
-cpu_lowering cpu_lower_branch, cpu_lower_while, cpu_lower_optimization_barrier, cpu_lower_after_all;
+cpu_lowering cpu_lower_branch, cpu_lower_while, cpu_lower_scan, cpu_lower_optimization_barrier,
+    cpu_lower_after_all, cpu_lower_process_id;
 cpu_lowering cpu_lower_batch_norm_inference, cpu_lower_batch_norm_training,
     cpu_lower_batch_norm_grad;
 cpu_lowering cpu_lower_cholesky, cpu_lower_triangular_solve, cpu_lower_fft,
@@ -41,8 +42,6 @@ typedef struct {
 } cpu_reducer;
 
 cpu_reducer cpu_reducer_of_op(cpu_builder *builder, irg_opcode opcode, irg_element element);
-// A region of a single commutative op works in the wide type.
-cpu_reducer cpu_reducer_of_region(cpu_scope *scope, const irg_region *region);
 
 // Reduces the first `rank` dimensions of each input, in index order. `totals` go in as the initial
 // values, scalar or whole, and come out as the results; all have the reducer's types.
@@ -52,6 +51,11 @@ void cpu_fold(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **input
 // The same over any dimensions, in an order that is quicker and more accurate for long ones.
 void cpu_reduce(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inputs,
                 irg_list dimensions, cpu_node **totals);
+
+// Copies between a dense view and windows that lie `distances` elements from the view `window`, in
+// either direction. NULL is a distance of 0.
+void cpu_copy_windows(cpu_builder *builder, const cpu_node *window, cpu_node *distances,
+                      const cpu_node *dense, bool into_windows);
 
 // An index of any integer type as i64. The largest unsigned ones stay large.
 cpu_node *cpu_index(cpu_builder *builder, cpu_node *node);

@@ -19,7 +19,8 @@ static bool is_commutative(irg_opcode opcode) {
          opcode == IRG_OP_XOR;
 }
 
-cpu_reducer cpu_reducer_of_region(cpu_scope *scope, const irg_region *region) {
+// A region of a single commutative op works in the wide type.
+static cpu_reducer reducer_of_region(cpu_scope *scope, const irg_region *region) {
   const irg_op *op = region->ops;
   if (region->parameter_count == 2 && region->op_count == 1 && is_commutative(op->opcode) &&
       region->yields[0] == op->first_result) {
@@ -222,7 +223,7 @@ void cpu_reduce(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inp
 
 void cpu_lower_reduce(cpu_builder *builder, const cpu_op *op) {
   int count = op->source->result_count;
-  cpu_reducer reducer = cpu_reducer_of_region(op->scope, &op->source->regions[0]);
+  cpu_reducer reducer = reducer_of_region(op->scope, &op->source->regions[0]);
   cpu_node **totals = op->operands + count;
   cpu_reduce(builder, &reducer, op->operands, irg_op_list(op->source, IRG_ATTR_DIMENSIONS), totals);
   for (int i = 0; i < count; i++)

@@ -58,7 +58,8 @@ void cpu_lower_reduce_window(cpu_builder *builder, const cpu_op *op) {
   int window_rank = 0;
   for (int i = 0; i < count; i++)
     windows[i] = cpu_windows(builder, op->operands[i], totals[i], axes, &window_rank);
-  cpu_reducer reducer = cpu_reducer_of_region(op->scope, &op->source->regions[0]);
+  // Unlike reduce, this rounds every partial result to its type, as XLA does.
+  cpu_reducer reducer = {cpu_lambda_of_region(op->scope, &op->source->regions[0]), IRG_OP_COUNT};
   cpu_fold(builder, &reducer, windows, window_rank, totals);
   for (int i = 0; i < count; i++)
     op->results[i] = cpu_convert(builder, totals[i], op->result_types[i].element);
