@@ -42,6 +42,9 @@ static void split(const irg_fourier *plan, int64_t radix, int64_t stride,
         const double complex *terms = from + first + r * part;
         double complex root = plan->roots[turn * part];
         for (int64_t q = 0; q < stride; q++) sums[q] += turn ? terms[q] * root : terms[q];
+        if (r + 1 < radix) {
+          irg_jitter(plan->options, plan->declared, IRG_BASIC, (double *)sums, 2 * stride);
+        }
       }
       for (int64_t q = 0; q < stride && first * u > 0; q++) sums[q] *= plan->roots[first * u];
     }
