@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "compare/mismatch.h"
+#include "compare/shake.h"
 #include "tensor/access.h"
 
 // What the variants of one case may cost together: about half a second.
@@ -35,11 +36,14 @@ bool irg_rule_find_truth(irg_rule *rule, const irg_function *function,
 }
 
 // None sums in plain order: over a long axis that is worse than any real backend.
-static irg_reference_options variant_options(int variant) {
+static irg_reference_options variant_options(int variant, irg_shaker *shaker) {
+  *shaker = (irg_shaker){.seed = (uint64_t)variant};
   return (irg_reference_options){
       .summation = variant % 2 ? IRG_SUM_BLOCKED_BACKWARDS : IRG_SUM_BLOCKED,
       .jitter_seed = (uint64_t)variant,
-      .flush_subnormals = variant % 3 == 1,
+      .flush_subnormals = variant % 4 == 1,
+      .observer = variant % 3 == 2 ? irg_shake : NULL,
+      .observer_context = shaker,
   };
 }
 
@@ -61,10 +65,12 @@ bool irg_rule_find_tolerances(irg_rule *rule, const irg_reference *reference,
   int variant_count = count_variants(rule, work);
   bool ok = true;
   for (int variant = 0; ok && variant < variant_count; variant++) {
-    irg_reference_options options = variant_options(variant);
+    irg_shaker shaker;
+    irg_reference_options options = variant_options(variant, &shaker);
     ok = irg_reference_run(reference, &options, inputs, outputs, error);
     for (int i = 0; ok && i < rule->output_count; i++) {
-      ok = irg_tolerance_observe(rule->tolerances[i], outputs[i], error);
+      ok = irg_tolerance_observe(rule->tolerances[i], outputs[i],
+                                 shaker.has_shaken ? IRG_SHAKE_GAIN : 1, error);
     }
     irg_tensors_release(outputs, rule->output_count);
   }

@@ -39,6 +39,7 @@ struct irg_tolerance {
   double typical_magnitude;
 
   int variant_count;
+  bool exaggerates[IRG_MAX_VARIANTS];
   deviation *deviations;  // NULL while nothing has deviated, and once settled.
   double worst_variant_norm;
 
@@ -143,7 +144,8 @@ irg_tensor *irg_tolerance_expected(const irg_tolerance *tolerance) { return tole
 
 int64_t irg_tolerance_flip_count(const irg_tolerance *tolerance) { return tolerance->flip_count; }
 
-bool irg_tolerance_observe(irg_tolerance *tolerance, const irg_tensor *variant, irg_error *error) {
+bool irg_tolerance_observe(irg_tolerance *tolerance, const irg_tensor *variant, int gain,
+                           irg_error *error) {
   if (!irg_shape_equal(&variant->shape, &tolerance->truth->shape)) {
     return irg_fail(error, "the shape of an output depends on rounding: %s or %s",
                     irg_shape_label(&variant->shape).text,
@@ -151,7 +153,7 @@ bool irg_tolerance_observe(irg_tolerance *tolerance, const irg_tensor *variant, 
   }
   double squares = 0;
   for (int64_t i = 0; i < tolerance->count; i++) {
-    double distance = distance_from_truth(tolerance, variant, i);
+    double distance = distance_from_truth(tolerance, variant, i) / gain;
     if (distance == 0) continue;
     if (!tolerance->deviations) {
       tolerance->deviations = calloc((size_t)tolerance->count, sizeof(deviation));
@@ -166,7 +168,7 @@ bool irg_tolerance_observe(irg_tolerance *tolerance, const irg_tensor *variant, 
     if (isfinite(distance)) squares += square_in_units(tolerance, distance);
   }
   tolerance->worst_variant_norm = fmax(tolerance->worst_variant_norm, sqrt(squares));
-  tolerance->variant_count++;
+  tolerance->exaggerates[tolerance->variant_count++] = gain > 1;
   return true;
 }
 
@@ -187,8 +189,8 @@ static double find_flip_threshold(const irg_tolerance *tolerance) {
   return FLIP_MULTIPLE * fmax(ldexp(1, median - (DBL_MAX_EXP - 1)), epsilon);
 }
 
-// A flip that only one variant had shows that the next implementation may have flips that none of
-// ours had, and about how many.
+// A flip that only one honest variant had shows that the next implementation may have flips that
+// none of ours had, and about how many.
 static void set_flips_aside(irg_tolerance *tolerance) {
   double threshold = find_flip_threshold(tolerance);
   int64_t own_flips[IRG_MAX_VARIANTS] = {0};
@@ -200,7 +202,7 @@ static void set_flips_aside(irg_tolerance *tolerance) {
     tolerance->behaviours[i] = isinf(seen.largest) ? OVERFLOWING : FLIPS;
     if (isinf(seen.largest)) continue;
     tolerance->largest_flip = fmax(tolerance->largest_flip, seen.largest / scale);
-    if (seen.second / scale > threshold) continue;
+    if (seen.second / scale > threshold || tolerance->exaggerates[seen.variant]) continue;
     own_flips[seen.variant]++;
     tolerance->stray_allowance =
         IRG_MAX(tolerance->stray_allowance, STRAY_MULTIPLE * own_flips[seen.variant]);
@@ -271,7 +273,7 @@ static void count_misses(const irg_tolerance *tolerance, const irg_tensor *actua
         stored ? irg_scalar_distance(actual, stored, i) : distance_from_truth(tolerance, actual, i);
     if (distance == 0) continue;
     double share = irg_share(distance, element_bound(tolerance, i));
-    if (share > 1 && (kind == FLIPS || allow_strays)) {
+    if (kind == FLIPS || (share > 1 && allow_strays)) {
       double flip_bound = ELEMENT_MULTIPLE * tolerance->largest_flip * flip_scale(tolerance, i);
       if (distance <= flip_bound) {
         out_tally->strays += kind == STEADY;

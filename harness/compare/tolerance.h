@@ -23,8 +23,9 @@ void irg_tolerance_free(irg_tolerance *tolerance);
 irg_tensor *irg_tolerance_expected(const irg_tolerance *tolerance);
 
 // Takes in the result of one of at most IRG_MAX_VARIANTS honest variants. Fails on another shape.
+// A variant that exaggerates its errors `gain` times has them scaled back.
 IRG_MUST_USE bool irg_tolerance_observe(irg_tolerance *tolerance, const irg_tensor *variant,
-                                        irg_error *error);
+                                        int gain, irg_error *error);
 
 // Derives the bounds, after the last variant.
 void irg_tolerance_settle(irg_tolerance *tolerance);

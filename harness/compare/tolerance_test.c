@@ -42,7 +42,7 @@ static irg_tolerance *derive(subject *self, double flip) {
     compute(self, values);
     values[v] += flip;
     irg_tensor *variant = irg_tensor_borrow(IRG_F64, &shape, values);
-    assert_ok(irg_tolerance_observe(tolerance, variant, &error), error);
+    assert_ok(irg_tolerance_observe(tolerance, variant, 1, &error), error);
     irg_tensor_release(variant);
   }
   irg_tolerance_settle(tolerance);

@@ -6,7 +6,7 @@
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
 
-enum { BLOCK = 256 };
+enum { BLOCK = 256, SHORTEST_MASK = 4 };
 
 static const double masked_logit = -10000;
 
@@ -37,11 +37,12 @@ static int64_t row_length(const irg_tensor *tensor) {
   return tensor->shape.rank ? tensor->shape.dims[tensor->shape.rank - 1] : 1;
 }
 
-// The first of a row is always kept and its last never, so that a mask masks some and not all.
+// Every row keeps its first, and the first row drops its last: a mask masks some and not all.
 static bool draw_mask(irg_filler *filler, const irg_tensor *tensor, int64_t position) {
   int64_t length = row_length(tensor);
-  if (length > 1 && position % length == 0) return true;
-  if (length > 1 && position == length - 1) return false;
+  if (length < SHORTEST_MASK) return irg_random_bits(&filler->random) % 2 != 0;
+  if (position % length == 0) return true;
+  if (position == length - 1) return false;
   return irg_random_bits(&filler->random) % 4 != 0;
 }
 
@@ -71,7 +72,7 @@ static double draw_real(irg_filler *filler, const irg_tensor *tensor, int64_t po
     case IRG_USE_POSITIVE:
       return filler->style == IRG_STYLE_CENTRED ? uniform(filler, 0.25, 2)
                                                 : fabs(draw_free_real(filler, 1)) + 0x1p-6;
-    case IRG_USE_ABOVE_ONE: return uniform(filler, 1.25, 4);
+    case IRG_USE_ABOVE_TWO: return uniform(filler, 2.5, 6);
     case IRG_USE_UNIT: return uniform(filler, -0.875, 0.875);
     case IRG_USE_ADDITIVE_MASK: return draw_mask(filler, tensor, position) ? 0 : masked_logit;
     default: return draw_free_real(filler, 1);
@@ -87,7 +88,7 @@ static void find_free_range(const irg_filler *filler, irg_element element, int64
   int64_t centre = quantization ? quantization->zero_points[0] : 0;
   irg_use_kind kind = filler->use.kind;
   bool is_positive =
-      filler->style == IRG_STYLE_POSITIVE || kind == IRG_USE_POSITIVE || kind == IRG_USE_ABOVE_ONE;
+      filler->style == IRG_STYLE_POSITIVE || kind == IRG_USE_POSITIVE || kind == IRG_USE_ABOVE_TWO;
   int64_t least = quantization ? quantization->storage_min : irg_element_min(element);
   int64_t most = quantization ? quantization->storage_max
                               : (int64_t)IRG_MIN(irg_element_max(element), INT64_MAX);
@@ -97,10 +98,8 @@ static void find_free_range(const irg_filler *filler, irg_element element, int64
 
 static double draw(irg_filler *filler, const irg_tensor *tensor, int64_t position) {
   irg_use use = filler->use;
-  if (use.kind == IRG_USE_MASK) return draw_mask(filler, tensor, position);
-  if (tensor->element == IRG_BOOL) {
-    bool is_row = row_length(tensor) > 1;
-    return is_row ? draw_mask(filler, tensor, position) : uniform(filler, 0, 1) < 0.5;
+  if (use.kind == IRG_USE_MASK || tensor->element == IRG_BOOL) {
+    return draw_mask(filler, tensor, position);
   }
   if (use.kind < IRG_USE_WHOLE && use.kind != IRG_USE_COMPARED) {
     if (irg_element_is(tensor->element, IRG_KIND_INEXACT)) {

@@ -3,11 +3,12 @@
 #include <math.h>
 
 #include "compare/work.h"
+#include "suite/fill.h"
 
 // A program of more work than this is dear to run, and is tried on less data.
 static const double dear_work = 2e8;
 
-enum { ATTEMPTS = 8, DEAR_ATTEMPTS = 3, OTHER_DRAWS = 8, DEAR_OTHER_DRAWS = 2 };
+enum { MOST_ATTEMPTS = 16, DEAR_ATTEMPTS = 3, OTHER_DRAWS = 16, DEAR_OTHER_DRAWS = 2 };
 
 typedef struct {
   irg_trial *trial;
@@ -95,6 +96,11 @@ static bool prove(search *self) {
   return true;
 }
 
+static int count_attempts(double work) {
+  if (work > dear_work) return DEAR_ATTEMPTS;
+  return work > dear_work / 100 ? IRG_STYLE_COUNT : MOST_ATTEMPTS;
+}
+
 // Takes the first attempt whose outputs are finite and prove something; failing that, the most
 // finite of those that were passed over for not being so; failing that, any.
 static bool search_for_proof(search *self) {
@@ -102,7 +108,7 @@ static bool search_for_proof(search *self) {
   IRG_TRY(find_first_truth(self));
   if (!lacks(&trial->recipe, 0)) return prove(self);
 
-  int attempts = self->work > dear_work ? DEAR_ATTEMPTS : ATTEMPTS, fallback = -1;
+  int attempts = count_attempts(self->work), fallback = -1;
   double least_share = INFINITY;
   bool is_proved = false;
   for (int attempt = 0; attempt < attempts; attempt++) {

@@ -15,7 +15,7 @@ typedef enum {
   IRG_USE_COMPARED,       // With numbers in [low, high].
   IRG_USE_TRUNCATED,      // Converted to an integer.
   IRG_USE_POSITIVE,       // The domain of log, sqrt or a divisor,
-  IRG_USE_ABOVE_ONE,      // of acosh or zeta,
+  IRG_USE_ABOVE_TWO,      // of acosh or zeta, or of lgamma clear of its roots,
   IRG_USE_UNIT,           // of asin or atanh,
   IRG_USE_DEFINITE,       // and of cholesky.
   IRG_USE_ADDITIVE_MASK,  // Added to attention scores.

@@ -60,8 +60,6 @@ void irg_use_visit_domain(irg_use_analysis *self, const irg_op *op) {
     case IRG_OP_LOG_PLUS_ONE:
     case IRG_OP_RSQRT:
     case IRG_OP_SQRT:
-    case IRG_OP_LGAMMA:
-    case IRG_OP_DIGAMMA:
       if (is_kind(self, operands[0], IRG_KIND_FLOAT)) {
         irg_use_need(self, operands[0], plain(IRG_USE_POSITIVE));
       }
@@ -75,7 +73,9 @@ void irg_use_visit_domain(irg_use_analysis *self, const irg_op *op) {
       irg_use_need(self, operands[1], plain(IRG_USE_POSITIVE));
       break;
     case IRG_OP_ACOSH:
-    case IRG_OP_ZETA: irg_use_need_from(self, op, 0, plain(IRG_USE_ABOVE_ONE)); break;
+    case IRG_OP_DIGAMMA:
+    case IRG_OP_LGAMMA:
+    case IRG_OP_ZETA: irg_use_need_from(self, op, 0, plain(IRG_USE_ABOVE_TWO)); break;
     case IRG_OP_CHOLESKY:
     case IRG_OP_TRIANGULAR_SOLVE: irg_use_need(self, operands[0], plain(IRG_USE_DEFINITE)); break;
     case IRG_OP_SHIFT_LEFT:
