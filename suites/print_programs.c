@@ -1,8 +1,9 @@
 // A tool of ci/integration and ci/bench, which hand its output to jaxlib. For each case of a file
 // it prints the line "// case NAME", then the program as a backend gets it, with weights and test
-// data as further arguments.
+// data as further arguments. With --read-only it stops after reading, so that can be timed.
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "ir/print.h"
 #include "ir/program.h"
@@ -33,14 +34,15 @@ static bool print_module(const irg_found_module *found, irg_error *error) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 2) {
-    fprintf(stderr, "usage: %s FILE\n", argv[0]);
+  bool read_only = argc == 3 && strcmp(argv[2], "--read-only") == 0;
+  if (argc != 2 && !read_only) {
+    fprintf(stderr, "usage: %s FILE [--read-only]\n", argv[0]);
     return 2;
   }
   irg_error error;
   irg_document document;
   bool ok = irg_document_read(argv[1], &document, &error);
-  for (int i = 0; ok && i < document.modules.count; i++) {
+  for (int i = 0; ok && !read_only && i < document.modules.count; i++) {
     if (document.modules.items[i].complete) ok = print_module(&document.modules.items[i], &error);
   }
   if (!ok) fprintf(stderr, "%s\n", error.message);

@@ -43,18 +43,16 @@ class Outcome:
 def call(*arguments: Argument, codes: Sequence[int] = (0,)) -> Outcome:
     """Ends the script if the exit code is not one of `codes`."""
     command = [str(each) for each in arguments]
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as log:
+    # A child inherits its parent's peak memory, so its parent must be smaller than Python.
+    with tempfile.NamedTemporaryFile("r") as kibibytes:
+        meter = ["time", "--quiet", "--format=%M", f"--output={kibibytes.name}"]
         start = time.perf_counter()
-        with subprocess.Popen(command, stdout=output, stderr=log) as process:
-            _, status, usage = os.wait4(process.pid, 0)
+        done = subprocess.run(meter + command, capture_output=True, text=True, check=False)
         seconds = time.perf_counter() - start
-        output.seek(0)
-        log.seek(0)
-        code = os.waitstatus_to_exitcode(status)
-        outcome = Outcome(code, output.read(), log.read(), seconds, usage.ru_maxrss * 1024)
-    if code not in codes:
-        sys.exit(f"{outcome.log[-4000:]}\n{' '.join(command[:8])}: exit code {code}")
-    return outcome
+        peak_bytes = int(kibibytes.read()) * 1024
+    if done.returncode not in codes:
+        sys.exit(f"{done.stderr[-4000:]}\n{' '.join(command[:8])}: exit code {done.returncode}")
+    return Outcome(done.returncode, done.stdout, done.stderr, seconds, peak_bytes)
 
 
 def irgate(*arguments: Argument, codes: Sequence[int] = (0,)) -> Outcome:
