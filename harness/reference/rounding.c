@@ -36,7 +36,7 @@ void irg_flush(const irg_reference_options *options, irg_element declared, doubl
   if (!flushes(options, declared)) return;
   double smallest = irg_element_part(declared) == IRG_F64 ? DBL_MIN : FLT_MIN;
   for (int64_t i = 0; i < count; i++) {
-    if (fabs(values[i]) < smallest) values[i] = copysign(0, values[i]);
+    values[i] = copysign(fabs(values[i]) < smallest ? 0 : values[i], values[i]);
   }
 }
 
