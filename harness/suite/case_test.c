@@ -164,6 +164,29 @@ static void other_data_is_tried_first(void **state) {
   close_case(&self);
 }
 
+// The first sum is 4 ULP short of a point halfway between two bf16 values, in either order of its
+// terms. A backend that is that much less exact rounds it up. The second sum is far from any.
+static void a_sum_near_a_rounding_boundary_may_go_either_way(void **state) {
+  (void)state;
+  put_matrix("input_0.npy", 2, (const float[]){0x1.01p-1F, 0x1.00fffp-1F, 0.7F, 0.8F});
+  put_matrix("input_1.npy", 2, (const float[]){1, 0, 1, 1});
+  fixture self;
+  open_case(&self,
+            "!t = tensor<2x2xf32>\n!n = tensor<2x2xbf16>\n"
+            "func.func @main(%a: !t, %b: !t) -> !t {\n"
+            "%0 = stablehlo.dot_general %a, %b, contracting_dims = [1] x [0] : (!t, !t) -> !t\n"
+            "%1 = stablehlo.convert %0 : (!t) -> !n\n%2 = stablehlo.convert %1 : (!n) -> !t\n"
+            "return %2 : !t\n}\n",
+            in_folder);
+  float *results = self.outputs[0]->data;
+  assert_true(results[0] == 1);
+  results[0] += 0x1p-7F;
+  expect_verdict(&self, IRG_STATUS_PASS, "set aside");
+  results[2] += 0x1p-7F;
+  expect_verdict(&self, IRG_STATUS_FAIL, "[1, 0]");
+  close_case(&self);
+}
+
 #define CHECKED(body)                         \
   "!t = tensor<2xf32>\nfunc.func @main() {\n" \
   "%x = stablehlo.constant dense<[1.0, 2.0]> : !t\n" body "\nreturn\n}\n"
@@ -201,6 +224,7 @@ int main(void) {
       scratch_test(the_fingerprint_follows_the_data_and_not_the_layout),
       scratch_test(a_test_that_cannot_fail_is_weak),
       scratch_test(other_data_is_tried_first),
+      scratch_test(a_sum_near_a_rounding_boundary_may_go_either_way),
       scratch_test(two_computed_sides_do_not_pass_on_zeros),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -201,7 +201,10 @@ static void fill_indices(irg_filler *filler, irg_tensor *tensor) {
     choices[c] = IRG_CLAMP(choices[c], 1, IRG_MAX_ELEMENTS / total);
     total *= choices[c];
   }
-  if (!components || tensor->count % (components * inner)) return;
+  if (!components || tensor->count % (components * inner)) {
+    fill_independently(filler, tensor);
+    return;
+  }
   int64_t vectors = tensor->count / components;
   int64_t *drawn = draw_choices(filler, vectors, total);
   for (int64_t v = 0; v < vectors; v++) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/random.h"
 #include "suite/case_testing.h"
 
 enum { SEEDS = 10 };
@@ -198,6 +199,32 @@ static void dynamic_sizes_come_from_inputs_or_dim(void **state) {
   expect_size(pair, given, 2);
 }
 
+// The history compares runs by the generator's version, so the same version must give the same
+// data.
+static void the_version_pins_the_data(void **state) {
+  (void)state;
+  fixture self;
+  open_case(
+      &self,
+      "!t = tensor<8x8xf32>\n"
+      "func.func @main(%x: !t, %p: tensor<8x8xi1>, %n: tensor<8xi16>) -> (!t, tensor<8xi16>) {\n"
+      "%w = stablehlo.constant dense_resource<__elided__> : !t\n"
+      "%0 = stablehlo.dot_general %x, %w, contracting_dims = [1] x [0] : (!t, !t) -> !t\n"
+      "%1 = stablehlo.select %p, %0, %x : tensor<8x8xi1>, !t\n"
+      "return %1, %n : !t, tensor<8xi16>\n}\n",
+      (irg_case_options){.seed = 3});
+  uint64_t digest = 0;
+  for (int i = 0; i < self.prepared->input_count; i++) {
+    const irg_tensor *input = self.prepared->inputs[i];
+    for (int64_t k = 0; k < input->count; k++) {
+      digest = irg_random_mix(digest + irg_tensor_code(input, k));
+    }
+  }
+  assert_int_equal(self.prepared->generator_version, 1);
+  assert_int_equal(digest, 0xE1F00C4DBF1959C2);
+  close_case(&self);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(indices_keep_their_promises),
@@ -207,6 +234,7 @@ int main(void) {
       scratch_test(logits_are_masked_and_far_from_flat),
       scratch_test(elided_weights_are_calibrated),
       scratch_test(dynamic_sizes_come_from_inputs_or_dim),
+      scratch_test(the_version_pins_the_data),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,7 +38,8 @@ static bool read_entry(json_t *item, irg_manifest *manifest, irg_error *error) {
 
 static bool read_document(json_t *document, irg_manifest *manifest, irg_error *error) {
   const json_t *format = json_object_get(document, "format");
-  if (!json_is_number(format)) {
+  if (format && !json_is_number(format)) return irg_fail(error, "\"format\" must be the number 1");
+  if (!format) {
     return irg_fail(error, "not a suite manifest: expected an object with \"format\": 1");
   }
   if (json_number_value(format) != 1) {
