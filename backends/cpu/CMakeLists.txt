@@ -19,3 +19,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   irgate_cpu_kernels(avx512 -mfma -mavx512f -mavx512bw -mavx512dq -mavx512vl
                      -mprefer-vector-width=512)
 endif()
+
+if(BUILD_TESTING)
+  target_sources(cpu_backend_test PRIVATE backend.c)
+endif()

@@ -47,29 +47,44 @@ enum { LANES = 32 };
 ALL_REDUCTIONS(DEFINE_ROWS)
 // clang-format on
 
-#define DEFINE_PRODUCT(T)                                                                      \
-  static inline void add_scaled_##T(cpu_##T *restrict sums, cpu_##T scale,                     \
-                                    const cpu_##T *restrict terms, int64_t count) {            \
-    for (int64_t j = 0; j < count; j++) sums[j] += scale * terms[j];                           \
-  }                                                                                            \
-  static void product_##T(void *out, const void *lhs, const void *rhs, const cpu_product *p) { \
-    for (int64_t i = 0; i < p->m; i++) {                                                       \
-      cpu_##T *sums = (cpu_##T *)out + i * p->out_row;                                         \
-      const cpu_##T *a = (const cpu_##T *)lhs + i * p->lhs_row;                                \
-      const cpu_##T *b = rhs;                                                                  \
-      if (p->n >= 8 && p->rhs_column == 1) {                                                   \
-        memset(sums, 0, p->n * sizeof *sums);                                                  \
-        for (int64_t k = 0; k < p->k; k++) {                                                   \
-          add_scaled_##T(sums, a[k * p->lhs_column], b + k * p->rhs_row, p->n);                \
-        }                                                                                      \
-        continue;                                                                              \
-      }                                                                                        \
-      for (int64_t j = 0; j < p->n; j++, b += p->rhs_column) {                                 \
-        cpu_##T sum = 0;                                                                       \
-        for (int64_t k = 0; k < p->k; k++) sum += a[k * p->lhs_column] * b[k * p->rhs_row];    \
-        sums[j] = sum;                                                                         \
-      }                                                                                        \
-    }                                                                                          \
+// Sums that are in progress at once, to hide the latency of an addition.
+enum { CHAINS = 4 };
+
+#define DEFINE_PRODUCT(T)                                                                         \
+  static inline void add_scaled_##T(cpu_##T *restrict sums, cpu_##T scale,                        \
+                                    const cpu_##T *restrict terms, int64_t count) {               \
+    for (int64_t j = 0; j < count; j++) sums[j] += scale * terms[j];                              \
+  }                                                                                               \
+  static inline void by_rows_##T(cpu_##T *out, const cpu_##T *a, const cpu_##T *b,                \
+                                 const cpu_product *p) {                                          \
+    for (int64_t i = 0; i < p->m; i++, out += p->out_row, a += p->lhs_row) {                      \
+      memset(out, 0, p->n * sizeof *out);                                                         \
+      for (int64_t k = 0; k < p->k; k++)                                                          \
+        add_scaled_##T(out, a[k * p->lhs_column], b + k * p->rhs_row, p->n);                      \
+    }                                                                                             \
+  }                                                                                               \
+  static inline void by_chains_##T(cpu_##T *out, const cpu_##T *a, const cpu_##T *b,              \
+                                   const cpu_product *p, int rows) {                              \
+    for (int64_t j = 0; j < p->n; j++, b += p->rhs_column) {                                      \
+      cpu_##T sums[CHAINS] = {0};                                                                 \
+      for (int64_t k = 0; k < p->k; k++) {                                                        \
+        for (int i = 0; i < rows; i++)                                                            \
+          sums[i] += a[i * p->lhs_row + k * p->lhs_column] * b[k * p->rhs_row];                   \
+      }                                                                                           \
+      for (int i = 0; i < rows; i++) out[i * p->out_row + j] = sums[i];                           \
+    }                                                                                             \
+  }                                                                                               \
+  static void product_##T(void *result, const void *lhs, const void *rhs, const cpu_product *p) { \
+    cpu_##T *out = result;                                                                        \
+    const cpu_##T *a = lhs;                                                                       \
+    if (p->n >= 8 && p->rhs_column == 1) {                                                        \
+      by_rows_##T(out, a, rhs, p);                                                                \
+      return;                                                                                     \
+    }                                                                                             \
+    int64_t i = 0;                                                                                \
+    for (; i + CHAINS <= p->m; i += CHAINS)                                                       \
+      by_chains_##T(out + i * p->out_row, a + i * p->lhs_row, rhs, p, CHAINS);                    \
+    for (; i < p->m; i++) by_chains_##T(out + i * p->out_row, a + i * p->lhs_row, rhs, p, 1);     \
   }
 DEFINE_PRODUCT(U32)
 DEFINE_PRODUCT(U64)

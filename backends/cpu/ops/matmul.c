@@ -92,7 +92,7 @@ static int64_t half_tile(int64_t size) {
   return IRG_CEIL_DIV(size, 2 * TILE_MULTIPLE) * TILE_MULTIPLE;
 }
 
-// Halves rows before columns, so that a thread keeps the rows that it had in the steps before.
+// Rather halves rows than columns, so that a thread keeps the rows that it had in the steps before.
 static void choose_tiles(matmul_step *step, int64_t batch_count) {
   const cpu_product *p = &step->product;
   int64_t rows = p->m;
@@ -101,7 +101,7 @@ static void choose_tiles(matmul_step *step, int64_t batch_count) {
     if ((double)rows * (double)columns * (double)p->k < 2 * LEAST_TASK_WORK) break;
     bool rows_can = half_tile(rows) >= LEAST_TILE_ROWS;
     bool columns_can = half_tile(columns) >= LEAST_TILE_COLUMNS;
-    if (rows_can && (!columns_can || 2 * rows >= columns || tasks == 1)) {
+    if (rows_can && (!columns_can || 2 * rows >= columns)) {
       rows = half_tile(rows);
     } else if (columns_can || (tasks == 1 && columns > rows && columns > TILE_MULTIPLE)) {
       columns = half_tile(columns);
