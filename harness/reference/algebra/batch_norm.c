@@ -150,7 +150,7 @@ static bool differentiate(normalization *n) {
   return give(n, 0, work) && give(n, 1, scale_gradient) && give(n, 2, offset_gradient);
 }
 
-static bool evaluate(irg_step *step, bool (*compute)(normalization *n)) {
+static bool evaluate(irg_step *step, int operand_count, bool (*compute)(normalization *n)) {
   const irg_shape *shape = &step->operands[0]->shape;
   int feature = (int)irg_op_integer(step->op, IRG_ATTR_FEATURE_INDEX);
   normalization n = {step, irg_working_element(step), .features = shape->dims[feature]};
@@ -161,7 +161,7 @@ static bool evaluate(irg_step *step, bool (*compute)(normalization *n)) {
   n.samples = n.features == 0 ? 0 : irg_shape_count(shape) / n.features;
 
   bool ok = true;
-  for (int i = 0; ok && i < step->op->operand_count; i++) {
+  for (int i = 0; ok && i < operand_count; i++) {
     const int64_t *order = step->operands[i]->shape.rank > 1 ? n.order : NULL;
     ok = keep(&n, irg_working_operand(step, i, n.element, order)) != NULL;
   }
@@ -170,6 +170,6 @@ static bool evaluate(irg_step *step, bool (*compute)(normalization *n)) {
   return ok;
 }
 
-bool irg_evaluate_batch_norm_inference(irg_step *step) { return evaluate(step, infer); }
-bool irg_evaluate_batch_norm_training(irg_step *step) { return evaluate(step, train); }
-bool irg_evaluate_batch_norm_grad(irg_step *step) { return evaluate(step, differentiate); }
+bool irg_evaluate_batch_norm_inference(irg_step *step) { return evaluate(step, 5, infer); }
+bool irg_evaluate_batch_norm_training(irg_step *step) { return evaluate(step, 3, train); }
+bool irg_evaluate_batch_norm_grad(irg_step *step) { return evaluate(step, 5, differentiate); }

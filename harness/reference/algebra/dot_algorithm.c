@@ -50,10 +50,8 @@ bool irg_algorithm_coarsen(irg_step *step, int index, irg_tensor **operand) {
   int components = component_count(step->op, index);
   int digits = components * (is_tf32 ? TF32_DIGITS : irg_elements[element].mantissa_bits + 1);
 
-  irg_tensor *coarse = irg_tensor_clone(*operand, step->error);
-  irg_tensor_release(*operand);
-  *operand = coarse;
-  if (!coarse) return false;
+  IRG_TRY(irg_replace(operand, irg_tensor_clone(*operand, step->error)));
+  irg_tensor *coarse = *operand;
   for (int64_t i = 0; i < irg_tensor_scalar_count(coarse); i++) {
     double value = irg_tensor_number(coarse, i);
     value =

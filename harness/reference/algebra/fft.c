@@ -48,7 +48,7 @@ static irg_tensor *transformed(const irg_step *step, const irg_tensor *source, i
 
 bool irg_evaluate_fft(irg_step *step) {
   const irg_shape *shape = &step->result_types[0]->shape;
-  if (step->operands[0]->count == 0 || irg_shape_count(shape) == 0) {
+  if (step->operands[0]->count == 0) {
     return irg_step_give_rounded(step, 0, irg_tensor_zeros(IRG_F64, shape, step->error));
   }
   irg_list lengths = irg_op_list(step->op, IRG_ATTR_FFT_LENGTH);
@@ -58,9 +58,7 @@ bool irg_evaluate_fft(irg_step *step) {
   for (int i = 0; values && i < lengths.count; i++) {
     int axis = ends_real ? shape->rank - lengths.count + i : shape->rank - 1 - i;
     int64_t length = IRG_MAX(values->shape.dims[axis], shape->dims[axis]);
-    irg_tensor *next = transformed(step, values, axis, length, shape->dims[axis]);
-    irg_tensor_release(values);
-    values = next;
+    irg_replace(&values, transformed(step, values, axis, length, shape->dims[axis]));
   }
   return values && irg_step_give_rounded(step, 0, values);
 }

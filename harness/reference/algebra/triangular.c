@@ -38,14 +38,13 @@ static irg_matrix batch_member(const irg_tensor *tensor, int64_t index) {
 }
 
 static int64_t batch_size(const irg_tensor *tensor) {
-  return tensor->count == 0 ? 0 : irg_shape_product(&tensor->shape, 0, tensor->shape.rank - 2);
+  return irg_shape_product(&tensor->shape, 0, tensor->shape.rank - 2);
 }
 
 static irg_tensor *new_line(const irg_step *step, irg_element element) {
   const irg_shape *shape = &step->result_types[0]->shape;
   int64_t length = IRG_MAX(shape->dims[shape->rank - 2], shape->dims[shape->rank - 1]);
-  return irg_tensor_new(element, &(irg_shape){1, {irg_shape_count(shape) ? length : 0}},
-                        step->error);
+  return irg_tensor_new(element, &(irg_shape){1, {length}}, step->error);
 }
 
 // Fills in the lower triangle of `lower`, column by column. False if `a` is not positive definite.

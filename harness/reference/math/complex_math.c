@@ -112,13 +112,16 @@ double complex irg_complex_square(double complex z) {
 
 double complex irg_complex_atan2(double complex y, double complex x) {
   if (cimag(y) == 0 && cimag(x) == 0) return atan2(creal(y), creal(x));
-  // The spec's -i log(u / sqrt(uv)), where u and v are x + iy and x - iy. That loses the digits of
-  // a small result, so it only chooses the branch of -i log(u / v) / 2.
+  // The spec's -i log(u / sqrt(uv)), where u and v are x + iy and x - iy.
   extended iy = extended_of(-cimag(y), creal(y)), u = x + iy, v = x - iy;
+  extended logarithm = clogl(u / csqrtl(u * v));
+  if (!(fabsl(creall(logarithm)) < 0.25L)) return rounded(cimagl(logarithm), -creall(logarithm));
+
+  // That loses the digits of a small result, so here it only chooses the branch of log(u / v) / 2.
   extended cross = conjl(x) * y;
   long double x_size = cabsl(x), y_size = cabsl(y), least = fminl(cabsl(u), cabsl(v));
   long double angle = atan2l(2 * creall(cross), (x_size - y_size) * (x_size + y_size)) / 2;
-  long double half_turns = roundl((cargl(u / csqrtl(u * v)) - angle) / M_PIl);
+  long double half_turns = roundl((cimagl(logarithm) - angle) / M_PIl);
   long double growth = log1pl(4 * fabsl(cimagl(cross)) / (least * least)) / 4;
   return rounded(angle + half_turns * M_PIl, copysignl(growth, cimagl(cross)));
 }

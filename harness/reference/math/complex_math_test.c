@@ -196,6 +196,16 @@ static void log1p_keeps_its_real_part_where_that_nearly_vanishes(void **state) {
   mpfr_free_cache();
 }
 
+static void atan2_is_accurate_beside_its_poles(void **state) {
+  (void)state;
+  const function f = {IRG_OP_ATAN2, .binary = exact_atan2};
+  for (int exponent = -50; exponent < 0; exponent++) {
+    double y[] = {0.3, 0.7}, x[] = {0.7 + ldexp(1, exponent), -0.3 + ldexp(1, exponent - 1)};
+    assert_true(error_of(&f, IRG_C128, y, x) < 1);
+  }
+  mpfr_free_cache();
+}
+
 static void nothing_overflows_on_the_way(void **state) {
   (void)state;
   double complex huge = irg_complex(0x1p1023, 0x1p1023);
@@ -212,6 +222,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(functions_are_within_one_ulp),
       cmocka_unit_test(log1p_keeps_its_real_part_where_that_nearly_vanishes),
+      cmocka_unit_test(atan2_is_accurate_beside_its_poles),
       cmocka_unit_test(nothing_overflows_on_the_way),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,8 +33,10 @@ double irg_erf_inv(double x) {
   double middle = 2 / (M_PI * shape) + logarithm / 2;
   double y = sqrt(fmax(sqrt(middle * middle - logarithm / shape) - middle, 0));
   bool in_tail = target > 0.5;  // Where erf is too near 1 to tell.
-  double step = (in_tail ? 1 - target - erfc(y) : erf(y) - target) * exp(y * y) / M_2_SQRTPI;
-  y -= step / (1 + y * step);
+  for (int i = 0; i < 2; i++) {
+    double step = (in_tail ? 1 - target - erfc(y) : erf(y) - target) * exp(y * y) / M_2_SQRTPI;
+    y -= step / (1 + y * step);
+  }
   long double excess = in_tail ? 1 - target - erfcl(y) : erfl(y) - target;
   long double last_step = excess * exp(y * y) / M_2_SQRTPIl;
   return copysign((double)(y - last_step / (1 + y * last_step)), x);

@@ -175,6 +175,18 @@ static void digamma_is_accurate_at_every_distance_from_its_root(void **state) {
   mpfr_free_cache();
 }
 
+static void erf_inv_is_accurate_up_to_the_last_double_below_one(void **state) {
+  (void)state;
+  MPFR_DECL_INIT(x, 53);
+  MPFR_DECL_INIT(exact, PRECISION);
+  for (int exponent = -53; exponent < 0; exponent++) {
+    mpfr_set_d(x, 1 - ldexp(1, exponent), MPFR_RNDN);
+    exact_erf_inv(exact, x, MPFR_RNDN);
+    assert_true(irg_ulp_error(IRG_F64, irg_erf_inv(mpfr_get_d(x, MPFR_RNDN)), exact, 0) < 0.6);
+  }
+  mpfr_free_cache();
+}
+
 static void poles_and_limits_are_those_of_chlo(void **state) {
   (void)state;
   assert_true(irg_erf_inv(-1) == -INFINITY && isnan(irg_erf_inv(1.5)) && isnan(irg_erf_inv(NAN)));
@@ -202,6 +214,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(functions_are_within_their_bounds),
       cmocka_unit_test(digamma_is_accurate_at_every_distance_from_its_root),
+      cmocka_unit_test(erf_inv_is_accurate_up_to_the_last_double_below_one),
       cmocka_unit_test(poles_and_limits_are_those_of_chlo),
       cmocka_unit_test(no_argument_takes_long),
   };

@@ -43,7 +43,7 @@ typedef struct {
 } exchange;
 
 static bool give_checked(const exchange *e, irg_tensor *result) {
-  IRG_TRY(irg_step_give(e->step, e->index, result));
+  IRG_TRY(result && irg_step_give(e->step, e->index, result));
   const irg_type *type = e->step->result_types[e->index];
   if (irg_type_admits(type, &result->shape)) return true;
   return irg_fail(e->step->error, "a group of %d gives %s, but the result is %s", e->count,
@@ -67,9 +67,7 @@ static bool keep_own_shares(const exchange *e, irg_key dimension_key) {
   for (int m = 0; m < e->count; m++) {
     irg_tensor *kept =
         irg_sliced_along(e->parts[m], dimension, e->own * share, share, e->step->error);
-    if (!kept) return false;
-    irg_tensor_release(e->parts[m]);
-    e->parts[m] = kept;
+    IRG_TRY(irg_replace(&e->parts[m], kept));
   }
   return true;
 }
