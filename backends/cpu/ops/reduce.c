@@ -136,56 +136,43 @@ static void fold_long(cpu_builder *builder, const cpu_reducer *reducer, cpu_node
   if (length % CHUNK) cpu_fold(builder, reducer, rest, 1, totals);
 }
 
-// A row is cut into segments, each with a total of its own. Most rows are a single one.
 typedef struct {
   cpu_formula elements;
   cpu_row_kernel *kernel;
   cpu_stream totals;  // Dense.
-  int64_t length, segments_per_row, total_count, totals_per_task;
+  int64_t row_count, length, rows_per_task;
 } rows_step;
 
 static void run_rows(const void *context, int64_t task, const cpu_worker *worker) {
   const rows_step *step = context;
   cpu_frame frame = cpu_frame_open(&step->elements, worker->scratch);
-  int64_t end = IRG_MIN(step->total_count, (task + 1) * step->totals_per_task);
+  int64_t end = IRG_MIN(step->row_count, (task + 1) * step->rows_per_task);
   int64_t rows_per_block = IRG_MAX(CPU_BLOCK / step->length, 1);
-  for (int64_t total = task * step->totals_per_task; total < end; total += rows_per_block) {
-    int rows = (int)IRG_MIN(end - total, rows_per_block);
-    int64_t row_start = total / step->segments_per_row * step->length;
-    int64_t at = total % step->segments_per_row * SEGMENT;
-    for (int64_t stop = IRG_MIN(at + SEGMENT, step->length); at < stop; at += CPU_BLOCK) {
-      int length = (int)IRG_MIN(stop - at, CPU_BLOCK);
-      cpu_frame_evaluate(&frame, row_start + at, rows * length, NULL);
-      step->kernel(cpu_stream_span(&step->totals, total, rows), cpu_frame_result(&frame, 0), rows,
-                   length);
+  for (int64_t row = task * step->rows_per_task; row < end; row += rows_per_block) {
+    int rows = (int)IRG_MIN(end - row, rows_per_block);
+    char *totals = cpu_stream_span(&step->totals, row, rows);
+    for (int64_t done = 0; done < step->length; done += CPU_BLOCK) {
+      int length = (int)IRG_MIN(step->length - done, CPU_BLOCK);
+      cpu_frame_evaluate(&frame, row * step->length + done, rows * length, NULL);
+      step->kernel(totals, cpu_frame_result(&frame, 0), rows, length);
     }
   }
 }
 
-// What a segment starts from. For the other ops, applying the initial value again changes nothing.
-static cpu_node *segment_start(cpu_builder *builder, irg_opcode opcode, cpu_node *initial) {
-  if (opcode == IRG_OP_ADD) return cpu_real(builder, initial->element, -0.0);
-  return opcode == IRG_OP_MULTIPLY ? cpu_integer(builder, initial->element, 1) : initial;
-}
-
-static cpu_node *reduce_rows(cpu_builder *builder, irg_opcode opcode, cpu_node *input,
+static cpu_node *reduce_rows(cpu_builder *builder, cpu_row_kernel *kernel, cpu_node *input,
                              cpu_node *initial, int64_t row_count, int64_t length) {
-  int64_t segments = IRG_CEIL_DIV(length, SEGMENT);
-  cpu_node *totals =
-      fresh_totals(builder, segments > 1 ? segment_start(builder, opcode, initial) : initial,
-                   CPU_SHAPE(row_count * segments));
+  cpu_node *totals = fresh_totals(builder, initial, CPU_SHAPE(row_count));
   rows_step step = {
       .elements = cpu_formula_of(builder, &input, 1),
-      .kernel = builder->kernels->reduce_rows[opcode][input->element],
+      .kernel = kernel,
       .totals = cpu_stream_of(builder, totals),
+      .row_count = row_count,
       .length = length,
-      .segments_per_row = segments,
-      .total_count = row_count * segments,
-      .totals_per_task = IRG_CEIL_DIV(CPU_TASK_ELEMENTS, length),
+      .rows_per_task = IRG_CEIL_DIV(CPU_TASK_ELEMENTS, length),
   };
-  cpu_emit(builder, run_rows, &step, sizeof step,
-           IRG_CEIL_DIV(step.total_count, step.totals_per_task), step.elements.frame_bytes);
-  return segments > 1 ? reduce_rows(builder, opcode, totals, initial, row_count, segments) : totals;
+  cpu_emit(builder, run_rows, &step, sizeof step, IRG_CEIL_DIV(row_count, step.rows_per_task),
+           step.elements.frame_bytes);
+  return totals;
 }
 
 void cpu_reduce(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inputs,
