@@ -170,6 +170,38 @@ static void updates_in_place_spare_what_is_still_needed(void **state) {
   }
 }
 
+// The initial value is no identity, and must count once however the work is cut.
+static void long_reductions_see_each_element_once(void **state) {
+  (void)state;
+  enum { LENGTH = 70001 };
+  const char *text =
+      "!wide = tensor<2x70001xi32>\n"
+      "!tall = tensor<70001x2xi32>\n"
+      "func.func @main(%a: !wide) -> (tensor<2xi32>, tensor<2xi32>) {\n"
+      "  %init = stablehlo.constant dense<5> : tensor<i32>\n"
+      "  %b = stablehlo.reshape %a : (!wide) -> !tall\n"
+      "  %0 = stablehlo.reduce(%a init: %init) applies stablehlo.add across dimensions = [1]\n"
+      "      : (!wide, tensor<i32>) -> tensor<2xi32>\n"
+      "  %1 = stablehlo.reduce(%b init: %init) applies stablehlo.add across dimensions = [0]\n"
+      "      : (!tall, tensor<i32>) -> tensor<2xi32>\n"
+      "  return %0, %1 : tensor<2xi32>, tensor<2xi32>\n"
+      "}";
+  static int32_t values[2 * LENGTH];
+  int32_t expected[] = {5, 5, 5, 5};
+  for (int i = 0; i < 2 * LENGTH; i++) {
+    values[i] = i % 997 + 1;
+    expected[i / LENGTH] += values[i];
+    expected[2 + i % 2] += values[i];
+  }
+  irg_shape shape = {2, {2, LENGTH}};
+  irg_backend_tensor input = tensor_of(IRG_I32, &shape, values);
+  fixture f;
+  assert_ok(!open_with(&f, "threads", "2"), f.error);
+  assert_ok(!compile(&f, text, &input, 1, 1), f.error);
+  expect_outputs(run(&f, &input, 2), expected, sizeof expected);
+  close_fixture(&f);
+}
+
 static void results_do_not_depend_on_threads_isa_or_folding(void **state) {
   (void)state;
   static const struct {
@@ -207,6 +239,7 @@ int main(void) {
       cmocka_unit_test(what_it_lacks_is_named_with_its_line),
       cmocka_unit_test(each_bind_may_bring_other_sizes),
       cmocka_unit_test(updates_in_place_spare_what_is_still_needed),
+      cmocka_unit_test(long_reductions_see_each_element_once),
       cmocka_unit_test(results_do_not_depend_on_threads_isa_or_folding),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

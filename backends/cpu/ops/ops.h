@@ -44,11 +44,12 @@ typedef struct {
 cpu_reducer cpu_reducer_of_op(cpu_builder *builder, irg_opcode opcode, irg_element element);
 
 // Reduces the first `rank` dimensions of each input, in index order. `totals` go in as the initial
-// values, scalar or whole, and come out as the results; all have the reducer's types.
+// values, scalar or whole, and come out as the results, in the reducer's types.
 void cpu_fold(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inputs, int rank,
               cpu_node **totals);
 
-// The same over any dimensions, in an order that is quicker and more accurate for long ones.
+// The same from scalars over any dimensions, in an order that is quicker and more accurate for long
+// ones.
 void cpu_reduce(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inputs,
                 irg_list dimensions, cpu_node **totals);
 

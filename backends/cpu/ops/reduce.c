@@ -5,6 +5,7 @@
 enum {
   LONGEST_FOLD = 512,  // Beyond this, chunks are reduced first: rounding errors then grow slowly,
   CHUNK = 64,          // and a few totals become a block of them.
+  SEGMENT = 2 * CPU_TASK_ELEMENTS,
 };
 
 cpu_reducer cpu_reducer_of_op(cpu_builder *builder, irg_opcode opcode, irg_element element) {
@@ -136,43 +137,56 @@ static void fold_long(cpu_builder *builder, const cpu_reducer *reducer, cpu_node
   if (length % CHUNK) cpu_fold(builder, reducer, rest, 1, totals);
 }
 
+// A row is cut into segments, each with a total of its own. Most rows are a single one.
 typedef struct {
   cpu_formula elements;
   cpu_row_kernel *kernel;
   cpu_stream totals;  // Dense.
-  int64_t row_count, length, rows_per_task;
+  int64_t length, segments_per_row, total_count, totals_per_task;
 } rows_step;
 
 static void run_rows(const void *context, int64_t task, const cpu_worker *worker) {
   const rows_step *step = context;
   cpu_frame frame = cpu_frame_open(&step->elements, worker->scratch);
-  int64_t end = IRG_MIN(step->row_count, (task + 1) * step->rows_per_task);
+  int64_t end = IRG_MIN(step->total_count, (task + 1) * step->totals_per_task);
   int64_t rows_per_block = IRG_MAX(CPU_BLOCK / step->length, 1);
-  for (int64_t row = task * step->rows_per_task; row < end; row += rows_per_block) {
-    int rows = (int)IRG_MIN(end - row, rows_per_block);
-    char *totals = cpu_stream_span(&step->totals, row, rows);
-    for (int64_t done = 0; done < step->length; done += CPU_BLOCK) {
-      int length = (int)IRG_MIN(step->length - done, CPU_BLOCK);
-      cpu_frame_evaluate(&frame, row * step->length + done, rows * length, NULL);
-      step->kernel(totals, cpu_frame_result(&frame, 0), rows, length);
+  for (int64_t total = task * step->totals_per_task; total < end; total += rows_per_block) {
+    int rows = (int)IRG_MIN(end - total, rows_per_block);
+    int64_t row_start = total / step->segments_per_row * step->length;
+    int64_t at = total % step->segments_per_row * SEGMENT;
+    for (int64_t stop = IRG_MIN(at + SEGMENT, step->length); at < stop; at += CPU_BLOCK) {
+      int length = (int)IRG_MIN(stop - at, CPU_BLOCK);
+      cpu_frame_evaluate(&frame, row_start + at, rows * length, NULL);
+      step->kernel(cpu_stream_span(&step->totals, total, rows), cpu_frame_result(&frame, 0), rows,
+                   length);
     }
   }
 }
 
-static cpu_node *reduce_rows(cpu_builder *builder, cpu_row_kernel *kernel, cpu_node *input,
+// What a segment starts from. For the other ops, applying the initial value again changes nothing.
+static cpu_node *segment_start(cpu_builder *builder, irg_opcode opcode, cpu_node *initial) {
+  if (opcode == IRG_OP_ADD) return cpu_real(builder, initial->element, -0.0);
+  return opcode == IRG_OP_MULTIPLY ? cpu_integer(builder, initial->element, 1) : initial;
+}
+
+static cpu_node *reduce_rows(cpu_builder *builder, irg_opcode opcode, cpu_node *input,
                              cpu_node *initial, int64_t row_count, int64_t length) {
-  cpu_node *totals = fresh_totals(builder, initial, CPU_SHAPE(row_count));
+  int64_t segments = IRG_CEIL_DIV(length, SEGMENT);
+  cpu_node *totals =
+      fresh_totals(builder, segments > 1 ? segment_start(builder, opcode, initial) : initial,
+                   CPU_SHAPE(row_count * segments));
   rows_step step = {
       .elements = cpu_formula_of(builder, &input, 1),
-      .kernel = kernel,
+      .kernel = builder->kernels->reduce_rows[opcode][input->element],
       .totals = cpu_stream_of(builder, totals),
-      .row_count = row_count,
       .length = length,
-      .rows_per_task = IRG_CEIL_DIV(CPU_TASK_ELEMENTS, length),
+      .segments_per_row = segments,
+      .total_count = row_count * segments,
+      .totals_per_task = IRG_CEIL_DIV(CPU_TASK_ELEMENTS, length),
   };
-  cpu_emit(builder, run_rows, &step, sizeof step, IRG_CEIL_DIV(row_count, step.rows_per_task),
-           step.elements.frame_bytes);
-  return totals;
+  cpu_emit(builder, run_rows, &step, sizeof step,
+           IRG_CEIL_DIV(step.total_count, step.totals_per_task), step.elements.frame_bytes);
+  return segments > 1 ? reduce_rows(builder, opcode, totals, initial, row_count, segments) : totals;
 }
 
 void cpu_reduce(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inputs,
@@ -198,12 +212,11 @@ void cpu_reduce(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inp
   int64_t width = irg_shape_count(&result);
   int count = reducer->lambda.result_count;
   irg_element element = reducer->lambda.parameters[0]->element;
-  cpu_row_kernel *kernel = reducer->opcode == IRG_OP_COUNT
-                               ? NULL
-                               : builder->kernels->reduce_rows[reducer->opcode][element];
+  bool has_kernel =
+      reducer->opcode != IRG_OP_COUNT && builder->kernels->reduce_rows[reducer->opcode][element];
 
-  if (kernel && along_rows && length > 0 && length <= (int64_t)LONGEST_FOLD * CPU_BLOCK) {
-    totals[0] = reduce_rows(builder, kernel, cpu_convert(builder, inputs[0], element),
+  if (has_kernel && along_rows && length > 0) {
+    totals[0] = reduce_rows(builder, reducer->opcode, cpu_convert(builder, inputs[0], element),
                             cpu_convert(builder, totals[0], element), width, length);
   } else {
     cpu_node **columns = cpu_node_array(builder, count);
