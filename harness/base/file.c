@@ -9,17 +9,23 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/limits.h"
 #include "base/log_noise.h"
 #include "base/memory.h"
 
 enum { READ_CHUNK_BYTES = 1 << 16 };
+
+static bool check_size(size_t bytes, irg_error *error) {
+  return bytes <= (size_t)irg_limit_value(IRG_LIMIT_FILE_MIB) << 20 ||
+         irg_past_limit(error, IRG_LIMIT_FILE_MIB, "the file");
+}
 
 static bool read_stream(gzFile stream, irg_text *bytes, irg_error *error) {
   for (int got = READ_CHUNK_BYTES; got == READ_CHUNK_BYTES;) {
     got = gzread(stream, irg_text_extend(bytes, READ_CHUNK_BYTES), READ_CHUNK_BYTES);
     bytes->length -= READ_CHUNK_BYTES - IRG_MAX(got, 0);
     bytes->data[bytes->length] = '\0';
-    if (bytes->length > IRG_MAX_FILE_BYTES) return irg_fail(error, "larger than the 4 GiB limit");
+    IRG_TRY(check_size(bytes->length, error));
   }
   int code = Z_OK;
   gzerror(stream, &code);
@@ -31,9 +37,7 @@ bool irg_file_read(const char *path, irg_text *out_bytes, irg_error *error) {
   *out_bytes = (irg_text){0};
   struct stat status;
   if (stat(path, &status) != 0) return irg_fail(error, "%s: %s", path, strerror(errno));
-  if ((size_t)status.st_size > IRG_MAX_FILE_BYTES) {
-    return irg_fail(error, "%s: larger than the 4 GiB limit", path);
-  }
+  if (!check_size(status.st_size, error)) return irg_fail_within(error, "%s", path);
   gzFile stream = gzopen(path, "rbe");
   if (!stream) return irg_fail(error, "%s: %s", path, strerror(errno));
 

@@ -5,8 +5,6 @@
 #include "base/error.h"
 #include "base/text.h"
 
-#define IRG_MAX_FILE_BYTES ((size_t)4 << 30)
-
 // Reads a file, and unpacks it if it is gzip.
 IRG_MUST_USE bool irg_file_read(const char *path, irg_text *out_bytes, irg_error *error);
 

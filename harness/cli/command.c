@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/limits.h"
 #include "reports/console.h"
 
 void irg_complain(const char *message) {
@@ -52,14 +53,20 @@ static void add_flag(irg_arguments *arguments, const char *name, const char *val
 static bool parse(const struct option *table, int argc, char **argv, irg_arguments *arguments,
                   irg_error *error) {
   opterr = 0;
+  bool has_output = false;  // The one flag besides --help that has a letter.
+  for (const struct option *flag = table; flag->name; flag++)
+    has_output |= strcmp(flag->name, "output") == 0;
   for (int position = 1, index = 0, code = 0;
-       (code = getopt_long(argc, argv, "-:h", table, &index)) != -1; position = optind) {
+       (code = getopt_long(argc, argv, has_output ? "-:ho:" : "-:h", table, &index)) != -1;
+       position = optind) {
     irg_view rest = irg_view_of(argv[position]);
     irg_view spelling = irg_view_split(&rest, '=');
     if (code == OPERAND) {
       IRG_PUSH(arguments->operands, optarg);
     } else if (code == 'h') {
       add_flag(arguments, "help", NULL);
+    } else if (code == 'o') {
+      add_flag(arguments, "output", optarg);
     } else if (code == ':' || (code == LONG_FLAG && optarg && !optarg[0])) {
       return irg_fail(error, "%.*s needs a value", IRG_VIEW_ARGS(spelling));
     } else if (code == '?' && optopt == LONG_FLAG) {
@@ -120,7 +127,9 @@ irg_exit irg_command_main(const irg_command *command, int argc, char **argv) {
   struct option *table = getopt_table(command->flags);
   irg_arguments arguments = {0};
   irg_error error;
-  irg_exit outcome = dispatch(command, table, argc, argv, &arguments, &error);
+  irg_exit outcome = irg_limits_check(&error)
+                         ? dispatch(command, table, argc, argv, &arguments, &error)
+                         : IRG_EXIT_UNABLE;
   if (outcome == IRG_EXIT_UNABLE) {
     fflush(stdout);
     irg_complain(error.message);

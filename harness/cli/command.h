@@ -38,6 +38,8 @@ typedef struct {
 
 extern const irg_command irg_run_command;
 extern const irg_command irg_exec_command;
+extern const irg_command irg_inspect_command;
+extern const irg_command irg_convert_command;
 extern const irg_command irg_backends_command;
 extern const irg_command irg_history_list_command;
 

@@ -3,10 +3,9 @@
 #include <math.h>
 
 #include "base/file.h"
-#include "cli/command.h"
+#include "cli/selection.h"
 #include "reports/console.h"
 #include "run/backend.h"
-#include "suite/discover.h"
 #include "tensor/access.h"
 #include "tensor/npy.h"
 
@@ -34,33 +33,15 @@ static bool open_backend(session *self, const char *text, irg_error *error) {
          irg_fail(error, "backend '%s': %s", text, setback.error.message);
 }
 
-static bool open_file(session *self, const char *path, irg_error *error) {
-  IRG_TRY(irg_discover(&path, 1, &self->sources, error));
-  if (self->sources.count != 1) {
-    return irg_fail(error, "%s holds %d files of cases; name one module or one case folder", path,
-                    self->sources.count);
-  }
-  const irg_source *source = &self->sources.items[0];
-  if (source->failure) return irg_fail(error, "%s", source->failure);
-  IRG_TRY(irg_case_file_open(source->path, &self->file, error));
-  irg_console console = irg_console_on(stderr);
-  for (int i = 0; i < self->file.document.warnings.count; i++) {
-    irg_console_lines(&console, IRG_YELLOW, 0, self->file.document.warnings.items[i]);
-  }
-  return true;
-}
-
 static bool prepare(session *self, const irg_arguments *arguments, irg_error *error) {
-  int64_t module = -1;
   int64_t seed = 0;
   int64_t dim = 0;
-  IRG_TRY(irg_flag_integer(arguments, "module", 0, INT32_MAX, &module, error) &&
-          irg_data_flags(arguments, &seed, &dim, error));
+  IRG_TRY(irg_data_flags(arguments, &seed, &dim, error));
   IRG_TRY(open_backend(self, irg_flag_text(arguments, "backend", "reference"), error) &&
-          open_file(self, arguments->operands.items[0], error));
+          irg_find_one_source(arguments, &self->sources, error) &&
+          irg_open_source(self->sources.items, &self->file, error));
   irg_case_entry entry;
-  IRG_TRY(irg_case_file_select(&self->file, (int)module, irg_flag_text(arguments, "function", NULL),
-                               &entry, error));
+  IRG_TRY(irg_select_function(arguments, &self->file, &entry, error));
   const irg_source *source = &self->sources.items[0];
   self->input_values = irg_flag_values(arguments, "input");
   irg_case_options options = {
@@ -179,8 +160,8 @@ static irg_exit exec(const irg_arguments *arguments, irg_error *error) {
 
 static const irg_flag flags[] = {
     {"backend", "SPEC", "KIND[:KEY=VALUE,...] (default: reference)", false},
-    {"module", "N", "Which module of the file, from 0 (default: the first complete one)", false},
-    {"function", "NAME", "Which function (default: the module's entry)", false},
+    IRG_MODULE_FLAG,
+    IRG_FUNCTION_FLAG,
     {"input", "VALUE", "The next argument's data", true},
     IRG_SEED_FLAG,
     IRG_DIM_FLAG,

@@ -2,10 +2,9 @@
 
 #include <string.h>
 
+#include "base/limits.h"
 #include "base/map.h"
 #include "ir/builder.h"
-
-enum { MAX_DEPTH = 200, MAX_VALUES = 4 << 20 };
 
 // The flat values that one value of the source stands for.
 typedef struct {
@@ -26,8 +25,7 @@ typedef struct {
   irg_builder builder;
   irg_values leaves;
   irg_values arguments, outfed;
-  int depth;
-  int64_t values_inlined;
+  int64_t levels_left, values_left;
   bool in_grid, needs_grid;
   irg_error *error;
 } flattener;
@@ -67,12 +65,9 @@ static bool bind(flattener *flat, const scope *in, const irg_value *values, irg_
     in->spans[value] = (span){start, leaf_count(in->function->types[value])};
     start += in->spans[value].count;
   }
-  flat->values_inlined += leaves->count + 1;
-  if (flat->values_inlined > MAX_VALUES) {
-    return irg_fail(flat->error,
-                    "with its calls inlined, the program is past the limit of %d values",
-                    MAX_VALUES);
-  }
+  flat->values_left -= leaves->count + 1;
+  if (flat->values_left < 0)
+    return irg_past_limit(flat->error, IRG_LIMIT_VALUES, "with its calls inlined, the program");
   return start == flat->leaves.count || irg_fail(flat->error, "the number of values is wrong");
 }
 
@@ -113,16 +108,15 @@ static bool flatten_op(flattener *flat, const scope *in, const irg_op *op);
 // Runs a region in place: `arguments` stand for its parameters, and its yields join `results`.
 static bool inline_region(flattener *flat, const scope *in, const irg_region *region,
                           const irg_values *arguments, irg_values *results) {
-  if (flat->depth == MAX_DEPTH) {
-    return irg_fail(flat->error, "calls are recursive, or nest more than %d deep", MAX_DEPTH);
-  }
+  if (flat->levels_left == 0)
+    return irg_past_limit(flat->error, IRG_LIMIT_NESTING, "calls are recursive, or their nesting");
   IRG_TRY(bind(flat, in, region->parameters, 0, region->parameter_count, arguments));
-  flat->depth++;
+  flat->levels_left--;
   for (int i = 0; i < region->op_count; i++) {
     if (!flatten_op(flat, in, &region->ops[i]))
       return irg_fail_at(flat->error, region->ops[i].location);
   }
-  flat->depth--;
+  flat->levels_left++;
   push_leaves(flat, in, region->yields, region->yield_count, results);
   return true;
 }
@@ -396,7 +390,11 @@ static irg_function *finish(flattener *flat, const irg_function *entry, irg_valu
 // Gives no function, and sets `*on_grid`, if the entry turns out to need its module's grid.
 static irg_function *attempt(const irg_module *module, const irg_function *entry,
                              irg_module *destination, bool *on_grid, irg_error *error) {
-  flattener flat = {.source = module, .builder.module = destination, .error = error};
+  flattener flat = {.source = module,
+                    .builder.module = destination,
+                    .levels_left = irg_limit_value(IRG_LIMIT_NESTING),
+                    .values_left = irg_limit_value(IRG_LIMIT_VALUES),
+                    .error = error};
   for (int i = 0; i < module->functions.count; i++) {
     irg_map_put(&flat.functions, irg_view_of(module->functions.items[i]->name), i);
   }

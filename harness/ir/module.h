@@ -50,6 +50,7 @@ typedef struct {
   bool is_public;
   bool is_called;
   // Why the body could not be read, or NULL. Only the cases that reach this function fail with it.
+  // Its body then tells no more than its signature, and that only if `types` is set.
   const irg_error *failure;
   irg_region body;
   int value_count;

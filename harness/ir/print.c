@@ -37,9 +37,25 @@ static void print_elements(const irg_tensor *tensor, int dimension, int64_t *pos
   irg_text_append(text, "]");
 }
 
+static void print_blob(const irg_tensor *tensor, irg_text *text) {
+  const uint8_t *bytes = tensor->data;
+  size_t count = irg_tensor_bytes(tensor);
+  irg_text_append(text, "\"0x");
+  char *digits = irg_text_extend(text, 2 * count);
+  for (size_t i = 0; i < 2 * count; i++)
+    digits[i] = "0123456789ABCDEF"[i % 2 ? bytes[i / 2] & 15 : bytes[i / 2] >> 4];
+  irg_text_append(text, "\"");
+}
+
+// Versions of MLIR differ on how a blob holds elements of under a byte, so those are always listed.
 static void print_dense(const irg_tensor *tensor, const irg_type *type, irg_text *text) {
+  enum { MOST_LISTED = 100 };
   irg_text_append(text, "dense<");
-  if (tensor->count) print_elements(tensor, 0, &(int64_t){0}, text);
+  if (tensor->count > MOST_LISTED && irg_elements[tensor->element].bits >= 8) {
+    print_blob(tensor, text);
+  } else if (tensor->count) {
+    print_elements(tensor, 0, &(int64_t){0}, text);
+  }
   irg_text_append(text, "> : ");
   irg_type_print(&(irg_type){.element = type->element, .shape = type->shape}, text);
 }

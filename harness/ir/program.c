@@ -190,6 +190,29 @@ bool irg_program_extract(const irg_module *module, const irg_function *entry,
   return ok;
 }
 
+void irg_program_embed_data(irg_program *program, irg_tensor *const *inputs) {
+  irg_module *module = program->module;
+  irg_region *body = &module->functions.items[0]->body;
+  int added = program->inputs.count - program->argument_count;
+  irg_op *ops = IRG_ARENA_NEW(&module->arena, irg_op, added + body->op_count);
+  for (int i = 0; i < added; i++) {
+    int input = program->argument_count + i;
+    irg_attribute value = {IRG_ATTR_VALUE, .tensor = program->inputs.items[input].value};
+    if (!value.tensor && inputs)
+      value.tensor = irg_module_keep(module, irg_tensor_retain(inputs[input]));
+    ops[i] = (irg_op){IRG_OP_CONSTANT,
+                      program->inputs.items[input].location,
+                      .result_count = 1,
+                      .attribute_count = value.tensor != NULL,
+                      .first_result = body->parameters[input],
+                      .attributes = IRG_ARENA_COPY(&module->arena, &value, 1)};
+  }
+  for (int i = 0; i < body->op_count; i++) ops[added + i] = body->ops[i];
+  body->ops = ops;
+  body->op_count += added;
+  body->parameter_count = program->inputs.count = program->argument_count;
+}
+
 void irg_program_free(irg_program *program) {
   irg_module_free(program->module);
   free(program->inputs.items);

@@ -60,6 +60,10 @@ IRG_MUST_USE bool irg_program_extract(const irg_module *module, const irg_functi
                                       irg_program *out_program, irg_error *error);
 void irg_program_free(irg_program *program);
 
+// Turns every input but the entry's own arguments back into a constant, so that the program stands
+// alone. Elided weights get their data from `inputs`, by input, or stay elided if that is NULL.
+void irg_program_embed_data(irg_program *program, irg_tensor *const *inputs);
+
 static inline const irg_type *irg_program_input_type(const irg_program *program, int input) {
   return program->main->types[program->main->body.parameters[input]];
 }

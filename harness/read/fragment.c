@@ -57,7 +57,10 @@ static bool survey_line(survey *found, irg_view line) {
       cursor.at++;
     }
   }
-  return depth > 0 && !irg_view_ends_with(line, "{");
+  // The line that ends a region goes on with its op's attributes and types.
+  bool ends_region = irg_view_starts_with(line, "})");
+  return (irg_view_starts_with(line, "%") || ends_region) && depth + 2 * ends_region > 0 &&
+         !irg_view_ends_with(line, "{");
 }
 
 static void describe(survey *found, irg_error *description) {
@@ -82,8 +85,7 @@ void irg_describe_fragment(mlir_cursor *cursor, irg_error *out_description) {
     irg_view line = irg_view_trim(mlir_take_line(cursor));
     is_lazy_ir |=
         irg_view_contains(line, " aten::") || irg_view_contains(line, " xla::device_data");
-    if (survey_line(&found, line) && irg_view_starts_with(line, "%"))
-      list(&found.cut_lines, irg_view_of(number));
+    if (survey_line(&found, line)) list(&found.cut_lines, irg_view_of(number));
     free(number);
   } while (mlir_peek(cursor) && !mlir_starts_item(*cursor) && !hlo_starts_module(*cursor));
   describe(&found, out_description);

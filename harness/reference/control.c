@@ -1,4 +1,6 @@
 // Branches, loops, barriers and tokens.
+#include "base/limits.h"
+#include "base/system.h"
 #include "reference/evaluators.h"
 #include "tensor/access.h"
 
@@ -29,7 +31,12 @@ static bool hand_on_operands(irg_step *step) {
 static bool evaluate_while(irg_step *step) {
   const irg_op *op = step->op;
   hand_on_operands(step);
-  for (;;) {
+  int64_t start_ns = irg_now_ns();
+  for (uint64_t trip = 1;; trip++) {
+    if (trip % 256 == 0 &&
+        (irg_now_ns() - start_ns) / 1000000000 >= irg_limit_value(IRG_LIMIT_LOOP_SECONDS)) {
+      return irg_past_limit(step->error, IRG_LIMIT_LOOP_SECONDS, "while: this loop");
+    }
     irg_tensor *condition = NULL;
     for (int i = 0; i < op->operand_count; i++) {
       step->operands[i] = irg_tensor_retain(step->results[i]);

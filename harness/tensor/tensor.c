@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/limits.h"
 #include "base/memory.h"
 
 // Elements follow the header in one allocation, at the alignment that malloc gives.
@@ -21,12 +22,14 @@ static void initialize(irg_tensor *tensor, irg_element element, const irg_shape 
 }
 
 bool irg_tensor_check_size(irg_element element, const irg_shape *shape, irg_error *error) {
-  if (irg_shape_is_sane(shape) && irg_shape_is_static(shape) &&
-      irg_shape_count(shape) <= IRG_MAX_TENSOR_BYTES / irg_element_bytes(element)) {
-    return true;
+  if (irg_shape_is_sane(shape) && irg_shape_is_static(shape)) {
+    int64_t mebibytes = IRG_CEIL_DIV(irg_shape_count(shape) * irg_element_bytes(element), 1 << 20);
+    if (mebibytes <= 1 || mebibytes <= irg_limit_value(IRG_LIMIT_TENSOR_MIB)) return true;
   }
-  return irg_fail(error, "a tensor of %s is past the limit of %" PRId64 " GiB",
-                  irg_tensor_type_label(element, shape).text, IRG_MAX_TENSOR_BYTES >> 30);
+  char *what = irg_format("a tensor of %s", irg_tensor_type_label(element, shape).text);
+  irg_limit_describe(error, IRG_LIMIT_TENSOR_MIB, what);
+  free(what);
+  return false;
 }
 
 irg_tensor *irg_tensor_new(irg_element element, const irg_shape *shape, irg_error *error) {

@@ -8,8 +8,6 @@
 #include "tensor/element.h"
 #include "tensor/shape.h"
 
-#define IRG_MAX_TENSOR_BYTES (INT64_C(16) << 30)
-
 typedef struct irg_tensor {
   irg_element element;
   irg_shape shape;

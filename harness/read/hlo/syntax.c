@@ -4,9 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/limits.h"
 #include "read/hlo/parser.h"
-
-enum { MAX_TUPLE_DEPTH = 100 };
 
 void hlo_describe_expected(hlo_parser *parser, const char *what) {
   irg_text found = {0};
@@ -62,7 +61,7 @@ static bool element_from_name(irg_view name, irg_element *out_element) {
 }
 
 bool hlo_starts_shape(mlir_cursor cursor) {
-  for (int depth = 0; depth < MAX_TUPLE_DEPTH && mlir_accept(&cursor, "("); depth++) {
+  while (mlir_accept(&cursor, "(")) {
     if (mlir_accept(&cursor, ")")) return true;
   }
   return mlir_take_word(&cursor).length && cursor.at < cursor.end && *cursor.at == '[';
@@ -93,8 +92,10 @@ static bool parse_sizes(hlo_parser *parser, irg_type *type) {
 static bool parse_shape(hlo_parser *parser, int depth, hlo_shape *out_shape);
 
 static bool parse_members(hlo_parser *parser, int depth, irg_type *tuple) {
-  if (depth == MAX_TUPLE_DEPTH)
-    return hlo_fail(parser, "nested more than %d deep", MAX_TUPLE_DEPTH);
+  if (depth > 0 && depth >= irg_limit_value(IRG_LIMIT_NESTING)) {
+    irg_past_limit(parser->error, IRG_LIMIT_NESTING, "this tuple");
+    return irg_fail_at(parser->error, parser->location);
+  }
   irg_types members = {0};
   bool ok = true;
   while (ok && !mlir_accept(&parser->cursor, ")")) {

@@ -135,20 +135,20 @@ static bool parse_statement(mlir_parser *parser, mlir_op *op, result_groups *gro
   return mlir_find_meaning(parser, op->name, op->location, &op->meaning) &&
          (op->is_pretty ? mlir_parse_pretty_op : parse_generic_op)(parser, op) &&
          mlir_parse_trailing_location(parser, &op->location) &&
-         op->meaning.lower(parser, op, results) && define_results(parser, op, groups, results);
+         mlir_lower_any_year(parser, op, results) && define_results(parser, op, groups, results);
 }
 
-// Reads statements up to and including the return, whose operands are `yields`.
-static bool parse_statements(mlir_parser *parser, irg_values *yields) {
+bool mlir_parse_statements(mlir_parser *parser, irg_values *yields, bool *out_returned) {
   bool ok = true;
-  for (bool returned = false; ok && !returned;) {
+  for (*out_returned = false; ok && !*out_returned && !mlir_starts_branch(parser->cursor);) {
     if (mlir_peek(&parser->cursor) == '}') return mlir_expected(parser, "a return");
     mlir_op op = {0};
     result_groups groups = {0};
     irg_values results = {0};
     ok = parse_statement(parser, &op, &groups, &results);
-    returned = is_return(op.name);
-    for (int i = 0; returned && i < op.operands.count; i++) IRG_PUSH(*yields, op.operands.items[i]);
+    *out_returned = is_return(op.name);
+    for (int i = 0; *out_returned && i < op.operands.count; i++)
+      IRG_PUSH(*yields, op.operands.items[i]);
     free(op.operands.items);
     free(op.result_types.items);
     free(op.regions.items);
@@ -171,10 +171,10 @@ bool mlir_parse_parameter(mlir_parser *parser, irg_values *parameters) {
          mlir_parse_trailing_location(parser, &location);
 }
 
-// `^bb0(%a: type, ...):`
-static bool parse_label(mlir_parser *parser, irg_values *parameters) {
+bool mlir_parse_label(mlir_parser *parser, irg_view *out_label, irg_values *parameters) {
   mlir_cursor *cursor = &parser->cursor;
-  if (mlir_take_name(cursor, '^').length == 0) return true;
+  *out_label = mlir_take_name(cursor, '^');
+  if (out_label->length == 0) return true;
   if (mlir_accept(cursor, "(") && !mlir_accept(cursor, ")")) {
     do {
       IRG_TRY(mlir_parse_parameter(parser, parameters));
@@ -190,11 +190,10 @@ bool mlir_parse_region(mlir_parser *parser, const irg_values *parameters, irg_re
   irg_values yields = {0};
   int outer = mlir_open_scope(parser);
   irg_builder_open_region(&parser->builder);
-  bool ok = parse_label(parser, &labelled) && parse_statements(parser, &yields);
-  if (ok && mlir_peek(&parser->cursor) == '^') {
-    ok = mlir_unsupported_at(parser, mlir_location(&parser->cursor),
-                             "a region of several blocks is not supported");
-  }
+  bool returned = false;
+  bool ok = mlir_parse_label(parser, &(irg_view){0}, &labelled) &&
+            mlir_parse_statements(parser, &yields, &returned) &&
+            (returned || mlir_parse_blocks(parser, &yields));
   if (labelled.count) parameters = &labelled;
   *out_region = irg_builder_close_region(&parser->builder, parameters->items, parameters->count,
                                          yields.items, yields.count);

@@ -2,7 +2,6 @@
 // form in which serialised StableHLO carries its checks.
 #include "ir/program.h"
 #include "read/mlir/parser.h"
-#include "tensor/access.h"
 
 // A check's rule, and the bounds that hold unless it states its own.
 typedef struct {
@@ -57,12 +56,8 @@ static bool push_splat(mlir_parser *parser, irg_location location, const irg_typ
   if (!irg_shape_is_static(&type->shape)) {
     return mlir_unsupported_at(parser, location, "this check is not supported on a dynamic shape");
   }
-  irg_attribute value = {IRG_ATTR_VALUE,
-                         .tensor = irg_tensor_zeros(type->element, &(irg_shape){0}, parser->error)};
-  IRG_TRY(value.tensor);
-  irg_tensor_set_code(irg_module_keep(parser->module, value.tensor), 0, code);
-  IRG_PUSH(*values, mlir_emit(parser, IRG_OP_CONSTANT, location, NULL, 0, &value, type));
-  return true;
+  IRG_PUSH(*values, IRG_ABSENT);
+  return mlir_emit_splat(parser, location, type, code, &values->items[values->count - 1]);
 }
 
 bool mlir_lower_check(mlir_parser *parser, mlir_op *op, irg_values *results) {
@@ -87,12 +82,33 @@ bool mlir_lower_check(mlir_parser *parser, mlir_op *op, irg_values *results) {
   return emit_check(parser, op, form);
 }
 
+// Hints for a compiler, and the ops that older StableHLO could carry only as custom calls.
+static bool find_portable_call(irg_view target, mlir_meaning *out_meaning) {
+  static const struct {
+    const char *targets;
+    mlir_meaning meaning;
+  } calls[] = {
+      {"Sharding LayoutConstraint annotate_device_placement", {IRG_OP_CAST, mlir_lower_directly}},
+      {"mhlo.erf", {IRG_OP_ERF, mlir_lower_directly}},
+      {"mhlo.tan", {IRG_OP_TAN, mlir_lower_directly}},
+      {"mhlo.topk", {IRG_OP_TOP_K, mlir_lower_top_k}}};
+  for (int i = 0; i < IRG_COUNT_OF(calls); i++) {
+    if (!irg_view_among(target, calls[i].targets)) continue;
+    *out_meaning = calls[i].meaning;
+    return true;
+  }
+  return false;
+}
+
 bool mlir_lower_custom_call(mlir_parser *parser, mlir_op *op, irg_values *results) {
   const mlir_attribute *target = mlir_take_item(&op->attributes, "call_target_name -");
   if (!target) return mlir_fail_at(parser, op->location, "custom_call: names no target");
-  if (irg_view_is(target->text, "Sharding")) {
-    op->meaning.opcode = IRG_OP_CAST;
-    return mlir_lower_without_attributes(parser, op, results);
+  // What it asserts of dynamic sizes, the verifier checks on each op once they are known.
+  if (irg_view_is(target->text, "shape_assertion")) return true;
+  if (find_portable_call(target->text, &op->meaning)) {
+    const mlir_attribute *own = mlir_take_item(&op->attributes, "mhlo.attributes");
+    op->attributes = own ? *own : (mlir_attribute){0};
+    return op->meaning.lower(parser, op, results);
   }
   const check_form *form = find_form(stablehlo_calls, target->text);
   if (!form) {

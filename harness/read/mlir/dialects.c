@@ -20,6 +20,10 @@ static const struct {
     {"broadcast", {IRG_OP_BROADCAST_IN_DIM, mlir_lower_broadcast}},
     {"dot", {IRG_OP_DOT_GENERAL, mlir_lower_dot}},
     {"dynamic_conv", {IRG_OP_DYNAMIC_CONV, mlir_lower_dynamic_conv}},
+    {"conv", {IRG_OP_CONVOLUTION, mlir_lower_directly}},
+    {"einsum", {IRG_OP_DOT_GENERAL, mlir_lower_einsum}},
+    {"rng_uniform rng_normal", {IRG_OP_RNG, mlir_lower_named_rng}},
+    {"topk", {IRG_OP_TOP_K, mlir_lower_top_k}},
     {"torch_index_select", {IRG_OP_GATHER, mlir_lower_index_select}},
     {"util.optimization_barrier util.do_not_optimize iree.do_not_optimize",
      {IRG_OP_OPTIMIZATION_BARRIER, mlir_lower_directly}},
@@ -74,7 +78,7 @@ bool mlir_find_meaning(mlir_parser *parser, irg_view name, irg_location location
   irg_view key = without_hyphens(parser, name);
   bool broadcasts = irg_view_consume(&key, "chlo.broadcast_");
   if (!broadcasts && !strip_hlo_dialect(&key) && !irg_view_contains(key, ".") &&
-      !irg_view_among(key, "constant call br cond_br")) {
+      !irg_view_among(key, "constant call")) {
     return mlir_fail_at(parser, location, "expected an op, but found '%.*s'", IRG_VIEW_ARGS(name));
   }
   int found = irg_map_get(&parser->meanings_by_name, key);

@@ -267,6 +267,16 @@ irg_value mlir_emit(mlir_parser *parser, irg_opcode opcode, irg_location locatio
   return irg_builder_add(&parser->builder, &op, &type);
 }
 
+bool mlir_emit_splat(mlir_parser *parser, irg_location location, const irg_type *type,
+                     uint64_t code, irg_value *out_value) {
+  irg_attribute value = {IRG_ATTR_VALUE,
+                         .tensor = irg_tensor_zeros(type->element, &(irg_shape){0}, parser->error)};
+  IRG_TRY(value.tensor);
+  irg_tensor_set_code(irg_module_keep(parser->module, value.tensor), 0, code);
+  *out_value = mlir_emit(parser, IRG_OP_CONSTANT, location, NULL, 0, &value, type);
+  return true;
+}
+
 bool mlir_require_tensors(mlir_parser *parser, const mlir_op *op, int operand_count,
                           int result_count) {
   bool ok = op->operands.count == operand_count && op->result_types.count == result_count;

@@ -141,6 +141,23 @@ static bool parse_function_head(mlir_parser *parser, irg_values *parameters, irg
          (!mlir_accept_word(cursor, "attributes") || mlir_expect_group(parser));
 }
 
+// So that `inspect` can show the signature of a function whose body it cannot read.
+static void keep_signature(mlir_parser *parser, const irg_types *parameters,
+                           const irg_types *results, irg_function *function) {
+  irg_values values = {0};
+  for (int i = 0; i < parameters->count + results->count; i++) {
+    const irg_type *type =
+        i < parameters->count ? parameters->items[i] : results->items[i - parameters->count];
+    IRG_PUSH(values, irg_builder_value(&parser->builder, type));
+  }
+  IRG_PUSH(values, IRG_ABSENT);  // So that there is an array even for none.
+  irg_builder_open_region(&parser->builder);
+  irg_region body = irg_builder_close_region(&parser->builder, values.items, parameters->count,
+                                             values.items + parameters->count, results->count);
+  irg_builder_finish(&parser->builder, body, function);
+  free(values.items);
+}
+
 static bool parse_function(reader *read) {
   mlir_parser *parser = &read->parser;
   mlir_cursor *cursor = &parser->cursor;
@@ -156,6 +173,9 @@ static bool parse_function(reader *read) {
   irg_types results = {0};
   int outer = mlir_open_scope(parser);
   bool ok = parse_function_head(parser, &parameters, &results);
+  irg_types parameter_types = {0};
+  for (int i = 0; i < parameters.count; i++)
+    IRG_PUSH(parameter_types, irg_builder_type(&parser->builder, parameters.items[i]));
   if (ok && (mlir_peek(cursor) == '{' || function.is_public || parameters.count)) {
     ok = mlir_peek(cursor) == '{' ? parse_body(read, name, &parameters, &results, &function)
                                   : mlir_expected(parser, "the function's body");
@@ -164,7 +184,9 @@ static bool parse_function(reader *read) {
     keep_failure(parser, &function);
     function.is_called = true;
   }
+  if (function.failure) keep_signature(parser, &parameter_types, &results, &function);
   mlir_close_scope(parser, outer);
+  free(parameter_types.items);
   free(parameters.items);
   free(results.items);
   return ok && add_function(read, name, &function);
@@ -319,6 +341,7 @@ irg_module *mlir_read_module(mlir_cursor *cursor, irg_error *error) {
   irg_module *module = irg_module_new();
   reader read = {
       .parser = {.cursor = *cursor, .error = error, .module = module, .builder.module = module}};
+  read.parser.most_nesting = (int)irg_limit_value(IRG_LIMIT_NESTING);
   mlir_learn_dialects(&read.parser);
   bool ok = parse_items(&read);
   for (int i = 0; i < module->functions.count; i++) {

@@ -33,9 +33,9 @@ bool mlir_parse_integer(mlir_parser *parser, int64_t *out_value) {
 }
 
 bool mlir_descend(mlir_parser *parser) {
-  if (parser->nesting == MLIR_MAX_NESTING) {
-    return mlir_fail_at(parser, mlir_location(&parser->cursor), "nested more than %d deep",
-                        MLIR_MAX_NESTING);
+  if (parser->nesting >= parser->most_nesting) {
+    irg_past_limit(parser->error, IRG_LIMIT_NESTING, "this nesting");
+    return irg_fail_at(parser->error, mlir_location(&parser->cursor));
   }
   parser->nesting++;
   return true;

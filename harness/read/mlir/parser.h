@@ -3,11 +3,10 @@
 #ifndef IRGATE_READ_MLIR_PARSER_H
 #define IRGATE_READ_MLIR_PARSER_H
 
+#include "base/limits.h"
 #include "base/map.h"
 #include "ir/builder.h"
 #include "read/mlir/cursor.h"
-
-enum { MLIR_MAX_NESTING = 100 };
 
 typedef enum {
   MLIR_UNIT,
@@ -67,7 +66,7 @@ struct mlir_parser {
   irg_module *module;
   irg_builder builder;
   irg_arena scratch;
-  int nesting;
+  int nesting, most_nesting;
 
   irg_map meanings_by_name, types_by_text, attribute_aliases, resources_by_name;
   IRG_VECTOR(mlir_meaning) meanings;
@@ -152,12 +151,27 @@ IRG_MUST_USE bool mlir_parse_elements(mlir_parser *parser, irg_view keyword,
 // `%name: type`, with its attributes and location. It is defined in the open scope.
 IRG_MUST_USE bool mlir_parse_parameter(mlir_parser *parser, irg_values *parameters);
 
+// `^bb0(%a: type, ...):`, if one is next.
+IRG_MUST_USE bool mlir_parse_label(mlir_parser *parser, irg_view *out_label,
+                                   irg_values *parameters);
+
+// Reads up to a branch, or up to and including a return, whose operands are `yields`.
+IRG_MUST_USE bool mlir_parse_statements(mlir_parser *parser, irg_values *yields,
+                                        bool *out_returned);
+
 // `{ ops }`. Without a block label, its parameters are `parameters`, already defined.
 IRG_MUST_USE bool mlir_parse_region(mlir_parser *parser, const irg_values *parameters,
                                     irg_region *out_region);
 
 // `(operand types) -> result types`, or a list of types on either side.
 IRG_MUST_USE bool mlir_parse_signature(mlir_parser *parser, mlir_op *op);
+
+// blocks.c
+
+bool mlir_starts_branch(mlir_cursor cursor);
+
+// Reads the branch that ends a region's first block, and all its other blocks.
+IRG_MUST_USE bool mlir_parse_blocks(mlir_parser *parser, irg_values *yields);
 
 // pretty.c
 
@@ -188,6 +202,10 @@ irg_value mlir_emit(mlir_parser *parser, irg_opcode opcode, irg_location locatio
                     const irg_value *operands, int operand_count, const irg_attribute *attribute,
                     const irg_type *type);
 
+// Adds a constant of a static type whose every element has these bits.
+IRG_MUST_USE bool mlir_emit_splat(mlir_parser *parser, irg_location location, const irg_type *type,
+                                  uint64_t code, irg_value *out_value);
+
 // Fails unless the op has this many operands and results, all of them tensors.
 IRG_MUST_USE bool mlir_require_tensors(mlir_parser *parser, const mlir_op *op, int operand_count,
                                        int result_count);
@@ -197,6 +215,12 @@ IRG_MUST_USE bool mlir_require_tensors(mlir_parser *parser, const mlir_op *op, i
 mlir_lowering mlir_lower_async_done, mlir_lower_broadcast, mlir_lower_constant, mlir_lower_dot,
     mlir_lower_dynamic_conv, mlir_lower_global_load, mlir_lower_index_select,
     mlir_lower_without_attributes;
+
+// legacy.c
+
+// Lowers any op by its meaning, once it is brought into today's form.
+mlir_lowering mlir_lower_any_year;
+mlir_lowering mlir_lower_einsum, mlir_lower_named_rng, mlir_lower_top_k;
 
 // broadcasting.c
 

@@ -211,10 +211,9 @@ static bool parse_dialect_type(mlir_parser *parser, irg_type *type) {
 
 // Counts a tuple's members at every depth, but gives up once `*budget` is spent. Aliases can make
 // a short text stand for a huge type.
-static bool is_modest(const irg_type *type, int depth, int *budget) {
+static bool is_modest(const irg_type *type, int levels, int *budget) {
   for (int i = 0; i < type->member_count; i++) {
-    IRG_TRY(--*budget >= 0 && depth < MLIR_MAX_NESTING &&
-            is_modest(type->members[i], depth + 1, budget));
+    IRG_TRY(--*budget >= 0 && levels > 0 && is_modest(type->members[i], levels - 1, budget));
   }
   return true;
 }
@@ -232,9 +231,9 @@ static bool parse_new_type(mlir_parser *parser, irg_type *type) {
   } else {
     return parse_scalar_type(parser, &type->element);  // A scalar is a tensor of rank 0.
   }
-  return is_modest(type, 0, &(int){MAX_MEMBERS}) ||
+  return is_modest(type, parser->most_nesting, &(int){MAX_MEMBERS}) ||
          mlir_fail_at(parser, location, "the tuple is past the limit of %d members or %d levels",
-                      MAX_MEMBERS, MLIR_MAX_NESTING);
+                      MAX_MEMBERS, parser->most_nesting);
 }
 
 // The text of a plain tensor type that starts here, or nothing. Most types are such repeats.

@@ -1,0 +1,113 @@
+// irgate convert
+#include "base/file.h"
+#include "cli/selection.h"
+#include "ir/print.h"
+#include "ir/program.h"
+#include "reports/console.h"
+#include "suite/case.h"
+
+static bool is_stablehlo(const irg_op *op, void *error) {
+  irg_view name = irg_view_of(irg_ops[op->opcode].name);
+  if (irg_view_among(irg_view_split(&name, '.'), "stablehlo chlo")) return true;
+  irg_unsupported(error, "%s has no form in StableHLO",
+                  op->opcode == IRG_OP_PROCESS_GRID ? "a program of several processes"
+                                                    : irg_ops[op->opcode].name);
+  return irg_fail_at(error, op->location);
+}
+
+static bool lacks_weights(const irg_program *program) {
+  for (int i = 0; i < program->inputs.count; i++) {
+    if (program->inputs.items[i].role == IRG_INPUT_ELIDED) return true;
+  }
+  return false;
+}
+
+// They are the weights that `run` and `exec` generate from the same seed.
+static bool embed_generated_weights(const irg_case_file *file, const irg_case_entry *entry,
+                                    const irg_case_options *options, irg_program *program,
+                                    irg_error *error) {
+  irg_case *test = irg_case_load(file, entry, options, error);
+  const irg_prepared *prepared = test ? irg_case_prepare(test, error) : NULL;
+  if (prepared) {
+    irg_program_embed_data(program, prepared->inputs);
+    irg_console console = irg_console_on(stderr);
+    irg_console_lines(&console, IRG_YELLOW, 0,
+                      irg_phrase_of("The module's elided weights are generated, from seed %llu.",
+                                    (unsigned long long)options->seed)
+                          .text);
+  }
+  if (test) irg_case_free(test);
+  return prepared;
+}
+
+static bool convert_entry(const irg_arguments *arguments, const irg_case_file *file,
+                          const irg_case_options *options, irg_program *program, irg_error *error) {
+  irg_case_entry entry;
+  IRG_TRY(irg_select_function(arguments, file, &entry, error));
+  const irg_found_module *found = &file->document.modules.items[entry.module];
+  if (!entry.function) *error = *found->failure;
+  if (!entry.function || !irg_program_extract(found->module, entry.function, program, error) ||
+      !irg_region_walk(&program->main->body, is_stablehlo, error)) {
+    irg_document_explain(&file->document, error);
+    return false;
+  }
+  if (lacks_weights(program) && !irg_flag_text(arguments, "keep-elided", NULL)) {
+    return embed_generated_weights(file, &entry, options, program, error);
+  }
+  irg_program_embed_data(program, NULL);
+  return true;
+}
+
+static bool write_module(const char *path, const irg_program *program, irg_error *error) {
+  irg_text text = {0};
+  irg_print_program(program->main, false, &text);
+  irg_view parts[] = {irg_view_of("module {\n"), {text.data, text.length}, irg_view_of("}\n")};
+  bool ok = irg_file_write(path, parts, IRG_COUNT_OF(parts), error);
+  free(text.data);
+  return ok;
+}
+
+static irg_exit convert(const irg_arguments *arguments, irg_error *error) {
+  const char *output = irg_flag_text(arguments, "output", "-");
+  irg_sources sources = {0};
+  irg_case_file file = {0};
+  irg_program program = {0};
+  int64_t seed = 0;
+  int64_t dim = 0;
+  bool ok = irg_data_flags(arguments, &seed, &dim, error) &&
+            irg_file_check_writable(output, error) &&
+            irg_find_one_source(arguments, &sources, error) &&
+            irg_open_source(sources.items, &file, error);
+  if (ok) {
+    irg_case_options options = {sources.items[0].folder, seed, dim ? dim : sources.items[0].dim,
+                                .without_oracle = true};
+    ok = convert_entry(arguments, &file, &options, &program, error) &&
+         write_module(output, &program, error);
+  }
+  irg_program_free(&program);
+  irg_case_file_close(&file);
+  irg_sources_free(&sources);
+  return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
+}
+
+static const irg_flag flags[] = {
+    IRG_MODULE_FLAG,
+    IRG_FUNCTION_FLAG,
+    {"output", "FILE", "Where to write; also -o (default: standard output)", false},
+    {"keep-elided", NULL, "Leave elided weights elided, in place of generating them", false},
+    IRG_SEED_FLAG,
+    IRG_DIM_FLAG,
+    {0},
+};
+
+const irg_command irg_convert_command = {
+    .name = "convert",
+    .operands = "FILE",
+    .summary = "Print a module as today's StableHLO",
+    .details =
+        "The result is one function, main, with calls inlined and tuples flattened. The values "
+        "that\na module's checks test become its last results.",
+    .flags = flags,
+    .examples = "irgate convert dump.txt --module 2 -o model.mlir",
+    .run = convert,
+};

@@ -1,0 +1,155 @@
+// irgate inspect
+#include <string.h>
+
+#include "base/file.h"
+#include "cli/selection.h"
+#include "ir/census.h"
+#include "read/read.h"
+#include "reports/inspection.h"
+
+static json_t *describe_types(const irg_function *function, const irg_value *values, int count) {
+  json_t *types = json_array();
+  for (int i = 0; i < count; i++) {
+    irg_text text = {0};
+    irg_type_print(function->types[values[i]], &text);
+    json_array_append_new(types, irg_json_text(text.data));
+    free(text.data);
+  }
+  return types;
+}
+
+static void set_signature(json_t *entry, const irg_function *function, int argument_count,
+                          int result_count) {
+  json_object_set_new(entry, "arguments",
+                      describe_types(function, function->body.parameters, argument_count));
+  json_object_set_new(entry, "results",
+                      describe_types(function, function->body.yields, result_count));
+}
+
+// The most frequent first.
+static json_t *describe_ops(int64_t counts[IRG_OP_COUNT]) {
+  json_t *ops = json_object();
+  for (;;) {
+    irg_opcode most = 0;
+    for (irg_opcode opcode = 0; opcode < IRG_OP_COUNT; opcode++)
+      most = counts[opcode] > counts[most] ? opcode : most;
+    if (counts[most] == 0) return ops;
+    json_object_set_new(ops, irg_opcode_name(most), json_integer(counts[most]));
+    counts[most] = 0;
+  }
+}
+
+static void set_costs(json_t *entry, const irg_program *program) {
+  irg_census census = irg_take_census(program);
+  json_object_set_new(entry, "checks", json_integer(program->checks.count));
+  json_object_set_new(entry, "ops", describe_ops(census.op_counts));
+  json_object_set_new(entry, "flops", irg_json_number(census.flops));
+  json_object_set_new(entry, "peak_bytes", irg_json_number(census.peak_bytes));
+  json_object_set_new(entry, "weight_bytes", irg_json_number(census.weight_bytes));
+  json_object_set_new(entry, "elided_weights", json_integer(census.elided_count));
+  json_object_set_new(entry, "lower_bound", json_boolean(census.is_lower_bound));
+}
+
+// A function's failure is also that of its callers, and is listed once.
+static void add_problem(json_t *module, const irg_document *document, irg_error problem) {
+  enum { MOST_LISTED = 100 };
+  json_t *list =
+      json_object_get(module, problem.kind == IRG_ERROR_UNSUPPORTED ? "unsupported" : "errors");
+  size_t index = 0;
+  const json_t *known = NULL;
+  json_array_foreach(list, index, known) {
+    if (irg_json_get_integer(known, "line") == problem.location.line || index + 1 == MOST_LISTED)
+      return;
+  }
+  irg_document_explain(document, &problem);
+  json_array_append_new(list, json_pack("{s:i, s:o}", "line", problem.location.line, "message",
+                                        irg_json_text(problem.message)));
+}
+
+static json_t *describe_entry(json_t *module, const irg_document *document,
+                              const irg_module *source, const irg_function *function) {
+  json_t *entry = json_pack("{s:o, s:i}", "name", irg_json_text(function->name), "line",
+                            function->location.line);
+  irg_program program;
+  irg_error error;
+  if (irg_program_extract(source, function, &program, &error)) {
+    set_signature(entry, program.main, program.argument_count, program.result_count);
+    set_costs(entry, &program);
+    irg_program_free(&program);
+  } else {
+    if (function->types)
+      set_signature(entry, function, function->body.parameter_count, function->body.yield_count);
+    add_problem(module, document, error);
+  }
+  return entry;
+}
+
+static json_t *describe_module(const irg_document *document, const irg_found_module *found) {
+  json_t *module =
+      json_pack("{s:i, s:s, s:b, s:[], s:[], s:[]}", "line", found->line, "format", found->format,
+                "complete", found->complete, "functions", "unsupported", "errors");
+  if (!found->module) {
+    add_problem(module, document, *found->failure);
+    return module;
+  }
+  int count = 0;
+  const irg_function **entries = irg_module_entries(found->module, &count);
+  for (int i = 0; i < count; i++) {
+    json_array_append_new(json_object_get(module, "functions"),
+                          describe_entry(module, document, found->module, entries[i]));
+  }
+  free(entries);
+  for (int i = 0; i < found->module->functions.count; i++) {
+    const irg_error *failure = found->module->functions.items[i]->failure;
+    if (failure) add_problem(module, document, *failure);
+  }
+  return module;
+}
+
+static json_t *describe_document(const irg_document *document) {
+  json_t *modules = json_array();
+  json_t *warnings = json_array();
+  for (int i = 0; i < document->modules.count; i++) {
+    json_array_append_new(modules, describe_module(document, &document->modules.items[i]));
+  }
+  for (int i = 0; i < document->warnings.count; i++)
+    json_array_append_new(warnings, irg_json_text(document->warnings.items[i]));
+  return json_pack("{s:i, s:o, s:o, s:o}", "format", 1, "file", irg_json_text(document->path),
+                   "modules", modules, "warnings", warnings);
+}
+
+static irg_exit inspect(const irg_arguments *arguments, irg_error *error) {
+  const char *json_path = irg_flag_text(arguments, "json", NULL);
+  irg_sources sources = {0};
+  irg_document document = {0};
+  bool ok = (!json_path || irg_file_check_writable(json_path, error)) &&
+            irg_find_one_source(arguments, &sources, error);
+  // A file in which every module is cut off is no failure here: saying so is the job.
+  ok = ok &&
+       (irg_document_read(sources.items[0].path, &document, error) || document.modules.count > 0);
+  if (ok) {
+    json_t *inspection = describe_document(&document);
+    irg_console console = irg_console_on(stdout);
+    if (!json_path || strcmp(json_path, "-") != 0) irg_report_inspection(&console, inspection);
+    ok = !json_path || irg_json_write(json_path, inspection, error);
+    json_decref(inspection);
+  }
+  irg_document_free(&document);
+  irg_sources_free(&sources);
+  return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
+}
+
+static const irg_flag flags[] = {
+    {"json", "FILE", "Write it all as JSON; - is standard output", false}, {0}};
+
+const irg_command irg_inspect_command = {
+    .name = "inspect",
+    .operands = "FILE",
+    .summary = "List the modules in a file or a log",
+    .details =
+        "Shows each module's place, signature, ops, work and memory, and what in it is "
+        "unsupported,\nwrong or cut off. Nothing is run.",
+    .flags = flags,
+    .examples = "irgate inspect ci.log\nirgate inspect model.hlo --json -",
+    .run = inspect,
+};
