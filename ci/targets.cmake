@@ -1,4 +1,5 @@
-# One target a folder. Its sources are the folder's C files, and each foo_test.c is a test program.
+# One target a folder. Its sources are the folder's C files, each foo_test.c is a test program, and
+# each foo_fuzz.c a libFuzzer target.
 
 # irgate_library(NAME [LINKS lib...] [TEST_LINKS lib...] [EXCLUDE regex]) makes irgate_NAME.
 function(irgate_library name)
@@ -9,13 +10,25 @@ function(irgate_library name)
   endif()
   set(tests ${sources})
   list(FILTER tests INCLUDE REGEX "_test\\.c$")
-  list(FILTER sources EXCLUDE REGEX "_test\\.c$")
+  set(fuzzers ${sources})
+  list(FILTER fuzzers INCLUDE REGEX "_fuzz\\.c$")
+  list(FILTER sources EXCLUDE REGEX "_(test|fuzz)\\.c$")
 
   add_library(irgate_${name} STATIC ${sources})
   target_link_libraries(irgate_${name} PUBLIC ${arg_LINKS})
   if(NOT BUILD_TESTING)
     return()
   endif()
+  foreach(source ${fuzzers})
+    get_filename_component(fuzzer ${source} NAME_WE)
+    if(IRGATE_SANITIZE MATCHES "fuzzer-no-link")
+      add_executable(${fuzzer} ${source})
+      target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+    else()
+      add_library(${fuzzer} OBJECT ${source})  # So that it is still compiled and linted.
+    endif()
+    target_link_libraries(${fuzzer} PRIVATE irgate_${name})
+  endforeach()
   foreach(source ${tests})
     get_filename_component(stem ${source} NAME_WE)
     set(test ${name}_${stem})

@@ -41,6 +41,16 @@ static void encodings_give_the_same_text(void **path) {
   }
 }
 
+static void timestamps_and_colours_go_and_lines_stay(void **path) {
+  irg_view log = irg_view_of(
+      "2026-01-02T03:04:05.1234567Z   a\n[03:04:05] \033[1;31mb\033[0m\n"
+      "2026-01-02 03:04:05.678: I dump.cc:12] c\nI0102 03:04:05.678  77 dump.cc:12] d\n"
+      "Jan  2 03:04:05 e\n2026-01-02T03:04:05Z\n[1, 2]\n12:34 f");
+  irg_error error;
+  assert_ok(irg_file_write(*path, &log, 1, &error), error);
+  assert_reads_as(*path, "  a\nb\nc\nd\ne\n\n[1, 2]\n12:34 f");
+}
+
 static void gzip_is_unpacked_and_a_cut_one_is_refused(void **path) {
   gzFile packed = gzopen(*path, "wb");
   gzputs(packed, "module {}\n");
@@ -68,6 +78,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup_teardown(encodings_give_the_same_text, make_file, remove_file),
       cmocka_unit_test_setup_teardown(gzip_is_unpacked_and_a_cut_one_is_refused, make_file,
+                                      remove_file),
+      cmocka_unit_test_setup_teardown(timestamps_and_colours_go_and_lines_stay, make_file,
                                       remove_file),
       cmocka_unit_test(errors_name_the_path_and_the_cause),
   };

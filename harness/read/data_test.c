@@ -1,6 +1,6 @@
 // Runs the data files of the reader and the verifier, and damages them at random.
 //
-// In refused*.mlir, each `// -----` section is wrong in one way, which a comment names:
+// In the refused* files, each `// -----` section is wrong in one way, which a comment names:
 //   // error: TEXT          the next line is refused with a message that holds TEXT
 //   // unsupported: TEXT    the same, as unsupported
 // In spellings.mlir, the functions of a section are one program, spelled in different ways.
@@ -182,10 +182,12 @@ static void damaged_text_gives_a_program_or_a_message(void **path) {
 int main(void) {
   char reader[] = READER_DATA "refused.mlir";
   char verifier[] = VERIFIER_DATA "refused.mlir";
+  char hlo[] = READER_DATA "refused_hlo.txt";
   char spellings[] = READER_DATA "spellings.mlir";
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_prestate(wrong_modules_are_refused_at_their_line, reader),
       cmocka_unit_test_prestate(wrong_modules_are_refused_at_their_line, verifier),
+      cmocka_unit_test_prestate(wrong_modules_are_refused_at_their_line, hlo),
       cmocka_unit_test(spellings_read_alike),
       cmocka_unit_test_prestate(damaged_text_gives_a_program_or_a_message, spellings),
       cmocka_unit_test_prestate(damaged_text_gives_a_program_or_a_message, verifier),

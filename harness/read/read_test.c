@@ -48,6 +48,32 @@ static void a_module_behind_a_cut_one_is_still_found(void **state) {
   irg_document_free(&log);
 }
 
+static void modules_are_found_behind_markers_and_within_lines(void **state) {
+  (void)state;
+  irg_document log = parse(
+      "## BEGIN_GRAPH\nHloModule a\nENTRY e {\n  x = f32[] parameter(0)\n## END_GRAPH\n"
+      "compiling HloModule b, is_scheduled=true\n\nENTRY e {\n  x = f32[] parameter(0)\n}\n"
+      "An HloModule is a list of computations.\n"
+      "m.mlir:1:1: note: see current operation: " IDENTITY);
+  assert_int_equal(log.modules.count, 3);
+  assert_false(log.modules.items[0].complete);
+  assert_int_equal(log.modules.items[1].line, 6);
+  assert_string_equal(log.modules.items[1].format, "hlo");
+  assert_string_equal(log.modules.items[2].format, "mlir");
+  irg_document_free(&log);
+}
+
+static void a_fragment_says_what_it_lacks(void **state) {
+  (void)state;
+  irg_error error = refusal(irg_view_of(
+      "  %2 = stablehlo.add %0, %arg1 : tensor<f32>\n"
+      "  %3 = call @f(%2) : (tensor<f32>) -> tensor<f\n  %4 = stablehlo.abs %3 : tensor<f32>\n"));
+  assert_contains(error.message, "fragment: 3 ops");
+  assert_contains(
+      error.message,
+      "lacks the values %0, %arg1. It lacks the functions @f. These lines are cut short: 2\n");
+}
+
 static void a_wrong_function_fails_alone(void **state) {
   (void)state;
   irg_document file = parse("func.func @wrong() {\n  my.op { nested { } }\n  return\n}\n" IDENTITY);
@@ -85,6 +111,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_log_gives_its_whole_modules_and_warns_of_the_cut_one),
       cmocka_unit_test(a_module_behind_a_cut_one_is_still_found),
+      cmocka_unit_test(modules_are_found_behind_markers_and_within_lines),
+      cmocka_unit_test(a_fragment_says_what_it_lacks),
       cmocka_unit_test(a_wrong_function_fails_alone),
       cmocka_unit_test(an_error_shows_its_line_with_a_caret),
       cmocka_unit_test(what_is_no_module_says_what_it_is),
