@@ -7,6 +7,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -125,6 +126,35 @@ def scaling_targets() -> list[Target]:
     ]
 
 
+def reading_cost(path: Path) -> tuple[float, int]:
+    outcomes = [call(PRINTER, path, "--read-only") for _ in range(3)]
+    return min(each.seconds for each in outcomes), outcomes[0].peak_bytes
+
+
+def write_chain(path: Path, lines: Iterable[str]) -> None:
+    path.write_text("func.func @main(%0: tensor<4xf32>) {\n" + "".join(lines) + "return\n}\n")
+
+
+def reading_targets() -> list[Target]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "read.mlir"
+        blob = np.random.default_rng(0).bytes(4_000_000).hex()
+        weight = f'stablehlo.constant dense<"0x{blob}"> : tensor<1000000xf32>'
+        write_chain(path, (f"%{index + 1} = {weight}\n" for index in range(25)))
+        size = path.stat().st_size
+        seconds, peak_bytes = reading_cost(path)
+        times = []
+        for count in (100_000, 1_000_000):
+            ops = (f"%{i + 1} = stablehlo.add %{i}, %0 : tensor<4xf32>\n" for i in range(count))
+            write_chain(path, ops)
+            times.append(reading_cost(path)[0])
+    return [
+        Target("Reading 200 MB of hex weights, time", seconds, size / 200e6, "s"),
+        Target("Reading 200 MB of hex weights, memory to size", peak_bytes / size, 2, "times"),
+        Target("Reading ten times the ops, time", times[1] / times[0], 15, "times"),
+    ]
+
+
 def print_report(timings: list[Timing], targets: list[Target]) -> None:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     machine = model[1] if model else platform.machine()
@@ -154,7 +184,7 @@ def main() -> int:
             ratio, limit = timing.reference / timing.peer, 100 if "stablehlo.while" in text else 30
             timings.append(timing)
             targets.append(Target(f"{path.stem} on `reference`, to XLA", ratio, limit, "times"))
-    targets += [testdata_target(), *scaling_targets()]
+    targets += [testdata_target(), *scaling_targets(), *reading_targets()]
     print_report(timings, targets)
     return 0 if all(target.is_met for target in targets) else 1
 

@@ -5,10 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum {
-  IRG_MAX_RANK = 16,
-  IRG_DYNAMIC = -1,  // The size of a dimension that only a run decides.
-};
+#ifndef IRG_MAX_RANK
+#define IRG_MAX_RANK 16
+#endif
+_Static_assert(IRG_MAX_RANK <= 30, "sets of dimensions are masks of 32 bits");
+
+enum { IRG_DYNAMIC = -1 };  // The size of a dimension that only a run decides.
 
 // No shape that passes `irg_shape_is_sane` has more elements, so products of sizes cannot overflow.
 #define IRG_MAX_ELEMENTS (INT64_C(1) << 48)
@@ -53,7 +55,7 @@ static inline bool irg_shape_next_index(const irg_shape *shape, int64_t *index) 
 
 // Short text for messages, returned by value: `printf("%s", irg_shape_label(&shape).text)`.
 typedef struct {
-  char text[400];
+  char text[25 * IRG_MAX_RANK];
 } irg_label;
 
 // "[2, ?, 4]"
