@@ -6,8 +6,7 @@ static irg_element wider_float(irg_element element, irg_element operand) {
   return element == IRG_F32 ? IRG_F64 : element == IRG_C64 ? IRG_C128 : element;
 }
 
-// Converts both operands to the type that their product is summed in.
-static void convert_operands(cpu_builder *builder, const cpu_op *op) {
+void cpu_convert_factors(cpu_builder *builder, const cpu_op *op) {
   cpu_node **operands = op->operands;
   irg_element result = op->result_types[0].element;
   irg_element element = wider_float(wider_float(cpu_wide_element(result), operands[0]->element),
@@ -23,9 +22,8 @@ static void convert_operands(cpu_builder *builder, const cpu_op *op) {
   }
 }
 
-// `rhs` may have further dimensions of size 1. The result has the operands' type.
-static cpu_node *dot(cpu_builder *builder, const irg_op *source, cpu_node *lhs, cpu_node *rhs,
-                     const irg_shape *shape) {
+cpu_node *cpu_dot(cpu_builder *builder, const irg_op *source, cpu_node *lhs, cpu_node *rhs,
+                  const irg_shape *shape) {
   irg_list lhs_batching = irg_op_list(source, IRG_ATTR_LHS_BATCHING);
   irg_list rhs_batching = irg_op_list(source, IRG_ATTR_RHS_BATCHING);
   irg_list lhs_contracting = irg_op_list(source, IRG_ATTR_LHS_CONTRACTING);
@@ -47,56 +45,10 @@ static cpu_node *dot(cpu_builder *builder, const irg_op *source, cpu_node *lhs, 
 
 void cpu_lower_dot_general(cpu_builder *builder, const cpu_op *op) {
   const irg_type *type = &op->result_types[0];
-  convert_operands(builder, op);
-  op->results[0] =
-      cpu_convert(builder, dot(builder, op->source, op->operands[0], op->operands[1], &type->shape),
-                  type->element);
-}
-
-// Only the mode in which groups of rows each have their own rhs. Every group's product is computed
-// whole, and its rows are picked out.
-void cpu_lower_ragged_dot(cpu_builder *builder, const cpu_op *op) {
-  const irg_type *type = &op->result_types[0];
-  irg_list batching = irg_op_list(op->source, IRG_ATTR_LHS_BATCHING);
-  cpu_dims rows = {0};
-  cpu_dims_append(&rows, batching);
-  cpu_dims_append_others(&rows, op->operands[0]->shape.rank, batching,
-                         irg_op_list(op->source, IRG_ATTR_LHS_CONTRACTING));
-  int ragged = irg_list_find(cpu_dims_list(&rows), irg_op_integer(op->source, IRG_ATTR_LHS_RAGGED));
-  if (ragged < batching.count) {
-    cpu_unsupported(builder,
-                    "the cpu backend lacks ragged_dot along a batching or contracting dimension");
-    return;
-  }
-  convert_operands(builder, op);
-  cpu_node *sizes = cpu_materialize(builder, cpu_index(builder, op->operands[2]));
-  int last = sizes->shape.rank - 1;
-  irg_shape prefix = cpu_shape_without(&sizes->shape, last);
-  cpu_dims leading = cpu_leading_dims(last);
-  cpu_node *row = cpu_iota(builder, IRG_I64, &type->shape, ragged);
-  cpu_node *start = cpu_splat(builder, cpu_integer(builder, IRG_I64, 0), &prefix);
-  cpu_node *result =
-      cpu_splat(builder, cpu_integer(builder, op->operands[0]->element, 0), &type->shape);
-  for (int64_t group = 0; group < sizes->shape.dims[last] && !builder->failed; group++) {
-    cpu_node *size =
-        cpu_clamp(builder, cpu_integer(builder, IRG_I64, 0),
-                  cpu_reshape(builder, cpu_slice(builder, sizes, last, group, 1, 1), &prefix),
-                  cpu_integer(builder, IRG_I64, type->shape.dims[ragged]));
-    cpu_node *end = cpu_binary(builder, IRG_OP_ADD, start, size);
-    cpu_node *inside = cpu_binary(
-        builder, IRG_OP_AND,
-        cpu_compare(builder, IRG_GE, row,
-                    cpu_broadcast(builder, start, &type->shape, cpu_dims_list(&leading))),
-        cpu_compare(builder, IRG_LT, row,
-                    cpu_broadcast(builder, end, &type->shape, cpu_dims_list(&leading))));
-    cpu_node *rhs = cpu_slice(builder, op->operands[1],
-                              (int)irg_op_integer(op->source, IRG_ATTR_RHS_GROUP), group, 1, 1);
-    result = cpu_copy(
-        builder, cpu_select(builder, inside,
-                            dot(builder, op->source, op->operands[0], rhs, &type->shape), result));
-    start = end;
-  }
-  op->results[0] = cpu_convert(builder, result, type->element);
+  cpu_convert_factors(builder, op);
+  op->results[0] = cpu_convert(
+      builder, cpu_dot(builder, op->source, op->operands[0], op->operands[1], &type->shape),
+      type->element);
 }
 
 // The order [first, spatial..., last] of an operand's or the result's dimensions.
@@ -180,7 +132,7 @@ void cpu_lower_convolution(cpu_builder *builder, const cpu_op *op) {
                   ? whole
                   : irg_op_window_axis(op->source, d - 1, &op->operands[1]->shape);
   }
-  convert_operands(builder, op);
+  cpu_convert_factors(builder, op);
   int window_rank = 0;
   cpu_node *lhs = patches(builder, op, axes, &window_rank);
   if (builder->failed) return;

@@ -75,4 +75,11 @@ void cpu_scatter(cpu_builder *builder, const cpu_lambda *combine, cpu_node **tar
 cpu_node *cpu_matmul(cpu_builder *builder, cpu_node *lhs, cpu_node *rhs, int batch_rank,
                      int inner_rank);
 
+// Converts the op's first two operands to the type that their product is summed in.
+void cpu_convert_factors(cpu_builder *builder, const cpu_op *op);
+
+// The product of two such nodes by the dimension numbers of `source`, under `shape`.
+cpu_node *cpu_dot(cpu_builder *builder, const irg_op *source, cpu_node *lhs, cpu_node *rhs,
+                  const irg_shape *shape);
+
 #endif
