@@ -109,6 +109,11 @@ static bool parse_body(reader *read, irg_view name, const irg_values *parameters
   return true;
 }
 
+static bool parse_empty_signature(mlir_parser *parser) {
+  return mlir_expect(parser, ":") && mlir_expect_group(parser) && mlir_expect(parser, "->") &&
+         mlir_expect_group(parser);
+}
+
 // `"func.func"() <{...}> ({ ... }) {...} : () -> ()`
 static bool parse_generic_function(reader *read, irg_function *function) {
   mlir_parser *parser = &read->parser;
@@ -117,7 +122,7 @@ static bool parse_generic_function(reader *read, irg_function *function) {
           mlir_expect(parser, "(") &&
           parse_body(read, (irg_view){0}, &(irg_values){0}, NULL, function) &&
           mlir_expect(parser, ")") && mlir_parse_dictionary(parser, &attributes) &&
-          mlir_parse_signature(parser, &(mlir_op){0}));
+          parse_empty_signature(parser));
   const mlir_attribute *name = mlir_take_item(&attributes, "sym_name");
   const mlir_attribute *visibility = mlir_take_item(&attributes, "sym_visibility");
   function->is_public = !visibility || irg_view_is(visibility->text, "public");
@@ -273,7 +278,7 @@ static bool parse_module(reader *read) {
   parser->nesting--;
   if (generic) {
     IRG_TRY(mlir_expect(parser, ")") && mlir_parse_dictionary(parser, &attributes) &&
-            mlir_parse_signature(parser, &(mlir_op){0}));
+            parse_empty_signature(parser));
   }
   return take_process_count(parser, &attributes, "mhlo.num_replicas",
                             &parser->module->replica_count) &&
