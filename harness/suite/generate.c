@@ -86,7 +86,7 @@ static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, i
         .dynamic_size = size_at(&known, 0),
         .random = irg_random_stream(recipe->seed, stream),
     };
-    irg_shape shape = like ? like[i]->shape : static_shape(filler.type, &known);
+    irg_shape shape = given[i] ? given[i]->shape : static_shape(filler.type, &known);
     out_inputs[i] = irg_tensor_new(filler.type->element, &shape, error);
     ok = out_inputs[i] || irg_fail_within(error, "input %d", i);
     if (ok) irg_fill(&filler, out_inputs[i]);
