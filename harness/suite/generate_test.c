@@ -107,17 +107,18 @@ static void arguments_stay_in_their_domains(void **state) {
 static void inspect_loop(const fixture *self) {
   expect_within(self->prepared->inputs[0], 0, 1);
   expect_within(self->prepared->inputs[1], 2, 10);
+  expect_within(self->prepared->inputs[2], 1, 2);
 }
 
 static void loops_run_a_few_times(void **state) {
   (void)state;
   for_each_seed(
       "!i = tensor<i64>\n!f = tensor<4xf32>\n"
-      "func.func @main(%start: !i, %end: !i, %x: !f) -> !f {\n"
+      "func.func @main(%start: !i, %end: !i, %step: !i, %x: !f) -> !f {\n"
       "%r:3 = stablehlo.while(%i = %start, %n = %end, %v = %x) : !i, !i, !f\ncond {\n"
       "%p = stablehlo.compare LT, %i, %n, SIGNED : (!i, !i) -> tensor<i1>\n"
       "stablehlo.return %p : tensor<i1>\n} do {\n"
-      "%one = stablehlo.constant dense<1> : !i\n%j = stablehlo.add %i, %one : !i\n"
+      "%j = stablehlo.add %i, %step : !i\n"
       "%w = stablehlo.sine %v : !f\nstablehlo.return %j, %n, %w : !i, !i, !f\n}\n"
       "return %r#2 : !f\n}\n",
       inspect_loop);

@@ -36,8 +36,9 @@ static void visit_regions(irg_use_analysis *self, const irg_op *op) {
                    is_loop && r == 0 ? plain(IRG_USE_LOOP_BOUND)
                                      : loosened(self->uses[op->first_result + k]));
       // What the condition needs of a carried value, it needs of the next one too.
-      if (is_loop && r == 1)
+      if (is_loop && r == 1) {
         irg_use_need(self, region->yields[k], self->uses[op->regions[0].parameters[k]]);
+      }
     }
     visit_region(self, region);
     if (!is_loop && op->opcode != IRG_OP_MAP && op->opcode != IRG_OP_PROCESS_GRID) continue;

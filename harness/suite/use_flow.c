@@ -79,8 +79,8 @@ static void visit_term(irg_use_analysis *self, const irg_op *op, int k, irg_use 
     if (offset <= use.high) use.high -= offset < 0 ? use.high / 2 : offset;
     irg_use_need(self, value, beside.is_constant && offset > use.high ? use : loosened(use));
   } else if (use.kind == IRG_USE_LOOP_BOUND) {
-    irg_use_need(self, value,
-                 ranged(use.kind, IRG_MAX(use.low, 1), use.high));  // A step of 0 never ends.
+    // A step of 0 never ends.
+    irg_use_need(self, value, ranged(use.kind, IRG_MAX(use.low, 1), use.high));
   } else if (survives_arithmetic(use) && (op->opcode == IRG_OP_ADD || use.kind >= IRG_USE_MASK)) {
     irg_use_need(self, value, loosened(use));
   }
