@@ -56,6 +56,7 @@ static int read_suite(void **state) {
   glob_t files;
   if (!seen || chdir(IRGATE_SOURCE_DIR) != 0) return -1;
   if (glob("suites/conformance/*.mlir", 0, NULL, &files) != 0) return -1;
+  if (glob("suites/iree/*.mlir", GLOB_APPEND, NULL, &files) != 0) return -1;
   for (size_t i = 0; i < files.gl_pathc; i++) note_file(files.gl_pathv[i], seen);
   globfree(&files);
   return 0;

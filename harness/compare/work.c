@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ir/structured.h"
 #include "tensor/access.h"
 
 enum { WORK_PER_OP = 600, WORK_PER_ELEMENT = 16, UNKNOWN_TRIP_COUNT = 16 };
@@ -37,6 +38,22 @@ static double trip_count(const estimator *self, const irg_region *condition) {
   return trips > 0 ? trips : UNKNOWN_TRIP_COUNT;
 }
 
+// The iterations of the loops that a structured op's first result does not depend on.
+static double reduced_iterations(const estimator *self, const irg_op *op, irg_loop_set among) {
+  double iterations = 1;
+  among &= ~irg_affine_loops(irg_op_map(self->function, op, op->operand_count - op->result_count));
+  for (int k = 0; k < op->operand_count; k++) {
+    irg_affine_map map = irg_op_map(self->function, op, k);
+    for (int d = 0; d < map.rank; d++) {
+      int loop = irg_affine_plain_loop(map, d);
+      if (loop < 0 || !(among >> loop & 1)) continue;
+      iterations *= size_of(self, op->operands[k], d);
+      among &= ~(1U << loop);
+    }
+  }
+  return iterations;
+}
+
 // How many terms make up one element of the result, beyond a single pass over the operands.
 static double terms_per_element(const estimator *self, const irg_op *op) {
   double terms = 1;
@@ -59,6 +76,11 @@ static double terms_per_element(const estimator *self, const irg_op *op) {
       for (int i = 0; i < window.count; i++) terms *= (double)window.items[i];
       return WORK_PER_ELEMENT * terms;
     }
+    case IRG_OP_GENERIC:
+      return WORK_PER_ELEMENT * (1 + op->regions->op_count) * reduced_iterations(self, op, ~0U);
+    case IRG_OP_ATTENTION:
+    case IRG_OP_ONLINE_ATTENTION:
+      return 4 * reduced_iterations(self, op, irg_op_attention(self->function, op).keys);
     case IRG_OP_CHOLESKY:
     case IRG_OP_TRIANGULAR_SOLVE:
       return size_of(self, op->operands[0], self->function->types[op->operands[0]]->shape.rank - 1);

@@ -97,6 +97,9 @@
   X(SPLIT_COUNT,               "split_count",                      "",             INTEGER, NONE) \
   X(REPLICA_COUNT,             "replica_count",                    "",             INTEGER, NONE) \
   X(PARTITION_COUNT,           "partition_count",                  "",             INTEGER, NONE) \
+  X(INDEXING_MAPS,             "indexing_maps",                    "",             MATRIX,  NONE) \
+  X(SCORE_INDICES,             "score_indices",                    "",             LIST,    NONE) \
+  X(USE_EXP2,                  "use_exp2",                         "",             BOOL,    NONE) \
   X(CALLEE,                    "callee",                           "decomposition", SYMBOLS, NONE) \
   X(PROGRAMS,                  "programs",                         "",             SYMBOLS, NONE) \
   X(INFEED,                    "infeed",                           "",             SYMBOLS, NONE) \

@@ -155,6 +155,12 @@
   X(SORT,               "stablehlo.sort",               MANY, MANY, 1, ANY, NONE, sort,          MAY(DIMENSION), MAY(IS_STABLE)) \
   X(SCAN,               "chlo.scan",                    MANY, MANY, 1, ANY, NONE, scan,          NEED(DIMENSION), MAY(IS_REVERSE))
 
+// See structured.h.
+#define IRG_STRUCTURED_OPS(X) \
+  X(GENERIC,          "linalg.generic",                   MANY, MANY, 1, ANY,   NONE, generic,   NEED(INDEXING_MAPS)) \
+  X(ATTENTION,        "iree_linalg_ext.attention",        MANY, 1,    1, FLOAT, NONE, attention, NEED(INDEXING_MAPS), MAY(SCORE_INDICES)) \
+  X(ONLINE_ATTENTION, "iree_linalg_ext.online_attention", MANY, 3,    1, FLOAT, NONE, attention, NEED(INDEXING_MAPS), MAY(SCORE_INDICES), MAY(USE_EXP2))
+
 #define IRG_CONTROL_OPS(X) \
   X(IF,                   "stablehlo.if",                   1,    MANY, 2,    BOOL,   PASSES, branch,    NO_ATTRIBUTES) \
   X(CASE,                 "stablehlo.case",                 1,    MANY, MANY, SIGNED, PASSES, branch,    NO_ATTRIBUTES) \
@@ -193,7 +199,7 @@
 
 #define IRG_OP_TABLE(X) \
   IRG_ELEMENTWISE_OPS(X) IRG_MOVEMENT_OPS(X) IRG_DYNAMIC_OPS(X) IRG_ALGEBRA_OPS(X) \
-  IRG_REGION_OPS(X) IRG_CONTROL_OPS(X) IRG_PROCESS_OPS(X) IRG_SOURCE_OPS(X)
+  IRG_REGION_OPS(X) IRG_STRUCTURED_OPS(X) IRG_CONTROL_OPS(X) IRG_PROCESS_OPS(X) IRG_SOURCE_OPS(X)
 // clang-format on
 
 #endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ir/geometry.h"
+#include "ir/structured.h"
 #include "tensor/access.h"
 
 typedef struct {
@@ -112,7 +113,13 @@ static void print_attribute(const printer *out, const irg_op *op, const irg_attr
     case IRG_FORM_BOOLS:
       print_items(op, key, list, list.count ? "array<i1: " : "array<i1", ">", text);
       break;
-    case IRG_FORM_MATRIX: print_matrix(op, attribute, text); break;
+    case IRG_FORM_MATRIX:
+      if (key == IRG_ATTR_INDEXING_MAPS) {
+        irg_print_indexing_maps(out->function, op, text);
+      } else {
+        print_matrix(op, attribute, text);
+      }
+      break;
     case IRG_FORM_REAL32: irg_text_format(text, "%.8e : f32", attribute->real); break;
     case IRG_FORM_TENSOR:
       print_dense(attribute->tensor, out->function->types[op->first_result], text);

@@ -7,6 +7,7 @@
 extern irg_evaluator *const irg_movement_evaluators[IRG_OP_COUNT];
 extern irg_evaluator *const irg_control_evaluators[IRG_OP_COUNT];
 extern irg_evaluator *const irg_region_evaluators[IRG_OP_COUNT];  // With top_k.
+extern irg_evaluator *const irg_structured_evaluators[IRG_OP_COUNT];
 
 irg_evaluator irg_evaluate_elementwise;
 irg_evaluator irg_evaluate_gather;

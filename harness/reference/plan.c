@@ -22,7 +22,7 @@ typedef struct {
 irg_evaluator *irg_evaluator_of(irg_opcode opcode) {
   static irg_evaluator *const *const families[] = {
       irg_movement_evaluators, irg_control_evaluators, irg_region_evaluators,
-      irg_algebra_evaluators,  irg_process_evaluators,
+      irg_algebra_evaluators,  irg_process_evaluators, irg_structured_evaluators,
   };
   if (irg_opcode_has(opcode, IRG_TRAIT_ELEMENTWISE)) return irg_evaluate_elementwise;
   for (int i = 0; i < IRG_COUNT_OF(families); i++) {

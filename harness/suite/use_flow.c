@@ -1,5 +1,6 @@
 // How a use passes through arithmetic, and the roles that arithmetic gives: weights, gains, masks.
 #include "ir/geometry.h"
+#include "ir/structured.h"
 #include "suite/use_analysis.h"
 
 // A factor this large turns zeros and ones into a mask for logits.
@@ -184,6 +185,29 @@ static void visit_relay(irg_use_analysis *self, const irg_op *op, irg_use use) {
   irg_use_need(self, operand, use);
 }
 
+// Queries and keys get the deviation that makes scores those of good logits. A scale that is an
+// input is near 1.
+static void visit_attention(irg_use_analysis *self, const irg_op *op) {
+  irg_attention attention = irg_op_attention(self->function, op);
+  irg_affine_map map = irg_op_map(self->function, op, IRG_QUERY);
+  double depth = 1;
+  for (int d = 0; d < map.rank; d++) {
+    if (irg_affine_row_loops(map, d) & attention.depth)
+      depth *= (double)IRG_MAX(size_of(self, op->operands[IRG_QUERY], d), 1);
+  }
+  irg_origin scale = self->origins[op->operands[IRG_SCALE]];
+  double factor = scale.is_constant && isnormal(scale.constant) ? fabs(scale.constant) : 1;
+  irg_use use = {.kind = IRG_USE_LOGITS, .deviation = sqrt(logit_deviation / factor / sqrt(depth))};
+  irg_use_need(self, op->operands[IRG_QUERY], use);
+  irg_use_need(self, op->operands[IRG_KEY], use);
+  irg_use_need(self, op->operands[IRG_SCALE], plain(IRG_USE_GAIN));
+  if (attention.is_online)
+    irg_use_need(self, op->operands[op->operand_count - 1], plain(IRG_USE_POSITIVE));
+  if (!attention.has_mask) return;
+  bool adds = is_kind(self, op->operands[IRG_MASK], IRG_KIND_FLOAT);
+  irg_use_need(self, op->operands[IRG_MASK], plain(adds ? IRG_USE_ADDITIVE_MASK : IRG_USE_MASK));
+}
+
 void irg_use_visit_flow(irg_use_analysis *self, const irg_op *op, irg_use use) {
   switch (op->opcode) {
     case IRG_OP_ADD:
@@ -201,6 +225,8 @@ void irg_use_visit_flow(irg_use_analysis *self, const irg_op *op, irg_use use) {
     case IRG_OP_RAGGED_DOT:
     case IRG_OP_CONVOLUTION:
     case IRG_OP_DYNAMIC_CONV: visit_contraction(self, op, use); break;
+    case IRG_OP_ATTENTION:
+    case IRG_OP_ONLINE_ATTENTION: visit_attention(self, op); break;
     case IRG_OP_REDUCE: visit_reduce(self, op, use); break;
     case IRG_OP_CONCATENATE: visit_concatenate(self, op, use); break;
     case IRG_OP_SELECT:

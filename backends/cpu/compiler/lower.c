@@ -1,6 +1,6 @@
 #include "backends/cpu/compiler/lower.h"
 
-#include "backends/cpu/ops/ops.h"
+#include "backends/cpu/structured/structured.h"
 #include "ir/verify.h"
 
 // Longer chains are cut, which bounds recursion over nodes.
@@ -144,6 +144,7 @@ static bool is_single(const cpu_scope *scope, irg_value value) {
 static void inline_op(cpu_scope *scope, const irg_op *source) {
   cpu_builder *builder = scope->builder;
   irg_opcode opcode = source->opcode;
+  if (cpu_inline_table_op(scope, source)) return;
   bool is_identity =
       opcode == IRG_OP_RESHAPE || opcode == IRG_OP_BROADCAST_IN_DIM || opcode == IRG_OP_TRANSPOSE;
   bool can_inline = is_identity || irg_opcode_has(opcode, IRG_TRAIT_ELEMENTWISE) ||

@@ -1,6 +1,8 @@
 // The table of lowerings, and quantization around them.
 #include "backends/cpu/ops/ops.h"
 
+#include "backends/cpu/structured/structured.h"
+
 static cpu_lowering *const lowerings[IRG_OP_COUNT] = {
     [IRG_OP_CONSTANT] = cpu_lower_constant,
     [IRG_OP_IOTA] = cpu_lower_iota,
@@ -35,6 +37,9 @@ static cpu_lowering *const lowerings[IRG_OP_COUNT] = {
     [IRG_OP_SELECT_AND_SCATTER] = cpu_lower_select_and_scatter,
     [IRG_OP_SORT] = cpu_lower_sort,
     [IRG_OP_SCAN] = cpu_lower_scan,
+    [IRG_OP_GENERIC] = cpu_lower_generic,
+    [IRG_OP_ATTENTION] = cpu_lower_attention,
+    [IRG_OP_ONLINE_ATTENTION] = cpu_lower_attention,
     [IRG_OP_IF] = cpu_lower_branch,
     [IRG_OP_CASE] = cpu_lower_branch,
     [IRG_OP_WHILE] = cpu_lower_while,

@@ -1,7 +1,7 @@
 // What each op name means: the op table's own names, and those of other dialects and other years.
 #include <string.h>
 
-#include "read/mlir/parser.h"
+#include "read/mlir/iree/iree.h"
 
 // A name without a dialect here is one of StableHLO, MHLO or CHLO, which share most of their ops.
 static const struct {
@@ -27,8 +27,7 @@ static const struct {
     {"torch_index_select", {IRG_OP_GATHER, mlir_lower_index_select}},
     {"util.optimization_barrier util.do_not_optimize iree.do_not_optimize",
      {IRG_OP_OPTIMIZATION_BARRIER, mlir_lower_directly}},
-    {"linalg.tensor_expand_shape linalg.tensor_collapse_shape linalg.tensor_reshape "
-     "tensor.expand_shape tensor.collapse_shape",
+    {"linalg.tensor_expand_shape linalg.tensor_collapse_shape linalg.tensor_reshape",
      {IRG_OP_RESHAPE, mlir_lower_without_attributes}},
     {"copy hal.tensor.cast hal.tensor.import hal.tensor.export sdy.sharding_constraint "
      "flow.variable.load.indirect util.global.load.indirect",
@@ -63,6 +62,7 @@ void mlir_learn_dialects(mlir_parser *parser) {
       learn(parser, irg_view_split(&names, ' '), other_names[i].meaning);
     }
   }
+  iree_learn_ops(parser, learn);
 }
 
 // Early MHLO had hyphens where later names have underscores.
@@ -82,7 +82,8 @@ bool mlir_find_meaning(mlir_parser *parser, irg_view name, irg_location location
     return mlir_fail_at(parser, location, "expected an op, but found '%.*s'", IRG_VIEW_ARGS(name));
   }
   int found = irg_map_get(&parser->meanings_by_name, key);
-  if (found != IRG_ABSENT) {
+  bool is_respelled = !irg_view_equal(key, name);  // IREE's ops never are.
+  if (found != IRG_ABSENT && !(is_respelled && parser->meanings.items[found].lower == iree_lower)) {
     *out_meaning = parser->meanings.items[found];
     if (broadcasts) out_meaning->lower = mlir_lower_broadcasting;
     if (!broadcasts || irg_opcode_has(out_meaning->opcode, IRG_TRAIT_ELEMENTWISE)) return true;

@@ -68,7 +68,7 @@ struct mlir_parser {
   irg_arena scratch;
   int nesting, most_nesting;
 
-  irg_map meanings_by_name, types_by_text, attribute_aliases, resources_by_name;
+  irg_map meanings_by_name, iree_ops_by_name, types_by_text, attribute_aliases, resources_by_name;
   IRG_VECTOR(mlir_meaning) meanings;
   irg_types types;
   IRG_VECTOR(mlir_attribute *) aliased_attributes;

@@ -1,0 +1,267 @@
+// Attention. A task takes a band of queries through both products, so the scores exist only in its
+// scratch memory. What follows the second product is ordinary elementwise work.
+#include <cblas.h>
+#include <limits.h>
+#include <math.h>
+
+#include "backends/cpu/structured/structured.h"
+
+enum {
+  BAND_SCORES = 1 << 17,  // As many as stay in the cache.
+  LEAST_BAND = 16,
+  MOST_BAND = 128,
+};
+
+typedef struct {
+  irg_element element;
+  int bytes;
+  int64_t query_count, key_count, depth, value_count, band;
+  cpu_stream queries, keys, values;   // Dense, with the depth or the values innermost.
+  cpu_stream weighted, maxima, sums;  // Dense. The last two hold their first values.
+  cpu_formula score;                  // From a product of a query and a key.
+  cpu_formula weight;                 // From a score and its row's maximum.
+  cpu_row_kernel *maximum, *sum;
+} attention_step;
+
+// out[m, n] = lhs[m, k] * rhs, which is [k, n], or [n, k] if it is transposed.
+static void multiply(irg_element element, void *out, const void *lhs, const void *rhs,
+                     CBLAS_TRANSPOSE transpose, int m, int n, int k) {
+  int rhs_row = transpose == CblasTrans ? k : n;
+  if (n == 0 || k == 0) {
+    memset(out, 0, (size_t)m * n * irg_element_bytes(element));
+  } else if (element == IRG_F32) {
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, transpose, m, n, k, 1, lhs, k, rhs, rhs_row, 0, out,
+                n);
+  } else {
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, transpose, m, n, k, 1, lhs, k, rhs, rhs_row, 0, out,
+                n);
+  }
+}
+
+static char *at(const cpu_stream *dense, int64_t position) {
+  return cpu_stream_origin(dense) + position * dense->element_bytes;
+}
+
+// Replaces a row with the formula's results, which it also combines into `total`.
+static void sweep(const attention_step *step, const cpu_frame *frame, int64_t position, char *row,
+                  cpu_row_kernel *combine, void *total) {
+  for (int64_t done = 0; done < step->key_count; done += CPU_BLOCK) {
+    int count = (int)IRG_MIN(step->key_count - done, CPU_BLOCK);
+    char *block = row + done * step->bytes;
+    frame->values[0] = block;
+    cpu_frame_evaluate(frame, position + done, count, NULL);
+    memmove(block, cpu_frame_result(frame, 0), (size_t)count * step->bytes);
+    combine(total, block, 1, count);
+  }
+}
+
+static size_t fixed_scratch_bytes(const attention_step *step) {
+  return step->score.frame_bytes + step->weight.frame_bytes + CPU_BLOCK_BYTES;
+}
+
+static void run_band(const void *context, int64_t task, const cpu_worker *worker) {
+  const attention_step *step = context;
+  int64_t bands = IRG_CEIL_DIV(step->query_count, step->band);
+  int64_t batch = task / bands;
+  int64_t query = task % bands * step->band;
+  int64_t first = batch * step->query_count + query;
+  int rows = (int)IRG_MIN(step->query_count - query, step->band);
+  int64_t keys = step->key_count;
+  cpu_frame score = cpu_frame_open(&step->score, worker->scratch);
+  cpu_frame weight = cpu_frame_open(&step->weight, score.memory + step->score.frame_bytes);
+  char *maxima = weight.memory + step->weight.frame_bytes;
+  char *scores = worker->scratch + fixed_scratch_bytes(step);
+  weight.values[1] = maxima;
+
+  multiply(step->element, scores, at(&step->queries, first * step->depth),
+           at(&step->keys, batch * keys * step->depth), CblasTrans, rows, (int)keys,
+           (int)step->depth);
+  for (int64_t r = 0; r < rows; r++) {
+    char *row = scores + r * keys * step->bytes;
+    char *maximum = at(&step->maxima, first + r);
+    sweep(step, &score, (first + r) * keys, row, step->maximum, maximum);
+    CPU_WITH_WIDTH(step->bytes, for (int64_t i = 0; i < IRG_MIN(keys, CPU_BLOCK); i++)
+                                    memcpy(maxima + i * width, maximum, width))
+    sweep(step, &weight, 0, row, step->sum, at(&step->sums, first + r));
+  }
+  multiply(step->element, at(&step->weighted, first * step->value_count), scores,
+           at(&step->values, batch * keys * step->value_count), CblasNoTrans, rows,
+           (int)step->value_count, (int)keys);
+}
+
+typedef struct {
+  const cpu_op *op;
+  irg_attention form;
+  irg_shape loops;
+  irg_element element;  // f32 or f64.
+  cpu_dims rows, outputs;
+} lowering;
+
+static cpu_node *operand_over(cpu_builder *builder, const lowering *self, int operand,
+                              cpu_dims order) {
+  return cpu_loop_view(builder, self->op, operand, self->op->operands[operand], &order);
+}
+
+static cpu_node *working_over(cpu_builder *builder, const lowering *self, int operand,
+                              cpu_dims order) {
+  return cpu_convert(builder, operand_over(builder, self, operand, order), self->element);
+}
+
+static cpu_node *times(cpu_builder *builder, cpu_node *node, double factor) {
+  return cpu_binary(builder, IRG_OP_MULTIPLY, node, cpu_real(builder, node->element, factor));
+}
+
+static cpu_node *apply_region(cpu_builder *builder, const lowering *self, cpu_node *score,
+                              const cpu_dims *order) {
+  const irg_region *region = self->op->source->regions;
+  if (region->yields[0] == region->parameters[0]) return score;
+  irg_list indices = irg_op_list(self->op->source, IRG_ATTR_SCORE_INDICES);
+  irg_shape shape = cpu_loop_shape(&self->loops, order);
+  cpu_node **arguments = cpu_node_array(builder, region->parameter_count);
+  arguments[0] =
+      cpu_convert(builder, score, self->op->scope->function->types[region->parameters[0]]->element);
+  for (int i = 0; i < indices.count; i++)
+    arguments[1 + i] = cpu_iota(builder, IRG_I64, &shape, (int)indices.items[i]);
+  cpu_inline_region(self->op->scope, region, arguments, &score);
+  return cpu_convert(builder, score, self->element);
+}
+
+static cpu_node *mask_bias(cpu_builder *builder, const lowering *self, cpu_node *mask) {
+  if (irg_element_is(mask->element, IRG_KIND_FLOAT))
+    return times(builder, cpu_convert(builder, mask, self->element), self->form.unit);
+  if (mask->element != IRG_BOOL)
+    mask = cpu_convert(builder, cpu_binary_with(builder, IRG_OP_AND, mask, 1), IRG_BOOL);
+  return cpu_select(builder, mask, cpu_real(builder, self->element, 0),
+                    cpu_real(builder, self->element, -INFINITY));
+}
+
+static cpu_lambda score_lambda(cpu_builder *builder, const lowering *self) {
+  const irg_attention *form = &self->form;
+  cpu_dims order = cpu_loop_order(form->batch, form->queries, form->keys);
+  cpu_node *scale = cpu_convert(builder, self->op->operands[IRG_SCALE], self->element);
+  cpu_node *factor = cpu_materialize(builder, times(builder, scale, form->unit));
+  cpu_lambda lambda = cpu_lambda_new(builder, &self->element, 1, 1);
+  cpu_node *score = lambda.parameters[0];
+  if (!form->scales_last) score = cpu_binary(builder, IRG_OP_MULTIPLY, score, factor);
+  score = apply_region(builder, self, score, &order);
+  if (form->scales_last) score = cpu_binary(builder, IRG_OP_MULTIPLY, score, factor);
+  if (form->has_mask) {
+    score = cpu_binary(builder, IRG_OP_ADD, score,
+                       mask_bias(builder, self, operand_over(builder, self, IRG_MASK, order)));
+  }
+  lambda.results[0] = score;
+  return lambda;
+}
+
+static cpu_node *weight_of(cpu_builder *builder, const lowering *self, cpu_node *score,
+                           cpu_node *maximum) {
+  cpu_node *below = cpu_binary(builder, IRG_OP_SUBTRACT, score, maximum);
+  return cpu_unary(builder, IRG_OP_EXPONENTIAL, times(builder, below, 1 / self->form.unit));
+}
+
+// Adds to `maxima` and `sums`, and returns the weighted sum of the values for each query.
+static cpu_node *emit_bands(cpu_builder *builder, const lowering *self, cpu_node *maxima,
+                            cpu_node *sums) {
+  const irg_attention *form = &self->form;
+  const cpu_dims orders[] = {cpu_loop_order(form->batch, form->queries, form->depth),
+                             cpu_loop_order(form->batch, form->keys, form->depth),
+                             cpu_loop_order(form->batch, form->keys, form->values)};
+  cpu_node *inputs[IRG_COUNT_OF(orders)];
+  for (int i = 0; i < IRG_COUNT_OF(orders); i++)
+    inputs[i] = cpu_dense(builder, working_over(builder, self, i, orders[i]));
+  irg_shape shape = cpu_loop_shape(&self->loops, &self->outputs);
+  cpu_node *weighted = cpu_allocate(builder, self->element, &shape);
+  cpu_lambda score = score_lambda(builder, self);
+  cpu_lambda weight = cpu_lambda_new(builder, (irg_element[]){self->element, self->element}, 2, 1);
+  weight.results[0] = weight_of(builder, self, weight.parameters[0], weight.parameters[1]);
+
+  attention_step step = {
+      .element = self->element,
+      .bytes = irg_element_bytes(self->element),
+      .query_count = irg_loops_volume(&self->loops, form->queries),
+      .key_count = irg_loops_volume(&self->loops, form->keys),
+      .depth = irg_loops_volume(&self->loops, form->depth),
+      .value_count = irg_loops_volume(&self->loops, form->values),
+      .queries = cpu_stream_of(builder, inputs[IRG_QUERY]),
+      .keys = cpu_stream_of(builder, inputs[IRG_KEY]),
+      .values = cpu_stream_of(builder, inputs[IRG_VALUE]),
+      .weighted = cpu_stream_of(builder, weighted),
+      .maxima = cpu_stream_of(builder, maxima),
+      .sums = cpu_stream_of(builder, sums),
+      .score = cpu_formula_of_lambda(builder, &score),
+      .weight = cpu_formula_of_lambda(builder, &weight),
+      .maximum = builder->kernels->reduce_rows[IRG_OP_MAXIMUM][self->element],
+      .sum = builder->kernels->reduce_rows[IRG_OP_ADD][self->element],
+  };
+  if (step.key_count > INT_MAX || step.depth > INT_MAX || step.value_count > INT_MAX)
+    cpu_unsupported(builder, "the cpu backend lacks attention with a size of 2^31 or more");
+  step.band = IRG_CLAMP(BAND_SCORES / IRG_MAX(step.key_count, 1), LEAST_BAND, MOST_BAND);
+  int64_t rows = IRG_MIN(step.band, step.query_count);
+  cpu_emit(builder, run_band, &step, sizeof step,
+           irg_loops_volume(&self->loops, form->batch) * IRG_CEIL_DIV(step.query_count, step.band),
+           fixed_scratch_bytes(&step) + (size_t)rows * step.key_count * step.bytes);
+  return weighted;
+}
+
+// One number for each query, repeated along the values.
+static cpu_node *along_values(cpu_builder *builder, const lowering *self, cpu_node *node) {
+  irg_shape shape = cpu_loop_shape(&self->loops, &self->outputs);
+  cpu_dims leading = {0};
+  cpu_dims_append_others(&leading, self->rows.count, (irg_list){0}, (irg_list){0});
+  return cpu_broadcast(builder, node, &shape, cpu_dims_list(&leading));
+}
+
+static void give(cpu_builder *builder, const lowering *self, int result, cpu_node *node,
+                 const cpu_dims *order) {
+  const cpu_op *op = self->op;
+  irg_affine_map map = irg_op_map(op->scope->function, op->source, self->form.output + result);
+  irg_shape shape = cpu_loop_shape(&self->loops, order);
+  cpu_dims permutation = {.count = map.rank};
+  for (int d = 0; d < map.rank; d++)
+    permutation.items[d] = irg_list_find(cpu_dims_list(order), irg_affine_plain_loop(map, d));
+  node = cpu_reshape(builder, cpu_convert(builder, node, op->result_types[result].element), &shape);
+  op->results[result] = cpu_transpose(builder, node, cpu_dims_list(&permutation));
+}
+
+static cpu_node *filled(cpu_builder *builder, const lowering *self, cpu_node *value) {
+  irg_shape shape = cpu_loop_shape(&self->loops, &self->rows);
+  cpu_node *node = cpu_allocate(builder, self->element, &shape);
+  cpu_store(builder, node, value);
+  return node;
+}
+
+static cpu_node *add_decayed(cpu_builder *builder, cpu_node *node, cpu_node *earlier,
+                             cpu_node *decay) {
+  return cpu_binary(builder, IRG_OP_ADD, node,
+                    cpu_binary(builder, IRG_OP_MULTIPLY, earlier, decay));
+}
+
+void cpu_lower_attention(cpu_builder *builder, const cpu_op *op) {
+  lowering self = {op, irg_op_attention(op->scope->function, op->source), cpu_op_loops(op),
+                   .element = IRG_F32};
+  const irg_attention *form = &self.form;
+  for (int i = 0; i < op->source->operand_count; i++) {
+    if (i != IRG_SCALE && op->operands[i]->element == IRG_F64) self.element = IRG_F64;
+  }
+  self.rows = cpu_loop_order(form->batch, form->queries, 0);
+  self.outputs = cpu_loop_order(form->batch, form->queries, form->values);
+  cpu_node *before = form->is_online ? working_over(builder, &self, form->output + 1, self.rows)
+                                     : cpu_real(builder, self.element, -INFINITY);
+  cpu_node *maxima = filled(builder, &self, before);
+  cpu_node *sums = filled(builder, &self, cpu_real(builder, self.element, 0));
+  cpu_node *weighted = emit_bands(builder, &self, maxima, sums);
+  if (!form->is_online) {
+    weighted = cpu_binary(builder, IRG_OP_DIVIDE, weighted, along_values(builder, &self, sums));
+    give(builder, &self, 0, weighted, &self.outputs);
+    return;
+  }
+  cpu_node *decay = cpu_materialize(builder, weight_of(builder, &self, before, maxima));
+  weighted =
+      add_decayed(builder, weighted, working_over(builder, &self, form->output, self.outputs),
+                  along_values(builder, &self, decay));
+  sums =
+      add_decayed(builder, sums, working_over(builder, &self, form->output + 2, self.rows), decay);
+  give(builder, &self, 0, weighted, &self.outputs);
+  give(builder, &self, 1, maxima, &self.rows);
+  give(builder, &self, 2, sums, &self.rows);
+}

@@ -1,0 +1,70 @@
+"""Self-checking functions, written as MLIR text around named arrays."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+ELEMENTS = {
+    "bool": "i1",
+    "int8": "i8",
+    "int32": "i32",
+    "int64": "i64",
+    "float16": "f16",
+    "float32": "f32",
+    "float64": "f64",
+    "float8_e4m3fnuz": "f8E4M3FNUZ",
+    "complex64": "complex<f32>",
+}
+
+
+def eighths(seed: int, *shape: int) -> Array:
+    """Small multiples of 1/8, whose sums and products f32 holds exactly."""
+    return (np.random.default_rng(seed).integers(-8, 9, shape) / 8).astype(np.float32)
+
+
+def type_of(array: Array, dynamic: bool = False) -> str:
+    sizes = "".join("?x" if dynamic else f"{size}x" for size in array.shape)
+    return f"tensor<{sizes}{ELEMENTS[array.dtype.name]}>"
+
+
+def literal(array: Array) -> str:
+    if array.ndim:
+        return "[" + ", ".join(literal(np.asarray(item)) for item in array) + "]"
+    if array.dtype.kind in "bi":
+        return str(array.item()).lower()
+    if array.dtype.kind == "c":
+        return f"({literal(array.real)}, {literal(array.imag)})"
+    if not np.isfinite(float(array)):
+        return f"0x{int(array.view(f'u{array.itemsize}')):X}"
+    return np.format_float_positional(np.float32(array), trim="0")
+
+
+def case(name: str, body: str, expected: Sequence[Array], atol: float = 0, **inputs: Array) -> str:
+    """A function that checks the body's %r0, %r1, ... against `expected`.
+
+    In the body, `$x` is the type of the input or result %x. A name that ends in "dynamic"
+    hides the sizes of them all.
+    """
+    hides = name.endswith("dynamic")
+    results = {f"r{i}": np.asarray(array) for i, array in enumerate(expected)}
+    arrays = inputs | results
+    lines = [
+        f"%{key} = flow.tensor.dynamic_constant dense<{literal(x)}> : {type_of(x)} -> ${key}"
+        if hides
+        else f"%{key} = util.unfoldable_constant dense<{literal(x)}> : ${key}"
+        for key, x in inputs.items()
+    ]
+    lines += [f"%c{n} = arith.constant {n} : index" for n in range(5) if f"%c{n}" in body]
+    lines += body.strip().splitlines()
+    for key, x in results.items():
+        check, bound = ("almost_eq", f", atol {atol:.1e}") if atol else ("eq", "")
+        data = f"dense<{literal(x)}> : {type_of(x)}"
+        lines.append(f"check.expect_{check}_const(%{key}, {data}{bound}) : {type_of(x)}")
+    text = "".join(f"  {line}\n" for line in lines)
+    text = re.sub(r"\$(\w+)", lambda found: type_of(arrays[found[1]], hides), text)
+    return f"func.func @{name.replace('.', '_')}() {{\n{text}  return\n}}\n"
