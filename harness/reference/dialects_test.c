@@ -1,5 +1,6 @@
 // What HLO text and early MHLO mean, where that is not simply StableHLO under another name. Each
-// section of the data file says in a `// gives:` line what its outputs are, worked out by hand.
+// section of the data file says in a `// gives:` line what its outputs are, by the ops'
+// definitions.
 #include "base/testing.h"
 
 #include "ir/program.h"
