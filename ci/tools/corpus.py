@@ -68,6 +68,20 @@ def check_stored_outputs(checklist: Checklist, scratch: Path) -> None:
             checklist.claim(holds, claim, list(map(describe, results)))
 
 
+def check_iree_dialects(checklist: Checklist) -> None:
+    wild = [*(CORPUS / "wild").glob("iree*attention*"), *(CORPUS / "wild").glob("*small_float*")]
+    checked = [CORPUS / "attention", CORPUS / "iree" / "dynamic_attention.mlir", *wild]
+    generated = [
+        *(CORPUS / "wild").glob("ikb*"),
+        CORPUS.parent / "workloads" / "llama_attention_fp8.mlir",
+    ]
+    for paths, backend in ((checked, "reference"), (checked + generated, "cpu")):
+        results = run(*paths, "--backend", backend, "--dim", "128", "--no-bench").results
+        misses = [describe(result) for result in results if result["status"] != "pass"]
+        claim = f"{len(results)} cases of attention and linalg pass on {backend}"
+        checklist.claim(bool(results) and not misses, claim, misses)
+
+
 def known_misses() -> set[str]:
     lines = (line.strip() for line in MISSES.read_text().splitlines())
     return {line.split()[0] for line in lines if line and not line.startswith("#")}
@@ -118,6 +132,7 @@ def main() -> int:
         check_stored_outputs(checklist, Path(folder))
         check_reference(checklist, Path(folder))
     check_dynamic(checklist)
+    check_iree_dialects(checklist)
     return checklist.exit_code
 
 

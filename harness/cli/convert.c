@@ -1,6 +1,7 @@
 // irgate convert
 #include "base/file.h"
 #include "cli/selection.h"
+#include "ir/decompose.h"
 #include "ir/print.h"
 #include "ir/program.h"
 #include "reports/console.h"
@@ -13,6 +14,11 @@ static bool is_stablehlo(const irg_op *op, void *error) {
                   op->opcode == IRG_OP_PROCESS_GRID ? "a program of several processes"
                                                     : irg_ops[op->opcode].name);
   return irg_fail_at(error, op->location);
+}
+
+static bool make_stablehlo(irg_program *program, irg_error *error) {
+  irg_decompose_structured_ops(program->module, program->module->functions.items[0]);
+  return irg_region_walk(&program->main->body, is_stablehlo, error);
 }
 
 static bool lacks_weights(const irg_program *program) {
@@ -47,7 +53,7 @@ static bool convert_entry(const irg_arguments *arguments, const irg_case_file *f
   const irg_found_module *found = &file->document.modules.items[entry.module];
   if (!entry.function) *error = *found->failure;
   if (!entry.function || !irg_program_extract(found->module, entry.function, program, error) ||
-      !irg_region_walk(&program->main->body, is_stablehlo, error)) {
+      !make_stablehlo(program, error)) {
     irg_document_explain(&file->document, error);
     return false;
   }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "ir/structured.h"
+
 typedef struct {
   const irg_function *function;
   irg_census *census;
@@ -27,6 +29,19 @@ static double product_of(const irg_shape *shape, irg_list dimensions) {
   double product = 1;
   for (int i = 0; i < dimensions.count; i++) product *= size_of(shape, dimensions.items[i]);
   return product;
+}
+
+// The iterations of some loops of a structured op.
+static double iterations_of(const irg_function *function, const irg_op *op, irg_loop_set set) {
+  irg_shape loops;
+  for (int loop = 0; loop < IRG_MAX_RANK; loop++) loops.dims[loop] = IRG_DYNAMIC;
+  for (int i = 0; i < op->operand_count; i++) {
+    irg_affine_find_sizes(irg_op_map(function, op, i), &function->types[op->operands[i]]->shape,
+                          &loops);
+  }
+  int64_t items[IRG_MAX_RANK];
+  int count = irg_loops_append(set & ((1U << irg_op_loop_count(op)) - 1), items, 0);
+  return product_of(&loops, (irg_list){count, items});
 }
 
 static double flops_of(const irg_function *function, const irg_op *op) {
@@ -56,6 +71,13 @@ static double flops_of(const irg_function *function, const irg_op *op) {
       return 5 * fmax(results, count_of(first)) * log2(fmax(length, 1));
     case IRG_OP_CHOLESKY: return results * size_of(&first->shape, first->shape.rank - 1) / 3;
     case IRG_OP_TRIANGULAR_SOLVE: return results * size_of(&first->shape, first->shape.rank - 1);
+    case IRG_OP_GENERIC: return op->regions->op_count * iterations_of(function, op, ~0U);
+    case IRG_OP_ATTENTION:
+    case IRG_OP_ONLINE_ATTENTION: {
+      irg_attention attention = irg_op_attention(function, op);
+      return 2 * (iterations_of(function, op, ~attention.values) +
+                  iterations_of(function, op, ~attention.depth));
+    }
     case IRG_OP_SCATTER: return count_of(last);
     default: return fmax(results, count_of(first));
   }

@@ -80,11 +80,16 @@ func.func @integer_mask() {
 }
 
 func.func @additive_mask_dynamic() {
-  %q = flow.tensor.dynamic_constant dense<[[[1.5, 0.5, 0.0, -1.0], [-0.75, -2.0, -1.75, -2.0], [-1.5, 1.25, 0.75, 1.75]], [[0.0, 0.5, 2.0, 1.0], [0.5, 0.25, 0.25, 1.75], [-1.0, 1.25, 0.75, -2.0]]]> : tensor<2x3x4xf32> -> tensor<?x?x?xf32>
-  %k = flow.tensor.dynamic_constant dense<[[[0.0, 0.0, 1.0, 2.0], [-2.0, -1.5, 1.25, 2.0], [-1.0, -0.75, 1.5, -0.25], [-1.0, 1.5, -1.0, -0.5], [0.5, 0.25, -1.75, -2.0]], [[1.5, 1.0, 1.5, 0.25], [1.25, -0.75, -0.25, 1.25], [-1.5, -0.75, -1.5, -0.25], [2.0, -1.5, -0.5, -0.5], [1.75, -1.25, 0.0, -1.0]]]> : tensor<2x5x4xf32> -> tensor<?x?x?xf32>
-  %v = flow.tensor.dynamic_constant dense<[[[0.75, -0.5], [-0.875, -0.375], [-0.125, 0.625], [-0.125, -0.875], [-0.375, 0.25]], [[0.625, 0.5], [1.0, -0.625], [0.75, -1.0], [0.125, -0.5], [-0.625, 0.375]]]> : tensor<2x5x2xf32> -> tensor<?x?x?xf32>
-  %o = flow.tensor.dynamic_constant dense<[[[1.0, 1.0], [1.0, 1.0], [1.0, 1.0]], [[1.0, 1.0], [1.0, 1.0], [1.0, 1.0]]]> : tensor<2x3x2xf32> -> tensor<?x?x?xf32>
-  %m = flow.tensor.dynamic_constant dense<[[2.5, -3.5, -2.5, -2.0, -2.5], [2.5, 3.0, 0.5, -4.0, -3.5], [-1.5, -0.5, 1.0, 0.0, -2.0]]> : tensor<3x5xf32> -> tensor<?x?xf32>
+  %q.data = flow.tensor.dynamic_constant dense<[[[1.5, 0.5, 0.0, -1.0], [-0.75, -2.0, -1.75, -2.0], [-1.5, 1.25, 0.75, 1.75]], [[0.0, 0.5, 2.0, 1.0], [0.5, 0.25, 0.25, 1.75], [-1.0, 1.25, 0.75, -2.0]]]> : tensor<2x3x4xf32> -> tensor<?x?x?xf32>
+  %q = util.optimization_barrier %q.data : tensor<?x?x?xf32>
+  %k.data = flow.tensor.dynamic_constant dense<[[[0.0, 0.0, 1.0, 2.0], [-2.0, -1.5, 1.25, 2.0], [-1.0, -0.75, 1.5, -0.25], [-1.0, 1.5, -1.0, -0.5], [0.5, 0.25, -1.75, -2.0]], [[1.5, 1.0, 1.5, 0.25], [1.25, -0.75, -0.25, 1.25], [-1.5, -0.75, -1.5, -0.25], [2.0, -1.5, -0.5, -0.5], [1.75, -1.25, 0.0, -1.0]]]> : tensor<2x5x4xf32> -> tensor<?x?x?xf32>
+  %k = util.optimization_barrier %k.data : tensor<?x?x?xf32>
+  %v.data = flow.tensor.dynamic_constant dense<[[[0.75, -0.5], [-0.875, -0.375], [-0.125, 0.625], [-0.125, -0.875], [-0.375, 0.25]], [[0.625, 0.5], [1.0, -0.625], [0.75, -1.0], [0.125, -0.5], [-0.625, 0.375]]]> : tensor<2x5x2xf32> -> tensor<?x?x?xf32>
+  %v = util.optimization_barrier %v.data : tensor<?x?x?xf32>
+  %o.data = flow.tensor.dynamic_constant dense<[[[1.0, 1.0], [1.0, 1.0], [1.0, 1.0]], [[1.0, 1.0], [1.0, 1.0], [1.0, 1.0]]]> : tensor<2x3x2xf32> -> tensor<?x?x?xf32>
+  %o = util.optimization_barrier %o.data : tensor<?x?x?xf32>
+  %m.data = flow.tensor.dynamic_constant dense<[[2.5, -3.5, -2.5, -2.0, -2.5], [2.5, 3.0, 0.5, -4.0, -3.5], [-1.5, -0.5, 1.0, 0.0, -2.0]]> : tensor<3x5xf32> -> tensor<?x?xf32>
+  %m = util.optimization_barrier %m.data : tensor<?x?xf32>
   %s = arith.constant 0.5 : f32
   %r0 = iree_linalg_ext.attention {indexing_maps = [affine_map<(b, m, n, d, k) -> (b, m, d)>,
       affine_map<(b, m, n, d, k) -> (b, k, d)>,
@@ -101,11 +106,16 @@ func.func @additive_mask_dynamic() {
 }
 
 func.func @fp8_dynamic() {
-  %q = flow.tensor.dynamic_constant dense<[[[1.5, 0.5, 0.0, -1.0], [-0.75, -2.0, -1.75, -2.0], [-1.5, 1.25, 0.75, 1.75]], [[0.0, 0.5, 2.0, 1.0], [0.5, 0.25, 0.25, 1.75], [-1.0, 1.25, 0.75, -2.0]]]> : tensor<2x3x4xf8E4M3FNUZ> -> tensor<?x?x?xf8E4M3FNUZ>
-  %k = flow.tensor.dynamic_constant dense<[[[0.0, 0.0, 1.0, 2.0], [-2.0, -1.5, 1.25, 2.0], [-1.0, -0.75, 1.5, -0.25], [-1.0, 1.5, -1.0, -0.5], [0.5, 0.25, -1.75, -2.0]], [[1.5, 1.0, 1.5, 0.25], [1.25, -0.75, -0.25, 1.25], [-1.5, -0.75, -1.5, -0.25], [2.0, -1.5, -0.5, -0.5], [1.75, -1.25, 0.0, -1.0]]]> : tensor<2x5x4xf8E4M3FNUZ> -> tensor<?x?x?xf8E4M3FNUZ>
-  %v = flow.tensor.dynamic_constant dense<[[[0.75, -0.5], [-0.875, -0.375], [-0.125, 0.625], [-0.125, -0.875], [-0.375, 0.25]], [[0.625, 0.5], [1.0, -0.625], [0.75, -1.0], [0.125, -0.5], [-0.625, 0.375]]]> : tensor<2x5x2xf8E4M3FNUZ> -> tensor<?x?x?xf8E4M3FNUZ>
-  %o = flow.tensor.dynamic_constant dense<[[[1.0, 1.0], [1.0, 1.0], [1.0, 1.0]], [[1.0, 1.0], [1.0, 1.0], [1.0, 1.0]]]> : tensor<2x3x2xf32> -> tensor<?x?x?xf32>
-  %m = flow.tensor.dynamic_constant dense<[[2.5, -3.5, -2.5, -2.0, -2.5], [2.5, 3.0, 0.5, -4.0, -3.5], [-1.5, -0.5, 1.0, 0.0, -2.0]]> : tensor<3x5xf8E4M3FNUZ> -> tensor<?x?xf8E4M3FNUZ>
+  %q.data = flow.tensor.dynamic_constant dense<[[[1.5, 0.5, 0.0, -1.0], [-0.75, -2.0, -1.75, -2.0], [-1.5, 1.25, 0.75, 1.75]], [[0.0, 0.5, 2.0, 1.0], [0.5, 0.25, 0.25, 1.75], [-1.0, 1.25, 0.75, -2.0]]]> : tensor<2x3x4xf8E4M3FNUZ> -> tensor<?x?x?xf8E4M3FNUZ>
+  %q = util.optimization_barrier %q.data : tensor<?x?x?xf8E4M3FNUZ>
+  %k.data = flow.tensor.dynamic_constant dense<[[[0.0, 0.0, 1.0, 2.0], [-2.0, -1.5, 1.25, 2.0], [-1.0, -0.75, 1.5, -0.25], [-1.0, 1.5, -1.0, -0.5], [0.5, 0.25, -1.75, -2.0]], [[1.5, 1.0, 1.5, 0.25], [1.25, -0.75, -0.25, 1.25], [-1.5, -0.75, -1.5, -0.25], [2.0, -1.5, -0.5, -0.5], [1.75, -1.25, 0.0, -1.0]]]> : tensor<2x5x4xf8E4M3FNUZ> -> tensor<?x?x?xf8E4M3FNUZ>
+  %k = util.optimization_barrier %k.data : tensor<?x?x?xf8E4M3FNUZ>
+  %v.data = flow.tensor.dynamic_constant dense<[[[0.75, -0.5], [-0.875, -0.375], [-0.125, 0.625], [-0.125, -0.875], [-0.375, 0.25]], [[0.625, 0.5], [1.0, -0.625], [0.75, -1.0], [0.125, -0.5], [-0.625, 0.375]]]> : tensor<2x5x2xf8E4M3FNUZ> -> tensor<?x?x?xf8E4M3FNUZ>
+  %v = util.optimization_barrier %v.data : tensor<?x?x?xf8E4M3FNUZ>
+  %o.data = flow.tensor.dynamic_constant dense<[[[1.0, 1.0], [1.0, 1.0], [1.0, 1.0]], [[1.0, 1.0], [1.0, 1.0], [1.0, 1.0]]]> : tensor<2x3x2xf32> -> tensor<?x?x?xf32>
+  %o = util.optimization_barrier %o.data : tensor<?x?x?xf32>
+  %m.data = flow.tensor.dynamic_constant dense<[[2.5, -3.5, -2.5, -2.0, -2.5], [2.5, 3.0, 0.5, -4.0, -3.5], [-1.5, -0.5, 1.0, 0.0, -2.0]]> : tensor<3x5xf8E4M3FNUZ> -> tensor<?x?xf8E4M3FNUZ>
+  %m = util.optimization_barrier %m.data : tensor<?x?xf8E4M3FNUZ>
   %s = arith.constant 0.5 : f32
   %r0 = iree_linalg_ext.attention {indexing_maps = [affine_map<(b, m, n, d, k) -> (b, m, d)>,
       affine_map<(b, m, n, d, k) -> (b, k, d)>,
@@ -234,5 +244,27 @@ func.func @online_in_base_e() {
   check.expect_almost_eq_const(%r0, dense<[[[0.6612786, 1.0786759], [0.026645152, 0.65073305], [0.33470765, 0.16436271]], [[1.2572705, 1.1168677], [1.7269944, -0.17702222], [1.0631582, 0.9838372]]]> : tensor<2x3x2xf32>, atol 1.0e-05) : tensor<2x3x2xf32>
   check.expect_almost_eq_const(%r1, dense<[[1.5, 3.0], [3.09375, 1.28125], [2.78125, 3.0]]> : tensor<3x2xf32>, atol 1.0e-05) : tensor<3x2xf32>
   check.expect_almost_eq_const(%r2, dense<[[3.7050114, 2.257515, 2.643022], [3.056091, 2.7072845, 2.1482933]]> : tensor<2x3xf32>, atol 1.0e-05) : tensor<2x3xf32>
+  return
+}
+
+func.func @long() {
+  %a = tensor.generate {
+  ^bb0(%batch: index, %row: index, %depth: index):
+    %whole = affine.apply affine_map<(row) -> (row * 3)>(%row)
+    %real = arith.sitofp %whole : i64 to f32
+    %wave = math.sin %real : f32
+    tensor.yield %wave : f32
+  } : tensor<1x130x1xf32>
+  %b = tensor.generate {
+  ^bb0(%batch: index, %row: index, %depth: index):
+    %whole = affine.apply affine_map<(row) -> (row * 5)>(%row)
+    %real = arith.sitofp %whole : i64 to f32
+    %wave = math.sin %real : f32
+    tensor.yield %wave : f32
+  } : tensor<1x1100x1xf32>
+  %s = arith.constant 4.0 : f32
+  %r0 = iree_linalg_ext.attention ins(%a, %b, %b, %s : tensor<1x130x1xf32>, tensor<1x1100x1xf32>, tensor<1x1100x1xf32>, f32)
+      outs(%a : tensor<1x130x1xf32>) -> tensor<1x130x1xf32>
+  check.expect_almost_eq_const(%r0, dense<[[[-0.0013368893], [0.27019995], [-0.48715937], [0.62990534], [-0.72070944], [0.7750435], [-0.8106318], [0.83224], [-0.8476722], [0.8560474], [-0.8621192], [0.8630984], [-0.86271065], [0.8573009], [-0.8497616], [0.8354774], [-0.81560415], [0.78281474], [-0.7331607], [0.65026], [-0.5192739], [0.31592852], [-0.054320805], [-0.22480854], [0.45060092], [-0.60894716], [0.7060738], [-0.767423], [0.80441886], [-0.8295554], [0.8445554], [-0.855514], [0.8605386], [-0.86386806], [0.86231136], [-0.8592883], [0.8508237], [-0.8392977], [0.8193719], [-0.7907733], [0.7436344], [-0.669949], [0.54735863], [-0.3614571], [0.104184896], [0.17263861], [-0.4151793], [0.58327144], [-0.6921208], [0.7573132], [-0.7993775], [0.8249322], [-0.8429238], [0.8531147], [-0.8605833], [0.8627722], [-0.86355317], [0.85941124], [-0.8534254], [0.8412194], [-0.8244205], [0.79649967], [-0.75493103], [0.6857869], [-0.57613736], [0.4001784], [-0.15835139], [-0.12406108], [0.37316638], [-0.55820477], [0.6746425], [-0.7480915], [0.7921854], [-0.821633], [0.83940476], [-0.8522751], [0.8587637], [-0.86332166], [0.8629297], [-0.86114955], [0.85415936], [-0.844598], [0.8275035], [-0.8033436], [0.7635833], [-0.7022549], [0.5997724], [-0.44037566], [0.20601743], [0.06918319], [-0.332837], [0.52777755], [-0.6577725], [0.73613656], [-0.7860825], [0.8163518], [-0.8373273], [0.8495664], [-0.8585536], [0.8620059], [-0.8639528], [0.8610234], [-0.8564621], [0.8460935], [-0.8319308], [0.80807155], [-0.7731561], [0.7153461], [-0.62399304], [0.47412983], [-0.25693074], [-0.018963212], [0.2856396], [-0.4981096], [0.6368733], [-0.7249719], [0.7776998], [-0.8123287], [0.8333444], [-0.84838635], [0.856479], [-0.8623285], [0.8631104], [-0.86252695], [0.85689956], [-0.8490874], [0.83443063], [-0.813997], [0.7803071], [-0.7291492]]]> : tensor<1x130x1xf32>, atol 1.0e-05) : tensor<1x130x1xf32>
   return
 }

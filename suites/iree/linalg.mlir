@@ -32,11 +32,16 @@ func.func @generic() {
 }
 
 func.func @generic_dynamic() {
-  %x = flow.tensor.dynamic_constant dense<[[0.75, -0.5, -0.875, -0.375, -0.125], [0.625, -0.125, -0.875, -0.375, 0.25], [0.625, 0.5, 1.0, -0.625, 0.75]]> : tensor<3x5xf32> -> tensor<?x?xf32>
-  %v = flow.tensor.dynamic_constant dense<[0.625, -0.875, -0.625, -0.5, -0.625, 0.625, 0.75, 0.125, -1.0, -0.875, -0.375, -0.125]> : tensor<12xf32> -> tensor<?xf32>
-  %t = flow.tensor.dynamic_constant dense<[[0.75, 0.625, 0.625], [-0.5, -0.125, 0.5], [-0.875, -0.875, 1.0], [-0.375, -0.375, -0.625], [-0.125, 0.25, 0.75]]> : tensor<5x3xf32> -> tensor<?x?xf32>
-  %low = flow.tensor.dynamic_constant dense<[-9.0, -9.0, -9.0]> : tensor<3xf32> -> tensor<?xf32>
-  %none = flow.tensor.dynamic_constant dense<[-1, -1, -1]> : tensor<3xi64> -> tensor<?xi64>
+  %x.data = flow.tensor.dynamic_constant dense<[[0.75, -0.5, -0.875, -0.375, -0.125], [0.625, -0.125, -0.875, -0.375, 0.25], [0.625, 0.5, 1.0, -0.625, 0.75]]> : tensor<3x5xf32> -> tensor<?x?xf32>
+  %x = util.optimization_barrier %x.data : tensor<?x?xf32>
+  %v.data = flow.tensor.dynamic_constant dense<[0.625, -0.875, -0.625, -0.5, -0.625, 0.625, 0.75, 0.125, -1.0, -0.875, -0.375, -0.125]> : tensor<12xf32> -> tensor<?xf32>
+  %v = util.optimization_barrier %v.data : tensor<?xf32>
+  %t.data = flow.tensor.dynamic_constant dense<[[0.75, 0.625, 0.625], [-0.5, -0.125, 0.5], [-0.875, -0.875, 1.0], [-0.375, -0.375, -0.625], [-0.125, 0.25, 0.75]]> : tensor<5x3xf32> -> tensor<?x?xf32>
+  %t = util.optimization_barrier %t.data : tensor<?x?xf32>
+  %low.data = flow.tensor.dynamic_constant dense<[-9.0, -9.0, -9.0]> : tensor<3xf32> -> tensor<?xf32>
+  %low = util.optimization_barrier %low.data : tensor<?xf32>
+  %none.data = flow.tensor.dynamic_constant dense<[-1, -1, -1]> : tensor<3xi64> -> tensor<?xi64>
+  %none = util.optimization_barrier %none.data : tensor<?xi64>
   %r0, %r1 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i)>], iterator_types = ["parallel", "reduction"]}
       ins(%x : tensor<?x?xf32>) outs(%low, %none : tensor<?xf32>, tensor<?xi64>) {
   ^bb0(%x_: f32, %best: f32, %at: i64):
@@ -65,7 +70,8 @@ func.func @generic_dynamic() {
 func.func @generic_form() {
   %a = util.unfoldable_constant dense<[0.75, -0.5, -0.875, -0.375, -0.125]> : tensor<5xf32>
   %v = util.unfoldable_constant dense<[0.625, -0.875, -0.625, -0.5, -0.625, 0.625, 0.75, 0.125, -1.0, -0.875, -0.375, -0.125]> : tensor<12xf32>
-  %r0 = "linalg.generic"(%a, %v) <{indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (2 * i + 1)>],
+  %r0 = "linalg.generic"(%a, %v) <{
+      indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (2 * i + 1)>],
       iterator_types = [#linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 1, 1>}> ({
   ^bb0(%x: f32, %old: f32):
     %new = "arith.subf"(%old, %x) <{fastmath = #arith.fastmath<none>}> : (f32, f32) -> f32
@@ -286,11 +292,16 @@ func.func @others() {
 }
 
 func.func @others_dynamic() {
-  %a = flow.tensor.dynamic_constant dense<[[1.25, 0.75, 0.5], [1.0, 0.875, 1.5]]> : tensor<2x3xf32> -> tensor<?x?xf32>
-  %b = flow.tensor.dynamic_constant dense<[[2.0, 2.0, 2.5], [3.0, 1.0, 1.25]]> : tensor<2x3xf32> -> tensor<?x?xf32>
-  %v = flow.tensor.dynamic_constant dense<[2.0, 3.0]> : tensor<2xf32> -> tensor<?xf32>
-  %p = flow.tensor.dynamic_constant dense<[[true, false, false], [false, false, true]]> : tensor<2x3xi1> -> tensor<?x?xi1>
-  %t = flow.tensor.dynamic_constant dense<[[2.0, 3.0], [2.0, 1.0], [2.5, 1.25]]> : tensor<3x2xf32> -> tensor<?x?xf32>
+  %a.data = flow.tensor.dynamic_constant dense<[[1.25, 0.75, 0.5], [1.0, 0.875, 1.5]]> : tensor<2x3xf32> -> tensor<?x?xf32>
+  %a = util.optimization_barrier %a.data : tensor<?x?xf32>
+  %b.data = flow.tensor.dynamic_constant dense<[[2.0, 2.0, 2.5], [3.0, 1.0, 1.25]]> : tensor<2x3xf32> -> tensor<?x?xf32>
+  %b = util.optimization_barrier %b.data : tensor<?x?xf32>
+  %v.data = flow.tensor.dynamic_constant dense<[2.0, 3.0]> : tensor<2xf32> -> tensor<?xf32>
+  %v = util.optimization_barrier %v.data : tensor<?xf32>
+  %p.data = flow.tensor.dynamic_constant dense<[[true, false, false], [false, false, true]]> : tensor<2x3xi1> -> tensor<?x?xi1>
+  %p = util.optimization_barrier %p.data : tensor<?x?xi1>
+  %t.data = flow.tensor.dynamic_constant dense<[[2.0, 3.0], [2.0, 1.0], [2.5, 1.25]]> : tensor<3x2xf32> -> tensor<?x?xf32>
+  %t = util.optimization_barrier %t.data : tensor<?x?xf32>
   %r0 = linalg.select ins(%p, %a, %b : tensor<?x?xi1>, tensor<?x?xf32>, tensor<?x?xf32>) outs(%b : tensor<?x?xf32>) -> tensor<?x?xf32>
   %r1 = linalg.elementwise kind=#linalg.elementwise_kind<sub> indexing_maps = [
       affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>]

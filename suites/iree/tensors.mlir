@@ -35,8 +35,10 @@ func.func @parts() {
 }
 
 func.func @parts_dynamic() {
-  %x = flow.tensor.dynamic_constant dense<[[0, 1, 2, 3, 4, 5], [6, 7, 8, 9, 10, 11], [12, 13, 14, 15, 16, 17], [18, 19, 20, 21, 22, 23]]> : tensor<4x6xi32> -> tensor<?x?xi32>
-  %u = flow.tensor.dynamic_constant dense<[[-1, -2], [-3, -4]]> : tensor<2x2xi32> -> tensor<?x?xi32>
+  %x.data = flow.tensor.dynamic_constant dense<[[0, 1, 2, 3, 4, 5], [6, 7, 8, 9, 10, 11], [12, 13, 14, 15, 16, 17], [18, 19, 20, 21, 22, 23]]> : tensor<4x6xi32> -> tensor<?x?xi32>
+  %x = util.optimization_barrier %x.data : tensor<?x?xi32>
+  %u.data = flow.tensor.dynamic_constant dense<[[-1, -2], [-3, -4]]> : tensor<2x2xi32> -> tensor<?x?xi32>
+  %u = util.optimization_barrier %u.data : tensor<?x?xi32>
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
@@ -131,7 +133,8 @@ func.func @shapes() {
 }
 
 func.func @shapes_dynamic() {
-  %x = flow.tensor.dynamic_constant dense<[[0, 1, 2, 3, 4, 5], [6, 7, 8, 9, 10, 11], [12, 13, 14, 15, 16, 17], [18, 19, 20, 21, 22, 23]]> : tensor<4x6xi32> -> tensor<?x?xi32>
+  %x.data = flow.tensor.dynamic_constant dense<[[0, 1, 2, 3, 4, 5], [6, 7, 8, 9, 10, 11], [12, 13, 14, 15, 16, 17], [18, 19, 20, 21, 22, 23]]> : tensor<4x6xi32> -> tensor<?x?xi32>
+  %x = util.optimization_barrier %x.data : tensor<?x?xi32>
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
   %c4 = arith.constant 4 : index

@@ -170,3 +170,57 @@ func.func @main(%p: tensor<i1>) {
   }) : (tensor<i1>) -> ()
   return
 }
+// -----
+func.func @main(%a: tensor<4xf32>, %b: tensor<3xf32>) {
+  // error: loop d0 has the size 4, but dimension 0 of operand 1 has 3
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>]} ins(%a : tensor<4xf32>) outs(%b : tensor<3xf32>) { ^bb0(%x: f32, %y: f32): linalg.yield %x : f32 } -> tensor<3xf32>
+  return
+}
+// -----
+func.func @main(%a: tensor<4xf32>, %b: tensor<3xf32>) {
+  // error: has the size 4, but is read from 0 to 4
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (2 * i)>, affine_map<(i) -> (i)>]} ins(%a : tensor<4xf32>) outs(%b : tensor<3xf32>) { ^bb0(%x: f32, %y: f32): linalg.yield %x : f32 } -> tensor<3xf32>
+  return
+}
+// -----
+func.func @main(%a: tensor<4xf32>, %b: tensor<3xf32>) {
+  // error: no operand gives loop d1 its size
+  %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i + j)>, affine_map<(i, j) -> (i)>]} ins(%a : tensor<4xf32>) outs(%b : tensor<3xf32>) { ^bb0(%x: f32, %y: f32): linalg.yield %x : f32 } -> tensor<3xf32>
+  return
+}
+// -----
+func.func @main(%a: tensor<4xf32>, %b: tensor<3xf32>) {
+  // error: '(i) -> (j)' is not an affine map
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (j)>, affine_map<(i) -> (i)>]} ins(%a : tensor<4xf32>) outs(%b : tensor<3xf32>) { ^bb0(%x: f32, %y: f32): linalg.yield %x : f32 } -> tensor<3xf32>
+  return
+}
+// -----
+func.func @main(%a: i32) {
+  // error: arith.addf: is not defined on tensor<i32>
+  %r = arith.addf %a, %a : i32
+  return
+}
+// -----
+func.func @main(%a: f32) {
+  // unsupported: the mode upward is not supported
+  %r = arith.truncf %a upward : f32 to f16
+  return
+}
+// -----
+func.func @main(%a: f32) {
+  // unsupported: the attribute saturate is not supported
+  %r = arith.addf %a, %a {saturate} : f32
+  return
+}
+// -----
+func.func @main(%a: tensor<4xf32>, %b: tensor<3xf32>) {
+  // error: gives tensor<2xf32>, but is declared to give tensor<3xf32>
+  %r = tensor.extract_slice %a[0] [2] [1] : tensor<4xf32> to tensor<3xf32>
+  return
+}
+// -----
+func.func @main(%q: tensor<2x4xf32>, %k: tensor<3x5xf32>) {
+  // error: loop d1 has the size 4, but dimension 1 of operand 1 has 5
+  %r = iree_linalg_ext.attention ins(%q, %k, %k : tensor<2x4xf32>, tensor<3x5xf32>, tensor<3x5xf32>) outs(%q : tensor<2x4xf32>) -> tensor<2x4xf32>
+  return
+}

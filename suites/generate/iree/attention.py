@@ -96,6 +96,28 @@ def online() -> Iterator[str]:
         yield check(name, body, *(x.astype(np.float32) for x in results), x=before, t=total)
 
 
+def long() -> Iterator[str]:
+    """More queries and keys than the engines take at once, made from their indices."""
+    body = ""
+    arrays = {}
+    for name, rows, step in (("a", 130, 3), ("b", 1100, 5)):
+        arrays[name] = np.sin(np.arange(rows) * step).reshape(1, rows, 1)
+        body += f"""%{name} = tensor.generate {{
+^bb0(%batch: index, %row: index, %depth: index):
+  %whole = affine.apply affine_map<(row) -> (row * {step})>(%row)
+  %real = arith.sitofp %whole : i64 to f32
+  %wave = math.sin %real : f32
+  tensor.yield %wave : f32
+}} : tensor<1x{rows}x1xf32>
+"""
+    keys = "tensor<1x1100x1xf32>"
+    body += f"""%s = arith.constant 4.0 : f32
+%r0 = iree_linalg_ext.attention ins(%a, %b, %b, %s : $r0, {keys}, {keys}, f32)
+    outs(%a : $r0) -> $r0"""
+    result = special.softmax(4 * arrays["a"] @ arrays["b"].swapaxes(1, 2), -1) @ arrays["b"]
+    yield case("long", body, [result.astype(np.float32)], 1e-5)
+
+
 def cases() -> Iterator[str]:
-    for group in (older_forms, masks, layouts, online):
+    for group in (older_forms, masks, layouts, online, long):
         yield from group()

@@ -53,12 +53,14 @@ def case(name: str, body: str, expected: Sequence[Array], atol: float = 0, **inp
     hides = name.endswith("dynamic")
     results = {f"r{i}": np.asarray(array) for i, array in enumerate(expected)}
     arrays = inputs | results
-    lines = [
-        f"%{key} = flow.tensor.dynamic_constant dense<{literal(x)}> : {type_of(x)} -> ${key}"
-        if hides
-        else f"%{key} = util.unfoldable_constant dense<{literal(x)}> : ${key}"
-        for key, x in inputs.items()
-    ]
+    lines = []
+    for key, x in inputs.items():
+        data = f"dense<{literal(x)}> : {type_of(x)}"
+        if hides:
+            lines.append(f"%{key}.data = flow.tensor.dynamic_constant {data} -> ${key}")
+            lines.append(f"%{key} = util.optimization_barrier %{key}.data : ${key}")
+        else:
+            lines.append(f"%{key} = util.unfoldable_constant {data}")
     lines += [f"%c{n} = arith.constant {n} : index" for n in range(5) if f"%c{n}" in body]
     lines += body.strip().splitlines()
     for key, x in results.items():

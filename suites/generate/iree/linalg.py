@@ -180,7 +180,8 @@ def generics() -> Iterator[str]:
     for name in ("generic", "generic_dynamic"):
         yield case(name, text, [x.max(1), x.argmax(1), mixed.T], 1e-9, **inputs)
     body = """
-%r0 = "linalg.generic"(%a, %v) <{indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (2 * i + 1)>],
+%r0 = "linalg.generic"(%a, %v) <{
+    indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (2 * i + 1)>],
     iterator_types = [#linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 1, 1>}> ({
 ^bb0(%x: f32, %old: f32):
   %new = "arith.subf"(%old, %x) <{fastmath = #arith.fastmath<none>}> : (f32, f32) -> f32

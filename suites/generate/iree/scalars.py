@@ -99,7 +99,7 @@ def comparisons() -> Iterator[str]:
 
 def casts() -> Iterator[str]:
     big = np.array([200.75, 3.5], np.float32)
-    table = [
+    table: list[tuple[str, Array, Array]] = [
         ("arith.extf", MIXED, MIXED.astype(np.float64)),
         ("arith.truncf", MIXED / 3, (MIXED / 3).astype(np.float16)),
         ("arith.extsi arith.index_cast", A, A.astype(np.int64)),

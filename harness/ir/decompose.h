@@ -1,0 +1,13 @@
+// Spells structured ops out in StableHLO, for compilers that lack them. No engine runs this: the
+// result of attention holds all its scores at once.
+#ifndef IRGATE_IR_DECOMPOSE_H
+#define IRGATE_IR_DECOMPOSE_H
+
+#include "ir/module.h"
+
+// Rewrites a verified function of `module` in place; its values keep their numbers. An op stays as
+// it is unless its shapes are static, its maps only choose and order loops, and its region is
+// elementwise and, if it reduces, ends in one commutative op.
+void irg_decompose_structured_ops(irg_module *module, irg_function *function);
+
+#endif
