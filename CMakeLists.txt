@@ -36,9 +36,11 @@ if(BUILD_TESTING)
 endif()
 include(ci/targets.cmake)
 
-foreach(folder base tensor ir read reference compare suite history run cli)
-  add_subdirectory(harness/${folder})
-endforeach()
-foreach(folder reports backends/reference backends/cpu suites)
+add_custom_target(program)  # irgate and its backends, without the tests.
+file(GLOB folders CONFIGURE_DEPENDS harness/*/CMakeLists.txt backends/*/CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
+list(FILTER folders EXCLUDE REGEX "/backends/example$")  # A project of its own.
+foreach(folder ${folders} reports suites)
   add_subdirectory(${folder})
 endforeach()
+include(ci/package.cmake OPTIONAL)

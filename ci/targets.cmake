@@ -48,4 +48,6 @@ function(irgate_backend kind source)
   target_link_libraries(irgate_backend_${kind} PRIVATE ${ARGN})
   set_target_properties(irgate_backend_${kind} PROPERTIES
     PREFIX "" OUTPUT_NAME ${kind} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/backends)
+  add_dependencies(program irgate_backend_${kind})
+  set_property(GLOBAL APPEND PROPERTY IRGATE_BACKENDS irgate_backend_${kind})
 endfunction()

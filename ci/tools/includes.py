@@ -9,8 +9,8 @@ ROOT = Path(__file__).resolve().parents[2]
 
 CORE = {"base", "tensor", "ir"}
 READER = CORE | {"read"}
-ENGINE = READER | {"reference"}
-CASES = ENGINE | {"compare", "suite"}
+ENGINE = READER | {"reference", "kernel"}
+CASES = ENGINE | {"net", "compare", "suite"}
 
 # What each folder may include, besides itself and the backend ABI.
 ALLOWED = {
@@ -20,12 +20,21 @@ ALLOWED = {
     "ir": {"base", "tensor"},
     "read": CORE,
     "reference": CORE,
+    "kernel": READER | {"reference"},
+    "net": {"base"},
     "compare": CASES,
     "suite": CASES,
     "history": {"base"},
     "reports": {"base", "history"},
     "run": CASES | {"history"},
-    "cli": CASES | {"history", "reports", "run"},
+    "triage": CASES | {"history", "run"},
+    "cli": CASES | {"history", "reports", "run", "triage"},
+    "backends/example": set(),
+    "backends/faulty": ENGINE,
+    "backends/hip": READER,
+    "backends/iree": READER,
+    "backends/pjrt": READER,
+    "backends/xla": READER,
     "backends/cpu": READER,
     "backends/reference": ENGINE,
     "suites": READER,

@@ -41,7 +41,18 @@ extern const irg_command irg_exec_command;
 extern const irg_command irg_inspect_command;
 extern const irg_command irg_convert_command;
 extern const irg_command irg_backends_command;
+extern const irg_command irg_gate_command;
+extern const irg_command irg_compare_command;
+extern const irg_command irg_report_command;
 extern const irg_command irg_history_list_command;
+extern const irg_command irg_history_export_command;
+extern const irg_command irg_history_accept_command;
+extern const irg_command irg_history_prune_command;
+extern const irg_command irg_history_merge_command;
+extern const irg_command irg_history_import_command;
+extern const irg_command irg_fetch_command;
+extern const irg_command irg_localize_command;
+extern const irg_command irg_reduce_command;
 
 // `argv[0]` is the last word of the command's name. Prints help or an error as need be.
 irg_exit irg_command_main(const irg_command *command, int argc, char **argv);

@@ -9,10 +9,7 @@
 #include "run/serve.h"
 #include "run/worker.h"
 
-static const irg_command *const commands[] = {
-    &irg_run_command,     &irg_exec_command,     &irg_inspect_command,
-    &irg_convert_command, &irg_backends_command, &irg_history_list_command,
-};
+static const irg_command *const commands[] = {IRG_COMMANDS};
 
 static bool is_in_group(const irg_command *command, const char *group) {
   irg_view name = irg_view_of(command->name);
