@@ -123,6 +123,14 @@ static bool observe(const irg_step *step) {
   return true;
 }
 
+static bool tamper(const irg_step *step, irg_tamper_stage stage) {
+  const irg_tamper *fault = &step->options->tamper;
+  if (fault->op != step->op) return true;
+  bool has_run = stage == IRG_TAMPER_RESULTS;
+  return fault->strike(fault->context, stage, has_run ? step->results : step->operands,
+                       has_run ? step->op->result_count : step->op->operand_count, step->error);
+}
+
 static bool run_op(irg_frame *frame, const irg_planned_op *planned, bool observed,
                    irg_error *error) {
   const irg_op *op = planned->op;
@@ -138,8 +146,10 @@ static bool run_op(irg_frame *frame, const irg_planned_op *planned, bool observe
       .error = error,
   };
   fetch(frame, op->operands, planned->last_uses, op->operand_count, step.operands);
-  bool ok = planned->is_dynamic ? evaluate_dynamic(step, planned->dequantizes)
-                                : evaluate_static(&step, planned->dequantizes);
+  bool ok = tamper(&step, IRG_TAMPER_OPERANDS) &&
+            (planned->is_dynamic ? evaluate_dynamic(step, planned->dequantizes)
+                                 : evaluate_static(&step, planned->dequantizes)) &&
+            tamper(&step, IRG_TAMPER_RESULTS);
   irg_tensors_release(step.operands, op->operand_count);
   if (ok && (!observed || observe(&step))) {
     drop(frame, planned->dying);

@@ -16,6 +16,17 @@ typedef enum {
 // rescale the float results of an op that lacks the traits MOVES and PASSES, in place.
 typedef void irg_reference_observer(void *context, const irg_op *op, irg_tensor *const *results);
 
+typedef enum { IRG_TAMPER_OPERANDS, IRG_TAMPER_RESULTS } irg_tamper_stage;
+
+// Plants a fault. Each time that `op` runs, `strike` may replace its operands and then its results
+// with others of the same types. The op is in no region over single elements.
+typedef struct {
+  const irg_op *op;
+  bool (*strike)(void *context, irg_tamper_stage stage, irg_tensor **tensors, int count,
+                 irg_error *error);
+  void *context;
+} irg_tamper;
+
 // All zeros is the default: each result is rounded to its type, and sums run in index order,
 // unfused, in f32 (f64 for f64). The other settings are as honest, and show how far apart honest
 // implementations can be.
@@ -30,6 +41,7 @@ typedef struct {
   bool flush_subnormals;  // Of f32, bf16 and f64 arithmetic, in operands and results.
   irg_reference_observer *observer;
   void *observer_context;
+  irg_tamper tamper;
 } irg_reference_options;
 
 typedef struct irg_reference irg_reference;
