@@ -5,13 +5,16 @@
 #ifndef IRGATE_SUITE_CASE_H
 #define IRGATE_SUITE_CASE_H
 
+#include "compare/bounds.h"
 #include "compare/verdict.h"
 #include "suite/case_file.h"
 
 typedef struct {
   const char *folder;  // The source's: where stored inputs and outputs are, or NULL.
   uint64_t seed;
-  int64_t dim;  // `--dim`, else the source's, else 0 for the default.
+  int64_t dim;        // `--dim`, else the source's, else 0 for the default.
+  irg_bounds bounds;  // The flags', else the source's. A module's own checks ignore them.
+  bool uses_cache;    // Of the reference's results: see reference_cache.h.
 
   // For `exec`: data for the first arguments, in IREE's spellings, which overrides the folder's;
   // and no expected values, so that the case cannot be judged.
@@ -38,6 +41,7 @@ typedef struct {
   const char *oracle;     // "checks", "stored" or "reference"; "" without one.
   const char *note;       // Which data was generated, from what seed; "" if none was.
   int generator_version;  // 0 if no data was generated.
+  bool is_cached;         // The expected values and bounds came from the cache.
 
   int use_count;
   const irg_op_use *uses;  // Each pair once, in order.
