@@ -1,2 +1,3 @@
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET GLOBAL nettle)
-irgate_library(suite LINKS irgate_compare irgate_read PkgConfig::nettle)
+irgate_library(suite LINKS irgate_compare irgate_read PkgConfig::nettle
+               $<TARGET_NAME_IF_EXISTS:irgate_net>)
