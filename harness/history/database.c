@@ -56,6 +56,11 @@ bool irg_database_query(irg_history *history, const char *sql, const irg_sql_val
   return ok;
 }
 
+const char *irg_column_text(irg_arena *arena, sqlite3_stmt *row, int column) {
+  const char *text = (const char *)sqlite3_column_text(row, column);
+  return text ? irg_arena_text(arena, text, sqlite3_column_bytes(row, column)) : NULL;
+}
+
 static void read_integer(sqlite3_stmt *row, void *out_integer) {
   if (out_integer) *(int64_t *)out_integer = sqlite3_column_int64(row, 0);
 }

@@ -63,6 +63,18 @@ IRG_MUST_USE bool irg_database_run(irg_history *history, const char *sql,
 IRG_MUST_USE bool irg_database_begin(irg_history *history, irg_error *error);
 IRG_MUST_USE bool irg_database_end(irg_history *history, bool ok, irg_error *error);
 
+// A column's text, copied; NULL for SQL's NULL.
+const char *irg_column_text(irg_arena *arena, sqlite3_stmt *row, int column);
+
+// The present, as times are stored.
+#define IRG_SQL_NOW "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
+
+// Sets `run->id` to the run that this shard belongs to: the one with its key if it is one of
+// several shards, else a new one. Reads `time`, `commit`, `branch`, `run_key`, `shard_number` and
+// `shard_count`. Refuses a shard whose place is taken, or that disagrees with the others. The
+// caller holds a transaction.
+IRG_MUST_USE bool irg_database_join_run(irg_history *history, irg_run *run, irg_error *error);
+
 // The version that this program writes, and the steps to it from `version`, which is 0 for an
 // empty file. The caller holds a transaction.
 int irg_schema_version(void);

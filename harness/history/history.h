@@ -17,11 +17,13 @@ IRG_MUST_USE irg_history *irg_history_open(const char *path, irg_history_access 
                                            irg_error *error);
 void irg_history_close(irg_history *history);
 
-// Each of these is committed when it returns. Beginning sets `run->id`. A run that is never
-// finished keeps its results, and is listed as unfinished.
+// Each of these is committed when it returns. Beginning sets `run->id`; a shard joins the run that
+// has its key. A run that is never finished keeps its results, and is listed as unfinished.
 IRG_MUST_USE bool irg_history_begin_run(irg_history *history, irg_run *run, irg_error *error);
 IRG_MUST_USE bool irg_history_add_result(irg_history *history, const irg_run *run,
                                          const irg_result *result, irg_error *error);
+IRG_MUST_USE bool irg_history_set_calibration(irg_history *history, int64_t calibration_ns,
+                                              irg_error *error);
 IRG_MUST_USE bool irg_history_finish_run(irg_history *history, irg_error *error);
 
 typedef struct {

@@ -19,8 +19,8 @@ static const char list_query[] =
 enum { ID, TIME, COMMIT, BRANCH, MACHINE, BACKENDS, FINISHED, STATUS, TOTAL };
 
 static const char *column_text(irg_run_list *list, sqlite3_stmt *row, int column) {
-  const char *text = (const char *)sqlite3_column_text(row, column);
-  return text ? irg_arena_text(&list->arena, text, sqlite3_column_bytes(row, column)) : "";
+  const char *text = irg_column_text(&list->arena, row, column);
+  return text ? text : "";
 }
 
 static void read_row(sqlite3_stmt *row, void *context) {

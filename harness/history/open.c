@@ -47,7 +47,8 @@ static bool connect(irg_history *history, irg_history_access access, irg_error *
     return irg_fail(error, "%s is not an irgate history", history->path);
   }
   char *uri = file_uri(history->path, !writes && is_archived(history));
-  int flags = SQLITE_OPEN_URI | SQLITE_OPEN_READWRITE | (writes ? SQLITE_OPEN_CREATE : 0);
+  int flags = SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_READWRITE |
+              (writes ? SQLITE_OPEN_CREATE : 0);
   int code = sqlite3_open_v2(uri, &history->connection, flags, NULL);
   free(uri);
   if (code != SQLITE_OK) return irg_database_fail(history, error);

@@ -10,6 +10,7 @@ CREATE TABLE runs (
   shard_count INTEGER NOT NULL DEFAULT 1
 );
 CREATE INDEX runs_by_branch ON runs (branch, time);
+CREATE INDEX runs_by_key ON runs (run_key);
 CREATE TABLE shards (
   id INTEGER PRIMARY KEY,
   uid TEXT NOT NULL UNIQUE,
@@ -22,6 +23,7 @@ CREATE TABLE shards (
   seed INTEGER NOT NULL,
   dim INTEGER,
   filter TEXT,
+  calibration_ns INTEGER,
   UNIQUE (run, number)
 );
 CREATE TABLE backends (
@@ -51,26 +53,44 @@ CREATE TABLE results (
   shard INTEGER NOT NULL REFERENCES shards ON DELETE CASCADE,
   series INTEGER NOT NULL REFERENCES series,
   program INTEGER REFERENCES programs,
-  file TEXT NOT NULL,
   status TEXT NOT NULL,
-  phase TEXT NOT NULL,
   expected INTEGER NOT NULL,
-  oracle TEXT,
-  max_abs REAL,
   budget_used REAL,
   compile_ns INTEGER,
   peak_memory_bytes INTEGER,
   latency_ns INTEGER,
+  metrics TEXT,
+  phase TEXT NOT NULL,
+  file TEXT NOT NULL,
+  oracle TEXT,
+  max_abs REAL,
   batch INTEGER,
   samples_ns TEXT,
+  source TEXT,
+  generated TEXT,
+  expectation TEXT,
   message TEXT,
+  reproduce TEXT,
   PRIMARY KEY (shard, series)
 ) WITHOUT ROWID;
 CREATE INDEX results_by_series ON results (series, shard);
+CREATE TABLE acceptances (
+  id INTEGER PRIMARY KEY,
+  uid TEXT NOT NULL UNIQUE,
+  series INTEGER NOT NULL REFERENCES series,
+  kind TEXT NOT NULL,
+  metric TEXT,
+  branch TEXT NOT NULL,
+  run_time TEXT NOT NULL,
+  status TEXT,
+  value REAL,
+  time TEXT NOT NULL,
+  reason TEXT NOT NULL
+);
 CREATE VIEW measurements AS
   SELECT run, time, commit_id, branch, series.machine, case_name, backend, version, options,
          status, phase, max_abs, budget_used, compile_ns, peak_memory_bytes, latency_ns,
-         samples_ns, fingerprint, message
+         samples_ns, metrics, fingerprint, message
   FROM results
   JOIN shards ON shards.id = results.shard
   JOIN runs ON runs.id = shards.run
@@ -83,9 +103,9 @@ INSERT INTO runs VALUES
   (2, '2026-01-06T02:00:00.000Z', NULL, 'local', NULL, 1);
 INSERT INTO shards VALUES
   (1, '0f1e2d3c4b5a69788796a5b4c3d2e1f0', 1, 1, 'AMD EPYC, 2 cores', '2026-01-05T02:00:00.000Z',
-   '2026-01-05T02:00:09.000Z', '0.1.0', 0, NULL, NULL),
+   '2026-01-05T02:00:09.000Z', '0.1.0', 0, NULL, NULL, 9800000),
   (2, '00112233445566778899aabbccddeeff', 2, 1, 'AMD EPYC, 2 cores', '2026-01-06T02:00:00.000Z',
-   NULL, '0.1.0', 7, 16, 'ops/*');
+   NULL, '0.1.0', 7, 16, 'ops/*', NULL);
 INSERT INTO backends VALUES
   (1, 'serial', 'cpu', 'threads=1', '0.1.0', 'hardware'),
   (2, 'serial', 'cpu', 'threads=1', '0.1.0', 'hardware');
@@ -95,9 +115,12 @@ INSERT INTO series VALUES
 INSERT INTO programs VALUES
   (1, '2c26b46b68ffc68ff99b453c1d30413413422d706483bfa0f98a5e886266e7ae', 1, '{"add":["f32"]}');
 INSERT INTO results VALUES
-  (1, 1, 1, 'ops/add.mlir', 'pass', 'compare', 1, 'reference', 1.0e-7, 0.25, 41000, 4096000, 200,
-   50, '[199,200,204]', NULL),
-  (1, 2, NULL, 'ops/broken.mlir', 'error', 'read', 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-   NULL, 'ops/broken.mlir: error: the file is empty'),
-  (2, 1, 1, 'ops/add.mlir', 'fail', 'compare', 0, 'reference', 3.5, 9e999, NULL, NULL, NULL, NULL,
-   NULL, 'output 0: 1 of 4 elements differ');
+  (1, 1, 1, 'pass', 1, 0.25, 41000, 4096000, 200, '{"artifact_bytes":2048}', 'compare',
+   'ops/add.mlir', 'reference', 1.0e-7, 50, '[199,200,204]', 'original', 'input 0', NULL, NULL, NULL),
+  (1, 2, NULL, 'error', 1, NULL, NULL, NULL, NULL, NULL, 'read', 'ops/broken.mlir', NULL, NULL, NULL,
+   NULL, NULL, NULL, 'not exported yet', 'ops/broken.mlir: error: the file is empty', NULL),
+  (2, 1, 1, 'fail', 0, 9e999, NULL, NULL, NULL, NULL, 'compare', 'ops/add.mlir', 'reference', 3.5,
+   NULL, NULL, NULL, NULL, NULL, 'output 0: 1 of 4 elements differ', 'irgate run ops/add.mlir');
+INSERT INTO acceptances VALUES
+  (1, 'ffeeddccbbaa99887766554433221100', 1, 'latency', NULL, 'main', '2026-01-05T02:00:00.000Z',
+   NULL, 200, '2026-01-05T09:30:00.000Z', 'Bounds checks are on by default');

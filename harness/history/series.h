@@ -1,0 +1,97 @@
+// A history in memory, as the gate sees it: a branch's runs up to one run, and each series' numbers
+// in them. Runs, shards and points refer to each other by index, and -1 is none.
+#ifndef IRGATE_HISTORY_SERIES_H
+#define IRGATE_HISTORY_SERIES_H
+
+#include "history/history.h"
+
+// What can get worse. The spellings are part of the JSON and the history.
+typedef enum {
+  IRG_KIND_STATUS,
+  IRG_KIND_MISSING,
+  IRG_KIND_ACCURACY,  // The share of the tolerance that is used.
+  IRG_KIND_LATENCY,
+  IRG_KIND_COMPILE_TIME,
+  IRG_KIND_MEMORY,
+  IRG_KIND_METRIC,
+  IRG_KIND_COUNT,
+} irg_kind;
+
+const char *irg_kind_name(irg_kind kind);
+bool irg_kind_from_name(const char *name, irg_kind *out_kind);
+
+typedef struct {
+  int64_t id;
+  const char *time, *branch;
+  const char *commit;  // NULL if not known.
+  int shard_count;     // How many it should have.
+  int first_shard, end_shard;
+} irg_past_run;
+
+typedef struct {
+  int64_t id;
+  int run, number;
+  const char *machine;
+  const char *filter;  // NULL if there was none.
+  bool finished;
+  int64_t calibration_ns;  // 0 if not measured.
+  IRG_VECTOR(irg_backend_record) backends;
+} irg_past_shard;
+
+// NULL if the shard did not use that backend.
+const irg_backend_record *irg_shard_backend(const irg_past_shard *shard, const char *label);
+
+// One result.
+typedef struct {
+  int32_t run, shard;
+  int32_t program;  // Its id; 0 if the case could not be read.
+  uint8_t status;   // An irg_status.
+  bool expected;
+} irg_point;
+
+// One measure of a series. Lower is better.
+typedef struct {
+  irg_kind kind;
+  const char *metric;  // Its name, for IRG_KIND_METRIC; else NULL.
+  double *values;      // One for each point; NaN where it was not measured.
+} irg_track;
+
+typedef struct {
+  irg_kind kind;
+  const char *metric;
+  const char *branch, *run_time;  // Of the run whose regression it accepts.
+  irg_status status;              // What was accepted: this for a status, `value` for a measure.
+  double value;
+  const char *time, *reason;
+} irg_acceptance;
+
+typedef struct {
+  int64_t id;
+  const char *case_name, *backend, *machine;
+  IRG_VECTOR(irg_point) points;  // Oldest first, and at most one for each run.
+  IRG_VECTOR(irg_track) tracks;
+  IRG_VECTOR(irg_acceptance) acceptances;  // By `run_time`.
+} irg_series;
+
+// NULL if the series never had that measure.
+const irg_track *irg_series_track(const irg_series *series, irg_kind kind, const char *metric);
+
+// Adds a point, whose measures are then set one by one. `metric` is borrowed.
+void irg_series_add_point(irg_series *series, irg_point point);
+void irg_series_measure(irg_series *series, irg_kind kind, const char *metric, double value);
+
+typedef struct {
+  irg_arena arena;
+  const char *baseline;
+  IRG_VECTOR(irg_past_run) runs;  // Oldest first. The last alone may be of another branch.
+  IRG_VECTOR(irg_past_shard) shards;
+  IRG_VECTOR(irg_series) series;  // By case, backend and machine. Some may have no points.
+} irg_past;
+
+// Reads the run `run_id`, or for 0 the latest of any branch, and the runs of the branch `baseline`
+// before it. Free the past in either case.
+IRG_MUST_USE bool irg_history_read_past(irg_history *history, int64_t run_id, const char *baseline,
+                                        irg_past *out_past, irg_error *error);
+void irg_past_free(irg_past *past);
+
+#endif
