@@ -1,0 +1,56 @@
+// A cause must outlive what changes from night to night: paths, lines, counts and addresses.
+#include <ctype.h>
+#include <string.h>
+
+#include "suite/expectations_state.h"
+
+enum { LONGEST_CAUSE = 120 };
+
+bool irg_cause_matches(const char *cause, const char *message) {
+  irg_view rest = irg_view_of(message);
+  for (irg_view parts = irg_view_of(cause); parts.length;) {
+    irg_view part = irg_view_split(&parts, '*');
+    const char *found = memmem(rest.data, rest.length, part.data, part.length);
+    if (!found) return false;
+    rest = irg_view_between(found + part.length, rest.data + rest.length);
+  }
+  return true;
+}
+
+// A tool's own diagnosis says more than the line that reports its exit.
+static irg_view telling_line(const char *message) {
+  const char *start = strstr(message, "Assertion ");
+  const char *diagnosis = strcasestr(message, "error: ");
+  if (!start) start = diagnosis ? diagnosis + strlen("error: ") : message;
+  start += strspn(start, " \n");
+  return (irg_view){start, strcspn(start, "\n")};
+}
+
+static bool is_word_byte(char c) { return isalnum((unsigned char)c) || c == '_' || (c & 0x80); }
+
+// The length of the path or number that starts at `at`, or 0. "f32" and "4x4xi8" are neither.
+static size_t varying_length(const char *line, const char *at) {
+  if (at > line && is_word_byte(at[-1])) return 0;
+  size_t word = strcspn(at, " \n'\"`()<>,");
+  const char *colon = memchr(at, ':', word);
+  bool is_place = colon && isdigit((unsigned char)colon[1]) && memchr(at, '.', colon - at);
+  if (is_place || memchr(at, '/', word)) return word;
+  if (!isdigit((unsigned char)at[*at == '-'])) return 0;
+  char *end = NULL;
+  (void)strtod(at, &end);
+  return is_word_byte(*end) ? 0 : (size_t)(end - at);
+}
+
+char *irg_cause_of(const char *message) {
+  irg_view line = telling_line(message);
+  irg_text cause = {0};
+  for (const char *at = line.data; at < line.data + line.length;) {
+    size_t slack = *at == ' ' ? 0 : LONGEST_CAUSE / 2;  // Better to stop between words.
+    if (cause.length >= LONGEST_CAUSE + slack && (*at & 0xC0) != 0x80) break;
+    size_t varying = varying_length(line.data, at);
+    *irg_text_extend(&cause, 1) = (char)(varying ? '*' : *at);
+    at += varying ? varying : 1;
+  }
+  while (cause.length && strchr("* ", cause.data[cause.length - 1])) cause.data[--cause.length] = 0;
+  return irg_text_take(&cause);
+}

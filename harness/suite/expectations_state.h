@@ -1,0 +1,39 @@
+// Inside the expectations: what the files that read, judge and word them share.
+#ifndef IRGATE_SUITE_EXPECTATIONS_STATE_H
+#define IRGATE_SUITE_EXPECTATIONS_STATE_H
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "suite/expectations.h"
+
+// What is expected of one case on one backend. No string is NULL, and all are valid UTF-8.
+typedef struct {
+  const char *backend, *case_name;
+  irg_status status;  // `pass` once the entry is removed.
+  irg_phase phase;
+  const char *cause, *reason;
+  bool is_flaky;
+  bool is_updated;
+} irg_expectation;
+
+struct irg_expectations {
+  irg_arena arena;
+  const char *path, *description;
+  IRG_VECTOR(irg_expectation) entries;
+  irg_map index;
+};
+
+// NULL if the case is not listed.
+const irg_expectation *irg_expectations_find(const irg_expectations *expectations,
+                                             const char *backend, const char *case_name);
+
+// Copies the entry, in place of the case's earlier one.
+void irg_expectations_put(irg_expectations *expectations, irg_expectation entry);
+
+// A cause is a part of a message, in which `*` stands for any text.
+bool irg_cause_matches(const char *cause, const char *message);
+
+// The telling line of a message, with `*` for what varies between runs. Free it.
+char *irg_cause_of(const char *message);
+
+#endif
