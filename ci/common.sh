@@ -4,6 +4,9 @@ set -euo pipefail
 script=$(realpath "$0")
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# Nothing here reads or fills the user's own cache.
+export IRGATE_CACHE_DIR=$PWD/build/cache
+
 # XLA is talkative below the level of errors.
 export TF_CPP_MIN_LOG_LEVEL=2
 

@@ -48,6 +48,10 @@ static void add_measurements(json_t *object, const irg_result *result) {
   }
 }
 
+static void add_text(json_t *object, const char *key, const char *text) {
+  if (text) json_object_set_new(object, key, irg_json_text(text));
+}
+
 static json_t *result_json(const irg_run *run, const irg_result *result) {
   const irg_backend_record *backend = &run->backends.items[result->backend];
   json_t *object = json_object();
@@ -61,8 +65,14 @@ static json_t *result_json(const irg_run *run, const irg_result *result) {
   json_object_set_new(object, "execution", json_string(irg_backend_execution(backend)));
   json_object_set_new(object, "message", irg_json_text(result->message ? result->message : ""));
   json_object_set_new(object, "fingerprint", irg_json_text(result->fingerprint));
-  if (result->generated) json_object_set_new(object, "generated", irg_json_text(result->generated));
+  add_text(object, "generated", result->generated);
+  json_object_set_new(object, "cached", json_boolean(result->is_cached));
+  add_text(object, "source", result->source);
+  add_text(object, "expectation", result->expectation);
+  add_text(object, "reproduce", result->reproduce);
+  add_text(object, "localize", result->localize);
   add_measurements(object, result);
+  if (result->metrics) json_object_set(object, "metrics", result->metrics);
   return object;
 }
 

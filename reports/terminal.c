@@ -39,7 +39,7 @@ static void print_heading(const irg_console *console, const irg_run *run,
   free(details);
 }
 
-// Results with the same message are shown together, where the first of them would be.
+// Results of one cause are shown together, where the first of them would be.
 typedef struct {
   const irg_result *result;
   int position, group;
@@ -54,28 +54,68 @@ static int worst_first(const void *left, const void *right) {
   return a->group != b->group ? a->group - b->group : a->position - b->position;
 }
 
+// Two mismatches that start alike need not have one cause.
+static char *group_key(const irg_result *result) {
+  const char *message = text_or_empty(result->message);
+  bool is_backends = result->phase == IRG_PHASE_COMPILE || result->phase == IRG_PHASE_EXECUTE;
+  char *cause = is_backends && result->status == IRG_STATUS_ERROR ? irg_cause_of(message)
+                                                                  : irg_duplicate(message);
+  char *key = irg_format("%d %d %s", result->expected, result->status, cause);
+  free(cause);
+  return key;
+}
+
+static void print_command(const irg_console *console, const char *purpose, const char *command) {
+  if (!command) return;
+  char *line = irg_format("%s: %s", purpose, command);
+  irg_console_lines(console, IRG_DIM, MESSAGE_INDENT, line);
+  free(line);
+}
+
+static void print_group(const irg_console *console, const irg_run *run, const finding *group,
+                        int count) {
+  const irg_result *first = group[0].result;
+  bool differ = false;
+  for (int i = 0; i < count; i++) {
+    print_heading(console, run, group[i].result);
+    differ |= strcmp(text_or_empty(first->message), text_or_empty(group[i].result->message)) != 0;
+  }
+  if (differ) {
+    irg_phrase note = irg_phrase_of("These %d have one cause. The first:", count);
+    irg_console_lines(console, IRG_DIM, MESSAGE_INDENT, note.text);
+  }
+  irg_console_lines(console, IRG_PLAIN, MESSAGE_INDENT, text_or_empty(first->message));
+  if (count == 1 && first->phase == IRG_PHASE_COMPARE) {
+    irg_console_lines(console, IRG_DIM, MESSAGE_INDENT, text_or_empty(first->generated));
+  }
+  if (first->expected) {
+    print_command(console, "Known", first->expectation);
+  } else if (first->localize) {
+    print_command(console, "To find the op", first->localize);
+    print_command(console, "To reproduce", first->reproduce);
+  }
+  fputc('\n', console->stream);
+}
+
 static void print_findings(const irg_console *console, const irg_run *run) {
   IRG_VECTOR(finding) findings = {0};
+  irg_arena keys = {0};
   irg_map groups = {0};
   for (int i = 0; i < run->results.count; i++) {
     const irg_result *result = &run->results.items[i];
-    if (result->status >= IRG_STATUS_COMPILED && !result->message) continue;
-    irg_view message = irg_view_of(text_or_empty(result->message));
-    if (irg_map_get(&groups, message) == IRG_ABSENT) irg_map_put(&groups, message, i);
-    IRG_PUSH(findings, (finding){result, i, irg_map_get(&groups, message)});
+    if (result->status >= IRG_STATUS_COMPILED && !result->message && result->expected) continue;
+    char *text = group_key(result);
+    irg_view key = irg_view_of(irg_arena_text(&keys, text, strlen(text)));
+    free(text);
+    if (irg_map_get(&groups, key) == IRG_ABSENT) irg_map_put(&groups, key, i);
+    IRG_PUSH(findings, (finding){result, i, irg_map_get(&groups, key)});
   }
   irg_map_free(&groups);
+  irg_arena_free(&keys);
   if (findings.count) qsort(findings.items, findings.count, sizeof(finding), worst_first);
-  for (int i = 0; i < findings.count; i++) {
-    const finding *each = &findings.items[i];
-    print_heading(console, run, each->result);
-    if (i + 1 < findings.count && each[1].group == each->group) continue;
-    irg_console_lines(console, IRG_PLAIN, MESSAGE_INDENT, text_or_empty(each->result->message));
-    bool is_alone = i == 0 || each[-1].group != each->group;
-    if (is_alone && each->result->phase == IRG_PHASE_COMPARE) {
-      irg_console_lines(console, IRG_DIM, MESSAGE_INDENT, text_or_empty(each->result->generated));
-    }
-    fputc('\n', console->stream);
+  for (int first = 0, end = 0; first < findings.count; first = end) {
+    while (end < findings.count && findings.items[end].group == findings.items[first].group) end++;
+    print_group(console, run, &findings.items[first], end - first);
   }
   free(findings.items);
 }
@@ -109,7 +149,8 @@ static void add_row(irg_table *table, const irg_run *run, const irg_result *resu
   irg_table_add(table, IRG_BOLD, timed ? irg_duration_phrase(median_or_zero(result)).text : "");
   irg_table_add(table, IRG_DIM,
                 timed ? irg_phrase_of("±%.1f%%", 100 * spread_of(result)).text : "");
-  irg_table_add(table, IRG_PLAIN, timed ? irg_duration_phrase(result->compile_ns).text : "");
+  irg_table_add(table, IRG_PLAIN,
+                result->compile_ns ? irg_duration_phrase(result->compile_ns).text : "");
   irg_table_add(table, IRG_PLAIN,
                 result->peak_memory_bytes ? irg_bytes_phrase(result->peak_memory_bytes).text : "");
 }

@@ -14,6 +14,10 @@ static const struct {
     [IRG_LIMIT_NESTING] = {"IRGATE_MAX_NESTING", "levels", 200, 1000},  // Each level takes stack.
     [IRG_LIMIT_VALUES] = {"IRGATE_MAX_VALUES", "values", 4000000, 500000000},
     [IRG_LIMIT_LOOP_SECONDS] = {"IRGATE_MAX_LOOP_SECONDS", "seconds", 240, 1000000},
+    [IRG_LIMIT_CACHE_MIB] = {"IRGATE_MAX_CACHE_MIB", "MiB", 2048, 1 << 24},
+    [IRG_LIMIT_DOWNLOAD_MIB] = {"IRGATE_MAX_DOWNLOAD_MIB", "MiB", 65536, 1 << 24},
+    [IRG_LIMIT_STALL_SECONDS] = {"IRGATE_MAX_STALL_SECONDS", "seconds", 30, 86400},
+    [IRG_LIMIT_ATTEMPTS] = {"IRGATE_MAX_ATTEMPTS", "attempts", 4, 100},
 };
 
 static bool read_limit(irg_limit limit, int64_t *out_value) {

@@ -5,11 +5,15 @@
 #include "base/error.h"
 
 typedef enum {
-  IRG_LIMIT_FILE_MIB,      // Of a file, once unpacked.
-  IRG_LIMIT_TENSOR_MIB,    // Of one tensor.
-  IRG_LIMIT_NESTING,       // Of regions, calls, attributes and tuples.
-  IRG_LIMIT_VALUES,        // Of a program with its calls inlined.
-  IRG_LIMIT_LOOP_SECONDS,  // Of one loop on the reference.
+  IRG_LIMIT_FILE_MIB,       // Of a file, once unpacked.
+  IRG_LIMIT_TENSOR_MIB,     // Of one tensor.
+  IRG_LIMIT_NESTING,        // Of regions, calls, attributes and tuples.
+  IRG_LIMIT_VALUES,         // Of a program with its calls inlined.
+  IRG_LIMIT_LOOP_SECONDS,   // Of one loop on the reference.
+  IRG_LIMIT_CACHE_MIB,      // Of the reference's cached results.
+  IRG_LIMIT_DOWNLOAD_MIB,   // Of one download, and of what an archive unpacks to.
+  IRG_LIMIT_STALL_SECONDS,  // For which a server may send next to nothing.
+  IRG_LIMIT_ATTEMPTS,       // At a request, in a row, that bring nothing new.
   IRG_LIMIT_COUNT,
 } irg_limit;
 

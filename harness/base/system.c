@@ -59,3 +59,13 @@ void irg_peak_memory_reset(void) {
 }
 
 char *irg_program_path(void) { return realpath("/proc/self/exe", NULL); }
+
+char *irg_cache_folder(const char *name) {
+  static const char *const places[][2] = {
+      {"IRGATE_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/irgate"}, {"HOME", "/.cache/irgate"}};
+  for (int i = 0; i < IRG_COUNT_OF(places); i++) {
+    const char *root = getenv(places[i][0]);
+    if (root && root[0]) return irg_format("%s%s/%s", root, places[i][1], name);
+  }
+  return NULL;
+}

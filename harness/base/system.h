@@ -20,4 +20,8 @@ void irg_peak_memory_reset(void);
 // The absolute path of the running program, to free; NULL if the system does not tell.
 char *irg_program_path(void);
 
+// `name` within $IRGATE_CACHE_DIR, else $XDG_CACHE_HOME/irgate, else ~/.cache/irgate. It may not
+// exist yet. Free it; NULL if none of these is set.
+char *irg_cache_folder(const char *name);
+
 #endif

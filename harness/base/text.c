@@ -139,3 +139,14 @@ char *irg_text_take(irg_text *text) {
   *text = (irg_text){0};
   return data;
 }
+
+void irg_text_append_shell_word(irg_text *text, const char *word) {
+  static const char plain[] =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+  bool is_plain = word[0] && !word[strspn(word, plain)];
+  if (!is_plain) irg_text_append(text, "'");
+  for (; *word; word++) {
+    irg_text_append_view(text, *word == '\'' ? irg_view_of("'\\''") : (irg_view){word, 1});
+  }
+  if (!is_plain) irg_text_append(text, "'");
+}

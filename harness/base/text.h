@@ -55,6 +55,9 @@ void irg_text_format(irg_text *text, const char *format, ...) IRG_PRINTF(2, 3);
 // neither break a JSON document nor drive a terminal. Other bytes become `\xNN`.
 void irg_text_append_printable(irg_text *text, irg_view view);
 
+// Appends `word` so that a POSIX shell reads it as one word, quoting it only if need be.
+void irg_text_append_shell_word(irg_text *text, const char *word);
+
 // Hands over the string, never NULL, and empties the builder.
 char *irg_text_take(irg_text *text) __attribute__((returns_nonnull));
 

@@ -85,12 +85,17 @@ static bool parse(const struct option *table, int argc, char **argv, irg_argumen
 static bool check_operands(const irg_command *command, const irg_words *operands,
                            irg_error *error) {
   irg_view usage = irg_view_of(command->operands);
-  int required = usage.length > 0;
-  if (operands->count < required) {
-    return irg_fail(error, "give a %.*s", (int)strcspn(usage.data, "."), usage.data);
+  int required = 0;
+  int allowed = 0;
+  for (irg_view rest = usage; rest.length; allowed++) {
+    required += !irg_view_starts_with(irg_view_split(&rest, ' '), "[");
   }
-  return operands->count == required || irg_view_ends_with(usage, "...") ||
-         irg_fail(error, "unexpected argument '%s'", operands->items[required]);
+  if (operands->count < required) {
+    return irg_fail(error, "give %s%.*s", required == 1 ? "a " : "", (int)strcspn(usage.data, "."),
+                    usage.data);
+  }
+  return operands->count <= allowed || irg_view_contains(usage, "...") ||
+         irg_fail(error, "unexpected argument '%s'", operands->items[allowed]);
 }
 
 // Letting the last one win would silently drop a filter or a backend.

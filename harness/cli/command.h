@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
   const char *name;      // One word, or a group and a word.
-  const char *operands;  // As help shows them: "", "PATH" or "PATH...".
+  const char *operands;  // As help shows them: "", "A B", "PATH..." or "[CASE]...".
   const char *summary, *details;
   const irg_flag *flags;  // The last has no name.
   const char *examples;

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/system.h"
-#include "cli/command.h"
+#include "cli/case_flags.h"
 #include "cli/provenance.h"
 #include "reports/progress.h"
 #include "reports/run_json.h"
@@ -73,16 +73,6 @@ static bool read_allowed(session *self, const irg_arguments *arguments, irg_erro
   return ok;
 }
 
-static bool read_timeout(const char *text, int64_t *out_ns, irg_error *error) {
-  char *end = NULL;
-  double seconds = strtod(text, &end);
-  if (*end || !(seconds >= 1e-3 && seconds <= 1e9)) {
-    return irg_fail(error, "--timeout takes a number of seconds, at least 0.001, not '%s'", text);
-  }
-  *out_ns = (int64_t)(seconds * 1e9);
-  return true;
-}
-
 static bool read_flags(session *self, const irg_arguments *arguments, irg_error *error) {
   irg_run_options *options = &self->options;
   bool no_db = irg_flag_text(arguments, "no-db", NULL) != NULL;
@@ -95,8 +85,8 @@ static bool read_flags(session *self, const irg_arguments *arguments, irg_error 
   int64_t jobs = irg_core_count();
   IRG_TRY(irg_flag_integer(arguments, "jobs", 1, MOST_JOBS, &jobs, error));
   options->jobs = (int)jobs;
-  return read_timeout(irg_flag_text(arguments, "timeout", "300"), &options->timeout_ns, error) &&
-         irg_data_flags(arguments, &options->seed, &options->dim, error) &&
+  return irg_timeout_flag(arguments, &options->timeout_ns, error) &&
+         irg_case_flags(arguments, &options->cases, error) &&
          read_allowed(self, arguments, error) && read_backends(self, arguments, error);
 }
 
@@ -110,8 +100,8 @@ static void describe_run(session *self, const irg_arguments *arguments) {
   self->run.branch = self->branch = flag_or(arguments, "branch", irg_detect_branch);
   self->run.machine = self->machine = flag_or(arguments, "machine", irg_machine_description);
   self->run.filter = self->options.filter;
-  self->run.seed = self->options.seed;
-  self->run.dim = self->options.dim;
+  self->run.seed = (int64_t)self->options.cases.seed;
+  self->run.dim = self->options.cases.dim;
 }
 
 static void on_result(void *context, irg_result *result) {
@@ -237,9 +227,8 @@ static const irg_flag flags[] = {
     {"allow", "STATUS", "A status that does not fail the run", true},
     {"no-bench", NULL, "Check results without timing them", false},
     {"jobs", "N", "How many files to check at once (default: one for each core)", false},
-    {"timeout", "SECONDS", "The limit for each step of a case (default: 300)", false},
-    IRG_SEED_FLAG,
-    IRG_DIM_FLAG,
+    IRG_TIMEOUT_FLAG,
+    IRG_CASE_FLAGS,
     {"json", "FILE", "Also write the results as JSON; - is standard output", false},
     {"support", NULL, "Show each backend's support by op and element type", false},
     IRG_DB_FLAG,

@@ -14,12 +14,20 @@ typedef struct {
   irg_phase phase;
   bool expected;  // It does not fail the run.
   char *message;
+  char *expectation;  // The reason given, if an expected failure covers it.
+  char *reproduce;    // A shell command that runs this case alone, if it did not pass.
+  char *localize;     // One that finds the op at fault, if the backend is to blame.
 
   // Known once the case is prepared.
   char *oracle, *fingerprint;
   char *generated;  // Which data was generated.
   int generator_version;
-  json_t *ops;  // {"add": ["f32", "i32"], ...}
+  bool is_cached;  // The reference's results came from the cache.
+  json_t *ops;     // {"add": ["f32", "i32"], ...}
+
+  // From the backend, or NULL.
+  char *source;     // "original" or "converted": which text it compiled.
+  json_t *metrics;  // {"artifact_bytes": 1234, ...}; lower is better.
 
   double max_abs, budget_used;  // NaN if nothing was compared.
 
@@ -35,6 +43,10 @@ typedef IRG_VECTOR(irg_result) irg_results;
 int64_t irg_result_median_ns(const irg_result *result);
 json_t *irg_result_samples_json(const irg_result *result);
 void irg_result_free(irg_result *result);
+
+// What failures of one cause have in common: the message's first line, without its place in the
+// file, and with "N" for each number and tensor size. Free it.
+char *irg_cause_of(const char *message);
 
 typedef struct {
   const char *label, *kind, *options, *version;
@@ -52,6 +64,10 @@ typedef struct {
   const char *branch, *machine;
   const char *filter;  // NULL if there was none.
   int64_t seed, dim;
+  const char *time;               // ISO 8601, or NULL for now.
+  const char *run_key;            // What joins shards, or NULL.
+  int shard_number, shard_count;  // From 1; both are 0 for a whole run.
+  int64_t calibration_ns;         // How long a fixed probe took on this machine, or 0.
   int64_t duration_ns;
   IRG_VECTOR(irg_backend_record) backends;
   irg_results results;

@@ -10,6 +10,7 @@ typedef struct {
   const char *format;  // "mlir", "hlo", or "fragment" for ops with no function around them.
   irg_module *module;  // Verified, or NULL with the reason in `failure`.
   irg_error *failure;
+  irg_view text;  // Within the document's, if there is a `module`.
 } irg_found_module;
 
 typedef struct {

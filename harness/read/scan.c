@@ -78,6 +78,7 @@ static bool read_mlir(irg_document *document, mlir_cursor *section) {
   irg_error error;
   found.module = mlir_read_module(section, &error);
   if (found.module && found.module->functions.count) {
+    found.text = irg_view_between(start.at, section->at);
     IRG_PUSH(document->modules, found);
   } else if (found.module) {
     irg_module_free(found.module);
@@ -98,7 +99,9 @@ static bool read_hlo(irg_document *document, mlir_cursor *section) {
   irg_found_module found = {location.line, .complete = true, .format = "hlo"};
   irg_error warning;
   irg_error error;
+  const char *start = section->at;
   found.module = hlo_read_module(section, &warning, &error);
+  found.text = irg_view_between(start, section->at);
   if (!found.module) {
     add_cut_off(document, location, found.format, &error);
     return false;

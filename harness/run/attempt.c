@@ -21,8 +21,9 @@ irg_sampling irg_sampling_for(int64_t estimate_ns) {
   };
 }
 
+// As far as the backend goes.
 static bool matched(irg_status status) {
-  return status == IRG_STATUS_PASS || status == IRG_STATUS_WEAK;
+  return status == IRG_STATUS_PASS || status == IRG_STATUS_WEAK || status == IRG_STATUS_COMPILED;
 }
 
 static void set_status(irg_result *result, irg_status status, irg_phase phase,
@@ -47,6 +48,10 @@ static void blame(irg_attempt *attempt, int backend, irg_phase phase, const char
   if (occasion) irg_error_prefix(&setback->error, "%s", occasion);
   // What it did once, it supports: this must not pass for a known gap.
   if (occasion && setback->status == IRG_STATUS_UNSUPPORTED) setback->status = IRG_STATUS_ERROR;
+  const char *command = attempt->backends[backend].worker.reproduce;
+  if (command && !attempt->results[backend].reproduce) {
+    attempt->results[backend].reproduce = irg_duplicate(command);
+  }
   irg_examiner_explain(attempt->examiner, &setback->error);
   irg_result_set_back(&attempt->results[backend], phase, setback);
 }
@@ -59,7 +64,8 @@ static void judge_outputs(irg_attempt *attempt, int backend, const char *occasio
     blame(attempt, backend, wrong ? IRG_PHASE_COMPARE : IRG_PHASE_EXECUTE, occasion, &setback);
     return;
   }
-  bool is_reference = strcmp(attempt->backends[backend].spec->kind, "reference") == 0;
+  bool is_reference = attempt->backends[backend].is_reference ||
+                      strcmp(attempt->backends[backend].spec->kind, "reference") == 0;
   irg_verdict verdict;
   bool judged = irg_examiner_judge(attempt->examiner, outputs, is_reference, &verdict, &setback);
   irg_parcel_close(&outputs);
@@ -91,8 +97,12 @@ void irg_attempt_check(irg_attempt *attempt, int backend) {
   int64_t disturbed_ns = 0;  // Other jobs are running, so these times are not kept.
   if (!irg_backend_compile(candidate, attempt->program, false, &disturbed_ns, &setback)) {
     blame(attempt, backend, IRG_PHASE_COMPILE, NULL, &setback);
-  } else if (!irg_backend_execute(candidate, &disturbed_ns, &setback)) {
+  } else if ((!candidate->compiles_only &&
+              !irg_backend_execute(candidate, &disturbed_ns, &setback)) ||
+             !irg_backend_report(candidate, false, &attempt->results[backend], &setback)) {
     blame(attempt, backend, IRG_PHASE_EXECUTE, NULL, &setback);
+  } else if (candidate->compiles_only) {
+    set_status(&attempt->results[backend], IRG_STATUS_COMPILED, IRG_PHASE_COMPILE, "");
   } else {
     judge_outputs(attempt, backend, NULL);
   }
@@ -112,6 +122,10 @@ static irg_sampling get_ready(irg_attempt *attempt, int backend) {
   int64_t estimate_ns = 0;
   if (!irg_backend_compile(candidate, attempt->program, true, &result->compile_ns, &setback)) {
     blame(attempt, backend, IRG_PHASE_COMPILE, while_timed, &setback);
+  } else if (candidate->compiles_only) {
+    if (!irg_backend_report(candidate, true, result, &setback)) {
+      blame(attempt, backend, IRG_PHASE_COMPILE, while_timed, &setback);
+    }
   } else if (!irg_backend_warm_up(candidate, &estimate_ns, &setback)) {
     blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &setback);
   } else {
@@ -130,7 +144,7 @@ static void take_turn(irg_attempt *attempt, int backend, const irg_sampling *sam
   irg_setback setback;
   bool ok = irg_backend_sample(candidate, sampling->per_round, result, &setback) &&
             (result->samples_ns.count < sampling->count ||
-             irg_backend_peak_memory(candidate, &result->peak_memory_bytes, &setback));
+             irg_backend_report(candidate, true, result, &setback));
   if (!ok) blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &setback);
 }
 

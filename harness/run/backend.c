@@ -1,19 +1,47 @@
 #include "run/backend.h"
 
+#include "suite/original.h"
+
+static json_t *text_command(const irg_original *original) {
+  if (!original->path) return json_null();
+  irg_text command = {0};
+  irg_text_append(&command, "irgate convert ");
+  irg_text_append_shell_word(&command, original->path);
+  irg_text_format(&command, " --module %d --function ", original->module);
+  irg_text_append_shell_word(&command, original->entry);
+  irg_text_append(&command, " --lifted");
+  json_t *wired = irg_wire_bytes(command.data);
+  free(command.data);
+  return wired;
+}
+
+static irg_tensor *borrow_terminated(const char *text, size_t length) {
+  return irg_tensor_borrow(IRG_U8, &(irg_shape){1, {(int64_t)length + 1}}, text);
+}
+
 bool irg_pack_program(const irg_prepared *prepared, irg_message *program, irg_error *error) {
+  const irg_original *original = &(irg_original){0};
   int count = prepared->input_count;
-  irg_tensor **tensors = IRG_NEW(irg_tensor *, count + 1);
+  irg_tensor **tensors = IRG_NEW(irg_tensor *, count + 2);
   json_t *weights = json_array();
   for (int i = 0; i < count; i++) {
     tensors[i] = irg_tensor_retain(prepared->inputs[i]);
     json_array_append_new(weights, json_boolean(prepared->is_weight[i]));
   }
-  irg_shape terminated_text = {1, {(int64_t)prepared->text.length + 1}};
-  tensors[count] = irg_tensor_borrow(IRG_U8, &terminated_text, prepared->text.data);
-  json_object_set_new(program->body, "weights", weights);
-  json_object_set_new(program->body, "output_count", json_integer(prepared->output_count));
-  bool ok = irg_parcel_pack(tensors, count + 1, &program->parcel, error);
-  irg_tensors_free(tensors, count + 1);
+  irg_text original_text = {0};
+  irg_text_append_view(&original_text, original->text.length ? original->text : irg_view_of(""));
+  tensors[count] = borrow_terminated(prepared->text.data, prepared->text.length);
+  tensors[count + 1] = borrow_terminated(original_text.data, original_text.length);
+  json_object_set_new(
+      program->body, "program",
+      json_pack("{so so si so so si si so}", "path", irg_wire_bytes(original->path), "weights",
+                weights, "output_count", prepared->output_count, "format",
+                irg_wire_bytes(original->format), "entry", irg_wire_bytes(original->entry),
+                "input_count", original->input_count, "line", original->line, "text_command",
+                text_command(original)));
+  bool ok = irg_parcel_pack(tensors, count + 2, &program->parcel, error);
+  irg_tensors_free(tensors, count + 2);
+  free(original_text.data);
   return ok;
 }
 
@@ -39,6 +67,8 @@ bool irg_backend_open(irg_backend *backend, irg_setback *setback) {
   }
   if (!backend->version) backend->version = irg_duplicate(irg_json_get_text(reply.body, "version"));
   backend->emulated = irg_json_get_bool(reply.body, "emulated");
+  backend->compiles_only = irg_json_get_bool(reply.body, "compiles_only");
+  backend->is_reference = irg_json_get_bool(reply.body, "is_reference");
   irg_message_free(&reply);
   return true;
 }
@@ -61,9 +91,8 @@ static bool ask_integer(irg_backend *backend, const char *verb, json_t *argument
 bool irg_backend_compile(irg_backend *backend, const irg_message *program, bool measure_memory,
                          int64_t *out_ns, irg_setback *setback) {
   if (!irg_backend_open(backend, setback)) return irg_fail_within(&setback->error, "opening it");
-  json_t *arguments =
-      json_pack("{sO sO sb}", "weights", json_object_get(program->body, "weights"), "output_count",
-                json_object_get(program->body, "output_count"), "measure_memory", measure_memory);
+  json_t *arguments = json_pack("{sO sb}", "program", json_object_get(program->body, "program"),
+                                "measure_memory", measure_memory);
   return ask_integer(backend, "compile", arguments, program->parcel, "ns", out_ns, setback);
 }
 
@@ -87,8 +116,41 @@ bool irg_backend_sample(irg_backend *backend, int count, irg_result *result, irg
   return true;
 }
 
-bool irg_backend_peak_memory(irg_backend *backend, int64_t *out_bytes, irg_setback *setback) {
-  return ask_integer(backend, "peak_memory", NULL, IRG_NO_PARCEL, "bytes", out_bytes, setback);
+// Takes a figure that has a field of its own out of the metrics.
+static void take_figure(json_t *metrics, const char *name, bool timed, int64_t *figure) {
+  double value = irg_json_get_number(metrics, name);
+  if (timed && value >= 1 && value < 0x1p62) *figure = (int64_t)value;
+  json_object_del(metrics, name);
+}
+
+bool irg_backend_report(irg_backend *backend, bool timed, irg_result *result,
+                        irg_setback *setback) {
+  json_t *arguments = json_pack("{sb}", "with_memory", timed);
+  irg_message reply;
+  IRG_TRY(irg_worker_ask(&backend->worker, "report", arguments, IRG_NO_PARCEL, &reply, setback));
+  json_t *metrics = json_object_get(reply.body, "metrics");
+  take_figure(metrics, "compile_ns", timed, &result->compile_ns);
+  take_figure(metrics, "peak_memory_bytes", timed, &result->peak_memory_bytes);
+  // Others are kept from the single execution, so that a count does not depend on the sampling.
+  if (!timed) {
+    const char *source = irg_json_get_text(reply.body, "source");
+    if (source[0]) result->source = irg_duplicate(source);
+    if (json_object_size(metrics)) result->metrics = json_incref(metrics);
+  }
+  irg_message_free(&reply);
+  return true;
+}
+
+bool irg_backend_write_reproducer(irg_backend *backend, const char *folder, double atol,
+                                  bool *out_written, irg_setback *setback) {
+  IRG_TRY(irg_backend_open(backend, setback));
+  json_t *arguments = json_pack("{so sf}", "folder", irg_wire_bytes(folder), "atol", atol);
+  irg_message reply;
+  IRG_TRY(irg_worker_ask(&backend->worker, "write_reproducer", arguments, IRG_NO_PARCEL, &reply,
+                         setback));
+  *out_written = irg_json_get_bool(reply.body, "written");
+  irg_message_free(&reply);
+  return true;
 }
 
 bool irg_backend_fetch(irg_backend *backend, int *out_parcel, irg_setback *setback) {

@@ -14,8 +14,8 @@ IRG_MUST_USE bool irg_pack_program(const irg_prepared *prepared, irg_message *pr
 typedef struct {
   const irg_backend_spec *spec;
   irg_worker worker;
-  char *version;  // These two are known once it has been open.
-  bool emulated;
+  char *version;  // These are known once it has been open.
+  bool emulated, compiles_only, is_reference;
 } irg_backend;
 
 irg_backend irg_backend_for(const irg_backend_spec *spec, int64_t timeout_ns);
@@ -37,8 +37,16 @@ IRG_MUST_USE bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, irg
 // Adds `count` samples to the result, each the mean of `result->batch` executions.
 IRG_MUST_USE bool irg_backend_sample(irg_backend *backend, int count, irg_result *result,
                                      irg_setback *setback);
-IRG_MUST_USE bool irg_backend_peak_memory(irg_backend *backend, int64_t *out_bytes,
-                                          irg_setback *setback);
+
+// Adds what the backend says of its program: once after the checked execution, for the source and
+// the metrics, and once after timing, for the compile time and the peak memory.
+IRG_MUST_USE bool irg_backend_report(irg_backend *backend, bool timed, irg_result *result,
+                                     irg_setback *setback);
+
+// Lets a backend that drives an outside compiler add its script to a case folder.
+IRG_MUST_USE bool irg_backend_write_reproducer(irg_backend *backend, const char *folder,
+                                               double atol, bool *out_written,
+                                               irg_setback *setback);
 
 // Gives a parcel of the last execution's outputs. Unwritten ones are a setback of the status
 // `fail`.

@@ -30,13 +30,21 @@ bool irg_examiner_open(irg_examiner *examiner, const irg_source *source, irg_str
   return true;
 }
 
-bool irg_examiner_load(irg_examiner *examiner, int index, int64_t seed, int64_t dim,
+irg_case_options irg_options_for_source(const irg_case_options *flags, const irg_source *source) {
+  irg_case_options options = *flags;
+  options.folder = source->folder;
+  if (!options.dim) options.dim = source->dim;
+  return options;
+}
+
+bool irg_examiner_load(irg_examiner *examiner, int index, const irg_case_options *flags,
                        irg_setback *setback) {
   IRG_TRY(irg_worker_is_running(&examiner->worker) || open_file(examiner, NULL, setback));
-  const irg_source *source = examiner->source;
+  irg_case_options options = irg_options_for_source(flags, examiner->source);
   json_t *arguments =
-      json_pack("{si so sI sI}", "index", index, "folder", irg_wire_bytes(source->folder), "seed",
-                (json_int_t)seed, "dim", (json_int_t)(dim ? dim : source->dim));
+      json_pack("{si so sI sI so sb}", "index", index, "folder", irg_wire_bytes(options.folder),
+                "seed", (json_int_t)options.seed, "dim", (json_int_t)options.dim, "bounds",
+                irg_bounds_to_json(options.bounds), "uses_cache", options.uses_cache);
   examiner->worker.name = "irgate's reader";
   return irg_worker_ask(&examiner->worker, "load", arguments, IRG_NO_PARCEL, NULL, setback);
 }

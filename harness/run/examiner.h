@@ -6,6 +6,7 @@
 #include "compare/verdict.h"
 #include "run/spec.h"
 #include "run/worker.h"
+#include "suite/case.h"
 #include "suite/discover.h"
 
 typedef struct {
@@ -20,12 +21,15 @@ IRG_MUST_USE bool irg_examiner_open(irg_examiner *examiner, const irg_source *so
                                     irg_strings *out_suffixes, irg_strings *out_warnings,
                                     irg_setback *setback);
 
-// The phase `read`. `dim` is 0 for the source's own.
-IRG_MUST_USE bool irg_examiner_load(irg_examiner *examiner, int index, int64_t seed, int64_t dim,
-                                    irg_setback *setback);
+// The flags' options, and the source's own where the flags are silent.
+irg_case_options irg_options_for_source(const irg_case_options *flags, const irg_source *source);
+
+// The phase `read`.
+IRG_MUST_USE bool irg_examiner_load(irg_examiner *examiner, int index,
+                                    const irg_case_options *flags, irg_setback *setback);
 
 // The phase `reference`. The message is a program for backends. Its body also has "fingerprint",
-// "oracle", "generated", "generator_version" and "ops", as in `irg_result`.
+// "oracle", "generated", "generator_version", "cached" and "ops", as in `irg_result`.
 IRG_MUST_USE bool irg_examiner_prepare(irg_examiner *examiner, irg_message *out_program,
                                        irg_setback *setback);
 

@@ -60,6 +60,8 @@ static bool load(void *state, const irg_message *request, irg_message *reply, ir
       .folder = self->folder,
       .seed = irg_json_get_integer(request->body, "seed"),
       .dim = irg_json_get_integer(request->body, "dim"),
+      .bounds = irg_bounds_from_json(json_object_get(request->body, "bounds")),
+      .uses_cache = irg_json_get_bool(request->body, "uses_cache"),
   };
   self->test = irg_case_load(&self->file, &self->file.cases.items[index], &options, error);
   return self->test != NULL;
@@ -85,10 +87,10 @@ static bool prepare(void *state, const irg_message *request, irg_message *reply,
   malloc_trim(LARGE_HEAP_BYTES);
   IRG_TRY(prepared);
   json_object_update_new(
-      reply->body,
-      json_pack("{ss ss so si so}", "fingerprint", prepared->fingerprint, "oracle",
-                prepared->oracle, "generated", irg_json_text(prepared->note), "generator_version",
-                prepared->generator_version, "ops", list_ops(prepared)));
+      reply->body, json_pack("{sb ss ss so si so}", "cached", prepared->is_cached, "fingerprint",
+                             prepared->fingerprint, "oracle", prepared->oracle, "generated",
+                             irg_json_text(prepared->note), "generator_version",
+                             prepared->generator_version, "ops", list_ops(prepared)));
   return irg_pack_program(prepared, reply, error);
 }
 

@@ -1,6 +1,8 @@
 // The worker that hosts a backend. backend.c is the parent's side of these requests.
 #include <dlfcn.h>
 #include <malloc.h>
+#include <math.h>
+#include <string.h>
 
 #include "base/system.h"
 #include "run/fetch.h"
@@ -10,21 +12,31 @@
 // Warming up ends after the fewest executions that take the shortest time, or at the longest time.
 enum { WARM_UP_EXECUTIONS = 2, SHORTEST_WARM_UP_NS = 50000, LONGEST_WARM_UP_NS = 500000000 };
 
-// What the first release of the ABI had. Later members must be checked against the table's size.
-#define SMALLEST_TABLE_BYTES (offsetof(irg_backend_table, close) + sizeof(void (*)(void)))
+// The inputs in a program's parcel are followed by these.
+enum { TEXT, ORIGINAL_TEXT, TEXT_COUNT };
 
 typedef struct {
   irg_backend_spec spec;
-  const irg_backend_table *table;
+  irg_backend_table table;  // What an older library's lacks is NULL.
   void *backend;
   bool is_open;
 
-  irg_parcel_contents data;  // The inputs, and then the text.
+  irg_parcel_contents data;  // The inputs, and then the texts.
   irg_arena arena;           // Their descriptions.
   int output_count;
   void *executable;
   bool is_compiled;
 } host;
+
+// As `irg_backend_call_ok`, for the calls that may run a tool.
+static bool tool_ok(irg_backend_code code, irg_backend_error *report, irg_message *reply,
+                    irg_error *error) {
+  if (irg_backend_call_ok(code, report, error)) return true;
+  report->reproduce[sizeof report->reproduce - 1] = '\0';
+  json_object_set_new(reply->body, "crashed", json_boolean(code == IRG_BACKEND_CRASHED));
+  json_object_set_new(reply->body, "reproduce", irg_wire_bytes(report->reproduce));
+  return false;
+}
 
 static bool load_table(host *self, irg_error *error) {
   const char *path = self->spec.library;
@@ -33,10 +45,11 @@ static bool load_table(host *self, irg_error *error) {
   const irg_backend_table *(*entry)(void) = NULL;
   *(void **)&entry = dlsym(library, "irgate_backend");
   if (!entry) return irg_fail(error, "%s is not a backend: it exports no irgate_backend", path);
-  const irg_backend_table *table = self->table = entry();
-  bool whole = table && table->size >= SMALLEST_TABLE_BYTES && table->open && table->describe &&
-               table->compile && table->bind && table->execute && table->fetch && table->release &&
-               table->close;
+  const irg_backend_table *theirs = entry();
+  if (theirs) memcpy(&self->table, theirs, IRG_MIN(theirs->size, sizeof self->table));
+  const irg_backend_table *table = &self->table;
+  bool whole = table->open && table->describe && table->compile && table->bind && table->execute &&
+               table->fetch && table->release && table->close;
   return whole || irg_fail(error, "%s: its irg_backend_table lacks its size or a function", path);
 }
 
@@ -56,18 +69,19 @@ static bool open_backend(void *state, const irg_message *request, irg_message *r
                                  (const char *const *)self->spec.keys.items,
                                  (const char *const *)self->spec.values.items};
   irg_backend_error report = {.size = sizeof report};
-  IRG_TRY(
-      irg_backend_call_ok(self->table->open(&options, &self->backend, &report), &report, error));
+  IRG_TRY(irg_backend_call_ok(self->table.open(&options, &self->backend, &report), &report, error));
   self->is_open = true;
 
   irg_backend_description description = {.size = sizeof description};
-  self->table->describe(self->backend, &description);
+  self->table.describe(self->backend, &description);
   json_object_set_new(reply->body, "version", irg_json_text(description.version));
   json_object_set_new(reply->body, "emulated", json_boolean(description.emulated));
+  json_object_set_new(reply->body, "compiles_only", json_boolean(description.compiles_only));
+  json_object_set_new(reply->body, "is_reference", json_boolean(description.is_reference));
   return true;
 }
 
-static int input_count(const host *self) { return self->data.count - 1; }
+static int input_count(const host *self) { return self->data.count - TEXT_COUNT; }
 
 // With `weights`, a list of booleans, only those inputs show their data.
 static const irg_backend_tensor *const *describe_inputs(host *self, const json_t *weights) {
@@ -90,10 +104,38 @@ static const irg_backend_tensor *const *describe_inputs(host *self, const json_t
 }
 
 static void forget_program(host *self) {
-  if (self->is_compiled) self->table->release(self->executable);
+  if (self->is_compiled) self->table.release(self->executable);
   self->is_compiled = false;
   irg_parcel_contents_free(&self->data);
   irg_arena_free(&self->arena);
+}
+
+static const char *keep_bytes(host *self, const json_t *object, const char *key) {
+  char *bytes = irg_wire_take_bytes(json_object_get(object, key));
+  const char *kept = bytes ? irg_arena_text(&self->arena, bytes, strlen(bytes)) : NULL;
+  free(bytes);
+  return kept;
+}
+
+static irg_backend_program describe_program(host *self, const json_t *facts) {
+  const irg_tensor *text = self->data.tensors[input_count(self) + TEXT];
+  const irg_tensor *original = self->data.tensors[input_count(self) + ORIGINAL_TEXT];
+  return (irg_backend_program){
+      .size = sizeof(irg_backend_program),
+      .text = text->data,
+      .text_length = text->count - 1,
+      .input_count = input_count(self),
+      .inputs = describe_inputs(self, json_object_get(facts, "weights")),
+      .output_count = irg_json_get_integer(facts, "output_count"),
+      .original_text = original->count > 1 ? original->data : NULL,
+      .original_length = original->count - 1,
+      .original_format = keep_bytes(self, facts, "format"),
+      .original_entry = keep_bytes(self, facts, "entry"),
+      .original_input_count = irg_json_get_integer(facts, "input_count"),
+      .original_path = keep_bytes(self, facts, "path"),
+      .original_line = (int32_t)irg_json_get_integer(facts, "line"),
+      .text_command = keep_bytes(self, facts, "text_command"),
+  };
 }
 
 static bool compile(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
@@ -104,59 +146,68 @@ static bool compile(void *state, const irg_message *request, irg_message *reply,
     irg_peak_memory_reset();
   }
   IRG_TRY(irg_parcel_unpack(request->parcel, &self->data, error));
-  const irg_tensor *text = self->data.tensors[input_count(self)];
-  self->output_count = (int)irg_json_get_integer(request->body, "output_count");
-  irg_backend_program program = {
-      .size = sizeof program,
-      .text = text->data,
-      .text_length = text->count - 1,
-      .input_count = input_count(self),
-      .inputs = describe_inputs(self, json_object_get(request->body, "weights")),
-      .output_count = self->output_count,
-  };
+  irg_backend_program program = describe_program(self, json_object_get(request->body, "program"));
+  self->output_count = (int)program.output_count;
   irg_backend_error report = {.size = sizeof report};
   int64_t start_ns = irg_now_ns();
-  irg_backend_code code = self->table->compile(self->backend, &program, &self->executable, &report);
+  irg_backend_code code = self->table.compile(self->backend, &program, &self->executable, &report);
   json_object_set_new(reply->body, "ns", json_integer(IRG_MAX(irg_now_ns() - start_ns, 1)));
   self->is_compiled = code == IRG_BACKEND_OK;
-  return irg_backend_call_ok(code, &report, error);
+  return tool_ok(code, &report, reply, error);
 }
 
 static bool bind_inputs(host *self, irg_error *error) {
   irg_backend_error report = {.size = sizeof report};
-  irg_backend_code code = self->table->bind(self->executable, describe_inputs(self, NULL), &report);
+  irg_backend_code code = self->table.bind(self->executable, describe_inputs(self, NULL), &report);
   return irg_backend_call_ok(code, &report, error);
 }
 
-// Gives the mean time of `batch` executions.
-static bool time_executions(host *self, int64_t batch, int64_t *out_ns, irg_error *error) {
+static bool execute_timed(host *self, int64_t count, int64_t *out_ns, irg_message *reply,
+                          irg_error *error) {
   irg_backend_error report = {.size = sizeof report};
   irg_backend_code code = IRG_BACKEND_OK;
   int64_t start_ns = irg_now_ns();
-  for (int64_t i = 0; i < batch && code == IRG_BACKEND_OK; i++) {
-    code = self->table->execute(self->executable, &report);
+  for (int64_t i = 0; i < count && code == IRG_BACKEND_OK; i++) {
+    code = self->table.execute(self->executable, &report);
   }
-  int64_t mean_ns = (irg_now_ns() - start_ns + batch / 2) / batch;
-  *out_ns = IRG_MAX(mean_ns, 1);
-  return irg_backend_call_ok(code, &report, error);
+  *out_ns = irg_now_ns() - start_ns;
+  return tool_ok(code, &report, reply, error);
+}
+
+// Gives the mean time of `batch` executions, by the backend's own clock if it has one.
+static bool time_executions(host *self, int64_t batch, int64_t *out_ns, irg_message *reply,
+                            irg_error *error) {
+  int64_t total_ns = 0;
+  if (self->table.measure) {
+    irg_backend_error report = {.size = sizeof report};
+    irg_backend_code code = self->table.measure(self->executable, batch, &total_ns, &report);
+    IRG_TRY(tool_ok(code, &report, reply, error));
+  } else {
+    IRG_TRY(execute_timed(self, batch, &total_ns, reply, error));
+  }
+  *out_ns = IRG_MAX((total_ns + batch / 2) / batch, 1);
+  return true;
 }
 
 static bool execute(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
   (void)request;
   int64_t ns = 0;
-  IRG_TRY(bind_inputs(state, error) && time_executions(state, 1, &ns, error));
+  IRG_TRY(bind_inputs(state, error) && execute_timed(state, 1, &ns, reply, error));
   json_object_set_new(reply->body, "ns", json_integer(ns));
   return true;
 }
 
 static bool warm_up(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
   (void)request;
-  IRG_TRY(bind_inputs(state, error));
+  host *self = state;
+  IRG_TRY(bind_inputs(self, error));
+  // `measure` need not leave outputs to fetch.
+  if (self->table.measure) IRG_TRY(execute_timed(self, 1, &(int64_t){0}, reply, error));
   int64_t best_ns = INT64_MAX;
   int64_t start_ns = irg_now_ns();
   for (int executions = 1;; executions++) {
     int64_t ns = 0;
-    IRG_TRY(time_executions(state, 1, &ns, error));
+    IRG_TRY(time_executions(state, 1, &ns, reply, error));
     best_ns = IRG_MIN(best_ns, ns);
     int64_t spent_ns = irg_now_ns() - start_ns;
     if (spent_ns >= (executions < WARM_UP_EXECUTIONS ? LONGEST_WARM_UP_NS : SHORTEST_WARM_UP_NS)) {
@@ -173,17 +224,51 @@ static bool sample(void *state, const irg_message *request, irg_message *reply, 
   json_object_set_new(reply->body, "samples", samples);
   for (int64_t left = irg_json_get_integer(request->body, "count"); left > 0; left--) {
     int64_t ns = 0;
-    IRG_TRY(time_executions(state, batch, &ns, error));
+    IRG_TRY(time_executions(state, batch, &ns, reply, error));
     json_array_append_new(samples, json_integer(ns));
   }
   return true;
 }
 
-static bool peak_memory(void *state, const irg_message *request, irg_message *reply,
-                        irg_error *error) {
-  (void)state, (void)request, (void)error;
-  json_object_set_new(reply->body, "bytes", json_integer(irg_peak_memory_bytes()));
+typedef struct {
+  irg_backend_reporter reporter;
+  json_t *reply;
+} reply_reporter;
+
+static void add_metric(irg_backend_reporter *reporter, const char *name, double value) {
+  json_t *metrics = json_object_get(((reply_reporter *)reporter)->reply, "metrics");
+  json_t *key = irg_json_text(name);
+  if (isfinite(value)) json_object_set_new(metrics, json_string_value(key), json_real(value));
+  json_decref(key);
+}
+
+static void set_source(irg_backend_reporter *reporter, const char *which) {
+  json_object_set_new(((reply_reporter *)reporter)->reply, "source", irg_json_text(which));
+}
+
+static bool report_figures(void *state, const irg_message *request, irg_message *reply,
+                           irg_error *error) {
+  (void)error;
+  host *self = state;
+  json_object_set_new(reply->body, "metrics", json_object());
+  reply_reporter sink = {{sizeof sink.reporter, add_metric, set_source}, reply->body};
+  if (irg_json_get_bool(request->body, "with_memory")) {
+    add_metric(&sink.reporter, "peak_memory_bytes", (double)irg_peak_memory_bytes());
+  }
+  if (self->table.report) self->table.report(self->executable, &sink.reporter);
   return true;
+}
+
+static bool write_reproducer(void *state, const irg_message *request, irg_message *reply,
+                             irg_error *error) {
+  host *self = state;
+  json_object_set_new(reply->body, "written", json_boolean(self->table.write_reproducer));
+  if (!self->table.write_reproducer) return true;
+  const char *folder = keep_bytes(self, request->body, "folder");
+  double atol = irg_json_get_number(request->body, "atol");
+  irg_backend_error failure = {.size = sizeof failure};
+  irg_backend_code code = self->table.write_reproducer(self->backend, folder, atol, &failure);
+  return irg_backend_call_ok(code, &failure, error);
 }
 
 static bool fetch(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
@@ -192,7 +277,7 @@ static bool fetch(void *state, const irg_message *request, irg_message *reply, i
   irg_tensor **outputs = IRG_NEW(irg_tensor *, self->output_count);
   irg_fetch_outcome outcome = IRG_FETCH_WHOLE;
   for (int i = 0; i < self->output_count && outcome == IRG_FETCH_WHOLE; i++) {
-    outcome = irg_fetch_output(self->table, self->executable, i, &outputs[i], error);
+    outcome = irg_fetch_output(&self->table, self->executable, i, &outputs[i], error);
   }
   if (outcome == IRG_FETCH_DEFECTIVE) {
     json_object_set_new(reply->body, "defect", irg_wire_error(error));
@@ -213,7 +298,7 @@ static bool release(void *state, const irg_message *request, irg_message *reply,
 static void clean_up(void *state) {
   host *self = state;
   forget_program(self);
-  if (self->is_open) self->table->close(self->backend);
+  if (self->is_open) self->table.close(self->backend);
   irg_backend_spec_free(&self->spec);
 }
 
@@ -223,7 +308,8 @@ static const irg_verb verbs[] = {
     {"execute", execute},
     {"warm_up", warm_up},
     {"sample", sample},
-    {"peak_memory", peak_memory},
+    {"report", report_figures},
+    {"write_reproducer", write_reproducer},
     {"fetch", fetch},
     {"release", release},
     {0},

@@ -6,12 +6,14 @@
 #include <string.h>
 
 #include "run/attempt.h"
+#include "run/suggest.h"
 
 typedef struct {
   irg_runner *runner;
   pthread_t thread;
   irg_examiner examiner;
   irg_backend *backends;
+  const irg_source *source;  // The one at hand.
 } job;
 
 struct irg_runner {
@@ -33,8 +35,10 @@ static void warn(irg_runner *runner, const char *line) {
   pthread_mutex_unlock(&runner->observer_lock);
 }
 
-static void publish(irg_runner *runner, irg_result *result) {
+static void publish(const job *self, irg_result *result) {
+  irg_runner *runner = self->runner;
   const irg_run_observer *observer = &runner->options->observer;
+  irg_suggest_commands(runner->options, self->source, result);
   pthread_mutex_lock(&runner->observer_lock);
   observer->on_result(observer->context, result);
   pthread_mutex_unlock(&runner->observer_lock);
@@ -61,7 +65,7 @@ static void set_all_back(job *self, irg_result *results, irg_phase phase,
                          const irg_setback *setback) {
   for (int backend = 0; backend < self->runner->options->backend_count; backend++) {
     irg_result_set_back(&results[backend], phase, setback);
-    publish(self->runner, &results[backend]);
+    publish(self, &results[backend]);
   }
 }
 
@@ -71,6 +75,7 @@ static void describe_program(const json_t *program, irg_result *result) {
   result->fingerprint = irg_duplicate(irg_json_get_text(program, "fingerprint"));
   result->generated = generated[0] ? irg_duplicate(generated) : NULL;
   result->generator_version = (int)irg_json_get_integer(program, "generator_version");
+  result->is_cached = irg_json_get_bool(program, "cached");
   result->ops = json_incref(json_object_get(program, "ops"));
 }
 
@@ -82,7 +87,8 @@ static void time_alone(irg_runner *runner, irg_attempt *attempt) {
   pthread_rwlock_rdlock(&runner->machine);
 }
 
-static void run_attempt(irg_runner *runner, irg_attempt *attempt) {
+static void run_attempt(const job *self, irg_attempt *attempt) {
+  irg_runner *runner = self->runner;
   bool *awaits_timing = IRG_NEW(bool, attempt->backend_count);
   bool any_awaits = false;
   for (int backend = 0; backend < attempt->backend_count; backend++) {
@@ -90,13 +96,13 @@ static void run_attempt(irg_runner *runner, irg_attempt *attempt) {
     irg_attempt_check(attempt, backend);
     awaits_timing[backend] = runner->options->bench && irg_attempt_is_timeable(attempt, backend);
     any_awaits |= awaits_timing[backend];
-    if (!awaits_timing[backend]) publish(runner, &attempt->results[backend]);
+    if (!awaits_timing[backend]) publish(self, &attempt->results[backend]);
   }
   if (any_awaits) time_alone(runner, attempt);
   for (int backend = 0; backend < attempt->backend_count; backend++) {
     if (!awaits_timing[backend]) continue;
     irg_attempt_conclude(attempt, backend);
-    publish(runner, &attempt->results[backend]);
+    publish(self, &attempt->results[backend]);
   }
   free(awaits_timing);
 }
@@ -105,14 +111,14 @@ static void run_case(job *self, int index, irg_result *results) {
   const irg_run_options *options = self->runner->options;
   irg_setback setback;
   irg_message program = IRG_NO_MESSAGE;
-  if (!irg_examiner_load(&self->examiner, index, options->seed, options->dim, &setback)) {
+  if (!irg_examiner_load(&self->examiner, index, &options->cases, &setback)) {
     set_all_back(self, results, IRG_PHASE_READ, &setback);
   } else if (!irg_examiner_prepare(&self->examiner, &program, &setback)) {
     set_all_back(self, results, IRG_PHASE_REFERENCE, &setback);
   } else {
     irg_attempt attempt = {&self->examiner, &program, options->backend_count, self->backends,
                            results};
-    run_attempt(self->runner, &attempt);
+    run_attempt(self, &attempt);
   }
   irg_message_free(&program);
 }
@@ -143,6 +149,7 @@ static bool asks_for_file(const char *glob, const char *name) {
 static void run_source(job *self, const irg_source *source, irg_results *results) {
   const char *filter = self->runner->options->filter;
   if (!may_match_within(filter, source->name)) return;
+  self->source = source;
   irg_strings suffixes = {0};
   irg_strings warnings = {0};
   irg_setback setback = {.status = IRG_STATUS_ERROR};

@@ -5,6 +5,7 @@
 
 #include "history/record.h"
 #include "run/spec.h"
+#include "suite/case.h"
 #include "suite/discover.h"
 
 // Called from the jobs' threads, but one at a time, and never while something is being timed.
@@ -19,10 +20,11 @@ typedef struct {
   const irg_backend_spec *backends;
   int backend_count;
   int jobs;
-  int64_t timeout_ns;  // For each step of a case.
-  int64_t seed, dim;
-  const char *filter;  // A glob for a case's name or its file's, or NULL.
+  int64_t timeout_ns;      // For each step of a case.
+  irg_case_options cases;  // From the flags; each source adds its own.
+  const char *filter;      // A glob for a case's name or its file's, or NULL.
   bool bench;
+
   irg_run_observer observer;
 } irg_run_options;
 

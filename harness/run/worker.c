@@ -195,6 +195,8 @@ static void post(irg_worker *worker, const char *verb, json_t *arguments, int pa
   irg_channel_post(&worker->channel, &(irg_message){arguments, parcel});
   json_decref(arguments);
   worker->tail_length = 0;
+  free(worker->reproduce);
+  worker->reproduce = NULL;
 }
 
 bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments, int parcel,
@@ -211,13 +213,20 @@ bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments, int
 
   const json_t *refusal = json_object_get(reply.body, "refusal");
   bool granted = refusal == NULL;
-  if (refusal) irg_wire_take_error(refusal, &setback->error);
+  if (refusal) {
+    irg_wire_take_error(refusal, &setback->error);
+    irg_setback_from_error(setback);
+    if (irg_json_get_bool(reply.body, "crashed")) setback->status = IRG_STATUS_CRASH;
+    if (irg_json_get_text(reply.body, "reproduce")[0]) {
+      worker->reproduce = irg_wire_take_bytes(json_object_get(reply.body, "reproduce"));
+    }
+  }
   if (granted && out_reply) {
     *out_reply = reply;
   } else {
     irg_message_free(&reply);
   }
-  return granted || irg_setback_from_error(setback);
+  return granted;
 }
 
 bool irg_worker_stop(irg_worker *worker, irg_setback *setback) {

@@ -34,6 +34,7 @@ typedef struct {
   int output;                        // Its standard output and error, of which we keep
   char tail[IRG_OUTPUT_TAIL_BYTES];  // the end of what came during the latest request.
   size_t tail_length;
+  char *reproduce;  // A command for the latest request's failure, if the worker gave one.
 } irg_worker;
 
 static inline bool irg_worker_is_running(const irg_worker *worker) { return worker->pid != 0; }

@@ -17,6 +17,7 @@ static void forget_ci_environment(void) {
       "CI_COMMIT_SHA", "CI_COMMIT_REF_NAME", "BUILDKITE_COMMIT", "BUILDKITE_BRANCH",
       "CIRCLE_SHA1",   "CIRCLE_BRANCH",      "GIT_COMMIT",       "BRANCH_NAME",
       "GIT_DIR",       "GIT_INDEX_FILE",     "GIT_WORK_TREE",    "NO_COLOR",
+      "GITHUB_RUN_ID", "GITHUB_RUN_ATTEMPT", "CI_PIPELINE_ID",   "SLURM_ARRAY_JOB_ID",
   };
   for (int i = 0; i < IRG_COUNT_OF(names); i++) unsetenv(names[i]);
 }
@@ -28,7 +29,9 @@ int irg_sandbox_enter(void **state) {
   forget_ci_environment();
   setenv("GIT_CEILING_DIRECTORIES", temporary, 1);
   box->folder = irg_format("%s/irgate-test-XXXXXX", temporary);
-  return mkdtemp(box->folder) ? chdir(box->folder) : -1;
+  if (!mkdtemp(box->folder)) return -1;
+  setenv("IRGATE_CACHE_DIR", irg_sandbox_format(box, "%s/.cache", box->folder), 1);
+  return chdir(box->folder);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {

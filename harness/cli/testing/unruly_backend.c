@@ -168,8 +168,15 @@ static void close_backend(void *backend) {
 
 const irg_backend_table *irgate_backend(void) {
   static const irg_backend_table table = {
-      sizeof table, open_backend, describe, compile,       bind_inputs,
-      execute,      fetch_output, release,  close_backend,
+      .size = sizeof table,
+      .open = open_backend,
+      .describe = describe,
+      .compile = compile,
+      .bind = bind_inputs,
+      .execute = execute,
+      .fetch = fetch_output,
+      .release = release,
+      .close = close_backend,
   };
   return &table;
 }

@@ -2,7 +2,9 @@
 //
 // It is loaded into a worker process and called from one thread, in this order:
 //
-//   open  describe  ( compile  ( bind  execute+  fetch* )*  release )*  close
+//   open  describe  ( compile  ( bind  execute  (execute | measure | fetch)* )*  release )*  close
+//
+// `report` may come at any time between `compile` and `release`.
 //
 // Every struct begins with its size and only ever grows at the end. Before you read a field that a
 // later release added, check that `size` covers it. Enumerators keep their numbers.
@@ -55,6 +57,7 @@ typedef enum {
   IRG_BACKEND_OK = 0,
   IRG_BACKEND_FAILED = 1,
   IRG_BACKEND_UNSUPPORTED = 2,  // Name the op or the type in the message.
+  IRG_BACKEND_CRASHED = 3,      // A tool that the backend started did.
 } irg_backend_code;
 
 // Filled in by a call that does not return IRG_BACKEND_OK.
@@ -63,6 +66,7 @@ typedef struct {
   int32_t line;  // Of the op at fault, from its `loc("<source>":LINE:COLUMN)`; 0 if unknown.
   int32_t column;
   char message[2048];
+  char reproduce[2048];  // A shell command that shows the failure, or empty.
 } irg_backend_error;
 
 // The KEY=VALUE pairs of the backend's SPEC, in order. Refuse those that you do not know.
@@ -75,8 +79,10 @@ typedef struct {
 
 typedef struct {
   size_t size;
-  const char *version;  // Recorded with every run. Valid until `close`.
-  int32_t emulated;     // Nonzero if results do not come from the hardware that they stand for.
+  const char *version;    // Recorded with every run. Valid until `close`.
+  int32_t emulated;       // Nonzero if results do not come from the hardware that they stand for.
+  int32_t compiles_only;  // Nonzero if nothing can be executed. The best status is then `compiled`.
+  int32_t is_reference;   // Nonzero for irgate's reference engine, which cannot vouch for itself.
 } irg_backend_description;
 
 // A dense, row-major tensor. A quantized one crosses as its storage type.
@@ -100,6 +106,20 @@ typedef struct {
   size_t input_count;
   const irg_backend_tensor *const *inputs;
   size_t output_count;
+
+  // The module as the user wrote it, terminated, or NULL if a compiler could not run that alone.
+  // Its function `original_entry` takes the first `original_input_count` inputs, and its results,
+  // with tuples flattened, are the outputs. Prefer it: irgate's reader then cannot hide a fault.
+  const char *original_text;
+  size_t original_length;
+  const char *original_format;  // "mlir" or "hlo".
+  const char *original_entry;
+  size_t original_input_count;
+  const char *original_path;  // The file that holds it,
+  int32_t original_line;      // from this line on.
+
+  // A shell command that prints `text`, for a message that shows how to reproduce; or NULL.
+  const char *text_command;
 } irg_backend_program;
 
 // Where `fetch` puts an output.
@@ -109,6 +129,16 @@ typedef struct irg_backend_sink {
   void *(*reserve)(struct irg_backend_sink *sink, int32_t element, int32_t rank,
                    const int64_t *dims);
 } irg_backend_sink;
+
+// Where `report` tells what else is known of a compiled program. Both calls copy their strings.
+typedef struct irg_backend_reporter {
+  size_t size;
+  // A figure for which lower is better, such as "artifact_bytes", for the history and the gate.
+  // "compile_ns" and "peak_memory_bytes" replace irgate's own measurements of the worker.
+  void (*metric)(struct irg_backend_reporter *reporter, const char *name, double value);
+  // Which text was compiled: "original" or "converted".
+  void (*source)(struct irg_backend_reporter *reporter, const char *which);
+} irg_backend_reporter;
 
 typedef struct {
   size_t size;
@@ -120,13 +150,26 @@ typedef struct {
   // Takes all the inputs, weights too. Their data stays valid until the next `bind` or `release`.
   irg_backend_code (*bind)(void *executable, const irg_backend_tensor *const *inputs,
                            irg_backend_error *error);
-  // Returns when the device is done. This call alone counts as latency.
+  // Returns when the device is done. Without `measure`, this call alone counts as latency.
   irg_backend_code (*execute)(void *executable, irg_backend_error *error);
   // Copies out one output of the last `execute`. It is called more than once for each.
   irg_backend_code (*fetch)(void *executable, size_t index, irg_backend_sink *sink,
                             irg_backend_error *error);
   void (*release)(void *executable);
   void (*close)(void *backend);
+
+  // The rest may be NULL.
+
+  // Executes `count` times, and gives the total time by the backend's own clock. Latency is then
+  // taken from this, for backends whose `execute` starts a process or waits for a queue.
+  irg_backend_code (*measure)(void *executable, int64_t count, int64_t *out_ns,
+                              irg_backend_error *error);
+  void (*report)(void *executable, irg_backend_reporter *reporter);
+  // `folder` holds model.mlir, input_N.npy and output_N.npy of a case that fails. Adds the script
+  // reproduce.sh, which uses the vendor's tools alone, and exits with 1 while they fail or give an
+  // element that is off by more than `atol`.
+  irg_backend_code (*write_reproducer)(void *backend, const char *folder, double atol,
+                                       irg_backend_error *error);
 } irg_backend_table;
 
 __attribute__((visibility("default"))) const irg_backend_table *irgate_backend(void);

@@ -1,0 +1,47 @@
+#include "run/suggest.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "run/examiner.h"
+
+// A case's name depends on the PATH that it was found from, but its suffix does not.
+static void append_filter(const char *suffix, irg_text *words) {
+  irg_text glob = {0};
+  irg_text_append(&glob, "*");
+  for (; *suffix; suffix++)
+    irg_text_format(&glob, strchr("*?[\\", *suffix) ? "\\%c" : "%c", *suffix);
+  irg_text_append(words, " --filter ");
+  irg_text_append_shell_word(words, glob.data);
+  free(glob.data);
+}
+
+static char *arguments_for(const irg_run_options *options, const irg_source *source,
+                           const irg_result *result) {
+  irg_text words = {0};
+  const char *path = source->folder ? source->folder : source->path;
+  if (path[0] == '-') irg_text_append(&words, "./");
+  irg_text_append_shell_word(&words, path);
+  const char *suffix = result->case_name + strlen(source->name);
+  if (suffix[0]) append_filter(suffix, &words);
+  irg_text_append(&words, " --backend ");
+  irg_text_append_shell_word(&words, options->backends[result->backend].text);
+  irg_case_options data = irg_options_for_source(&options->cases, source);
+  if (data.seed) irg_text_format(&words, " --seed %" PRIu64, data.seed);
+  if (data.dim) irg_text_format(&words, " --dim %" PRId64, data.dim);
+  if (data.bounds.given)
+    irg_text_format(&words, " %s", irg_bounds_label(data.bounds, "--", " ").text);
+  return irg_text_take(&words);
+}
+
+void irg_suggest_commands(const irg_run_options *options, const irg_source *source,
+                          irg_result *result) {
+  if (result->status >= IRG_STATUS_COMPILED) return;
+  char *arguments = arguments_for(options, source, result);
+  if (!result->reproduce) result->reproduce = irg_format("irgate run %s --no-db", arguments);
+  if (result->phase >= IRG_PHASE_COMPILE && result->status < IRG_STATUS_UNSUPPORTED) {
+    result->localize = irg_format("irgate localize %s", arguments);
+  }
+  free(arguments);
+}
