@@ -6,14 +6,6 @@
 
 #include "compare/mismatch.h"
 #include "tensor/access.h"
-#include "tensor/float_codec.h"
-
-static uint64_t ulp_distance(const irg_tensor *a, const irg_tensor *b, int64_t position) {
-  irg_element part = irg_element_part(a->element);
-  int64_t left = irg_float_ordinal(part, irg_tensor_code(a, position));
-  int64_t right = irg_float_ordinal(part, irg_tensor_code(b, position));
-  return (uint64_t)IRG_MAX(left, right) - (uint64_t)IRG_MIN(left, right);
-}
 
 // The share of the check's bound that one scalar uses. More than 1 is a miss.
 static double share_of_bound(const irg_check *check, const irg_tensor *actual,
@@ -33,7 +25,7 @@ static double share_of_bound(const irg_check *check, const irg_tensor *actual,
       break;
     case IRG_CHECK_ULP:
       if (is_inexact && isfinite(wanted) && isfinite(distance)) {
-        uint64_t ulps = ulp_distance(actual, expected, position);
+        uint64_t ulps = irg_ulp_distance(actual, expected, position);
         if (ulps < check->min_ulp) return INFINITY;
         return irg_share((double)ulps, (double)check->max_ulp);
       }
@@ -89,4 +81,31 @@ void irg_check_judge(const irg_check *check, const irg_tensor *actual, const irg
   } else {
     irg_mismatches_report(&mismatches, subject, complaint_of(check, actual->element).text, verdict);
   }
+  irg_mismatches_free(&mismatches);
+}
+
+static double share_of_bounds(irg_bounds bounds, const irg_tensor *actual,
+                              const irg_tensor *expected, int64_t position, double distance) {
+  if (!irg_element_is(actual->element, IRG_KIND_INEXACT)) {
+    return irg_share(distance, actual->element == IRG_BOOL ? 0 : bounds.atol);
+  }
+  double bound = bounds.atol + bounds.rtol * fabs(irg_tensor_number(expected, position));
+  double share = irg_share(distance, bound);
+  if (distance == 0 || !isfinite(distance)) return share;
+  return fmin(share, irg_share((double)irg_ulp_distance(actual, expected, position), bounds.ulp));
+}
+
+void irg_bounds_judge(irg_bounds bounds, const char *subject, const irg_tensor *actual,
+                      const irg_tensor *expected, irg_verdict *verdict) {
+  irg_mismatches mismatches = {.actual = actual, .expected = expected};
+  for (int64_t i = 0; i < irg_tensor_scalar_count(actual); i++) {
+    double distance = irg_scalar_distance(actual, expected, i);
+    double share = share_of_bounds(bounds, actual, expected, i, distance);
+    irg_verdict_measure(verdict, distance, share);
+    if (share > 1) irg_mismatches_add(&mismatches, i, share);
+  }
+  char *complaint = irg_format("are not within %s", irg_bounds_label(bounds, "", ", ").text);
+  irg_mismatches_report(&mismatches, subject, complaint, verdict);
+  free(complaint);
+  irg_mismatches_free(&mismatches);
 }

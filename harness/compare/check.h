@@ -1,7 +1,8 @@
-// A module's own checks, taken as they are.
+// Bounds that are taken as they are: a module's own checks, and the user's.
 #ifndef IRGATE_COMPARE_CHECK_H
 #define IRGATE_COMPARE_CHECK_H
 
+#include "compare/bounds.h"
 #include "compare/verdict.h"
 #include "ir/program.h"
 
@@ -9,5 +10,9 @@
 // the location are read.
 void irg_check_judge(const irg_check *check, const irg_tensor *actual, const irg_tensor *expected,
                      irg_verdict *verdict);
+
+// The same for two tensors of one type and shape.
+void irg_bounds_judge(irg_bounds bounds, const char *subject, const irg_tensor *actual,
+                      const irg_tensor *expected, irg_verdict *verdict);
 
 #endif

@@ -79,10 +79,11 @@ static void the_report_shows_the_worst_first(void **state) {
   assert_string_equal(
       verdict.message,
       "the check at line 12 (7xf32): 6 of 7 elements are not within atol 1, rtol 0\n"
-      "  [2]: got 7, expected 0 (7 times the bound)\n"
-      "  [5]: got 5, expected 0 (5 times the bound)\n"
-      "  [4]: got 4, expected 0 (4 times the bound)\n"
-      "  [3]: got 3, expected 0 (3 times the bound)");
+      "  [2]: got 7, expected 0 (1.09e+09 ULP, 7 times the bound)\n"
+      "  [5]: got 5, expected 0 (1.08e+09 ULP, 5 times the bound)\n"
+      "  [4]: got 4, expected 0 (1.08e+09 ULP, 4 times the bound)\n"
+      "  [3]: got 3, expected 0 (1.08e+09 ULP, 3 times the bound)\n"
+      "  largest difference 7; NaN: got 0, expected 0");
   assert_true(verdict.max_abs == 7 && verdict.budget_used == 7);
 }
 

@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "tensor/access.h"
+#include "tensor/float_codec.h"
 
 double irg_distance(double a, double b) {
   if (a == b || (isnan(a) && isnan(b))) return 0;
@@ -22,6 +24,13 @@ double irg_scalar_distance(const irg_tensor *a, const irg_tensor *b, int64_t pos
   return (double)IRG_MIN(left - right, right - left);
 }
 
+uint64_t irg_ulp_distance(const irg_tensor *a, const irg_tensor *b, int64_t position) {
+  irg_element part = irg_element_part(a->element);
+  int64_t left = irg_float_ordinal(part, irg_tensor_code(a, position));
+  int64_t right = irg_float_ordinal(part, irg_tensor_code(b, position));
+  return (uint64_t)IRG_MAX(left, right) - (uint64_t)IRG_MIN(left, right);
+}
+
 double irg_share(double error, double bound) {
   if (error == 0) return 0;
   return bound > 0 && isfinite(error) ? error / bound : INFINITY;
@@ -35,7 +44,7 @@ void irg_verdict_measure(irg_verdict *verdict, double difference, double share) 
 void irg_verdict_say(irg_verdict *verdict, const char *format, ...) {
   static const char more[] = "\n...";
   if (irg_view_ends_with(irg_view_of(verdict->message), more)) return;
-  char line[sizeof verdict->message / 2];
+  char line[sizeof verdict->message - 2 * sizeof more];
   va_list arguments;
   va_start(arguments, format);
   (void)vsnprintf(line, sizeof line, format, arguments);
@@ -56,10 +65,11 @@ static bool is_worse(irg_miss a, irg_miss b) {
 
 void irg_mismatches_add(irg_mismatches *mismatches, int64_t position, double share) {
   bool is_complex = irg_element_is(mismatches->actual->element, IRG_KIND_COMPLEX);
-  irg_miss miss = {is_complex ? position / 2 : position, share,
+  irg_miss miss = {is_complex ? position / 2 : position, position, share,
                    irg_scalar_distance(mismatches->actual, mismatches->expected, position)};
-  if (mismatches->count && miss.element == mismatches->last_element) return;
-  mismatches->last_element = miss.element;
+  if (irg_mismatches_has(mismatches, miss.element)) return;
+  if (!mismatches->missed) mismatches->missed = IRG_NEW(uint8_t, mismatches->actual->count / 8 + 1);
+  mismatches->missed[miss.element / 8] |= (uint8_t)(1 << miss.element % 8);
 
   int64_t place = IRG_MIN(mismatches->count, IRG_WORST_SHOWN);
   mismatches->count++;
@@ -69,24 +79,9 @@ void irg_mismatches_add(irg_mismatches *mismatches, int64_t position, double sha
   if (place < IRG_WORST_SHOWN) mismatches->worst[place] = miss;
 }
 
-void irg_mismatches_report(const irg_mismatches *mismatches, const char *subject,
-                           const char *complaint, irg_verdict *verdict) {
-  if (!mismatches->count) return;
-  const irg_tensor *actual = mismatches->actual;
-  verdict->status = IRG_STATUS_FAIL;
-  irg_verdict_say(verdict, "%s (%s): %" PRId64 " of %" PRId64 " elements %s", subject,
-                  irg_tensor_label(actual).text, mismatches->count, actual->count, complaint);
-  for (int i = 0; i < IRG_MIN(mismatches->count, IRG_WORST_SHOWN); i++) {
-    irg_miss miss = mismatches->worst[i];
-    char excess[48] = "";
-    if (isfinite(miss.share)) {
-      (void)snprintf(excess, sizeof excess, " (%.3g times the bound)", miss.share);
-    }
-    irg_verdict_say(verdict, "  %s: got %s, expected %s%s",
-                    irg_position_label(&actual->shape, miss.element).text,
-                    irg_tensor_element_label(actual, miss.element).text,
-                    irg_tensor_element_label(mismatches->expected, miss.element).text, excess);
-  }
+void irg_mismatches_free(irg_mismatches *mismatches) {
+  free(mismatches->missed);
+  mismatches->missed = NULL;
 }
 
 bool irg_verdict_require_type(irg_verdict *verdict, const char *subject, const irg_tensor *actual,
@@ -94,6 +89,7 @@ bool irg_verdict_require_type(irg_verdict *verdict, const char *subject, const i
   if (actual->element == element && irg_shapes_agree(&actual->shape, shape)) return true;
   verdict->status = IRG_STATUS_FAIL;
   verdict->budget_used = INFINITY;
+  if (!subject) return false;
   irg_verdict_say(verdict, "%s: got %s, expected %s", subject, irg_tensor_label(actual).text,
                   irg_tensor_type_label(element, shape).text);
   return false;

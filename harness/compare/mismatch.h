@@ -8,15 +8,15 @@
 enum { IRG_WORST_SHOWN = 4 };
 
 typedef struct {
-  int64_t element;
+  int64_t element, position;
   double share, difference;
 } irg_miss;
 
-// Set the two tensors, of one type and shape, and zero the rest.
+// Set the two tensors, of one type and shape, and zero the rest. Free it once it is reported.
 typedef struct {
   const irg_tensor *actual, *expected;
   int64_t count;
-  int64_t last_element;
+  uint8_t *missed;                  // A bit for each element.
   irg_miss worst[IRG_WORST_SHOWN];  // The worst first.
 } irg_mismatches;
 
@@ -27,6 +27,9 @@ double irg_distance(double a, double b);
 // The same for the scalars at one position of two tensors of one kind. Unequal integers are at
 // least 1 apart, however large.
 double irg_scalar_distance(const irg_tensor *a, const irg_tensor *b, int64_t position);
+
+// The same in steps of their float type, for two that are finite.
+uint64_t irg_ulp_distance(const irg_tensor *a, const irg_tensor *b, int64_t position);
 
 // `error` as a share of `bound`, where nothing of nothing is 0.
 double irg_share(double error, double bound);
@@ -40,9 +43,19 @@ void irg_verdict_say(irg_verdict *verdict, const char *format, ...) IRG_PRINTF(2
 // Positions are of scalars, and ascend.
 void irg_mismatches_add(irg_mismatches *mismatches, int64_t position, double share);
 
-// If there are any, fails the verdict with "SUBJECT: N of M elements COMPLAINT" and the worst.
+void irg_mismatches_free(irg_mismatches *mismatches);
+
+static inline bool irg_mismatches_has(const irg_mismatches *mismatches, int64_t element) {
+  return mismatches->missed && (mismatches->missed[element / 8] >> element % 8 & 1);
+}
+
+// If there are any, fails the verdict with "SUBJECT: N of M elements COMPLAINT", the worst of them,
+// their figures and their patterns. Without a subject, it spares the words.
 void irg_mismatches_report(const irg_mismatches *mismatches, const char *subject,
                            const char *complaint, irg_verdict *verdict);
+
+// What follows the first line of that report.
+void irg_mismatches_detail(const irg_mismatches *mismatches, irg_verdict *verdict);
 
 // Fails the verdict and returns false unless the two have one type and shape.
 bool irg_verdict_require_type(irg_verdict *verdict, const char *subject, const irg_tensor *actual,

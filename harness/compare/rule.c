@@ -44,6 +44,7 @@ static irg_reference_options variant_options(int variant, irg_shaker *shaker) {
       .flush_subnormals = variant % 4 == 1,
       .observer = variant % 3 == 2 ? irg_shake : NULL,
       .observer_context = shaker,
+      .observes_regions = true,
   };
 }
 
@@ -85,11 +86,16 @@ void irg_rule_free(irg_rule *rule) {
   *rule = (irg_rule){0};
 }
 
+void irg_rule_override(irg_rule *rule, irg_bounds bounds) {
+  for (int i = 0; i < rule->output_count; i++) irg_tolerance_override(rule->tolerances[i], bounds);
+}
+
 // Failures come first in the message, before the notes of outputs that passed.
 void irg_rule_judge(const irg_rule *rule, irg_tensor *const *outputs, irg_tensor *const *stored,
                     irg_verdict *verdict) {
   irg_verdict notes = {0};
   for (int i = 0; i < rule->output_count; i++) {
+    if (!outputs[i]) continue;
     char subject[32];
     (void)snprintf(subject, sizeof subject, "output %d", i);
     irg_verdict own = {.status = IRG_STATUS_PASS};
@@ -97,6 +103,7 @@ void irg_rule_judge(const irg_rule *rule, irg_tensor *const *outputs, irg_tensor
     irg_verdict_measure(verdict, own.max_abs, own.budget_used);
     bool failed = own.status != IRG_STATUS_PASS;
     if (failed) verdict->status = own.status;
+    if (verdict->factor == 0) verdict->factor = own.factor;
     if (own.message[0]) irg_verdict_say(failed ? verdict : &notes, "%s", own.message);
   }
   if (notes.message[0]) irg_verdict_say(verdict, "%s", notes.message);
@@ -105,7 +112,7 @@ void irg_rule_judge(const irg_rule *rule, irg_tensor *const *outputs, irg_tensor
 bool irg_rule_accepts(const irg_rule *rule, irg_tensor *const *outputs, irg_tensor *const *stored) {
   irg_verdict verdict = {.status = IRG_STATUS_PASS};
   for (int i = 0; i < rule->output_count && verdict.status == IRG_STATUS_PASS; i++) {
-    irg_tolerance_judge(rule->tolerances[i], "", outputs[i], stored ? stored[i] : NULL, &verdict);
+    irg_tolerance_judge(rule->tolerances[i], NULL, outputs[i], stored ? stored[i] : NULL, &verdict);
   }
   return verdict.status == IRG_STATUS_PASS;
 }
@@ -132,24 +139,16 @@ static irg_tensor *blank_like(irg_tensor *expected, double value, irg_error *err
   return blank;
 }
 
-static bool are_equal(const irg_tensor *a, const irg_tensor *b) {
-  for (int64_t i = 0; i < irg_tensor_scalar_count(a); i++) {
-    if (irg_scalar_distance(a, b, i) > 0) return false;
-  }
-  return true;
-}
-
 static bool accepts_blanks(const irg_rule *rule, irg_tensor *const *stored, double value,
                            bool *out_accepts, irg_error *error) {
   irg_tensor **blanks = IRG_NEW(irg_tensor *, rule->output_count);
-  bool ok = true, are_stored = stored != NULL;
+  bool ok = true;
   for (int i = 0; ok && i < rule->output_count; i++) {
     irg_tensor *expected = stored ? stored[i] : irg_tolerance_expected(rule->tolerances[i]);
     blanks[i] = blank_like(expected, value, error);
     ok = blanks[i] != NULL;
-    are_stored = ok && are_stored && are_equal(blanks[i], expected);
   }
-  *out_accepts = ok && !are_stored && irg_rule_accepts(rule, blanks, stored);
+  *out_accepts = ok && irg_rule_accepts(rule, blanks, stored);
   irg_tensors_free(blanks, rule->output_count);
   return ok;
 }
@@ -169,7 +168,7 @@ bool irg_rule_find_weakness(const irg_rule *rule, irg_tensor *const *stored,
   if (has_floats) IRG_TRY(accepts_blanks(rule, stored, NAN, &accepts_nan, error));
 
   *out_reason = NULL;
-  if (!rule->output_count || (!scalars && !stored)) {
+  if (!scalars) {
     *out_reason = "there is nothing to compare: no check, and no output with an element";
   } else if (accepts_nan) {
     *out_reason = "outputs that are all NaN would pass";

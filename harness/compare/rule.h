@@ -23,7 +23,11 @@ IRG_MUST_USE bool irg_rule_find_tolerances(irg_rule *rule, const irg_reference *
                                            irg_error *error);
 void irg_rule_free(irg_rule *rule);
 
+// Puts the user's bounds in place of the derived ones, if they are given.
+void irg_rule_override(irg_rule *rule, irg_bounds bounds);
+
 // Adds to `verdict`, which starts as a pass. `stored` is NULL, or has a tensor for each output.
+// An output that is NULL is left out.
 void irg_rule_judge(const irg_rule *rule, irg_tensor *const *outputs, irg_tensor *const *stored,
                     irg_verdict *verdict);
 bool irg_rule_accepts(const irg_rule *rule, irg_tensor *const *outputs, irg_tensor *const *stored);
@@ -31,8 +35,7 @@ bool irg_rule_accepts(const irg_rule *rule, irg_tensor *const *outputs, irg_tens
 // The largest share of NaN and infinity in the truth of any output.
 double irg_rule_nonfinite_share(const irg_rule *rule);
 
-// Sets `out_reason` to why passing the rule would prove nothing, or to NULL. Stored outputs that
-// really are all zeros or NaN are taken as they are.
+// Sets `out_reason` to why passing the rule would prove nothing, or to NULL.
 IRG_MUST_USE bool irg_rule_find_weakness(const irg_rule *rule, irg_tensor *const *stored,
                                          const char **out_reason, irg_error *error);
 

@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "compare/check.h"
 #include "compare/mismatch.h"
+#include "compare/tolerance_state.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
 
@@ -16,40 +18,13 @@ enum {
   FLOOR_SAMPLES = 32,    // So many of the smallest elements that deviate set the least bound.
   FLIP_MULTIPLE = 256,   // Of the median relative noise: beyond it lies no rounding error.
   STRAY_MULTIPLE = 3,    // Of the most flips that a single variant had to itself.
-  BINADES = 2048,
 };
-
-// What the variants did to one scalar.
-typedef struct {
-  double largest, second;  // Deviations from the truth.
-  uint8_t variant;         // That of the largest.
-} deviation;
 
 typedef enum {
   STEADY,
   FLIPS,        // It jumps between variants, as an argmax near a tie does.
   OVERFLOWING,  // It is finite in some variants only.
 } behaviour;
-
-struct irg_tolerance {
-  irg_tensor *truth, *expected;
-  int64_t count;  // Of scalars.
-  bool is_inexact;
-  // Norms are summed in this unit, so that squares neither overflow nor vanish.
-  double typical_magnitude;
-
-  int variant_count;
-  bool exaggerates[IRG_MAX_VARIANTS];
-  deviation *deviations;  // NULL while nothing has deviated, and once settled.
-  double worst_variant_norm;
-
-  // Both are NULL for an exact output.
-  uint8_t *behaviours;
-  double *noise;  // By binade of the truth.
-  double norm_bound;
-  double largest_flip;  // Relative to `flip_scale`.
-  int64_t flip_count, stray_allowance;
-};
 
 irg_tensor *irg_tensor_rounded(irg_tensor *tensor, irg_element element, irg_error *error) {
   if (tensor->element == element) return irg_tensor_retain(tensor);
@@ -68,7 +43,7 @@ irg_tensor *irg_tensor_rounded(irg_tensor *tensor, irg_element element, irg_erro
 static int binade_of(double magnitude) {
   uint64_t bits;
   memcpy(&bits, &magnitude, sizeof bits);
-  return (int)(bits >> 52 & (BINADES - 1));
+  return (int)(bits >> 52 & (IRG_BINADES - 1));
 }
 
 // The size of a scalar's truth, or 0 if it is not finite. Both parts of a complex number have the
@@ -142,7 +117,13 @@ void irg_tolerance_free(irg_tolerance *tolerance) {
 
 irg_tensor *irg_tolerance_expected(const irg_tolerance *tolerance) { return tolerance->expected; }
 
-int64_t irg_tolerance_flip_count(const irg_tolerance *tolerance) { return tolerance->flip_count; }
+void irg_tolerance_override(irg_tolerance *tolerance, irg_bounds bounds) {
+  tolerance->override = bounds;
+}
+
+int64_t irg_tolerance_flip_count(const irg_tolerance *tolerance) {
+  return tolerance->override.given ? 0 : tolerance->flip_count;
+}
 
 bool irg_tolerance_observe(irg_tolerance *tolerance, const irg_tensor *variant, int gain,
                            irg_error *error) {
@@ -156,12 +137,12 @@ bool irg_tolerance_observe(irg_tolerance *tolerance, const irg_tensor *variant, 
     double distance = distance_from_truth(tolerance, variant, i) / gain;
     if (distance == 0) continue;
     if (!tolerance->deviations) {
-      tolerance->deviations = calloc((size_t)tolerance->count, sizeof(deviation));
+      tolerance->deviations = calloc((size_t)tolerance->count, sizeof(irg_deviation));
       if (!tolerance->deviations) return irg_fail(error, "out of memory for tolerances");
     }
-    deviation *seen = &tolerance->deviations[i];
+    irg_deviation *seen = &tolerance->deviations[i];
     if (distance > seen->largest) {
-      *seen = (deviation){distance, seen->largest, (uint8_t)tolerance->variant_count};
+      *seen = (irg_deviation){distance, seen->largest, (uint8_t)tolerance->variant_count};
     } else if (distance > seen->second) {
       seen->second = distance;
     }
@@ -175,7 +156,7 @@ bool irg_tolerance_observe(irg_tolerance *tolerance, const irg_tensor *variant, 
 // The deviation, relative to `flip_scale`, beyond which a scalar has flipped.
 static double find_flip_threshold(const irg_tolerance *tolerance) {
   if (!tolerance->is_inexact) return 0;
-  int64_t histogram[BINADES] = {0}, total = 0;
+  int64_t histogram[IRG_BINADES] = {0}, total = 0;
   for (int64_t i = 0; i < tolerance->count; i++) {
     double largest = tolerance->deviations[i].largest;
     double magnitude = magnitude_at(tolerance, i);
@@ -195,7 +176,7 @@ static void set_flips_aside(irg_tolerance *tolerance) {
   double threshold = find_flip_threshold(tolerance);
   int64_t own_flips[IRG_MAX_VARIANTS] = {0};
   for (int64_t i = 0; i < tolerance->count; i++) {
-    deviation seen = tolerance->deviations[i];
+    irg_deviation seen = tolerance->deviations[i];
     double scale = flip_scale(tolerance, i);
     if (seen.largest / scale <= threshold) continue;
     tolerance->flip_count++;
@@ -213,7 +194,7 @@ static void set_flips_aside(irg_tolerance *tolerance) {
 // samples for that, so they share the noise of the first few dozen.
 static void measure_noise(irg_tolerance *tolerance) {
   double *noise = tolerance->noise;
-  int64_t samples[BINADES] = {0};
+  int64_t samples[IRG_BINADES] = {0};
   double squares = 0;
   for (int64_t i = 0; i < tolerance->count; i++) {
     double largest = tolerance->deviations[i].largest;
@@ -224,11 +205,11 @@ static void measure_noise(irg_tolerance *tolerance) {
     squares += square_in_units(tolerance, largest);
   }
   int64_t sampled = 0;
-  for (int b = 0; b < BINADES && sampled < FLOOR_SAMPLES; b++) {
+  for (int b = 0; b < IRG_BINADES && sampled < FLOOR_SAMPLES; b++) {
     noise[0] = fmax(noise[0], noise[b]);
     sampled += samples[b];
   }
-  for (int b = 1; b < BINADES; b++) noise[b] = fmax(noise[b], noise[b - 1]);
+  for (int b = 1; b < IRG_BINADES; b++) noise[b] = fmax(noise[b], noise[b - 1]);
   tolerance->norm_bound = NORM_MULTIPLE * fmin(tolerance->worst_variant_norm, sqrt(squares));
 }
 
@@ -243,7 +224,7 @@ static double element_bound(const irg_tolerance *tolerance, int64_t position) {
 void irg_tolerance_settle(irg_tolerance *tolerance) {
   if (!tolerance->deviations) return;
   tolerance->behaviours = IRG_NEW(uint8_t, tolerance->count);
-  tolerance->noise = IRG_NEW(double, BINADES);
+  tolerance->noise = IRG_NEW(double, IRG_BINADES);
   set_flips_aside(tolerance);
   measure_noise(tolerance);
   // Where a few elements make up the norm, it is no steadier than they are.
@@ -286,35 +267,61 @@ static void count_misses(const irg_tolerance *tolerance, const irg_tensor *actua
   }
 }
 
+// No element stands out, so the report is of those that have more than their share of the norm.
+static void report_norm(const irg_tolerance *tolerance, const char *subject, double norm_share,
+                        irg_mismatches *largest, irg_verdict *verdict) {
+  const irg_tensor *actual = largest->actual;
+  irg_verdict_say(verdict,
+                  "%s (%s): each element is within its bound, but together they are off by %.3g "
+                  "times the bound in norm",
+                  subject, irg_tensor_label(actual).text, norm_share);
+  double fair_square = tolerance->norm_bound * tolerance->norm_bound / (double)tolerance->count;
+  for (int64_t i = 0; i < tolerance->count; i++) {
+    double distance = irg_scalar_distance(actual, largest->expected, i);
+    double share = irg_share(distance, element_bound(tolerance, i));
+    if (share <= 1 && square_in_units(tolerance, distance) > fair_square) {
+      irg_mismatches_add(largest, i, share);
+    }
+  }
+  irg_mismatches_detail(largest, verdict);
+}
+
+static void conclude(const irg_tolerance *tolerance, const char *subject, tally *found,
+                     irg_verdict *verdict) {
+  irg_verdict_measure(verdict, found->figures.max_abs, found->figures.budget_used);
+  if (found->mismatches.count) {
+    bool is_exact = !tolerance->noise || tolerance->noise[0] == 0;
+    irg_mismatches_report(&found->mismatches, subject,
+                          is_exact ? "differ, and must be exact" : "are out of tolerance", verdict);
+    return;
+  }
+  double norm_share = irg_share(sqrt(found->squares), tolerance->norm_bound);
+  irg_verdict_measure(verdict, 0, norm_share);
+  if (norm_share > 1) {
+    verdict->status = IRG_STATUS_FAIL;
+    if (subject) report_norm(tolerance, subject, norm_share, &found->mismatches, verdict);
+  } else if (tolerance->flip_count && subject) {
+    irg_verdict_say(verdict, "%s: set aside %" PRId64 " of %" PRId64 " values that rounding flips",
+                    subject, tolerance->flip_count + found->strays, tolerance->count);
+  }
+}
+
 void irg_tolerance_judge(const irg_tolerance *tolerance, const char *subject,
                          const irg_tensor *actual, const irg_tensor *stored, irg_verdict *verdict) {
   const irg_tensor *expected = tolerance->expected;
   if (!irg_verdict_require_type(verdict, subject, actual, expected->element, &expected->shape)) {
     return;
   }
+  if (tolerance->override.given) {
+    irg_bounds_judge(tolerance->override, subject, actual, stored ? stored : expected, verdict);
+    return;
+  }
   tally found;
   count_misses(tolerance, actual, stored, tolerance->stray_allowance > 0, &found);
   if (found.strays > tolerance->stray_allowance) {
+    irg_mismatches_free(&found.mismatches);
     count_misses(tolerance, actual, stored, false, &found);
   }
-  irg_verdict_measure(verdict, found.figures.max_abs, found.figures.budget_used);
-  if (found.mismatches.count) {
-    bool is_exact = !tolerance->noise || tolerance->noise[0] == 0;
-    irg_mismatches_report(&found.mismatches, subject,
-                          is_exact ? "differ, and must be exact" : "are out of tolerance", verdict);
-    return;
-  }
-
-  double norm_share = irg_share(sqrt(found.squares), tolerance->norm_bound);
-  irg_verdict_measure(verdict, 0, norm_share);
-  if (norm_share > 1) {
-    verdict->status = IRG_STATUS_FAIL;
-    irg_verdict_say(verdict,
-                    "%s (%s): each element is within its bound, but together they are off by %.3g "
-                    "times the bound in norm",
-                    subject, irg_tensor_label(actual).text, norm_share);
-  } else if (tolerance->flip_count) {
-    irg_verdict_say(verdict, "%s: set aside %" PRId64 " of %" PRId64 " values that rounding flips",
-                    subject, tolerance->flip_count + found.strays, tolerance->count);
-  }
+  conclude(tolerance, subject, &found, verdict);
+  irg_mismatches_free(&found.mismatches);
 }

@@ -3,6 +3,8 @@
 #ifndef IRGATE_COMPARE_TOLERANCE_H
 #define IRGATE_COMPARE_TOLERANCE_H
 
+#include "base/memory.h"
+#include "compare/bounds.h"
 #include "compare/verdict.h"
 #include "tensor/tensor.h"
 
@@ -30,12 +32,26 @@ IRG_MUST_USE bool irg_tolerance_observe(irg_tolerance *tolerance, const irg_tens
 // Derives the bounds, after the last variant.
 void irg_tolerance_settle(irg_tolerance *tolerance);
 
+// Puts the user's bounds in place of the derived ones, if they are given.
+void irg_tolerance_override(irg_tolerance *tolerance, irg_bounds bounds);
+
 // How many scalars flip between variants.
 int64_t irg_tolerance_flip_count(const irg_tolerance *tolerance);
 
 // Adds the outcome to `verdict`, which starts as a pass. The bounds lie around `stored`, which has
-// the declared type and the truth's shape, or around the truth if that is NULL.
+// the declared type and the truth's shape, or around the truth if that is NULL. Without a
+// subject, there is no message.
 void irg_tolerance_judge(const irg_tolerance *tolerance, const char *subject,
                          const irg_tensor *actual, const irg_tensor *stored, irg_verdict *verdict);
+
+typedef IRG_VECTOR(irg_view) irg_byte_parts;
+
+// Moves `length` bytes from the front of `bytes`, if it has so many.
+IRG_MUST_USE bool irg_bytes_take(irg_view *bytes, void *out_data, size_t length);
+
+// Appends views of a settled tolerance and of `arena`. Loading takes as much from the front of
+// `bytes`, or gives NULL. An override is not saved.
+void irg_tolerance_save(const irg_tolerance *tolerance, irg_arena *arena, irg_byte_parts *parts);
+IRG_MUST_USE irg_tolerance *irg_tolerance_load(irg_view *bytes);
 
 #endif

@@ -131,6 +131,24 @@ static bool tamper(const irg_step *step, irg_tamper_stage stage) {
                        has_run ? step->op->result_count : step->op->operand_count, step->error);
 }
 
+static bool evaluate(irg_step *step, const irg_planned_op *planned) {
+  return tamper(step, IRG_TAMPER_OPERANDS) &&
+         (planned->is_dynamic ? evaluate_dynamic(*step, planned->dequantizes)
+                              : evaluate_static(step, planned->dequantizes)) &&
+         tamper(step, IRG_TAMPER_RESULTS);
+}
+
+// Holds on to the operands, so that none is overwritten in place.
+static bool evaluate_watched(irg_step *step, const irg_planned_op *planned) {
+  const irg_op *op = step->op;
+  irg_tensor **operands = IRG_NEW(irg_tensor *, op->operand_count);
+  for (int i = 0; i < op->operand_count; i++) operands[i] = irg_tensor_retain(step->operands[i]);
+  bool ok = evaluate(step, planned);
+  if (ok) step->options->watcher(step->options->watcher_context, op, operands, step->results);
+  irg_tensors_free(operands, op->operand_count);
+  return ok;
+}
+
 static bool run_op(irg_frame *frame, const irg_planned_op *planned, bool observed,
                    irg_error *error) {
   const irg_op *op = planned->op;
@@ -146,10 +164,9 @@ static bool run_op(irg_frame *frame, const irg_planned_op *planned, bool observe
       .error = error,
   };
   fetch(frame, op->operands, planned->last_uses, op->operand_count, step.operands);
-  bool ok = tamper(&step, IRG_TAMPER_OPERANDS) &&
-            (planned->is_dynamic ? evaluate_dynamic(step, planned->dequantizes)
-                                 : evaluate_static(&step, planned->dequantizes)) &&
-            tamper(&step, IRG_TAMPER_RESULTS);
+  bool is_watched =
+      frame->options->watcher && !irg_opcode_has(op->opcode, IRG_TRAIT_MOVES | IRG_TRAIT_PASSES);
+  bool ok = is_watched ? evaluate_watched(&step, planned) : evaluate(&step, planned);
   irg_tensors_release(step.operands, op->operand_count);
   if (ok && (!observed || observe(&step))) {
     drop(frame, planned->dying);
@@ -173,7 +190,8 @@ bool irg_frame_run(irg_frame *frame, const irg_region *region, irg_tensor **argu
   }
   IRG_TRY(ok);
   drop(frame, plan->unused_parameters);
-  bool observed = frame->options->observer && region == &frame->reference->function->body;
+  bool observed = frame->options->observer &&
+                  (frame->options->observes_regions || region == &frame->reference->function->body);
   for (int i = 0; i < region->op_count; i++) IRG_TRY(run_op(frame, &plan->ops[i], observed, error));
   fetch(frame, region->yields, plan->last_uses, region->yield_count, out_yields);
   return true;

@@ -12,9 +12,13 @@ typedef enum {
   IRG_SUM_BLOCKED_BACKWARDS,
 } irg_summation;
 
-// Sees each op of the function's own body, not those of its regions, once it has run. It may
+// Sees each op of the function's own body, once it has run. It may
 // rescale the float results of an op that lacks the traits MOVES and PASSES, in place.
 typedef void irg_reference_observer(void *context, const irg_op *op, irg_tensor *const *results);
+
+// Sees each op that lacks those traits, in control flow too, with the operands that it had.
+typedef void irg_reference_watcher(void *context, const irg_op *op, irg_tensor *const *operands,
+                                   irg_tensor *const *results);
 
 typedef enum { IRG_TAMPER_OPERANDS, IRG_TAMPER_RESULTS } irg_tamper_stage;
 
@@ -41,6 +45,9 @@ typedef struct {
   bool flush_subnormals;  // Of f32, bf16 and f64 arithmetic, in operands and results.
   irg_reference_observer *observer;
   void *observer_context;
+  bool observes_regions;  // Such as loop bodies, each time that they run.
+  irg_reference_watcher *watcher;
+  void *watcher_context;
   irg_tamper tamper;
 } irg_reference_options;
 

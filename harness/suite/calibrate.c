@@ -77,13 +77,14 @@ static void observe(void *context, const irg_op *op, irg_tensor *const *results)
   if (self->factors[input] != 1) rescale(results[0], self->factors[input]);
 }
 
-bool irg_calibrate(const irg_recipe *recipe, const irg_reference *reference,
-                   irg_tensor *const *inputs, irg_error *error) {
+bool irg_calibrate_weights(const irg_recipe *recipe, const irg_reference *reference,
+                           irg_tensor *const *inputs, double *out_factors, irg_error *error) {
   const irg_program *program = recipe->program;
   irg_use *uses = irg_find_uses(program, IRG_DEFAULT_DIM);
-  sweep self = {IRG_NEW(int, program->main->value_count), IRG_NEW(double, program->inputs.count)};
+  sweep self = {IRG_NEW(int, program->main->value_count), out_factors};
   bool has_weights = false;
   for (int i = 0; i < program->inputs.count; i++) {
+    out_factors[i] = 0;
     bool scales = uses[i].op && (uses[i].kind == IRG_USE_MATRIX || uses[i].kind == IRG_USE_GAIN);
     // An 8-bit float has no range to spare.
     bool has_range = irg_element_is(inputs[i]->element, IRG_KIND_INEXACT) &&
@@ -98,11 +99,13 @@ bool irg_calibrate(const irg_recipe *recipe, const irg_reference *reference,
   irg_reference_options options = {.observer = observe, .observer_context = &self};
   bool ok = !has_weights || irg_reference_run(reference, &options, inputs, outputs, error);
   irg_tensors_free(outputs, output_count);
-  for (int i = 0; ok && i < program->inputs.count; i++) {
-    if (self.factors[i] != 0 && self.factors[i] != 1) rescale(inputs[i], self.factors[i]);
-  }
   free(self.inputs);
-  free(self.factors);
   free(uses);
   return ok;
+}
+
+void irg_rescale_weights(irg_tensor *const *inputs, const double *factors, int count) {
+  for (int i = 0; i < count; i++) {
+    if (factors[i] != 0 && factors[i] != 1) rescale(inputs[i], factors[i]);
+  }
 }

@@ -1,10 +1,12 @@
 #include "suite/case.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "ir/print.h"
 #include "suite/case_state.h"
 #include "suite/describe.h"
+#include "suite/reference_cache.h"
 #include "suite/stored.h"
 
 static bool read_input_values(irg_case *test, const irg_case_options *options, irg_error *error) {
@@ -62,7 +64,9 @@ static bool load(irg_case *test, const irg_case_entry *entry, const irg_case_opt
   }
   IRG_TRY(read_input_values(test, options, error));
   if (options->folder) IRG_TRY(irg_stored_inputs(options->folder, program, test->given, error));
-  return options->without_oracle || choose_oracle(test, options->folder, error);
+  if (options->without_oracle) return true;
+  if (!program->checks.count) test->bounds = options->bounds;
+  return choose_oracle(test, options->folder, error);
 }
 
 irg_case *irg_case_load(const irg_case_file *file, const irg_case_entry *entry,
@@ -71,7 +75,11 @@ irg_case *irg_case_load(const irg_case_file *file, const irg_case_entry *entry,
   test->document = &file->document;
   test->seed = options->seed;
   test->dim = options->dim;
-  if (load(test, entry, options, error)) return test;
+  test->uses_cache = options->uses_cache;
+  if (load(test, entry, options, error)) {
+    test->original = irg_original_of(file, entry);
+    return test;
+  }
   irg_document_explain(test->document, error);
   irg_case_free(test);
   return NULL;
@@ -89,6 +97,8 @@ void irg_case_free(irg_case *test) {
   free(test->uses);
   free(test);
 }
+
+const irg_program *irg_case_program(const irg_case *test) { return &test->program; }
 
 static irg_goal goal_of(const irg_case *test) {
   if (test->oracle == IRG_ORACLE_REFERENCE) return IRG_GOAL_PROOF;
@@ -136,8 +146,9 @@ static void describe(irg_case *test) {
   }
   int use_count;
   test->uses = irg_list_op_uses(program->main, &use_count);
-  test->prepared = (irg_prepared){
+  irg_prepared described = {
       .text = {test->text.data, test->text.length},
+      .original = test->original,
       .input_count = program->inputs.count,
       .inputs = test->trial.inputs,
       .is_weight = test->is_weight,
@@ -149,9 +160,13 @@ static void describe(irg_case *test) {
       .use_count = use_count,
       .uses = test->uses,
   };
-  irg_fingerprint(program, test->trial.inputs, test->stored,
-                  test->oracle == IRG_ORACLE_STORED ? program->result_count : 0,
-                  test->prepared.fingerprint);
+  memcpy(described.fingerprint, test->prepared.fingerprint, sizeof described.fingerprint);
+  test->prepared = described;
+}
+
+void irg_case_find_fingerprint(irg_case *test) {
+  irg_fingerprint(&test->program, test->trial.inputs, irg_case_stored(test),
+                  irg_bounds_label(test->bounds, "", " ").text, test->prepared.fingerprint);
 }
 
 // The signature may leave a size open that the inputs then fix.
@@ -165,11 +180,26 @@ static bool check_stored_shapes(const irg_case *test, irg_error *error) {
   return true;
 }
 
+// The user's bounds come after the search, so that they never change the data.
+static bool run_reference(irg_case *test, const irg_recipe *recipe, irg_error *error) {
+  IRG_TRY(irg_trial_search(recipe, goal_of(test), &test->trial, error) &&
+          check_stored_shapes(test, error));
+  irg_rule_override(&test->trial.rule, test->bounds);
+  IRG_TRY(irg_case_find_weakness(test, error));
+  irg_case_find_fingerprint(test);
+  irg_cache_remember(test);
+  return true;
+}
+
 const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error) {
   irg_recipe recipe = {
       .program = &test->program, .given = test->given, .seed = test->seed, .dim = test->dim};
-  if (!irg_trial_search(&recipe, goal_of(test), &test->trial, error) ||
-      !check_stored_shapes(test, error) || !irg_case_find_weakness(test, error)) {
+  irg_goal goal = goal_of(test);
+  if (test->uses_cache && (goal == IRG_GOAL_RULE || goal == IRG_GOAL_PROOF)) {
+    irg_cache_find_key(test);
+  }
+  bool is_cached = irg_cache_recall(test, &recipe);
+  if (!is_cached && !run_reference(test, &recipe, error)) {
     irg_document_explain(test->document, error);
     return NULL;
   }

@@ -7,7 +7,9 @@
 
 #include "compare/bounds.h"
 #include "compare/verdict.h"
+#include "ir/program.h"
 #include "suite/case_file.h"
+#include "suite/original.h"
 
 typedef struct {
   const char *folder;  // The source's: where stored inputs and outputs are, or NULL.
@@ -21,6 +23,7 @@ typedef struct {
   const char *const *input_values;
   int input_value_count;
   bool without_oracle;
+  const char *launch;  // A launch file, which makes the case a kernel's.
 } irg_case_options;
 
 typedef struct {
@@ -28,16 +31,21 @@ typedef struct {
   irg_element element;
 } irg_op_use;
 
+enum { IRG_FINGERPRINT_SIZE = 65 };
+
 // What a backend needs to run the case, and what the history records of it. The case owns it all.
 typedef struct {
-  irg_view text;  // Terminated, with locations: the `text` of the backend ABI.
+  irg_view text;   // Terminated, with locations: the `text` of the backend ABI.
+  bool is_kernel;  // The text is a GPU kernel and its launch, which only the reference runs.
+  irg_original original;
   int input_count;
   irg_tensor *const *inputs;
   const bool *is_weight;  // By input.
   int output_count;       // Of the program,
   int result_count;       // whose first outputs are the entry's own results, which `exec` shows.
 
-  char fingerprint[65];   // SHA-256, in hex, of the text without locations and of all data.
+  // SHA-256, in hex, of the text without locations, of all data, and of explicit bounds.
+  char fingerprint[IRG_FINGERPRINT_SIZE];
   const char *oracle;     // "checks", "stored" or "reference"; "" without one.
   const char *note;       // Which data was generated, from what seed; "" if none was.
   int generator_version;  // 0 if no data was generated.
@@ -54,6 +62,8 @@ typedef struct irg_case irg_case;
 IRG_MUST_USE irg_case *irg_case_load(const irg_case_file *file, const irg_case_entry *entry,
                                      const irg_case_options *options, irg_error *error);
 void irg_case_free(irg_case *test);
+
+const irg_program *irg_case_program(const irg_case *test);
 
 // The phase `reference`: generates missing data, and finds expected values and tolerances. Call it
 // once.

@@ -13,8 +13,8 @@ static void hash_text(struct sha256_ctx *hash, const char *text) {
 }
 
 static void hash_tensor(struct sha256_ctx *hash, const irg_tensor *tensor) {
-  hash_text(hash, irg_tensor_label(tensor).text);
-  if (tensor->count) sha256_update(hash, irg_tensor_bytes(tensor), tensor->data);
+  hash_text(hash, tensor ? irg_tensor_label(tensor).text : "absent");
+  if (tensor && tensor->count) sha256_update(hash, irg_tensor_bytes(tensor), tensor->data);
 }
 
 static void hash_check(struct sha256_ctx *hash, const irg_check *check) {
@@ -27,7 +27,8 @@ static void hash_check(struct sha256_ctx *hash, const irg_check *check) {
 }
 
 void irg_fingerprint(const irg_program *program, irg_tensor *const *inputs,
-                     irg_tensor *const *stored, int stored_count, char out_hex[65]) {
+                     irg_tensor *const *stored, const char *settings,
+                     char out_hex[IRG_FINGERPRINT_SIZE]) {
   struct sha256_ctx hash;
   sha256_init(&hash);
   irg_text text = {0};
@@ -36,7 +37,8 @@ void irg_fingerprint(const irg_program *program, irg_tensor *const *inputs,
   free(text.data);
   for (int i = 0; i < program->inputs.count; i++) hash_tensor(&hash, inputs[i]);
   for (int i = 0; i < program->checks.count; i++) hash_check(&hash, &program->checks.items[i]);
-  for (int i = 0; i < stored_count; i++) hash_tensor(&hash, stored[i]);
+  for (int i = 0; stored && i < program->result_count; i++) hash_tensor(&hash, stored[i]);
+  if (settings[0]) hash_text(&hash, settings);
 
   uint8_t digest[SHA256_DIGEST_SIZE];
   sha256_digest(&hash, sizeof digest, digest);

@@ -5,10 +5,11 @@
 #include "ir/program.h"
 #include "suite/case.h"
 
-// SHA-256, in hex, of what is computed, from what, and what is expected of it. `stored` has
-// `stored_count` outputs.
+// SHA-256, in hex, of what is computed, from what, what is expected of it, and any `settings`. An
+// input may be NULL. `stored` is NULL, or has an output for each result.
 void irg_fingerprint(const irg_program *program, irg_tensor *const *inputs,
-                     irg_tensor *const *stored, int stored_count, char out_hex[65]);
+                     irg_tensor *const *stored, const char *settings,
+                     char out_hex[IRG_FINGERPRINT_SIZE]);
 
 // Each pair of an op and an element type that it works on, by opcode. Free the array.
 irg_op_use *irg_list_op_uses(const irg_function *function, int *out_count);

@@ -47,7 +47,8 @@ static bool draw_mask(irg_filler *filler, const irg_tensor *tensor, int64_t posi
 }
 
 static double draw_free_real(irg_filler *filler, double deviation) {
-  static const double scales[IRG_STYLE_COUNT] = {1, 1, 0.125, 8};
+  static const double scales[IRG_STYLE_COUNT] = {1, 1, 0.125, 8, 1};
+  if (filler->style == IRG_STYLE_SPARSE && irg_random_bits(&filler->random) % 2) return 0;
   if (filler->style == IRG_STYLE_POSITIVE) return deviation * uniform(filler, 0.0625, 0.9375);
   return deviation * scales[filler->style] * irg_random_bell(&filler->random);
 }
@@ -83,7 +84,7 @@ static double draw_real(irg_filler *filler, const irg_tensor *tensor, int64_t po
 static void find_free_range(const irg_filler *filler, irg_element element, int64_t *out_low,
                             int64_t *out_high) {
   const irg_quantization *quantization = filler->type->quantization;
-  static const int64_t reaches[IRG_STYLE_COUNT] = {127, 9, 2, 1000};
+  static const int64_t reaches[IRG_STYLE_COUNT] = {127, 9, 2, 1000, 1};
   int64_t reach = reaches[filler->style];
   int64_t centre = quantization ? quantization->zero_points[0] : 0;
   irg_use_kind kind = filler->use.kind;

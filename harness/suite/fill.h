@@ -12,6 +12,7 @@ typedef enum {
   IRG_STYLE_POSITIVE,
   IRG_STYLE_SMALL,
   IRG_STYLE_LARGE,
+  IRG_STYLE_SPARSE,  // Half are zero, as in paddings that are held as floats.
   IRG_STYLE_COUNT,
 } irg_style;
 

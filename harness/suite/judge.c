@@ -1,8 +1,11 @@
+#include <math.h>
 #include <stdio.h>
 
 #include "compare/check.h"
 #include "compare/mismatch.h"
+#include "reference/fp8.h"
 #include "suite/case_state.h"
+#include "suite/randomness.h"
 
 // Two computed sides agree on a backend that computes nothing. So the expected side must also match
 // the reference's, by the check's own rule or within the derived tolerance.
@@ -25,12 +28,14 @@ static void anchor_check(const irg_case *test, const irg_check *check, const irg
   irg_verdict_say(verdict, "%s", anchor.message);
 }
 
+// A check of an output that is NULL is left out.
 static void judge_checks(const irg_case *test, irg_tensor *const *outputs, bool is_reference,
                          irg_verdict *verdict) {
   for (int i = 0; i < test->program.checks.count; i++) {
     const irg_check *check = &test->program.checks.items[i];
     const irg_tensor *expected =
         check->expected ? check->expected : outputs[check->expected_output];
+    if (!expected || !outputs[check->actual_output]) continue;
     irg_check_judge(check, outputs[check->actual_output], expected, verdict);
     if (!check->expected && !is_reference) anchor_check(test, check, expected, verdict);
   }
@@ -60,8 +65,8 @@ static bool find_weakness_of_checks(irg_case *test, irg_error *error) {
 
 bool irg_case_find_weakness(irg_case *test, irg_error *error) {
   if (test->oracle == IRG_ORACLE_CHECKS) return find_weakness_of_checks(test, error);
-  return test->oracle != IRG_ORACLE_STORED ||
-         irg_rule_find_weakness(&test->trial.rule, test->stored, &test->trial.weakness, error);
+  if (test->oracle != IRG_ORACLE_STORED && !test->bounds.given) return true;
+  return irg_trial_prove(&test->trial, irg_case_stored(test), error);
 }
 
 // Gives the outputs in their declared types, or fails the verdict.
@@ -85,47 +90,72 @@ static void take_outputs(const irg_case *test, irg_tensor *const *outputs, bool 
   }
 }
 
-static bool is_not_rng(const irg_op *op, void *context) {
-  (void)context;
-  return op->opcode != IRG_OP_RNG;
-}
-
-static bool is_not_default_generator(const irg_op *op, void *context) {
-  (void)context;
-  return op->opcode != IRG_OP_RNG_BIT_GENERATOR ||
-         irg_op_integer(op, IRG_ATTR_RNG_ALGORITHM) != IRG_RNG_DEFAULT;
-}
-
-// The specification leaves these numbers to the backend, so a mismatch may be no fault.
-static void explain_randomness(const irg_case *test, irg_verdict *verdict) {
-  const irg_region *body = &test->program.main->body;
-  if (!irg_region_walk(body, is_not_rng, NULL)) {
-    irg_verdict_say(verdict, "note: the program uses `rng`, whose numbers each backend chooses");
-  } else if (!irg_region_walk(body, is_not_default_generator, NULL)) {
-    irg_verdict_say(verdict,
-                    "note: the program uses `rng_bit_generator` with the algorithm DEFAULT, which "
-                    "each backend chooses");
-  }
-}
-
 static void weaken(irg_verdict *verdict, const char *reason) {
   verdict->status = IRG_STATUS_WEAK;
   (void)snprintf(verdict->message, sizeof verdict->message, "%s", reason);
 }
 
+static void compare(const irg_case *test, irg_tensor *const *outputs, bool is_reference,
+                    irg_verdict *out_verdict) {
+  *out_verdict = (irg_verdict){.status = IRG_STATUS_PASS};
+  if (test->oracle == IRG_ORACLE_CHECKS) {
+    judge_checks(test, outputs, is_reference, out_verdict);
+  } else {
+    irg_rule_judge(&test->trial.rule, outputs, irg_case_stored(test), out_verdict);
+  }
+}
+
+// The specification leaves some random numbers to the backend, so what depends on them may differ
+// through no fault. The other outputs must still match.
+static void excuse_randomness(const irg_case *test, irg_tensor *const *outputs, bool is_reference,
+                              irg_verdict *verdict) {
+  const irg_function *main = test->program.main;
+  // A check of something computed from `rng`, such as its mean, is one that any backend must meet.
+  int excuses =
+      IRG_FROM_DEFAULT_BITS | (test->oracle == IRG_ORACLE_CHECKS ? IRG_IS_RNG : IRG_FROM_RNG);
+  uint8_t *sources = irg_trace_randomness(main);
+  irg_tensor **others = IRG_NEW(irg_tensor *, main->body.yield_count);
+  int found = 0;
+  for (int i = 0; i < main->body.yield_count; i++) {
+    int own = sources[main->body.yields[i]] & excuses;
+    found |= own;
+    if (!own) others[i] = outputs[i];
+  }
+  if (found) compare(test, others, is_reference, verdict);
+  if (verdict->status == IRG_STATUS_PASS) {
+    weaken(verdict, found & IRG_FROM_DEFAULT_BITS
+                        ? "what differs depends on the backend's own random bits: each backend "
+                          "chooses the algorithm DEFAULT of `rng_bit_generator`"
+                        : "what differs depends on the backend's own random bits: each backend "
+                          "chooses the numbers of `rng`");
+  }
+  free(others);
+  free(sources);
+}
+
+// The flavours' biases differ by one, so each operand that is misread brings a factor of 2.
+static void suspect_fp8_flavour(const irg_case *test, irg_verdict *verdict) {
+  double doublings = verdict->factor > 0 ? fabs(log2(verdict->factor)) : 0;
+  if (fabs(doublings - 1) > 0.02 && fabs(doublings - 2) > 0.02) return;
+  const irg_function *main = test->program.main;
+  for (int v = 0; v < main->value_count; v++) {
+    irg_element element = main->types[v]->element, twin = irg_fp8_twin(element);
+    if (twin == element) continue;
+    irg_verdict_say(verdict, "note: the other fp8 flavour, %s in place of %s, gives such a factor",
+                    irg_element_name(twin), irg_element_name(element));
+    return;
+  }
+}
+
 static void judge_values(const irg_case *test, irg_tensor *const *outputs, bool is_reference,
                          irg_verdict *verdict) {
-  if (test->oracle == IRG_ORACLE_CHECKS) {
-    judge_checks(test, outputs, is_reference, verdict);
-  } else {
-    irg_rule_judge(&test->trial.rule, outputs,
-                   test->oracle == IRG_ORACLE_STORED ? test->stored : NULL, verdict);
-  }
+  compare(test, outputs, is_reference, verdict);
   const char *weakness = test->trial.weakness;
   if (is_reference && test->oracle == IRG_ORACLE_REFERENCE) {
     weaken(verdict, weakness ? weakness : "the reference was compared with itself");
   } else if (verdict->status == IRG_STATUS_FAIL) {
-    explain_randomness(test, verdict);
+    excuse_randomness(test, outputs, is_reference, verdict);
+    suspect_fp8_flavour(test, verdict);
   } else if (weakness) {
     weaken(verdict, weakness);
   }

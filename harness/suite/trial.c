@@ -13,6 +13,7 @@ enum { MOST_ATTEMPTS = 16, DEAR_ATTEMPTS = 3, OTHER_DRAWS = 16, DEAR_OTHER_DRAWS
 typedef struct {
   irg_trial *trial;
   const irg_program *program;
+  irg_tensor *const *stored;
   irg_reference *reference;
   double work;
   irg_error *error;
@@ -39,8 +40,10 @@ static bool make_data(search *self, int attempt) {
   IRG_TRY(irg_generate(&trial->recipe, trial->inputs, self->error));
   self->work = irg_estimate_work(self->program->main, trial->inputs);
   if (!lacks(&trial->recipe, self->program->argument_count)) return true;
-  return compile(self) &&
-         irg_calibrate(&trial->recipe, self->reference, trial->inputs, self->error);
+  IRG_TRY(compile(self) && irg_calibrate_weights(&trial->recipe, self->reference, trial->inputs,
+                                                 trial->factors, self->error));
+  irg_rescale_weights(trial->inputs, trial->factors, self->program->inputs.count);
+  return true;
 }
 
 static bool find_truth(search *self) {
@@ -77,17 +80,16 @@ static bool accepts_other_draw(search *self, int draw) {
   irg_error ignored;
   bool accepts = irg_generate_others(&trial->recipe, trial->inputs, draw, inputs, &ignored) &&
                  irg_reference_run(self->reference, &options, inputs, outputs, &ignored) &&
-                 irg_rule_accepts(&trial->rule, outputs, NULL);
+                 irg_rule_accepts(&trial->rule, outputs, self->stored);
   irg_tensors_free(outputs, trial->rule.output_count);
   irg_tensors_free(inputs, self->program->inputs.count);
   return accepts;
 }
 
 // A small result, such as one boolean, may be the same for other inputs by chance.
-static bool prove(search *self) {
+static bool find_weakness(search *self) {
   irg_trial *trial = self->trial;
-  IRG_TRY(find_tolerances(self));
-  IRG_TRY(irg_rule_find_weakness(&trial->rule, NULL, &trial->weakness, self->error));
+  IRG_TRY(irg_rule_find_weakness(&trial->rule, self->stored, &trial->weakness, self->error));
   if (trial->weakness || !self->program->argument_count) return true;
   for (int draw = 0; draw < (self->work > dear_work ? DEAR_OTHER_DRAWS : OTHER_DRAWS); draw++) {
     if (!accepts_other_draw(self, draw)) return true;
@@ -95,6 +97,8 @@ static bool prove(search *self) {
   trial->weakness = "the outputs for other inputs would pass";
   return true;
 }
+
+static bool prove(search *self) { return find_tolerances(self) && find_weakness(self); }
 
 static int count_attempts(double work) {
   if (work > dear_work) return DEAR_ATTEMPTS;
@@ -141,19 +145,36 @@ static bool pursue(search *self, irg_goal goal) {
   }
 }
 
+irg_trial irg_trial_new(const irg_recipe *recipe) {
+  int count = recipe->program->inputs.count;
+  return (irg_trial){
+      .recipe = *recipe, .inputs = IRG_NEW(irg_tensor *, count), .factors = IRG_NEW(double, count)};
+}
+
 bool irg_trial_search(const irg_recipe *recipe, irg_goal goal, irg_trial *out_trial,
                       irg_error *error) {
-  const irg_program *program = recipe->program;
-  *out_trial =
-      (irg_trial){.recipe = *recipe, .inputs = IRG_NEW(irg_tensor *, program->inputs.count)};
-  search self = {.trial = out_trial, .program = program, .error = error};
+  *out_trial = irg_trial_new(recipe);
+  search self = {.trial = out_trial, .program = recipe->program, .error = error};
   bool ok = pursue(&self, goal);
-  if (self.reference) irg_reference_free(self.reference);
+  irg_reference_free(self.reference);
+  return ok;
+}
+
+bool irg_trial_prove(irg_trial *trial, irg_tensor *const *stored, irg_error *error) {
+  const irg_program *program = trial->recipe.program;
+  search self = {.trial = trial,
+                 .program = program,
+                 .stored = stored,
+                 .work = irg_estimate_work(program->main, trial->inputs),
+                 .error = error};
+  bool ok = compile(&self) && find_weakness(&self);
+  irg_reference_free(self.reference);
   return ok;
 }
 
 void irg_trial_free(irg_trial *trial) {
   if (trial->inputs) irg_tensors_free(trial->inputs, trial->recipe.program->inputs.count);
+  free(trial->factors);
   irg_rule_free(&trial->rule);
   *trial = (irg_trial){0};
 }

@@ -45,7 +45,7 @@ static void collect_totals(nest *self, double *sums) {
 static bool sum_in_runs(nest *self, int64_t length) {
   bool backwards = self->step->options->summation == IRG_SUM_BLOCKED_BACKWARDS;
   double sums[IRG_LANES];
-  for (int lane = 0; lane < self->lane_count; lane++) sums[lane] = -0.0;
+  for (int lane = 0; lane < IRG_LANES; lane++) sums[lane] = -0.0;
   for (int64_t i = 0; i < length; i++) {
     IRG_TRY(run_iteration(self, backwards ? length - 1 - i : i));
     if ((i + 1) % IRG_SUM_RUN == 0 || i + 1 == length) collect_totals(self, sums);
