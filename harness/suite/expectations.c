@@ -64,7 +64,7 @@ static comparison compare(const irg_expectation *entry, const irg_case_outcome *
   if (outcome->status >= IRG_STATUS_COMPILED) return entry->is_flaky ? MET : MENDED;
   if (outcome->status != entry->status || outcome->phase != entry->phase) return OTHER_FAILURE;
   char *message = printable(outcome->message);
-  bool matches = irg_cause_matches(entry->cause, message);
+  bool matches = irg_expectation_cause_matches(entry->cause, message);
   free(message);
   return matches ? MET : OTHER_CAUSE;
 }
@@ -116,7 +116,7 @@ void irg_expectations_update(irg_expectations *expectations, const irg_case_outc
   char *backend = printable(outcome->backend);
   char *case_name = printable(outcome->case_name);
   char *message = printable(outcome->message);
-  char *cause = irg_cause_of(message);
+  char *cause = irg_expectation_cause(message);
   char *reason = carried_reason(old, how);
   irg_status status = how == MENDED ? IRG_STATUS_PASS : outcome->status;
   irg_expectations_put(expectations,

@@ -6,7 +6,7 @@
 
 enum { LONGEST_CAUSE = 120 };
 
-bool irg_cause_matches(const char *cause, const char *message) {
+bool irg_expectation_cause_matches(const char *cause, const char *message) {
   irg_view rest = irg_view_of(message);
   for (irg_view parts = irg_view_of(cause); parts.length;) {
     irg_view part = irg_view_split(&parts, '*');
@@ -41,7 +41,7 @@ static size_t varying_length(const char *line, const char *at) {
   return is_word_byte(*end) ? 0 : (size_t)(end - at);
 }
 
-char *irg_cause_of(const char *message) {
+char *irg_expectation_cause(const char *message) {
   irg_view line = telling_line(message);
   irg_text cause = {0};
   for (const char *at = line.data; at < line.data + line.length;) {

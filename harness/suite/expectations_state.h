@@ -31,9 +31,9 @@ const irg_expectation *irg_expectations_find(const irg_expectations *expectation
 void irg_expectations_put(irg_expectations *expectations, irg_expectation entry);
 
 // A cause is a part of a message, in which `*` stands for any text.
-bool irg_cause_matches(const char *cause, const char *message);
+bool irg_expectation_cause_matches(const char *cause, const char *message);
 
 // The telling line of a message, with `*` for what varies between runs. Free it.
-char *irg_cause_of(const char *message);
+char *irg_expectation_cause(const char *message);
 
 #endif

@@ -149,11 +149,11 @@ static void a_cause_leaves_out_what_varies(void **state) {
       {"", ""},
   };
   for (int i = 0; i < IRG_COUNT_OF(examples); i++) {
-    char *cause = irg_cause_of(examples[i][0]);
+    char *cause = irg_expectation_cause(examples[i][0]);
     assert_string_equal(cause, examples[i][1]);
     free(cause);
   }
-  assert_false(irg_cause_matches("b*a", "ab"));
+  assert_false(irg_expectation_cause_matches("b*a", "ab"));
 }
 
 static void whatever_was_written_from_a_run_covers_that_run(void **state) {
