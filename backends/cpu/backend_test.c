@@ -38,12 +38,11 @@ static irg_backend_code compile(fixture *f, const char *text, const irg_backend_
     declared[i] = inputs[i];
     if (i < first_weight) declared[i].data = NULL;
   }
-  irg_backend_program program = {sizeof program,
-                                 text,
-                                 strlen(text),
-                                 count,
-                                 (const irg_backend_tensor *[]){declared, declared + 1},
-                                 0};
+  irg_backend_program program = {.size = sizeof program,
+                                 .text = text,
+                                 .text_length = strlen(text),
+                                 .input_count = count,
+                                 .inputs = (const irg_backend_tensor *[]){declared, declared + 1}};
   return irgate_backend()->compile(f->backend, &program, &f->executable, &f->error);
 }
 
