@@ -7,14 +7,15 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "net/url.h"
 #include "suite/folder.h"
 #include "suite/manifest.h"
 
-// A manifest, with its entries by absolute path.
+// A manifest, with the entries that give a size, and those that give bounds, by absolute path.
 typedef struct {
   const char *path, *folder;  // Absolute.
   irg_manifest manifest;
-  irg_map entries;
+  irg_map dims, bounds;
   bool is_open;  // Its entries are being visited.
 } suite;
 
@@ -24,18 +25,30 @@ typedef struct trail {
   struct stat status;
 } trail;
 
-// Where a visit is. Names start at `absolute + name_start`.
+typedef struct {
+  const irg_mount *mount;
+  const char *absolute;
+  const char *real_path;  // NULL until it is opened.
+} mount_point;
+
+// Where a visit is. Names start at `absolute + name_start`. In a mount, `path` leads into the cache,
+// and `absolute` stays where the manifest puts it.
 typedef struct {
   const char *path, *absolute;
   size_t name_start;
   const suite *suite;  // The nearest, or NULL.
   const trail *trail;
+  const irg_mount *awaits;  // What is still to be fetched for the path to lead anywhere, or NULL.
 } place;
 
 typedef struct {
   irg_sources *sources;
+  IRG_VECTOR(const irg_mount *) awaited;  // For each source.
   irg_map names;
   IRG_VECTOR(suite *) suites;
+  IRG_VECTOR(mount_point) mounts;
+  irg_map mounts_by_path;
+  irg_cache *cache;
   irg_arena arena;
   irg_error *error;
 } finder;
@@ -58,6 +71,10 @@ static bool is_same_file(const struct stat *a, const struct stat *b) {
   return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+static const char *absolute_within(finder *self, const suite *owner, const char *path) {
+  return keep(self, irg_path_absolute(keep(self, irg_path_join(owner->folder, path))));
+}
+
 static suite *load_suite(finder *self, const char *path) {
   const char *absolute = keep(self, irg_path_absolute(path));
   for (int i = 0; i < self->suites.count; i++) {
@@ -67,24 +84,60 @@ static suite *load_suite(finder *self, const char *path) {
   *loaded = (suite){.path = absolute, .folder = keep(self, irg_path_parent(absolute))};
   IRG_PUSH(self->suites, loaded);
   if (!irg_manifest_read(path, &loaded->manifest, self->error)) return NULL;
-  for (int i = 0; i < loaded->manifest.count; i++) {
-    const char *entry = loaded->manifest.items[i].path;
-    if (entry[0] != '/') entry = keep(self, irg_path_join(loaded->folder, entry));
-    irg_map_put(&loaded->entries, irg_view_of(keep(self, irg_path_absolute(entry))), i);
+  for (int i = 0; i < loaded->manifest.entries.count; i++) {
+    const irg_manifest_entry *entry = &loaded->manifest.entries.items[i];
+    irg_view key = irg_view_of(absolute_within(self, loaded, entry->path));
+    if (entry->dim) irg_map_put(&loaded->dims, key, i);
+    if (entry->bounds.given) irg_map_put(&loaded->bounds, key, i);
+  }
+  for (int i = 0; i < loaded->manifest.mounts.count; i++) {
+    const irg_mount *mount = &loaded->manifest.mounts.items[i];
+    mount_point point = {.mount = mount, .absolute = absolute_within(self, loaded, mount->path)};
+    irg_map_put(&self->mounts_by_path, irg_view_of(point.absolute), self->mounts.count);
+    IRG_PUSH(self->mounts, point);
   }
   return loaded;
 }
 
-// That of the innermost entry that covers the file and gives one.
-static int64_t find_dim(const suite *owner, const char *absolute) {
-  for (size_t length = strlen(absolute); owner && length; length--) {
+// The value for the path, or else for the nearest folder above it that has one.
+static int find_innermost(const irg_map *by_path, const char *absolute) {
+  for (size_t length = strlen(absolute); length; length--) {
     if (absolute[length] && absolute[length] != '/') continue;
-    int entry = irg_map_get(&owner->entries, (irg_view){absolute, length});
-    if (entry != IRG_ABSENT && owner->manifest.items[entry].dim) {
-      return owner->manifest.items[entry].dim;
-    }
+    int found = irg_map_get(by_path, (irg_view){absolute, length});
+    if (found != IRG_ABSENT) return found;
   }
-  return 0;
+  return IRG_ABSENT;
+}
+
+static void inherit_settings(irg_source *source, const place *file) {
+  if (!file->suite) return;
+  const irg_manifest *manifest = &file->suite->manifest;
+  int sized = find_innermost(&file->suite->dims, file->absolute);
+  int bounded = find_innermost(&file->suite->bounds, file->absolute);
+  source->dim = sized == IRG_ABSENT ? 0 : manifest->entries.items[sized].dim;
+  source->bounds = bounded == IRG_ABSENT ? manifest->bounds : manifest->entries.items[bounded].bounds;
+}
+
+static mount_point *mount_at(const finder *self, const char *absolute) {
+  int index = irg_map_get(&self->mounts_by_path, irg_view_of(absolute));
+  return index == IRG_ABSENT ? NULL : &self->mounts.items[index];
+}
+
+static bool is_mount_of(const mount_point *point, irg_mount_kind kind) {
+  return point && point->mount->kind == kind;
+}
+
+// Leads `where`, which is at the mount or within it, to what stands in for it.
+static bool enter_mount(finder *self, mount_point *point, place *where) {
+  if (!point->real_path) {
+    char *real_path = irg_mount_open(point->mount, where->path, self->cache, self->error);
+    IRG_TRY(real_path);
+    point->real_path = keep(self, real_path);
+  }
+  const char *within = where->absolute + strlen(point->absolute);
+  where->path = keep(self, irg_format("%s%s", point->real_path, within));
+  if (point->mount->kind != IRG_MOUNT_ARCHIVE) where->awaits = point->mount;
+  return true;
 }
 
 static place place_within(finder *self, place folder, const char *name) {
@@ -114,13 +167,15 @@ static bool add_source(finder *self, const place *file, const place *folder, con
                     other->name, other->path, file->path);
   }
   irg_map_put(&self->names, irg_view_of(name), self->sources->count);
-  IRG_PUSH(*self->sources, (irg_source){
-                               .path = irg_duplicate(file->path),
-                               .name = name,
-                               .folder = folder ? irg_duplicate(folder->path) : NULL,
-                               .dim = find_dim(file->suite, file->absolute),
-                               .failure = failure ? irg_duplicate(failure) : NULL,
-                           });
+  irg_source source = {
+      .path = irg_duplicate(file->path),
+      .name = name,
+      .folder = folder ? irg_duplicate(folder->path) : NULL,
+      .failure = failure ? irg_duplicate(failure) : NULL,
+  };
+  inherit_settings(&source, file);
+  IRG_PUSH(*self->sources, source);
+  IRG_PUSH(self->awaited, file->awaits);
   return true;
 }
 
@@ -158,12 +213,25 @@ static bool add_case_folder(finder *self, const place *folder, const irg_names *
   return add_source(self, folder, folder, keep(self, failure));
 }
 
+static bool add_mounted_case_folder(finder *self, place folder) {
+  IRG_TRY(enter_mount(self, mount_at(self, folder.absolute), &folder));
+  irg_names names;
+  bool ok =
+      irg_folder_list(folder.path, &names, self->error) && add_case_folder(self, &folder, &names);
+  irg_names_free(&names);
+  return ok;
+}
+
+static bool has_mounted_case(const finder *self, const char *absolute) {
+  return is_mount_of(mount_at(self, absolute), IRG_MOUNT_CASE_FILES);
+}
+
 static bool visit_suite(finder *self, const char *path, suite *opened, const trail *outer) {
   if (opened->is_open) return true;
   opened->is_open = true;
   const char *folder = keep(self, irg_path_parent(path));
-  for (int i = 0; i < opened->manifest.count; i++) {
-    const char *entry = opened->manifest.items[i].path;
+  for (int i = 0; i < opened->manifest.entries.count; i++) {
+    const char *entry = opened->manifest.entries.items[i].path;
     if (entry[0] != '/') {
       entry = strcmp(entry, ".") ? keep(self, irg_path_join(folder, entry)) : folder;
     }
@@ -177,6 +245,11 @@ static bool visit_folder(finder *self, place folder, const struct stat *status);
 
 static bool visit_child(finder *self, const place *folder, const char *name) {
   place child = place_within(self, *folder, name);
+  mount_point *point = mount_at(self, child.absolute);
+  if (point && point->mount->kind != IRG_MOUNT_CASE_FILES) {
+    IRG_TRY(enter_mount(self, point, &child));
+    if (child.awaits) return add_source(self, &child, NULL, NULL);
+  }
   bool is_module = irg_name_is_module(name);
   struct stat status;
   const char *problem = stat(child.path, &status) ? strerror(errno) : NULL;
@@ -215,9 +288,14 @@ static bool visit_folder(finder *self, place folder, const struct stat *status) 
   folder.trail = &here;
   irg_names names;
   irg_error unreadable;
-  bool ok = irg_folder_list(folder.path, &names, &unreadable)
-                ? add_case_folder(self, &folder, &names)
-                : add_source(self, &folder, &folder, unreadable.message);
+  bool ok = false;
+  if (!irg_folder_list(folder.path, &names, &unreadable)) {
+    ok = add_source(self, &folder, &folder, unreadable.message);
+  } else if (has_mounted_case(self, folder.absolute)) {
+    ok = add_mounted_case_folder(self, folder);
+  } else {
+    ok = add_case_folder(self, &folder, &names);
+  }
   for (int i = 0; ok && i < names.count; i++) ok = visit_child(self, &folder, names.items[i]);
   irg_names_free(&names);
   return ok;
@@ -248,6 +326,7 @@ static bool visit_file(finder *self, place file, const suite *lister) {
   place folder = {.path = keep(self, irg_path_parent(file.path)),
                   .absolute = keep(self, irg_path_parent(file.absolute))};
   IRG_TRY(locate(self, &folder, lister));
+  if (has_mounted_case(self, folder.absolute)) return add_mounted_case_folder(self, folder);
   irg_names names;
   IRG_TRY(irg_folder_list(folder.path, &names, self->error));
   bool is_case_folder = folder.suite || holds_data(&names);
@@ -255,44 +334,125 @@ static bool visit_file(finder *self, place file, const suite *lister) {
   return add_source(self, &file, is_case_folder ? &folder : NULL, NULL);
 }
 
+// A mount needs no local folder, so that a walk may not come by it.
+static bool visit_mounts_below(finder *self, const place *folder, bool *out_has_any) {
+  for (int i = 0; folder->suite && i < folder->suite->manifest.mounts.count; i++) {
+    const char *path = folder->suite->manifest.mounts.items[i].path;
+    irg_view rest = irg_view_of(absolute_within(self, folder->suite, path));
+    if (!irg_view_consume(&rest, folder->absolute) || !irg_view_consume(&rest, "/")) continue;
+    *out_has_any = true;
+    path = keep(self, irg_path_join(folder->path, rest.data));
+    IRG_TRY(visit_path(self, path, folder->suite, folder->trail));
+  }
+  return true;
+}
+
+// `*out_is_there` is false for a path that is neither local nor mounted.
+static bool visit_place(finder *self, place start, const suite *lister, bool *out_is_there) {
+  *out_is_there = true;
+  int covering = find_innermost(&self->mounts_by_path, start.absolute);
+  mount_point *point = covering == IRG_ABSENT ? NULL : &self->mounts.items[covering];
+  if (is_mount_of(point, IRG_MOUNT_MODULE) && !strcmp(point->absolute, start.absolute)) {
+    return enter_mount(self, point, &start) && add_source(self, &start, NULL, NULL);
+  }
+  if (is_mount_of(point, IRG_MOUNT_ARCHIVE)) {
+    IRG_TRY(enter_mount(self, point, &start));
+    // An archive's own manifest names its cases.
+    if (irg_path_exists(keep(self, irg_path_join(point->real_path, IRG_MANIFEST_NAME)))) {
+      return visit_path(self, start.path, NULL, start.trail);
+    }
+  }
+  struct stat status;
+  if (!stat(start.path, &status)) {
+    return S_ISDIR(status.st_mode) ? visit_folder(self, start, &status)
+                                   : visit_file(self, start, lister);
+  }
+  if (has_mounted_case(self, start.absolute)) return add_mounted_case_folder(self, start);
+  if (irg_name_is_model(last_component(start.absolute)) &&
+      has_mounted_case(self, keep(self, irg_path_parent(start.absolute)))) {
+    return visit_file(self, start, lister);
+  }
+  *out_is_there = false;
+  return true;
+}
+
 // `lister` is the suite whose manifest gave the path, or NULL.
 static bool visit_path(finder *self, const char *path, const suite *lister, const trail *outer) {
+  if (irg_is_url(path)) {
+    return irg_fail(self->error, "a URL cannot be a PATH: pin it in a manifest, by its SHA-256");
+  }
   struct stat status;
-  if (stat(path, &status)) return irg_fail(self->error, "%s: %s", path, strerror(errno));
-  if (!S_ISDIR(status.st_mode) && !strcasecmp(path + irg_stem_length(path), ".json")) {
+  int absence = stat(path, &status) ? errno : 0;
+  if (!absence && !S_ISDIR(status.st_mode) && !strcasecmp(path + irg_stem_length(path), ".json")) {
     suite *named = load_suite(self, path);
     return named && visit_suite(self, path, named, outer);
   }
   place start = {.path = path, .absolute = keep(self, irg_path_absolute(path)), .trail = outer};
-  IRG_TRY(locate(self, &start, lister));
-  return S_ISDIR(status.st_mode) ? visit_folder(self, start, &status)
-                                 : visit_file(self, start, lister);
+  bool is_there = false;
+  IRG_TRY(locate(self, &start, lister) && visit_place(self, start, lister, &is_there));
+  if (!lister || !is_there) IRG_TRY(visit_mounts_below(self, &start, &is_there));
+  return is_there || irg_fail(self->error, "%s: %s", path, strerror(absence ? absence : ENOENT));
 }
 
-bool irg_discover(const char *const *paths, int path_count, irg_sources *out_sources,
-                  irg_error *error) {
+static void free_source(irg_source *source) {
+  free(source->path);
+  free(source->name);
+  free(source->folder);
+  free(source->failure);
+}
+
+// Drops the sources that are not the share's, and fetches what the rest await.
+static bool keep_share(finder *self, irg_discovery *discovery) {
+  irg_source *sources = self->sources->items;
+  int count = self->awaited.count;
+  const char **names = IRG_ARENA_NEW(&self->arena, const char *, count);
+  for (int i = 0; i < count; i++) names[i] = sources[i].name;
+  bool *is_chosen = IRG_ARENA_NEW(&self->arena, bool, count);
+  discovery->count_in_all_shards = irg_share_choose(&discovery->share, names, count, is_chosen);
+
+  bool ok = true;
+  self->sources->count = 0;
+  for (int i = 0; i < count; i++) {
+    if (!is_chosen[i]) {
+      free_source(&sources[i]);
+      continue;
+    }
+    sources[self->sources->count++] = sources[i];
+    const irg_mount *awaited = self->awaited.items[i];
+    if (ok && awaited) ok = irg_mount_fetch(awaited, self->cache, self->error);
+  }
+  return ok;
+}
+
+bool irg_discover_share(irg_discovery *discovery, const char *const *paths, int path_count,
+                        irg_sources *out_sources, irg_error *error) {
   *out_sources = (irg_sources){0};
-  finder self = {.sources = out_sources, .error = error};
+  finder self = {.sources = out_sources, .cache = &discovery->cache, .error = error};
   bool ok = true;
   for (int i = 0; ok && i < path_count; i++) ok = visit_path(&self, paths[i], NULL, NULL);
+  ok = ok && keep_share(&self, discovery);
   for (int i = 0; i < self.suites.count; i++) {
     irg_manifest_free(&self.suites.items[i]->manifest);
-    irg_map_free(&self.suites.items[i]->entries);
+    irg_map_free(&self.suites.items[i]->dims);
+    irg_map_free(&self.suites.items[i]->bounds);
   }
   free(self.suites.items);
+  free(self.awaited.items);
+  free(self.mounts.items);
+  irg_map_free(&self.mounts_by_path);
   irg_map_free(&self.names);
   irg_arena_free(&self.arena);
   return ok;
 }
 
+bool irg_discover(const char *const *paths, int path_count, irg_sources *out_sources,
+                  irg_error *error) {
+  irg_discovery everything = {.cache = {.progress = stderr}};
+  return irg_discover_share(&everything, paths, path_count, out_sources, error);
+}
+
 void irg_sources_free(irg_sources *sources) {
-  for (int i = 0; i < sources->count; i++) {
-    irg_source *source = &sources->items[i];
-    free(source->path);
-    free(source->name);
-    free(source->folder);
-    free(source->failure);
-  }
+  for (int i = 0; i < sources->count; i++) free_source(&sources->items[i]);
   free(sources->items);
   *sources = (irg_sources){0};
 }

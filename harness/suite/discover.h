@@ -2,14 +2,16 @@
 #ifndef IRGATE_SUITE_DISCOVER_H
 #define IRGATE_SUITE_DISCOVER_H
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "compare/bounds.h"
+#include "net/cache.h"
+#include "suite/share.h"
 
 typedef struct {
   char *path;    // Of the module file or log.
   char *name;    // Of its case. Where it holds several, each adds a suffix: see case_file.h.
   char *folder;  // The case folder that holds its stored inputs and outputs, or NULL.
   int64_t dim;   // The size of dynamic dimensions that its manifest gives, or 0.
+  irg_bounds bounds;  // Those that its manifest gives.
   // Why this is no usable case (an unreadable folder, two models in one), or NULL. Report it as an
   // error of the case `name`, in the phase `read`, without opening the file.
   char *failure;
@@ -19,9 +21,20 @@ typedef IRG_VECTOR(irg_source) irg_sources;
 
 // Gives the sources in the order of `paths`, and within a tree by name. A file that is reached
 // twice under one name counts once. Fails on a missing path, a bad manifest, or two files of one
-// name. Free the sources in either case.
+// name. Remote files are fetched, with progress on standard error. Free the sources in either case.
 IRG_MUST_USE bool irg_discover(const char *const *paths, int path_count, irg_sources *out_sources,
                                irg_error *error);
+
+// The same for a share of the sources. Of the others' remote files, only archives are fetched.
+typedef struct {
+  irg_share share;
+  irg_cache cache;
+  int count_in_all_shards;  // Set by the call.
+} irg_discovery;
+
+IRG_MUST_USE bool irg_discover_share(irg_discovery *discovery, const char *const *paths,
+                                     int path_count, irg_sources *out_sources, irg_error *error);
+
 void irg_sources_free(irg_sources *sources);
 
 #endif

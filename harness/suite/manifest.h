@@ -1,18 +1,23 @@
-// suite.json: which cases a suite has. docs/cases.md describes the format.
+// suite.json: which cases a suite has. docs/cases.md and docs/remote.md describe the format.
 #ifndef IRGATE_SUITE_MANIFEST_H
 #define IRGATE_SUITE_MANIFEST_H
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "compare/bounds.h"
+#include "suite/mount.h"
 
 #define IRG_MANIFEST_NAME "suite.json"
 
 typedef struct {
   char *path;   // As written: relative to the manifest's folder, or absolute.
   int64_t dim;  // 0 if not given.
+  irg_bounds bounds;
 } irg_manifest_entry;
 
-typedef IRG_VECTOR(irg_manifest_entry) irg_manifest;
+typedef struct {
+  IRG_VECTOR(irg_manifest_entry) entries;
+  IRG_VECTOR(irg_mount) mounts;  // Each is at the path of an entry.
+  irg_bounds bounds;             // For the cases that no entry gives any.
+} irg_manifest;
 
 // One that lists no cases has the single entry ".". Free the manifest in either case.
 IRG_MUST_USE bool irg_manifest_read(const char *path, irg_manifest *out_manifest, irg_error *error);

@@ -1,0 +1,104 @@
+#include "net/tree.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+
+enum { CHUNK_BYTES = 1 << 16, OPEN_FOLDERS = 16 };
+
+static irg_digest finish(struct sha256_ctx *hash) {
+  uint8_t bytes[SHA256_DIGEST_SIZE];
+  sha256_digest(hash, sizeof bytes, bytes);
+  irg_digest digest = {0};
+  base16_encode_update(digest.text, sizeof bytes, bytes);
+  return digest;
+}
+
+irg_digest irg_digest_bytes(irg_view bytes) {
+  struct sha256_ctx hash;
+  sha256_init(&hash);
+  if (bytes.length) sha256_update(&hash, bytes.length, (const uint8_t *)bytes.data);
+  return finish(&hash);
+}
+
+static bool fail_to_read(const char *path, irg_error *error) {
+  return irg_fail(error, "cannot read %s: %s", path, strerror(errno));
+}
+
+static bool hash_file(struct sha256_ctx *hash, const char *path, irg_error *error) {
+  int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return fail_to_read(path, error);
+  uint8_t *chunk = IRG_NEW(uint8_t, CHUNK_BYTES);
+  ssize_t got = 0;
+  while ((got = read(file, chunk, CHUNK_BYTES)) > 0) sha256_update(hash, got, chunk);
+  bool ok = got == 0 || fail_to_read(path, error);
+  free(chunk);
+  close(file);
+  return ok;
+}
+
+// With its terminator, so that where it ends is hashed too.
+static void hash_text(struct sha256_ctx *hash, const char *text) {
+  sha256_update(hash, strlen(text) + 1, (const uint8_t *)text);
+}
+
+static bool hash_child(struct sha256_ctx *hash, const char *folder, const char *name,
+                       irg_error *error) {
+  char *path = irg_path_join(folder, name);
+  char *target = IRG_NEW(char, PATH_MAX + 1);
+  irg_digest digest = {0};
+  bool ok = readlink(path, target, PATH_MAX) > 0 || irg_digest_path(path, &digest, error);
+  hash_text(hash, name);
+  hash_text(hash, target);
+  hash_text(hash, digest.text);
+  free(target);
+  free(path);
+  return ok;
+}
+
+static int in_byte_order(const struct dirent **a, const struct dirent **b) {
+  return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool hash_folder(struct sha256_ctx *hash, const char *path, irg_error *error) {
+  struct dirent **children = NULL;
+  int count = scandir(path, &children, NULL, in_byte_order);
+  bool ok = count >= 0 || fail_to_read(path, error);
+  hash_text(hash, "folder");
+  for (int i = 0; i < count; i++) {
+    const char *name = children[i]->d_name;
+    if (ok && !irg_view_among(irg_view_of(name), ". ..")) ok = hash_child(hash, path, name, error);
+    free(children[i]);
+  }
+  free(children);
+  return ok;
+}
+
+bool irg_digest_path(const char *path, irg_digest *out_digest, irg_error *error) {
+  struct sha256_ctx hash;
+  sha256_init(&hash);
+  bool ok = irg_path_is_directory(path) ? hash_folder(&hash, path, error)
+                                        : hash_file(&hash, path, error);
+  *out_digest = finish(&hash);
+  return ok;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+  (void)status, (void)kind, (void)walk;
+  remove(path);
+  return 0;
+}
+
+void irg_remove_tree(const char *path) {
+  nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}

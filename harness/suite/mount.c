@@ -1,0 +1,104 @@
+#include "suite/mount.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "suite/folder.h"
+
+typedef IRG_VECTOR(irg_link) links;
+
+static const char *file_name(const irg_mounted_file *file) {
+  const char *slash = strrchr(file->path, '/');
+  return slash ? slash + 1 : file->path;
+}
+
+bool irg_name_is_case_file(const char *name) {
+  return irg_name_is_model(name) || irg_name_data_index(name, "input") >= 0 ||
+         irg_name_data_index(name, "output") >= 0;
+}
+
+bool irg_mount_fetch(const irg_mount *mount, irg_cache *cache, irg_error *error) {
+  for (int i = 0; i < mount->files.count; i++) {
+    const irg_mounted_file *file = &mount->files.items[i];
+    IRG_TRY(irg_cache_fetch(cache, &file->remote, file->path, error));
+  }
+  return true;
+}
+
+static char *open_archive(const irg_mount *mount, irg_cache *cache, irg_error *error) {
+  if (!irg_mount_fetch(mount, cache, error)) return NULL;
+  char *tree = irg_cache_path(&mount->files.items[0].remote, error);
+  if (!tree || !mount->root) return tree;
+  char *root = irg_path_join(tree, mount->root);
+  free(tree);
+  if (irg_path_is_directory(root)) return root;
+  irg_error_set(error, IRG_ERROR_INVALID, "the archive for %s has no folder %s", mount->path,
+                mount->root);
+  free(root);
+  return NULL;
+}
+
+static void add_link(links *all, const char *name, const char *target, irg_arena *arena) {
+  IRG_PUSH(*all, (irg_link){irg_arena_text(arena, name, strlen(name)),
+                            irg_arena_text(arena, target, strlen(target))});
+}
+
+// Where a file is both local and remote, the pinned one counts.
+static bool link_local_files(links *all, const char *folder, irg_arena *arena, irg_error *error) {
+  if (!irg_path_is_directory(folder)) return true;
+  int remote_count = all->count;
+  char *absolute = irg_path_absolute(folder);
+  irg_names names;
+  bool ok = irg_folder_list(folder, &names, error);
+  for (int i = 0; ok && i < names.count; i++) {
+    bool is_wanted = irg_name_is_case_file(names.items[i]);
+    for (int j = 0; j < remote_count; j++) {
+      is_wanted &= strcmp(all->items[j].name, names.items[i]) != 0;
+    }
+    char *target = irg_path_join(absolute, names.items[i]);
+    if (is_wanted) add_link(all, names.items[i], target, arena);
+    free(target);
+  }
+  irg_names_free(&names);
+  free(absolute);
+  return ok;
+}
+
+static char *open_view(const irg_mount *mount, const char *local_path, irg_error *error) {
+  irg_arena arena = {0};
+  links all = {0};
+  bool ok = true;
+  for (int i = 0; ok && i < mount->files.count; i++) {
+    char *cached = irg_cache_path(&mount->files.items[i].remote, error);
+    ok = cached != NULL;
+    if (ok) add_link(&all, file_name(&mount->files.items[i]), cached, &arena);
+    free(cached);
+  }
+  if (ok && mount->kind == IRG_MOUNT_CASE_FILES) {
+    ok = link_local_files(&all, local_path, &arena, error);
+  }
+  char *view = ok ? irg_cache_view(all.items, all.count, error) : NULL;
+  free(all.items);
+  irg_arena_free(&arena);
+  return view;
+}
+
+char *irg_mount_open(const irg_mount *mount, const char *local_path, irg_cache *cache,
+                     irg_error *error) {
+  if (mount->kind == IRG_MOUNT_ARCHIVE) return open_archive(mount, cache, error);
+  char *view = open_view(mount, local_path, error);
+  if (!view || mount->kind == IRG_MOUNT_CASE_FILES) return view;
+  char *module = irg_path_join(view, file_name(&mount->files.items[0]));
+  free(view);
+  return module;
+}
+
+void irg_mount_free(irg_mount *mount) {
+  for (int i = 0; i < mount->files.count; i++) {
+    free(mount->files.items[i].path);
+    irg_remote_free(&mount->files.items[i].remote);
+  }
+  free(mount->files.items);
+  free(mount->path);
+  free(mount->root);
+}
