@@ -19,16 +19,15 @@ static const char *variable(const char *name) {
 }
 
 char *irg_detect_run_key(const char *commit) {
-  // An array comes first: one CI job may submit several, and each inherits the CI's variables.
   static const struct {
     const char *engine, *run, *detail;
   } engines[] = {
-      {"slurm", "SLURM_ARRAY_JOB_ID", "SLURM_CLUSTER_NAME"},
       {"github", "GITHUB_RUN_ID", "GITHUB_RUN_ATTEMPT"},
       {"gitlab", "CI_PIPELINE_ID", NULL},
       {"buildkite", "BUILDKITE_BUILD_ID", NULL},
       {"circleci", "CIRCLE_WORKFLOW_ID", NULL},
       {"jenkins", "BUILD_TAG", NULL},
+      {"slurm", "SLURM_ARRAY_JOB_ID", "SLURM_CLUSTER_NAME"},
   };
   for (int i = 0; i < IRG_COUNT_OF(engines); i++) {
     const char *run = variable(engines[i].run);
