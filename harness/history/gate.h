@@ -47,6 +47,8 @@ typedef struct {
 
 typedef IRG_VECTOR(irg_change) irg_changes;
 
+bool irg_change_fails_run(const irg_past *past, const irg_change *change, int run);
+
 // A series of the last run with too little history for some of what it measured.
 typedef struct {
   const irg_series *series;

@@ -81,6 +81,7 @@ static const char *const migrations[] = {
     "  expectation TEXT,\n"
     "  message TEXT,\n"
     "  reproduce TEXT,\n"
+    "  localize TEXT,\n"
     "  PRIMARY KEY (shard, series)\n"
     ") WITHOUT ROWID;\n"
     "CREATE INDEX results_by_series ON results (series, shard);\n"

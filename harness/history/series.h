@@ -59,8 +59,8 @@ typedef struct {
 typedef struct {
   irg_kind kind;
   const char *metric;
-  const char *branch, *run_time;  // Of the run whose regression it accepts.
-  irg_status status;              // What was accepted: this for a status, `value` for a measure.
+  int run;            // It takes effect once this run is judged.
+  irg_status status;  // What was accepted: this for a status, `value` for a measure.
   double value;
   const char *time, *reason;
 } irg_acceptance;
@@ -70,11 +70,17 @@ typedef struct {
   const char *case_name, *backend, *machine;
   IRG_VECTOR(irg_point) points;  // Oldest first, and at most one for each run.
   IRG_VECTOR(irg_track) tracks;
-  IRG_VECTOR(irg_acceptance) acceptances;  // By `run_time`.
+  IRG_VECTOR(irg_acceptance) acceptances;
 } irg_series;
+
+// Either may be NULL.
+bool irg_same_metric(const char *a, const char *b);
 
 // NULL if the series never had that measure.
 const irg_track *irg_series_track(const irg_series *series, irg_kind kind, const char *metric);
+
+// The index of the series' last point at or before a run, or -1.
+int irg_series_point_by(const irg_series *series, int run);
 
 // Adds a point, whose measures are then set one by one. `metric` is borrowed.
 void irg_series_add_point(irg_series *series, irg_point point);
@@ -87,6 +93,11 @@ typedef struct {
   IRG_VECTOR(irg_past_shard) shards;
   IRG_VECTOR(irg_series) series;  // By case, backend and machine. Some may have no points.
 } irg_past;
+
+bool irg_past_is_baseline(const irg_past *past, int run);
+
+// Whether all its shards are there and finished.
+bool irg_run_is_whole(const irg_past *past, int run);
 
 // Reads the run `run_id`, or for 0 the latest of any branch, and the runs of the branch `baseline`
 // before it. Free the past in either case.

@@ -1,19 +1,88 @@
 // Recording a run as it goes.
+#include <inttypes.h>
+#include <string.h>
+
 #include "history/database.h"
 
-#define NOW "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
+// A time that the run states, spelled so that times sort as text; else the present.
+#define TIME_OR_NOW(parameter) "strftime('%Y-%m-%dT%H:%M:%fZ', coalesce(" parameter ", 'now'))"
+
+static int shard_number(const irg_run *run) { return IRG_MAX(run->shard_number, 1); }
+static int shard_count(const irg_run *run) { return IRG_MAX(run->shard_count, 1); }
+
+typedef struct {
+  int64_t id;
+  int shard_count;
+  bool same_commit, same_branch, is_taken, is_stale;
+} keyed_run;
+
+static void read_keyed_run(sqlite3_stmt *row, void *out_run) {
+  *(keyed_run *)out_run = (keyed_run){sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),
+                                      sqlite3_column_int(row, 2),   sqlite3_column_int(row, 3),
+                                      sqlite3_column_int(row, 4),   sqlite3_column_int(row, 5)};
+}
+
+// Such a key is the same every night that the compiler has not changed.
+static bool has_fallback_key(const irg_run *run) {
+  return strcmp(run->run_key, run->commit ? run->commit : "local") == 0;
+}
+
+// Leaves `run->id` at 0 if this is the first shard with its key.
+static bool find_keyed_run(irg_history *history, irg_run *run, irg_error *error) {
+  if (!run->run_key) return irg_fail(error, "a shard needs a run key; give --run-key");
+  keyed_run found = {0};
+  IRG_TRY(irg_database_query(history,
+                             "SELECT id, shard_count, commit_id IS ?, branch IS ?,"
+                             "  EXISTS (SELECT 1 FROM shards WHERE run = runs.id AND number = ?),"
+                             "  abs(julianday(time) - julianday(coalesce(?, 'now'))) > 0.5 "
+                             "FROM runs WHERE run_key = ? AND shard_count > 1",
+                             IRG_SQL_VALUES(IRG_SQL_TEXT(run->commit), IRG_SQL_TEXT(run->branch),
+                                            IRG_SQL_INTEGER(shard_number(run)),
+                                            IRG_SQL_TEXT(run->time), IRG_SQL_TEXT(run->run_key)),
+                             read_keyed_run, &found, error));
+  if (!found.id) return true;
+  const char *clash = found.shard_count != shard_count(run)     ? "another number of shards"
+                      : !found.same_commit                      ? "another commit"
+                      : !found.same_branch                      ? "another branch"
+                      : found.is_taken                          ? "a different shard of that number"
+                      : found.is_stale && has_fallback_key(run) ? "a start more than 12 hours away"
+                                                                : NULL;
+  if (clash) {
+    return irg_fail(error,
+                    "shard %d/%d cannot join run %" PRId64
+                    " of %s, which has the same key, '%s', and %s; give each run its own --run-key",
+                    shard_number(run), shard_count(run), found.id, history->path, run->run_key,
+                    clash);
+  }
+  run->id = found.id;
+  return true;
+}
+
+bool irg_database_join_run(irg_history *history, irg_run *run, irg_error *error) {
+  run->id = 0;
+  IRG_TRY(shard_count(run) == 1 || find_keyed_run(history, run, error));
+  return run->id ||
+         irg_database_run(history,
+                          "INSERT INTO runs (time, commit_id, branch, run_key, shard_count) "
+                          "VALUES (" TIME_OR_NOW("?") ", ?, ?, ?, ?) RETURNING id",
+                          IRG_SQL_VALUES(IRG_SQL_TEXT(run->time), IRG_SQL_TEXT(run->commit),
+                                         IRG_SQL_TEXT(run->branch), IRG_SQL_TEXT(run->run_key),
+                                         IRG_SQL_INTEGER(shard_count(run))),
+                          &run->id, error);
+}
 
 static bool insert_run(irg_history *history, irg_run *run, irg_error *error) {
-  IRG_TRY(irg_database_run(
-      history, "INSERT INTO runs (time, commit_id, branch) VALUES (" NOW ", ?, ?) RETURNING id",
-      IRG_SQL_VALUES(IRG_SQL_TEXT(run->commit), IRG_SQL_TEXT(run->branch)), &run->id, error));
+  IRG_TRY(irg_database_join_run(history, run, error));
   IRG_TRY(irg_database_run(
       history,
-      "INSERT INTO shards (uid, run, machine, started, irgate_version, seed, dim, filter) "
-      "VALUES (lower(hex(randomblob(16))), ?, ?, " NOW ", ?, ?, ?, ?) RETURNING id",
-      IRG_SQL_VALUES(IRG_SQL_INTEGER(run->id), IRG_SQL_TEXT(run->machine),
-                     IRG_SQL_TEXT(IRGATE_VERSION), IRG_SQL_INTEGER(run->seed),
-                     irg_sql_nonzero(run->dim), IRG_SQL_TEXT(run->filter)),
+      "INSERT INTO shards (uid, run, number, machine, irgate_version, seed, dim, filter, "
+      "calibration_ns, started) "
+      "VALUES (lower(hex(randomblob(16))), ?, ?, ?, ?, ?, ?, ?, ?, " TIME_OR_NOW(
+          "?") ") RETURNING id",
+      IRG_SQL_VALUES(
+          IRG_SQL_INTEGER(run->id), IRG_SQL_INTEGER(shard_number(run)), IRG_SQL_TEXT(run->machine),
+          IRG_SQL_TEXT(IRGATE_VERSION), IRG_SQL_INTEGER(run->seed), irg_sql_nonzero(run->dim),
+          IRG_SQL_TEXT(run->filter), irg_sql_nonzero(run->calibration_ns), IRG_SQL_TEXT(run->time)),
       &history->shard, error));
   for (int i = 0; i < run->backends.count; i++) {
     const irg_backend_record *backend = &run->backends.items[i];
@@ -82,6 +151,8 @@ static bool insert_result(irg_history *history, const irg_run *run, const irg_re
   IRG_TRY(!result->fingerprint || intern_program(history, result, &program, error));
   bool timed = result->samples_ns.count > 0;
   char *samples = timed ? format_samples(result) : NULL;
+  char *metrics =
+      json_object_size(result->metrics) ? json_dumps(result->metrics, JSON_COMPACT) : NULL;
   const irg_sql_value values[] = {
       IRG_SQL_INTEGER(history->shard),
       IRG_SQL_INTEGER(series),
@@ -99,15 +170,22 @@ static bool insert_result(irg_history *history, const irg_run *run, const irg_re
       irg_sql_nonzero(result->batch),
       IRG_SQL_TEXT(samples),
       IRG_SQL_TEXT(result->message),
+      IRG_SQL_TEXT(metrics),
+      IRG_SQL_TEXT(result->source),
+      IRG_SQL_TEXT(result->generated),
+      IRG_SQL_TEXT(result->expectation),
+      IRG_SQL_TEXT(result->reproduce),
+      IRG_SQL_TEXT(result->localize),
   };
   bool ok = irg_database_run(
       history,
       "INSERT INTO results (shard, series, program, file, status, phase, expected, oracle, "
-      "max_abs, "
-      "budget_used, compile_ns, peak_memory_bytes, latency_ns, batch, samples_ns, message) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "max_abs, budget_used, compile_ns, peak_memory_bytes, latency_ns, batch, samples_ns, "
+      "message, metrics, source, generated, expectation, reproduce, localize) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       values, IRG_COUNT_OF(values), NULL, error);
   free(samples);
+  free(metrics);
   return ok;
 }
 
@@ -117,7 +195,14 @@ bool irg_history_add_result(irg_history *history, const irg_run *run, const irg_
   return irg_database_end(history, insert_result(history, run, result, error), error);
 }
 
+bool irg_history_set_calibration(irg_history *history, int64_t calibration_ns, irg_error *error) {
+  return irg_database_run(
+      history, "UPDATE shards SET calibration_ns = ? WHERE id = ?",
+      IRG_SQL_VALUES(irg_sql_nonzero(calibration_ns), IRG_SQL_INTEGER(history->shard)), NULL,
+      error);
+}
+
 bool irg_history_finish_run(irg_history *history, irg_error *error) {
-  return irg_database_run(history, "UPDATE shards SET finished = " NOW " WHERE id = ?",
+  return irg_database_run(history, "UPDATE shards SET finished = " IRG_SQL_NOW " WHERE id = ?",
                           IRG_SQL_VALUES(IRG_SQL_INTEGER(history->shard)), NULL, error);
 }

@@ -71,6 +71,7 @@ CREATE TABLE results (
   expectation TEXT,
   message TEXT,
   reproduce TEXT,
+  localize TEXT,
   PRIMARY KEY (shard, series)
 ) WITHOUT ROWID;
 CREATE INDEX results_by_series ON results (series, shard);
@@ -116,11 +117,13 @@ INSERT INTO programs VALUES
   (1, '2c26b46b68ffc68ff99b453c1d30413413422d706483bfa0f98a5e886266e7ae', 1, '{"add":["f32"]}');
 INSERT INTO results VALUES
   (1, 1, 1, 'pass', 1, 0.25, 41000, 4096000, 200, '{"artifact_bytes":2048}', 'compare',
-   'ops/add.mlir', 'reference', 1.0e-7, 50, '[199,200,204]', 'original', 'input 0', NULL, NULL, NULL),
+   'ops/add.mlir', 'reference', 1.0e-7, 50, '[199,200,204]', 'original', 'input 0', NULL, NULL, NULL,
+   NULL),
   (1, 2, NULL, 'error', 1, NULL, NULL, NULL, NULL, NULL, 'read', 'ops/broken.mlir', NULL, NULL, NULL,
-   NULL, NULL, NULL, 'not exported yet', 'ops/broken.mlir: error: the file is empty', NULL),
+   NULL, NULL, NULL, 'not exported yet', 'ops/broken.mlir: error: the file is empty', NULL, NULL),
   (2, 1, 1, 'fail', 0, 9e999, NULL, NULL, NULL, NULL, 'compare', 'ops/add.mlir', 'reference', 3.5,
-   NULL, NULL, NULL, NULL, NULL, 'output 0: 1 of 4 elements differ', 'irgate run ops/add.mlir');
+   NULL, NULL, NULL, NULL, NULL, 'output 0: 1 of 4 elements differ', 'irgate run ops/add.mlir',
+   'irgate localize ops/add.mlir --backend cpu');
 INSERT INTO acceptances VALUES
   (1, 'ffeeddccbbaa99887766554433221100', 1, 'latency', NULL, 'main', '2026-01-05T02:00:00.000Z',
    NULL, 200, '2026-01-05T09:30:00.000Z', 'Bounds checks are on by default');

@@ -1,0 +1,364 @@
+#include "history/judge/watch.h"
+
+#include <math.h>
+
+#include "history/judge/scale.h"
+#include "history/statistics.h"
+
+enum { LONGEST_STEP = 48, FEWEST_TO_REFIT = 16, LONGEST_BETWEEN_REFITS = 24 };
+
+// An improvement becomes the level that later runs are held to, and a false one would fail them
+// all, so it must clear the limit by this much more.
+static const double improvement_margin = 2;
+
+// A standing regression is let go only this far below what raised it, so that it does not flicker.
+static const double z_hysteresis = 0.6, effect_hysteresis = 0.75;
+
+// The log-likelihood ratio at which a regression is mended.
+static const double proof_of_mending = 8;
+
+// One judgement of one value.
+typedef struct {
+  irg_watch *watch;
+  irg_judge *judge;
+  const irg_limits *limits;
+  int run;
+} turn;
+
+static bool stands(const irg_watch *watch) { return watch->change >= 0; }
+
+// How many of the level's values are from before any standing regression.
+static int usual_count(const irg_watch *watch) {
+  return stands(watch) ? watch->regressed : watch->level.count;
+}
+
+static double usual_of(const irg_watch *watch) {
+  return irg_level_mean(&watch->level, 0, usual_count(watch));
+}
+
+static double reach_of(const turn *self) {
+  return self->limits->reach * self->watch->noise.deviation;
+}
+
+static irg_change *change_of(const turn *self) {
+  return &self->judge->gate->changes.items[self->watch->change];
+}
+
+// How far each of `count` values must be above a level of `usual_count` to be a regression.
+static double short_step_limit(const turn *self, int count, int usual_count) {
+  const irg_watch *watch = self->watch;
+  const irg_noise *noise = &watch->noise;
+  double spike_z = watch->own.is_constant ? 0 : self->limits->spike_z[count - 1];
+  double normal =
+      irg_t_of_z(self->limits->z, noise->freedom) * irg_noise_between(noise, count, usual_count);
+  double heavy = spike_z * irg_noise_between(noise, 1, usual_count);
+  return fmax(watch->least, fmax(normal, heavy));
+}
+
+// Of the step at `begin`, were the noise normal.
+static double step_t(const irg_watch *watch, int begin) {
+  const irg_level *level = &watch->level;
+  return (irg_level_mean(level, begin, level->count) - irg_level_mean(level, 0, begin)) /
+         irg_noise_between(&watch->noise, level->count - begin, begin);
+}
+
+// Says where the step at about `begin` is and how large, from the values before `end`.
+static int describe(const turn *self, irg_change *change, int begin, int end) {
+  const irg_watch *watch = self->watch;
+  const irg_level *level = &watch->level;
+  double before = irg_level_mean(level, 0, begin);
+  double after = irg_level_centre(level, begin, end, reach_of(self));
+  irg_step_place place = irg_level_locate(level, end, before, after, watch->noise.deviation);
+  change->last_before = level->items[place.best - 1].run;
+  change->first_after = level->items[place.best].run;
+  change->earliest = level->items[place.earliest - 1].run;
+  change->latest = level->items[place.latest].run;
+  change->before = irg_from_scale(change->kind, irg_level_mean(level, 0, place.best));
+  change->after =
+      irg_from_scale(change->kind, irg_level_centre(level, place.best, end, reach_of(self)));
+  return place.best;
+}
+
+static void begin_change(const turn *self, int begin) {
+  irg_watch *watch = self->watch;
+  irg_change change = {watch->series,       watch->track->kind,    watch->track->metric,
+                       IRG_CHANGE_STANDING, .detected = self->run, .ended = -1};
+  watch->change = self->judge->gate->changes.count;
+  IRG_PUSH(self->judge->gate->changes, change);
+  watch->regressed = begin;
+  watch->mending = watch->level.count;
+  watch->mended = 0;
+}
+
+// Returns the first of the level's values that is after the step.
+static int end_change(const turn *self, irg_change_state state, int end) {
+  irg_watch *watch = self->watch;
+  irg_change *change = change_of(self);
+  int begin = describe(self, change, watch->regressed, end);
+  change->state = state;
+  change->ended = self->run;
+  watch->change = -1;
+  return begin;
+}
+
+static void restart_level(const turn *self, int begin) {
+  irg_watch *watch = self->watch;
+  irg_level_restart(&watch->level, begin, reach_of(self));
+  watch->rise = watch->fall = 0;
+  watch->latest_z = NAN;
+  watch->least =
+      irg_least_rise(watch->track->kind, usual_of(watch), self->judge->gate->options.least_effect);
+}
+
+// The first of the last few values, if each of them is too high; else 0.
+static int find_short_step(const turn *self) {
+  const irg_level *level = &self->watch->level;
+  double lowest = INFINITY;
+  for (int count = 1; count <= IRG_SHORT_STEP && count < level->count; count++) {
+    int begin = level->count - count;
+    lowest = fmin(lowest, level->items[begin].value);
+    double rise = lowest - irg_level_mean(level, 0, begin);
+    if (rise < self->watch->least) return 0;
+    if (rise >= short_step_limit(self, count, begin)) return begin;
+  }
+  return 0;
+}
+
+// Where the level's end differs most surely from the rest, up (`sign` 1) or down (-1), if that is
+// sure enough and large enough; else 0. The end is never the longer part: it would be the start
+// that is odd.
+static int find_long_step(const turn *self, int sign, int fewest, double least_z) {
+  const irg_watch *watch = self->watch;
+  const irg_level *level = &watch->level;
+  int best = 0;
+  double best_t = least_z;  // A t is never less than its z.
+  for (int count = fewest; count <= IRG_MIN(LONGEST_STEP, level->count / 2); count++) {
+    double t = sign * step_t(watch, level->count - count);
+    if (t <= best_t) continue;
+    best_t = t;
+    best = level->count - count;
+  }
+  if (!best || irg_z_of_t(best_t, watch->noise.freedom) < least_z) return 0;
+  double step =
+      irg_level_centre(level, best, level->count, reach_of(self)) - irg_level_mean(level, 0, best);
+  return sign * step >= watch->least ? best : 0;
+}
+
+// The level's latest value is `deviations` above the rest.
+static void look_for_step(const turn *self, double deviations) {
+  const double slack = 0.5;
+  const double worth_a_search = 3.5;
+  irg_watch *watch = self->watch;
+  double bounded = IRG_CLAMP(deviations, -self->limits->reach, self->limits->reach);
+  watch->rise = IRG_MAX(0, watch->rise + bounded - slack);
+  watch->fall = IRG_MAX(0, watch->fall - bounded - slack);
+  int begin = deviations > 1.5 ? find_short_step(self) : 0;
+  if (!begin && deviations > 0 && watch->rise > worth_a_search) {
+    begin = find_long_step(self, 1, IRG_SHORT_STEP + 1, self->limits->z);
+  }
+  if (begin) {
+    begin_change(self, begin);
+  } else if (deviations < 0 && watch->fall > 2 * worth_a_search) {
+    begin = find_long_step(self, -1, IRG_SHORT_STEP, self->limits->z + improvement_margin);
+    if (!begin) return;
+    begin_change(self, begin);
+    restart_level(self, end_change(self, IRG_CHANGE_IMPROVEMENT, watch->level.count));
+  }
+}
+
+// The regression's values leave the level, and those since it looked mended stay.
+static void mend(const turn *self, irg_change_state state) {
+  irg_watch *watch = self->watch;
+  int begin = end_change(self, state, watch->mending);
+  irg_level_remove(&watch->level, IRG_MAX(begin, IRG_MIN(watch->regressed, watch->mending)),
+                   watch->mending);
+  watch->rise = 0;
+}
+
+// The level's latest value is `rise` above the usual, while a regression stands.
+static void follow_regression(const turn *self, double rise) {
+  irg_watch *watch = self->watch;
+  const irg_level *level = &watch->level;
+  const irg_noise *noise = &watch->noise;
+  double step =
+      irg_level_centre(level, watch->regressed, watch->mending, reach_of(self)) - usual_of(watch);
+  bool is_high = rise >= short_step_limit(self, 1, watch->regressed);
+  double evidence =
+      step * (step / 2 - fmax(rise, -noise->deviation)) / (noise->deviation * noise->deviation);
+  watch->mended = is_high ? 0 : fmax(0, watch->mended + evidence);
+  if (watch->mended == 0) watch->mending = level->count;
+  bool is_plainly_small = watch->own.is_constant && rise < effect_hysteresis * watch->least;
+  if (watch->mended >= proof_of_mending || is_plainly_small) {
+    watch->mending = IRG_MIN(watch->mending, level->count - 1);
+    mend(self, IRG_CHANGE_MENDED);
+    return;
+  }
+  bool is_doubtful =
+      rise < 2.5 * noise->deviation &&
+      irg_z_of_t(step_t(watch, watch->regressed), noise->freedom) < self->limits->z - z_hysteresis;
+  if (!is_high && (is_doubtful || step < effect_hysteresis * watch->least)) {
+    end_change(self, IRG_CHANGE_WITHDRAWN, watch->mending);
+  }
+}
+
+static void judge_ordinary(const turn *self, irg_tail *tail, double value) {
+  irg_watch *watch = self->watch;
+  double usual = usual_of(watch);
+  double deviations = (value - usual) / irg_noise_between(&watch->noise, 1, usual_count(watch));
+  if (!watch->own.is_constant && !isnan(watch->latest_z))
+    irg_tail_add(tail, watch->latest_z, deviations);
+  watch->latest_z = stands(watch) ? NAN : deviations;
+  watch->aside.count = 0;
+  irg_level_add(&watch->level, self->run, value, usual, reach_of(self));
+  if (stands(watch)) {
+    follow_regression(self, value - usual);
+  } else {
+    look_for_step(self, deviations);
+  }
+}
+
+// The machine's new speed is here to stay. Each series takes it differently, so each starts afresh;
+// but a regression keeps its distance from its old level.
+static void adopt_machine(const turn *self, const irg_disturbance *disturbance) {
+  irg_watch *watch = self->watch;
+  if (stands(watch) || watch->aside.count == 0) {
+    irg_level_shift(&watch->level, disturbance->typical);
+  } else {
+    irg_level old = watch->level;
+    watch->level = watch->aside;
+    watch->aside = old;
+    restart_level(self, 0);
+  }
+  watch->aside.count = 0;
+}
+
+// A value from a disturbed machine is held to a wider limit, and is no evidence of anything else.
+static void judge_disturbed(const turn *self, const irg_disturbance *disturbance, double value) {
+  irg_watch *watch = self->watch;
+  irg_level *level = &watch->level;
+  double usual = usual_of(watch);
+  double excess = value - usual - short_step_limit(self, 1, usual_count(watch));
+  bool is_high = excess >= disturbance->allowance;
+  watch->latest_z = NAN;
+  if (stands(watch) && !is_high && watch->rests_on_disturbance) mend(self, IRG_CHANGE_WITHDRAWN);
+  if (!stands(watch) && is_high) {
+    irg_level_add(level, self->run, value, usual, reach_of(self));
+    begin_change(self, level->count - 1);
+    watch->rests_on_disturbance = true;
+  } else if (!stands(watch)) {
+    irg_level_add(&watch->aside, self->run, value, value, 0);
+    if (excess >= 0 && self->run == self->judge->last_run) {
+      self->judge->notes[watch->series - self->judge->past->series.items].excused = true;
+    }
+  }
+  if (disturbance->machine->lasting) adopt_machine(self, disturbance);
+}
+
+static void start_over(const turn *self) {
+  irg_watch *watch = self->watch;
+  if (stands(watch)) end_change(self, IRG_CHANGE_REBASED, watch->level.count);
+  watch->level.count = watch->aside.count = watch->values_until_refit = 0;
+  watch->own.count = 0;
+}
+
+bool irg_watch_take_up(irg_watch *watch, irg_judge *judge, const irg_limits *limits, int run) {
+  const irg_series *series = watch->series;
+  int next = watch->point + 1;
+  if (next == series->points.count || series->points.items[next].run != run) return false;
+  const irg_point *point = &series->points.items[next];
+  watch->point = next;
+  watch->shard = point->shard;
+  if (point->program && watch->program && point->program != watch->program) {
+    start_over(&(turn){watch, judge, limits, run});
+  }
+  if (point->program) watch->program = point->program;
+  double measured = watch->track->values[next];
+  if (isnan(measured)) return false;
+  if (measured != watch->measured) watch->value = irg_to_scale(watch->track->kind, measured);
+  watch->measured = measured;
+
+  // After a step, the noise from before it serves until the new level has enough values.
+  int fewest = IRG_CLAMP(watch->own.count, IRG_LEAST_HISTORY, FEWEST_TO_REFIT);
+  if (watch->values_until_refit <= 0 && !stands(watch) && watch->level.count >= fewest) {
+    watch->is_new = watch->own.count == 0;
+    watch->least =
+        irg_least_rise(watch->track->kind, usual_of(watch), judge->gate->options.least_effect);
+    watch->own = irg_own_noise_of(&watch->level, watch->least);
+    watch->values_until_refit = IRG_MIN(1 + watch->level.count / 12, LONGEST_BETWEEN_REFITS);
+  }
+  return true;
+}
+
+double irg_watch_distance(const irg_watch *watch) {
+  return watch->own.count && !stands(watch) ? watch->value - usual_of(watch) : NAN;
+}
+
+static irg_band band_of(const turn *self, const irg_disturbance *disturbance) {
+  const irg_watch *watch = self->watch;
+  irg_kind kind = watch->track->kind;
+  double usual = usual_of(watch);
+  double limit = short_step_limit(self, 1, usual_count(watch));
+  double allowance = disturbance ? disturbance->allowance : 0;
+  return (irg_band){(float)irg_from_scale(kind, usual), (float)irg_from_scale(kind, usual - limit),
+                    (float)irg_from_scale(kind, usual + limit + allowance)};
+}
+
+void irg_watch_judge(irg_watch *watch, irg_judge *judge, irg_limits *limits,
+                     const irg_disturbance *disturbance) {
+  turn self = {watch, judge, limits, judge->past->shards.items[watch->shard].run};
+  double value = watch->value;
+  watch->values_until_refit--;
+  if (watch->own.count == 0) {
+    if (self.run == judge->last_run) {
+      irg_judge_note_unjudged(judge, watch->series, watch->track->kind, watch->level.count);
+    }
+    if (!disturbance) irg_level_add(&watch->level, self.run, value, value, 0);
+    if (disturbance && disturbance->machine->lasting) watch->level.count = 0;
+    return;
+  }
+  watch->noise = irg_noise_of(&watch->own, &limits->peers, watch->least);
+  if (watch->is_new) restart_level(&self, 0);  // Now it is known which of its values are outliers.
+  watch->is_new = false;
+  if (watch->bands) watch->bands[watch->point] = band_of(&self, disturbance);
+  if (disturbance) {
+    judge_disturbed(&self, disturbance, value);
+  } else {
+    watch->rests_on_disturbance = false;
+    judge_ordinary(&self, &limits->tail, value);
+  }
+}
+
+static void accept(const turn *self, const irg_acceptance *acceptance) {
+  irg_watch *watch = self->watch;
+  const irg_level *level = &watch->level;
+  if (!stands(watch)) {
+    // With other options, or after pruning, the step may not have shown yet. It never must.
+    if (watch->own.count && level->count) restart_level(self, level->count - 1);
+    return;
+  }
+  // Another branch's acceptance holds for its later runs, but only for as much as it accepted.
+  double beyond =
+      level->items[level->count - 1].value - irg_to_scale(acceptance->kind, acceptance->value);
+  if (!irg_past_is_baseline(self->judge->past, self->run) && beyond >= short_step_limit(self, 1, 1))
+    return;
+  change_of(self)->reason = acceptance->reason;
+  restart_level(self, end_change(self, IRG_CHANGE_ACCEPTED, level->count));
+}
+
+void irg_watch_accept(irg_watch *watch, irg_judge *judge, const irg_limits *limits, int run) {
+  for (int i = 0; i < watch->series->acceptances.count; i++) {
+    const irg_acceptance *acceptance = &watch->series->acceptances.items[i];
+    if (acceptance->run == run && acceptance->kind == watch->track->kind &&
+        irg_same_metric(acceptance->metric, watch->track->metric)) {
+      accept(&(turn){watch, judge, limits, run}, acceptance);
+      return;
+    }
+  }
+}
+
+void irg_watch_finish(irg_watch *watch, irg_judge *judge, const irg_limits *limits) {
+  turn self = {watch, judge, limits, judge->last_run};
+  if (stands(watch)) describe(&self, change_of(&self), watch->regressed, watch->level.count);
+  free(watch->level.items);
+  free(watch->aside.items);
+}

@@ -1,0 +1,107 @@
+#include "history/series.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const kind_names[IRG_KIND_COUNT] = {
+    "status", "missing", "accuracy", "latency", "compile_time", "memory", "metric"};
+
+const char *irg_kind_name(irg_kind kind) { return kind_names[kind]; }
+
+bool irg_kind_from_name(const char *name, irg_kind *out_kind) {
+  for (irg_kind kind = 0; kind < IRG_KIND_COUNT; kind++) {
+    if (strcmp(name, kind_names[kind]) != 0) continue;
+    *out_kind = kind;
+    return true;
+  }
+  return false;
+}
+
+const irg_backend_record *irg_shard_backend(const irg_past_shard *shard, const char *label) {
+  for (int i = 0; i < shard->backends.count; i++) {
+    if (strcmp(shard->backends.items[i].label, label) == 0) return &shard->backends.items[i];
+  }
+  return NULL;
+}
+
+bool irg_same_metric(const char *a, const char *b) {
+  return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+const irg_track *irg_series_track(const irg_series *series, irg_kind kind, const char *metric) {
+  for (int i = 0; i < series->tracks.count; i++) {
+    const irg_track *track = &series->tracks.items[i];
+    if (track->kind == kind && irg_same_metric(track->metric, metric)) return track;
+  }
+  return NULL;
+}
+
+int irg_series_point_by(const irg_series *series, int run) {
+  int low = 0;
+  for (int high = series->points.count; low < high;) {
+    int middle = (low + high) / 2;
+    if (series->points.items[middle].run <= run) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low - 1;
+}
+
+// Gives a track room for as many values as the series has for points.
+static void fit_track(irg_track *track, int kept, int capacity) {
+  double *values = IRG_NEW(double, capacity);
+  if (kept) memcpy(values, track->values, kept * sizeof *values);
+  for (int i = kept; i < capacity; i++) values[i] = NAN;
+  free(track->values);
+  track->values = values;
+}
+
+void irg_series_add_point(irg_series *series, irg_point point) {
+  int capacity = series->points.capacity;
+  IRG_PUSH(series->points, point);
+  for (int i = 0; series->points.capacity != capacity && i < series->tracks.count; i++) {
+    fit_track(&series->tracks.items[i], capacity, series->points.capacity);
+  }
+}
+
+void irg_series_measure(irg_series *series, irg_kind kind, const char *metric, double value) {
+  if (!isfinite(value)) return;
+  const irg_track *track = irg_series_track(series, kind, metric);
+  if (!track) {
+    irg_track added = {kind, metric, NULL};
+    fit_track(&added, 0, series->points.capacity);
+    IRG_PUSH(series->tracks, added);
+    track = &series->tracks.items[series->tracks.count - 1];
+  }
+  track->values[series->points.count - 1] = value;
+}
+
+bool irg_past_is_baseline(const irg_past *past, int run) {
+  return strcmp(past->runs.items[run].branch, past->baseline) == 0;
+}
+
+bool irg_run_is_whole(const irg_past *past, int run) {
+  const irg_past_run *self = &past->runs.items[run];
+  int finished = 0;
+  for (int i = self->first_shard; i < self->end_shard; i++)
+    finished += past->shards.items[i].finished;
+  return finished >= self->shard_count;
+}
+
+void irg_past_free(irg_past *past) {
+  for (int i = 0; i < past->series.count; i++) {
+    irg_series *series = &past->series.items[i];
+    for (int j = 0; j < series->tracks.count; j++) free(series->tracks.items[j].values);
+    free(series->points.items);
+    free(series->tracks.items);
+    free(series->acceptances.items);
+  }
+  for (int i = 0; i < past->shards.count; i++) free(past->shards.items[i].backends.items);
+  free(past->series.items);
+  free(past->shards.items);
+  free(past->runs.items);
+  irg_arena_free(&past->arena);
+  *past = (irg_past){0};
+}
