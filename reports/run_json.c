@@ -66,7 +66,7 @@ static json_t *result_json(const irg_run *run, const irg_result *result) {
   json_object_set_new(object, "message", irg_json_text(result->message ? result->message : ""));
   json_object_set_new(object, "fingerprint", irg_json_text(result->fingerprint));
   add_text(object, "generated", result->generated);
-  json_object_set_new(object, "cached", json_boolean(result->is_cached));
+
   add_text(object, "source", result->source);
   add_text(object, "expectation", result->expectation);
   add_text(object, "reproduce", result->reproduce);

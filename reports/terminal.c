@@ -27,13 +27,18 @@ static int slowest_first(const void *left, const void *right) {
 
 static void print_heading(const irg_console *console, const irg_run *run,
                           const irg_result *result) {
-  irg_style style = result->expected ? IRG_DIM : irg_status_style(result->status);
+  irg_style style = result->expected                        ? IRG_DIM
+                    : result->status >= IRG_STATUS_COMPILED ? IRG_RED
+                                                            : irg_status_style(result->status);
   irg_console_write(console, style, irg_status_name(result->status));
   fputs("  ", console->stream);
   irg_console_write(console, IRG_BOLD, result->case_name);
   bool allowed = result->expected && result->status < IRG_STATUS_COMPILED;
-  char *details = irg_format("  on %s, in %s%s", label_of(run, result),
-                             irg_phase_name(result->phase), allowed ? " (allowed)" : "");
+  char *details =
+      irg_format("  on %s, in %s%s", label_of(run, result), irg_phase_name(result->phase),
+                 !allowed              ? ""
+                 : result->expectation ? " (expected)"
+                                       : " (allowed)");
   irg_console_write(console, IRG_DIM, details);
   fputc('\n', console->stream);
   free(details);
@@ -60,7 +65,8 @@ static char *group_key(const irg_result *result) {
   bool is_backends = result->phase == IRG_PHASE_COMPILE || result->phase == IRG_PHASE_EXECUTE;
   char *cause = is_backends && result->status == IRG_STATUS_ERROR ? irg_cause_of(message)
                                                                   : irg_duplicate(message);
-  char *key = irg_format("%d %d %s", result->expected, result->status, cause);
+  char *key = irg_format("%d %d %s\n%s", result->expected, result->status, cause,
+                         text_or_empty(result->expectation));
   free(cause);
   return key;
 }
@@ -88,9 +94,9 @@ static void print_group(const irg_console *console, const irg_run *run, const fi
   if (count == 1 && first->phase == IRG_PHASE_COMPARE) {
     irg_console_lines(console, IRG_DIM, MESSAGE_INDENT, text_or_empty(first->generated));
   }
-  if (first->expected) {
-    print_command(console, "Known", first->expectation);
-  } else if (first->localize) {
+  irg_console_lines(console, first->expected ? IRG_DIM : IRG_YELLOW, MESSAGE_INDENT,
+                    text_or_empty(first->expectation));
+  if (!first->expected && first->localize) {
     print_command(console, "To find the op", first->localize);
     print_command(console, "To reproduce", first->reproduce);
   }
@@ -201,15 +207,24 @@ static void print_backends(const irg_console *console, const irg_run *run) {
   irg_table_flush(&table, console);
 }
 
-static void print_generated(const irg_console *console, const irg_run *run) {
-  int cases = 0;
+static void print_origins(const irg_console *console, const irg_run *run) {
+  int generated = 0;
+  int cached = 0;
   for (int i = 0; i < run->results.count; i++) {
-    cases += run->results.items[i].backend == 0 && run->results.items[i].generated;
+    const irg_result *result = &run->results.items[i];
+    generated += result->backend == 0 && result->generated;
+    cached += result->backend == 0 && result->is_cached;
   }
-  if (cases == 0) return;
-  irg_phrase line = irg_phrase_of("Data for %s was generated from seed %" PRId64 ".",
-                                  irg_count_phrase(cases, "case").text, run->seed);
-  irg_console_lines(console, IRG_DIM, 0, line.text);
+  if (generated) {
+    irg_phrase line = irg_phrase_of("Data for %s was generated from seed %" PRId64 ".",
+                                    irg_count_phrase(generated, "case").text, run->seed);
+    irg_console_lines(console, IRG_DIM, 0, line.text);
+  }
+  if (cached) {
+    irg_phrase line = irg_phrase_of("Expected values for %s came from the cache.",
+                                    irg_count_phrase(cached, "case").text);
+    irg_console_lines(console, IRG_DIM, 0, line.text);
+  }
 }
 
 void irg_report_summary(const irg_console *console, const irg_run *run, const char *history_path) {
@@ -220,7 +235,7 @@ void irg_report_summary(const irg_console *console, const irg_run *run, const ch
     return;
   }
   print_backends(console, run);
-  print_generated(console, run);
+  print_origins(console, run);
   int unexpected = irg_run_count_unexpected(run);
   irg_console_write(console, unexpected ? IRG_RED : IRG_GREEN, unexpected ? "FAILED" : "OK");
   fprintf(

@@ -1,23 +1,26 @@
 // irgate run
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/file.h"
 #include "base/map.h"
 #include "base/system.h"
 #include "cli/case_flags.h"
 #include "cli/provenance.h"
+#include "cli/report_files.h"
+#include "history/calibration.h"
 #include "reports/progress.h"
 #include "reports/run_json.h"
+#include "reports/run_summary.h"
 #include "reports/support.h"
 #include "reports/terminal.h"
 #include "run/runner.h"
+#include "suite/expectations.h"
 
-enum { MOST_JOBS = 1024 };
+enum { MOST_JOBS = 1024, PROBE_INTERVAL_NS = 2000000000 };
 
 typedef struct {
-  const char *history_path, *json_path;  // NULL for none.
-  bool shows_support;
+  const char *history_path, *expectations_path;  // NULL for none.
+  irg_report_files files;
+  bool shows_support, updates_expectations;
   bool allowed[IRG_STATUS_COUNT];
   IRG_VECTOR(irg_backend_spec) specs;
   irg_run_options options;
@@ -28,6 +31,9 @@ typedef struct {
   irg_history *history;
   irg_progress progress;
   irg_run run;
+  irg_expectations *expectations;
+  IRG_VECTOR(int64_t) probes_ns;
+  int64_t probed_ns;
 
   // The run goes on if the history fails, so that its results still reach the reports.
   bool history_failed;
@@ -78,7 +84,11 @@ static bool read_flags(session *self, const irg_arguments *arguments, irg_error 
   bool no_db = irg_flag_text(arguments, "no-db", NULL) != NULL;
   self->history_path = irg_flag_text(arguments, "db", no_db ? NULL : IRG_DEFAULT_HISTORY);
   if (no_db && self->history_path) return irg_fail(error, "give --db or --no-db, not both");
-  self->json_path = irg_flag_text(arguments, "json", NULL);
+
+  self->expectations_path = irg_flag_text(arguments, "expect", NULL);
+  self->updates_expectations = irg_flag_text(arguments, "update-expect", NULL) != NULL;
+  if (self->updates_expectations && !self->expectations_path)
+    return irg_fail(error, "--update-expect needs --expect FILE");
   self->shows_support = irg_flag_text(arguments, "support", NULL) != NULL;
   options->filter = irg_flag_text(arguments, "filter", NULL);
   options->bench = irg_flag_text(arguments, "no-bench", NULL) == NULL;
@@ -104,15 +114,28 @@ static void describe_run(session *self, const irg_arguments *arguments) {
   self->run.dim = self->options.cases.dim;
 }
 
+static void note_history_failure(session *self, const irg_error *error) {
+  if (self->history_failed) return;
+  self->history_failed = true;
+  self->history_error = *error;
+  irg_progress_warning(&self->progress, error->message);
+}
+
+static bool is_expected(session *self, irg_result *result) {
+  bool allowed = self->allowed[result->status];
+  if (!self->expectations) return allowed;
+  irg_case_outcome outcome = {self->run.backends.items[result->backend].label, result->case_name,
+                              result->status, result->phase, result->message};
+  if (self->updates_expectations) irg_expectations_update(self->expectations, &outcome, allowed);
+  return irg_expectations_judge(self->expectations, &outcome, allowed, &result->expectation);
+}
+
 static void on_result(void *context, irg_result *result) {
   session *self = context;
-  result->expected = self->allowed[result->status];
+  result->expected = is_expected(self, result);
   irg_error error;
-  if (self->history && !irg_history_add_result(self->history, &self->run, result, &error) &&
-      !self->history_failed) {
-    self->history_failed = true;
-    self->history_error = error;
-    irg_progress_warning(&self->progress, error.message);
+  if (self->history && !irg_history_add_result(self->history, &self->run, result, &error)) {
+    note_history_failure(self, &error);
   }
   irg_progress_result(&self->progress, &self->run, result);
 }
@@ -123,28 +146,39 @@ static void on_warning(void *context, const char *line) {
 
 static void on_file_done(void *context) { irg_progress_file_done(&((session *)context)->progress); }
 
-static bool are_one_file(const char *a, const char *b) {
-  struct stat left;
-  struct stat right;
-  return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
-         left.st_ino == right.st_ino;
+// The machine's speed is probed throughout, since it can change within a run.
+static void on_quiet(void *context) {
+  session *self = context;
+  if (!self->history || (self->probed_ns && irg_now_ns() - self->probed_ns < PROBE_INTERVAL_NS))
+    return;
+  IRG_PUSH(self->probes_ns, irg_calibrate());
+  self->probed_ns = irg_now_ns();
+  self->run.calibration_ns = irg_median_ns(self->probes_ns.items, self->probes_ns.count);
+  irg_error error;
+  if (!irg_history_set_calibration(self->history, self->run.calibration_ns, &error)) {
+    note_history_failure(self, &error);
+  }
 }
 
 static bool open_history(session *self, irg_error *error) {
   self->history = irg_history_open(self->history_path, IRG_HISTORY_WRITE, error);
   IRG_TRY(self->history);
-  if (self->json_path && are_one_file(self->json_path, self->history_path)) {
-    return irg_fail(error, "--json %s would overwrite the history", self->json_path);
-  }
+  IRG_TRY(irg_report_files_spare(&self->files, self->history_path, "the history", error));
   return irg_history_begin_run(self->history, &self->run, error);
 }
 
 // Finds out all that could stop the run, before any work and before the history is touched.
 static bool get_ready(session *self, const irg_arguments *arguments, irg_error *error) {
-  self->options.observer = (irg_run_observer){self, on_result, on_warning, on_file_done};
+  self->options.observer = (irg_run_observer){self, on_result, on_warning, on_file_done, on_quiet};
   self->progress = irg_progress_start(stderr, 0);
   IRG_TRY(read_flags(self, arguments, error));
-  IRG_TRY(!self->json_path || irg_file_check_writable(self->json_path, error));
+  IRG_TRY(irg_report_files_read(arguments, &self->files, error));
+  if (self->expectations_path) {
+    self->expectations =
+        irg_expectations_read(self->expectations_path, self->updates_expectations, error);
+    IRG_TRY(self->expectations && irg_report_files_spare(&self->files, self->expectations_path,
+                                                         "the expectations", error));
+  }
   IRG_TRY(
       irg_discover(arguments->operands.items, arguments->operands.count, &self->sources, error));
   self->runner = irg_runner_open(&self->options, &self->run, error);
@@ -169,20 +203,34 @@ static bool check_names_differ(const irg_run *run, irg_error *error) {
   return ok;
 }
 
+static bool write_files(const irg_report_files *files, const irg_run *run, irg_error *error) {
+  json_t *document = files->json ? irg_run_json(run) : NULL;
+  // One that fails does not cost the others.
+  bool ok = !files->json || irg_json_write(files->json, document, error);
+  ok &= !files->junit || irg_run_write_junit(run, files->junit, error);
+  ok &= !files->markdown || irg_run_write_markdown(run, files->markdown, error);
+  json_decref(document);
+  return ok;
+}
+
 static bool report(const session *self, irg_error *error) {
-  bool json_takes_stdout = self->json_path && strcmp(self->json_path, "-") == 0;
-  irg_console console = irg_console_on(json_takes_stdout ? stderr : stdout);
-  // The file comes first: a pager that is closed early ends this process.
-  bool written = true;
-  if (self->json_path) {
-    json_t *document = irg_run_json(&self->run);
-    written = irg_json_write(self->json_path, document, error);
-    json_decref(document);
-  }
+  irg_console console = irg_console_on(self->files.take_stdout ? stderr : stdout);
+  // Files come first: a pager that is closed early ends this process.
+  bool written = write_files(&self->files, &self->run, error);
   irg_report_results(&console, &self->run);
   if (self->shows_support) irg_report_support(&console, &self->run);
   irg_report_summary(&console, &self->run, self->history_failed ? NULL : self->history_path);
   return written;
+}
+
+static bool save_expectations(const session *self, irg_error *error) {
+  irg_expectation_changes changes;
+  IRG_TRY(irg_expectations_save(self->expectations, &changes, error));
+  irg_console console = irg_console_on(stderr);
+  irg_console_write(&console, IRG_BOLD, self->expectations_path);
+  fprintf(stderr, ": %d added, %d changed, %d removed.\n", changes.added, changes.changed,
+          changes.removed);
+  return true;
 }
 
 static irg_exit perform(session *self, irg_error *error) {
@@ -196,6 +244,7 @@ static irg_exit perform(session *self, irg_error *error) {
   }
   irg_history_close(self->history);  // Before a closed pipe can cut us short.
   self->history = NULL;
+  if (self->updates_expectations && !save_expectations(self, error)) return IRG_EXIT_UNABLE;
   if (!report(self, error) || !check_names_differ(&self->run, error)) return IRG_EXIT_UNABLE;
   if (self->history_failed) {
     irg_error_set(error, IRG_ERROR_INVALID, "the run is only partly recorded: %s",
@@ -215,6 +264,8 @@ static irg_exit run(const irg_arguments *arguments, irg_error *error) {
   irg_sources_free(&self.sources);
   for (int i = 0; i < self.specs.count; i++) irg_backend_spec_free(&self.specs.items[i]);
   free(self.specs.items);
+  irg_expectations_free(self.expectations);
+  free(self.probes_ns.items);
   free(self.commit);
   free(self.branch);
   free(self.machine);
@@ -225,11 +276,15 @@ static const irg_flag flags[] = {
     {"backend", "SPEC", "[LABEL=]KIND[:KEY=VALUE,...] (default: cpu)", true},
     {"filter", "GLOB", "Run only the cases whose names match", false},
     {"allow", "STATUS", "A status that does not fail the run", true},
+    {"expect", "FILE", "Known failures, which do not fail the run", false},
+    {"update-expect", NULL, "Rewrite that file from this run", false},
     {"no-bench", NULL, "Check results without timing them", false},
     {"jobs", "N", "How many files to check at once (default: one for each core)", false},
     IRG_TIMEOUT_FLAG,
     IRG_CASE_FLAGS,
-    {"json", "FILE", "Also write the results as JSON; - is standard output", false},
+    IRG_JSON_FLAG,
+    IRG_JUNIT_FLAG,
+    IRG_MARKDOWN_FLAG,
     {"support", NULL, "Show each backend's support by op and element type", false},
     IRG_DB_FLAG,
     {"no-db", NULL, "Record nothing", false},

@@ -11,14 +11,17 @@ static int compare_integers(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-int64_t irg_result_median_ns(const irg_result *result) {
-  int count = result->samples_ns.count;
+int64_t irg_median_ns(const int64_t *values, int count) {
   int64_t *sorted = IRG_NEW(int64_t, count);
-  memcpy(sorted, result->samples_ns.items, count * sizeof *sorted);
+  memcpy(sorted, values, count * sizeof *sorted);
   qsort(sorted, count, sizeof *sorted, compare_integers);
   int64_t median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
   free(sorted);
   return median;
+}
+
+int64_t irg_result_median_ns(const irg_result *result) {
+  return irg_median_ns(result->samples_ns.items, result->samples_ns.count);
 }
 
 json_t *irg_result_samples_json(const irg_result *result) {

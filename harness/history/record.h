@@ -14,7 +14,8 @@ typedef struct {
   irg_phase phase;
   bool expected;  // It does not fail the run.
   char *message;
-  char *expectation;  // The reason given, if an expected failure covers it.
+  char *expectation;  // If the case is listed as failing: the reason, or how it departs from the
+                      // entry.
   char *reproduce;    // A shell command that runs this case alone, if it did not pass.
   char *localize;     // One that finds the op at fault, if the backend is to blame.
 
@@ -39,7 +40,8 @@ typedef struct {
 
 typedef IRG_VECTOR(irg_result) irg_results;
 
-// There is at least one sample.
+// There is at least one value, or sample.
+int64_t irg_median_ns(const int64_t *values, int count);
 int64_t irg_result_median_ns(const irg_result *result);
 json_t *irg_result_samples_json(const irg_result *result);
 void irg_result_free(irg_result *result);

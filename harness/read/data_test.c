@@ -163,6 +163,7 @@ static irg_text damage(const char *section, irg_random *random) {
 // Whatever is still accepted must print as text that reads back.
 static void damaged_text_gives_a_program_or_a_message(void **path) {
   texts sections = read_sections(*path);
+  if (!sections.count) irg_test_fail("no section to damage");
   irg_random random = irg_random_stream(1, 0);
   for (int round = 0; round < 3000; round++) {
     irg_text text = damage(sections.items[round % sections.count], &random);

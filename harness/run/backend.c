@@ -1,7 +1,5 @@
 #include "run/backend.h"
 
-#include "suite/original.h"
-
 static json_t *text_command(const irg_original *original) {
   if (!original->path) return json_null();
   irg_text command = {0};
@@ -20,7 +18,7 @@ static irg_tensor *borrow_terminated(const char *text, size_t length) {
 }
 
 bool irg_pack_program(const irg_prepared *prepared, irg_message *program, irg_error *error) {
-  const irg_original *original = &(irg_original){0};
+  const irg_original *original = &prepared->original;
   int count = prepared->input_count;
   irg_tensor **tensors = IRG_NEW(irg_tensor *, count + 2);
   json_t *weights = json_array();
@@ -91,6 +89,11 @@ static bool ask_integer(irg_backend *backend, const char *verb, json_t *argument
 bool irg_backend_compile(irg_backend *backend, const irg_message *program, bool measure_memory,
                          int64_t *out_ns, irg_setback *setback) {
   if (!irg_backend_open(backend, setback)) return irg_fail_within(&setback->error, "opening it");
+  if (irg_json_get_bool(program->body, "is_kernel") && !backend->is_reference) {
+    irg_error_set(&setback->error, IRG_ERROR_UNSUPPORTED,
+                  "GPU kernel IR runs only on the backend 'reference'");
+    return irg_setback_from_error(setback);
+  }
   json_t *arguments = json_pack("{sO sb}", "program", json_object_get(program->body, "program"),
                                 "measure_memory", measure_memory);
   return ask_integer(backend, "compile", arguments, program->parcel, "ns", out_ns, setback);
@@ -136,6 +139,18 @@ bool irg_backend_report(irg_backend *backend, bool timed, irg_result *result,
     const char *source = irg_json_get_text(reply.body, "source");
     if (source[0]) result->source = irg_duplicate(source);
     if (json_object_size(metrics)) result->metrics = json_incref(metrics);
+  }
+  irg_message_free(&reply);
+  return true;
+}
+
+bool irg_backend_warnings(irg_backend *backend, irg_warnings *warnings, irg_setback *setback) {
+  irg_message reply;
+  IRG_TRY(irg_worker_ask(&backend->worker, "report", NULL, IRG_NO_PARCEL, &reply, setback));
+  const json_t *list = json_object_get(reply.body, "warnings");
+  for (size_t i = 0; i < json_array_size(list); i++) {
+    IRG_PUSH(*warnings, (irg_error){0});
+    irg_wire_take_error(json_array_get(list, i), &warnings->items[warnings->count - 1]);
   }
   irg_message_free(&reply);
   return true;

@@ -43,6 +43,12 @@ IRG_MUST_USE bool irg_backend_sample(irg_backend *backend, int count, irg_result
 IRG_MUST_USE bool irg_backend_report(irg_backend *backend, bool timed, irg_result *result,
                                      irg_setback *setback);
 
+typedef IRG_VECTOR(irg_error) irg_warnings;
+
+// Adds what the backend has to say of its last execution. Free `items`.
+IRG_MUST_USE bool irg_backend_warnings(irg_backend *backend, irg_warnings *warnings,
+                                       irg_setback *setback);
+
 // Lets a backend that drives an outside compiler add its script to a case folder.
 IRG_MUST_USE bool irg_backend_write_reproducer(irg_backend *backend, const char *folder,
                                                double atol, bool *out_written,

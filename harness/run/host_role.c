@@ -246,12 +246,22 @@ static void set_source(irg_backend_reporter *reporter, const char *which) {
   json_object_set_new(((reply_reporter *)reporter)->reply, "source", irg_json_text(which));
 }
 
+static void add_warning(irg_backend_reporter *reporter, int32_t line, int32_t column,
+                        const char *message) {
+  irg_error warning;
+  irg_error_set(&warning, IRG_ERROR_INVALID, "%s", message);
+  if (line > 0) warning.location = (irg_location){line, IRG_MAX(column, 0)};
+  json_array_append_new(json_object_get(((reply_reporter *)reporter)->reply, "warnings"),
+                        irg_wire_error(&warning));
+}
+
 static bool report_figures(void *state, const irg_message *request, irg_message *reply,
                            irg_error *error) {
   (void)error;
   host *self = state;
   json_object_set_new(reply->body, "metrics", json_object());
-  reply_reporter sink = {{sizeof sink.reporter, add_metric, set_source}, reply->body};
+  json_object_set_new(reply->body, "warnings", json_array());
+  reply_reporter sink = {{sizeof sink.reporter, add_metric, set_source, add_warning}, reply->body};
   if (irg_json_get_bool(request->body, "with_memory")) {
     add_metric(&sink.reporter, "peak_memory_bytes", (double)irg_peak_memory_bytes());
   }

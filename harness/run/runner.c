@@ -82,6 +82,7 @@ static void describe_program(const json_t *program, irg_result *result) {
 static void time_alone(irg_runner *runner, irg_attempt *attempt) {
   pthread_rwlock_unlock(&runner->machine);
   pthread_rwlock_wrlock(&runner->machine);
+  runner->options->observer.on_quiet(runner->options->observer.context);
   irg_attempt_time(attempt);
   pthread_rwlock_unlock(&runner->machine);
   pthread_rwlock_rdlock(&runner->machine);

@@ -14,6 +14,7 @@ typedef struct {
   void (*on_result)(void *context, irg_result *result);  // It may set `expected`.
   void (*on_warning)(void *context, const char *line);
   void (*on_file_done)(void *context);
+  void (*on_quiet)(void *context);  // Before a case is timed, while nothing else runs.
 } irg_run_observer;
 
 typedef struct {

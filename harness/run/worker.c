@@ -115,7 +115,12 @@ static int destroy(irg_worker *worker) {
   // One that is stuck in a driver cannot die, and must not take the run with it.
   int status = 0;
   if (await_exit(worker, QUIT_GRACE_NS)) waitpid(worker->pid, &status, 0);
-  read_output(worker);
+  // A backend's clean-up process, outside the group, holds the pipe until it has done its work.
+  for (int64_t deadline = irg_now_ns() + EXIT_GRACE_NS;
+       worker->output >= 0 && irg_now_ns() < deadline;) {
+    poll(&(struct pollfd){worker->output, POLLIN, 0}, 1, LIVENESS_CHECK_MS);
+    read_output(worker);
+  }
   if (worker->output >= 0) close(worker->output);
   irg_channel_close(&worker->channel);
   worker->pid = 0;

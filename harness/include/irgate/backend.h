@@ -130,7 +130,7 @@ typedef struct irg_backend_sink {
                    const int64_t *dims);
 } irg_backend_sink;
 
-// Where `report` tells what else is known of a compiled program. Both calls copy their strings.
+// Where `report` tells what else is known of a compiled program. The calls copy their strings.
 typedef struct irg_backend_reporter {
   size_t size;
   // A figure for which lower is better, such as "artifact_bytes", for the history and the gate.
@@ -138,6 +138,9 @@ typedef struct irg_backend_reporter {
   void (*metric)(struct irg_backend_reporter *reporter, const char *name, double value);
   // Which text was compiled: "original" or "converted".
   void (*source)(struct irg_backend_reporter *reporter, const char *which);
+  // Something about the last execution that `irgate exec` should say. Line 0 is no place.
+  void (*warning)(struct irg_backend_reporter *reporter, int32_t line, int32_t column,
+                  const char *message);
 } irg_backend_reporter;
 
 typedef struct {

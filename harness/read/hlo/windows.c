@@ -102,8 +102,9 @@ static bool take_labels(hlo_parser *parser, mlir_cursor *text, const char letter
   int rank = 0;
   for (char c = mlir_peek(text); isalnum((unsigned char)c) && rank < IRG_COUNT_OF(places);
        c = mlir_peek(text)) {
-    IRG_TRY(isdigit((unsigned char)c) || c == letters[0] || c == letters[1]);
-    int slot = isdigit((unsigned char)c) ? 2 + (c - '0') : c == letters[1];
+    bool is_digit = c >= '0' && c <= '9';
+    IRG_TRY(is_digit || c == letters[0] || c == letters[1]);
+    int slot = is_digit ? 2 + (c - '0') : c == letters[1];
     seen |= 1U << slot;
     places[slot] = rank++;
     text->at++;

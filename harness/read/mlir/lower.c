@@ -181,7 +181,8 @@ static const irg_attribute *with_key(const attribute_list *attributes, irg_key k
 static bool repeats(const irg_attribute *earlier, const irg_attribute *later) {
   irg_list a = earlier->list;
   irg_list b = later->list;
-  return a.items && a.count == b.count && memcmp(a.items, b.items, a.count * sizeof *a.items) == 0;
+  return a.items && b.items && a.count == b.count &&
+         memcmp(a.items, b.items, a.count * sizeof *a.items) == 0;
 }
 
 // A positional value is the op's first enum or symbol that is still missing.
@@ -228,8 +229,8 @@ static bool convert_entries(mlir_parser *parser, const mlir_op *op,
     const irg_attribute *earlier = with_key(attributes, key);
     if (earlier && !repeats(earlier, &attribute))
       return mlir_fail_at(parser, entry->location, "%s is given twice", irg_keys[key].name);
-    if (!earlier && (irg_keys[key].form != IRG_FORM_UNIT || attribute.list.items[0]))
-      IRG_PUSH(*attributes, attribute);
+    bool is_unset = irg_keys[key].form == IRG_FORM_UNIT && !irg_list_has(attribute.list, 1);
+    if (!earlier && !is_unset) IRG_PUSH(*attributes, attribute);
   }
   return true;
 }

@@ -59,7 +59,7 @@ static bool build_region(iree_site *site, irg_region *out_region, irg_list *out_
   int64_t *loops = IRG_ARENA_NEW(&site->parser->scratch, int64_t, IRG_MAX_RANK);
   int count = given ? irg_loops_append(iree_indexed_loops(site, given), loops, 0) : 0;
   *out_indices = (irg_list){count, loops};
-  irg_value parameters[1 + IRG_MAX_RANK];
+  irg_value parameters[1 + IRG_MAX_RANK] = {0};
   irg_value indices[IRG_MAX_RANK] = {0};
   bool has_score = given && given->parameter_count == 1;
   irg_element element = has_score ? iree_element(site, given->parameters[0]) : IRG_F32;
