@@ -16,7 +16,16 @@ static void add_row(irg_table *table, const char *kind) {
   const char *state = backend.emulated ? "emulated" : "available";
   irg_table_add(table, IRG_BOLD, kind);
   irg_table_add(table, available ? IRG_GREEN : IRG_YELLOW, available ? state : "unavailable");
-  irg_table_add(table, IRG_PLAIN, available ? version : setback.error.message);
+  // A reason's further lines say how to get what is missing.
+  irg_view lines = irg_view_of(available ? version : setback.error.message);
+  for (bool is_first = true; is_first || lines.length; is_first = false) {
+    if (!is_first) irg_table_add(table, IRG_PLAIN, "");
+    if (!is_first) irg_table_add(table, IRG_PLAIN, "");
+    irg_view line = irg_view_split(&lines, '\n');
+    char *text = irg_format("%.*s", (int)line.length, line.data);
+    irg_table_add(table, IRG_PLAIN, text);
+    free(text);
+  }
   free(version);
   irg_backend_spec_free(&spec);
 }

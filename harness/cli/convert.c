@@ -7,20 +7,6 @@
 #include "reports/console.h"
 #include "suite/case.h"
 
-static bool is_stablehlo(const irg_op *op, void *error) {
-  irg_view name = irg_view_of(irg_ops[op->opcode].name);
-  if (irg_view_among(irg_view_split(&name, '.'), "stablehlo chlo")) return true;
-  irg_unsupported(error, "%s has no form in StableHLO",
-                  op->opcode == IRG_OP_PROCESS_GRID ? "a program of several processes"
-                                                    : irg_ops[op->opcode].name);
-  return irg_fail_at(error, op->location);
-}
-
-static bool make_stablehlo(irg_program *program, irg_error *error) {
-  irg_decompose_structured_ops(program->module, program->module->functions.items[0]);
-  return irg_region_walk(&program->main->body, is_stablehlo, error);
-}
-
 static bool lacks_weights(const irg_program *program) {
   for (int i = 0; i < program->inputs.count; i++) {
     if (program->inputs.items[i].role == IRG_INPUT_ELIDED) return true;
@@ -53,10 +39,11 @@ static bool convert_entry(const irg_arguments *arguments, const irg_case_file *f
   const irg_found_module *found = &file->document.modules.items[entry.module];
   if (!entry.function) *error = *found->failure;
   if (!entry.function || !irg_program_extract(found->module, entry.function, program, error) ||
-      !make_stablehlo(program, error)) {
+      !irg_make_stablehlo(program->module, program->module->functions.items[0], error)) {
     irg_document_explain(&file->document, error);
     return false;
   }
+  if (irg_flag_text(arguments, "lifted", NULL)) return true;
   if (lacks_weights(program) && !irg_flag_text(arguments, "keep-elided", NULL)) {
     return embed_generated_weights(file, &entry, options, program, error);
   }
@@ -64,13 +51,28 @@ static bool convert_entry(const irg_arguments *arguments, const irg_case_file *f
   return true;
 }
 
-static bool write_module(const char *path, const irg_program *program, irg_error *error) {
+static bool write_module(const char *path, const irg_program *program, bool with_locations,
+                         irg_error *error) {
   irg_text text = {0};
-  irg_print_program(program->main, false, &text);
+  irg_print_program(program->main, with_locations, &text);
   irg_view parts[] = {irg_view_of("module {\n"), {text.data, text.length}, irg_view_of("}\n")};
   bool ok = irg_file_write(path, parts, IRG_COUNT_OF(parts), error);
   free(text.data);
   return ok;
+}
+
+static bool write_original(const irg_arguments *arguments, const irg_case_file *file,
+                           const char *path, irg_error *error) {
+  irg_case_entry entry;
+  IRG_TRY(irg_select_function(arguments, file, &entry, error));
+  const irg_found_module *found = &file->document.modules.items[entry.module];
+  if (!found->module) {
+    *error = *found->failure;
+    irg_document_explain(&file->document, error);
+    return false;
+  }
+  irg_view parts[] = {irg_view_trim(found->text), irg_view_of("\n")};
+  return irg_file_write(path, parts, IRG_COUNT_OF(parts), error);
 }
 
 static irg_exit convert(const irg_arguments *arguments, irg_error *error) {
@@ -80,15 +82,20 @@ static irg_exit convert(const irg_arguments *arguments, irg_error *error) {
   irg_program program = {0};
   int64_t seed = 0;
   int64_t dim = 0;
-  bool ok = irg_data_flags(arguments, &seed, &dim, error) &&
-            irg_file_check_writable(output, error) &&
-            irg_find_one_source(arguments, &sources, error) &&
-            irg_open_source(sources.items, &file, error);
-  if (ok) {
+  bool lifted = irg_flag_text(arguments, "lifted", NULL);
+  bool original = irg_flag_text(arguments, "original", NULL);
+  bool ok =
+      (!lifted || !original || irg_fail(error, "--lifted and --original exclude each other")) &&
+      irg_data_flags(arguments, &seed, &dim, error) && irg_file_check_writable(output, error) &&
+      irg_find_one_source(arguments, &sources, error) &&
+      irg_open_source(sources.items, &file, error);
+  if (ok && original) {
+    ok = write_original(arguments, &file, output, error);
+  } else if (ok) {
     irg_case_options options = {sources.items[0].folder, seed, dim ? dim : sources.items[0].dim,
                                 .without_oracle = true};
     ok = convert_entry(arguments, &file, &options, &program, error) &&
-         write_module(output, &program, error);
+         write_module(output, &program, lifted, error);
   }
   irg_program_free(&program);
   irg_case_file_close(&file);
@@ -101,6 +108,8 @@ static const irg_flag flags[] = {
     IRG_FUNCTION_FLAG,
     {"output", "FILE", "Where to write; also -o (default: standard output)", false},
     {"keep-elided", NULL, "Leave elided weights elided, in place of generating them", false},
+    {"lifted", NULL, "Print what backends get: test data and weights are arguments", false},
+    {"original", NULL, "Print the module as it is written, without the log around it", false},
     IRG_SEED_FLAG,
     IRG_DIM_FLAG,
     {0},

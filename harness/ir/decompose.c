@@ -346,3 +346,17 @@ void irg_decompose_structured_ops(irg_module *module, irg_function *function) {
   irg_builder_discard(&self.builder);
   free(self.whole);
 }
+
+static bool is_stablehlo(const irg_op *op, void *error) {
+  irg_view name = irg_view_of(irg_ops[op->opcode].name);
+  if (irg_view_among(irg_view_split(&name, '.'), "stablehlo chlo")) return true;
+  irg_unsupported(error, "%s has no form in StableHLO",
+                  op->opcode == IRG_OP_PROCESS_GRID ? "a program of several processes"
+                                                    : irg_ops[op->opcode].name);
+  return irg_fail_at(error, op->location);
+}
+
+bool irg_make_stablehlo(irg_module *module, irg_function *function, irg_error *error) {
+  irg_decompose_structured_ops(module, function);
+  return irg_region_walk(&function->body, is_stablehlo, error);
+}

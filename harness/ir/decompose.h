@@ -10,4 +10,7 @@
 // elementwise and, if it reduces, ends in one commutative op.
 void irg_decompose_structured_ops(irg_module *module, irg_function *function);
 
+// The same, and then any op that is neither StableHLO's nor CHLO's is unsupported.
+IRG_MUST_USE bool irg_make_stablehlo(irg_module *module, irg_function *function, irg_error *error);
+
 #endif

@@ -1,0 +1,284 @@
+// The backend ABI over `irg_the_driver`. It is compiled into each outside compiler's backend.
+#include "irgate/backend.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "backends/adapter/driver.h"
+#include "base/file.h"
+#include "read/read.h"
+
+enum { SOURCE_AUTO, SOURCE_ORIGINAL, SOURCE_CONVERTED };
+enum { WEIGHTS_ARGUMENTS, WEIGHTS_CONSTANTS };
+
+// It is its own executable too.
+typedef struct {
+  void *compiler;
+  irg_backend_description description;
+  irg_workspace workspace;
+  int source, weights;
+
+  irg_module *module;
+  irg_submission submission;
+} adapter;
+
+static const irg_driver *const driver = &irg_the_driver;
+
+static irg_backend_code conclude(bool ok, const irg_complaint *complaint,
+                                 irg_backend_error *error) {
+  if (ok) return IRG_BACKEND_OK;
+  error->line = complaint->error.location.line;
+  error->column = complaint->error.location.column;
+  snprintf(error->message, sizeof error->message, "%s", complaint->error.message);
+  if (complaint->crashed) return IRG_BACKEND_CRASHED;
+  return complaint->error.kind == IRG_ERROR_UNSUPPORTED ? IRG_BACKEND_UNSUPPORTED
+                                                        : IRG_BACKEND_FAILED;
+}
+
+static void close_backend(void *backend) {
+  adapter *self = backend;
+  driver->close(self->compiler);
+  irg_workspace_close(&self->workspace);
+  free(self->compiler);
+  free(self);
+}
+
+static bool read_options(adapter *self, const irg_backend_options *options, irg_error *error) {
+  char *keys = irg_format("%s flag threads source weights", driver->options);
+  bool ok =
+      irg_settings_check(options, keys, error) &&
+      irg_setting_choice(options, "source", "auto original converted", &self->source, error) &&
+      irg_setting_choice(options, "weights", "arguments constants", &self->weights, error);
+  free(keys);
+  return ok;
+}
+
+static irg_backend_code open_backend(const irg_backend_options *options, void **out_backend,
+                                     irg_backend_error *error) {
+  adapter *self = IRG_NEW(adapter, 1);
+  self->compiler = irg_allocate(1, driver->state_bytes);
+  irg_complaint complaint = {0};
+  bool ok = read_options(self, options, &complaint.error) &&
+            irg_workspace_open(&self->workspace, &complaint.error);
+  if (ok) setenv("TMPDIR", self->workspace.path, true);
+  ok =
+      ok && driver->open(self->compiler, options, &self->workspace, &self->description, &complaint);
+  if (ok) {
+    *out_backend = self;
+  } else {
+    close_backend(self);
+  }
+  return conclude(ok, &complaint, error);
+}
+
+static void describe(void *backend, irg_backend_description *out_description) {
+  const adapter *self = backend;
+  out_description->version = self->description.version;
+  out_description->compiles_only = self->description.compiles_only;
+}
+
+static void withdraw(adapter *self) {
+  driver->release(self->compiler);
+  irg_submission_free(&self->submission);
+}
+
+static void release(void *executable) {
+  adapter *self = executable;
+  withdraw(self);
+  if (self->module) irg_module_free(self->module);
+  self->module = NULL;
+}
+
+static bool compile_original(adapter *self, const irg_backend_program *program,
+                             irg_complaint *complaint) {
+  const char *objection = "it cannot run without irgate";
+  if (program->original_text) {
+    irg_submit_original(program, self->module->functions.items[0], &self->submission);
+    objection = driver->objection_to(&self->submission);
+  }
+  if (!objection) return driver->compile(self->compiler, &self->submission, complaint);
+  irg_submission_free(&self->submission);
+  complaint->unreadable = true;
+  return irg_unsupported(&complaint->error, "the original text is of no use: %s", objection);
+}
+
+static bool compile_converted(adapter *self, const irg_backend_program *program,
+                              irg_complaint *complaint) {
+  irg_conversion conversion = {driver->needs_static_arguments, self->weights == WEIGHTS_CONSTANTS};
+  return irg_submit_converted(program, self->module, conversion, &self->submission,
+                              &complaint->error) &&
+         driver->compile(self->compiler, &self->submission, complaint);
+}
+
+// Our text stands in only for one that the compiler cannot read. A later failure is the compiler's
+// own, which a second try must not hide.
+static bool compile_either(adapter *self, const irg_backend_program *program,
+                           irg_complaint *complaint) {
+  if (self->source == SOURCE_CONVERTED) return compile_converted(self, program, complaint);
+  if (compile_original(self, program, complaint)) return true;
+  IRG_TRY(complaint->unreadable && self->source == SOURCE_AUTO);
+  withdraw(self);
+  *complaint = (irg_complaint){0};
+  return compile_converted(self, program, complaint);
+}
+
+typedef struct {
+  irg_location location;
+  const irg_op *found;
+} op_search;
+
+static bool is_elsewhere(const irg_op *op, void *context) {
+  op_search *search = context;
+  // Of the ops that one statement became, the last is the one that it names.
+  if (op->location.line == search->location.line) search->found = op;
+  return true;
+}
+
+static void name_op(const adapter *self, irg_complaint *complaint) {
+  op_search search = {complaint->error.location, NULL};
+  if (search.location.line)
+    irg_region_walk(&self->submission.function->body, is_elsewhere, &search);
+  if (search.found) irg_complaint_add(complaint, "op: %s", irg_ops[search.found->opcode].name);
+}
+
+static bool is_whole_file(const irg_backend_program *program) {
+  irg_text file = {0};
+  irg_error error;
+  bool is_whole = !irg_view_ends_with(irg_view_of(program->original_path), ".gz") &&
+                  irg_file_read(program->original_path, &file, &error) &&
+                  irg_view_equal(irg_view_trim((irg_view){file.data, file.length}),
+                                 irg_view_trim(irg_view_of(program->original_text)));
+  free(file.data);
+  return is_whole;
+}
+
+static void print_text_command(const adapter *self, const irg_backend_program *program,
+                               irg_text *command) {
+  irg_view lifting = irg_view_of(program->text_command);
+  if (!self->submission.is_original) {
+    irg_text_append_view(command, lifting);
+  } else if (is_whole_file(program)) {
+    irg_text_append(command, "cat ");
+    irg_text_append_shell_word(command, program->original_path);
+  } else {
+    irg_text_format(command, "%.*s--original", (int)(lifting.length - strlen("--lifted")),
+                    lifting.data);
+  }
+}
+
+static void tell_how_to_reproduce(const adapter *self, const irg_backend_program *program,
+                                  irg_backend_error *error) {
+  bool has_weights_within =
+      !self->submission.is_original && self->submission.arguments.count < (int)program->input_count;
+  if (!program->text_command || !driver->compile_command || has_weights_within) return;
+  irg_argv compiler = driver->compile_command(self->compiler, &self->submission);
+  irg_text command = {0};
+  print_text_command(self, program, &command);
+  irg_text_append(&command, " |");
+  irg_argv_print(&compiler, &command);
+  if (compiler.count && command.length < sizeof error->reproduce) {
+    memcpy(error->reproduce, command.data, command.length + 1);
+  }
+  free(command.data);
+  irg_argv_free(&compiler);
+}
+
+static const char *source_name(const adapter *self) {
+  return self->submission.is_original ? "original" : "converted";
+}
+
+static irg_backend_code compile(void *backend, const irg_backend_program *program,
+                                void **out_executable, irg_backend_error *error) {
+  adapter *self = backend;
+  irg_complaint complaint = {0};
+  self->module =
+      irg_read_program((irg_view){program->text, program->text_length}, &complaint.error);
+  if (self->module && compile_either(self, program, &complaint)) {
+    *out_executable = self;
+    return IRG_BACKEND_OK;
+  }
+  if (self->submission.text.length) {  // The compiler saw it.
+    name_op(self, &complaint);
+    irg_complaint_add(&complaint, "text: %s", source_name(self));
+    tell_how_to_reproduce(self, program, error);
+  }
+  release(self);
+  return conclude(false, &complaint, error);
+}
+
+static irg_backend_code bind_inputs(void *executable, const irg_backend_tensor *const *inputs,
+                                    irg_backend_error *error) {
+  adapter *self = executable;
+  int count = self->submission.arguments.count;
+  const irg_backend_tensor **arguments = IRG_NEW(const irg_backend_tensor *, count);
+  for (int i = 0; i < count; i++) arguments[i] = inputs[self->submission.arguments.items[i]];
+  irg_complaint complaint = {0};
+  bool ok = driver->bind(self->compiler, arguments, &complaint);
+  free((void *)arguments);
+  return conclude(ok, &complaint, error);
+}
+
+static irg_backend_code execute(void *executable, irg_backend_error *error) {
+  adapter *self = executable;
+  irg_complaint complaint = {0};
+  bool ok = driver->execute(self->compiler, &complaint);
+  if (!ok) irg_complaint_add(&complaint, "text: %s", source_name(self));
+  return conclude(ok, &complaint, error);
+}
+
+static irg_backend_code measure(void *executable, int64_t count, int64_t *out_ns,
+                                irg_backend_error *error) {
+  adapter *self = executable;
+  irg_complaint complaint = {0};
+  return conclude(driver->measure(self->compiler, count, out_ns, &complaint), &complaint, error);
+}
+
+static irg_backend_code fetch(void *executable, size_t index, irg_backend_sink *sink,
+                              irg_backend_error *error) {
+  adapter *self = executable;
+  irg_complaint complaint = {0};
+  return conclude(driver->fetch(self->compiler, (int)index, sink, &complaint), &complaint, error);
+}
+
+static void report_if_known(irg_backend_reporter *reporter, const char *name, int64_t figure) {
+  if (figure > 0) reporter->metric(reporter, name, (double)figure);
+}
+
+static void report(void *executable, irg_backend_reporter *reporter) {
+  adapter *self = executable;
+  irg_figures figures = driver->figures(self->compiler);
+  reporter->source(reporter, source_name(self));
+  report_if_known(reporter, "compile_ns", figures.compile_ns);
+  report_if_known(reporter, "artifact_bytes", figures.artifact_bytes);
+  report_if_known(reporter, "peak_memory_bytes", figures.peak_memory_bytes);
+}
+
+static irg_backend_code write_reproducer(void *backend, const char *folder, double atol,
+                                         irg_backend_error *error) {
+  adapter *self = backend;
+  irg_complaint complaint = {0};
+  irg_reproducer reproducer;
+  bool ok = irg_reproducer_start(folder, atol, &reproducer, &complaint.error) &&
+            driver->write_reproducer(self->compiler, &reproducer, &complaint.error) &&
+            irg_reproducer_finish(&reproducer, &complaint.error);
+  irg_reproducer_free(&reproducer);
+  return conclude(ok, &complaint, error);
+}
+
+const irg_backend_table *irgate_backend(void) {
+  static const irg_backend_table table = {
+      .size = sizeof table,
+      .open = open_backend,
+      .describe = describe,
+      .compile = compile,
+      .bind = bind_inputs,
+      .execute = execute,
+      .fetch = fetch,
+      .release = release,
+      .close = close_backend,
+      .measure = measure,
+      .report = report,
+      .write_reproducer = write_reproducer,
+  };
+  return &table;
+}

@@ -1,0 +1,96 @@
+#include "backends/adapter/reproducer.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "read/read.h"
+#include "tensor/npy.h"
+
+#define SCRIPT "reproduce.sh"
+
+static bool read_tensors(const char *folder, const char *stem, const irg_function *function,
+                         const irg_value *values, int count, irg_stored_tensors *tensors,
+                         irg_error *error) {
+  bool ok = true;
+  for (int i = 0; ok && i == tensors->count && i < count; i++) {
+    char *path = irg_format("%s/%s_%d.npy", folder, stem, i);
+    if (irg_path_exists(path)) {
+      irg_tensor *tensor = irg_npy_read(path, function->types[values[i]]->element, error);
+      ok = tensor != NULL;
+      if (ok) IRG_PUSH(*tensors, tensor);
+    }
+    free(path);
+  }
+  return ok;
+}
+
+static bool read_data(irg_reproducer *reproducer, const irg_document *document, irg_error *error) {
+  const irg_module *module = document->modules.items[0].module;
+  const irg_function *main = module ? irg_module_find(module, "main") : NULL;
+  if (!main || main->failure) return irg_fail(error, "%s has no readable main", document->path);
+  const irg_region *body = &main->body;
+  return read_tensors(reproducer->folder, "input", main, body->parameters, body->parameter_count,
+                      &reproducer->inputs, error) &&
+         read_tensors(reproducer->folder, "output", main, body->yields, body->yield_count,
+                      &reproducer->outputs, error);
+}
+
+bool irg_reproducer_start(const char *folder, double atol, irg_reproducer *out_reproducer,
+                          irg_error *error) {
+  *out_reproducer = (irg_reproducer){.folder = folder, .atol = atol};
+  irg_text_append(&out_reproducer->script,
+                  "#!/bin/sh\n"
+                  "# Exits with 1 while the failure shows, and with 0 once it is gone.\n"
+                  "cd \"$(dirname \"$0\")\" || exit 2\n");
+  char *path = irg_path_join(folder, "model.mlir");
+  irg_document document;
+  bool ok =
+      irg_document_read(path, &document, error) && read_data(out_reproducer, &document, error);
+  irg_document_free(&document);
+  free(path);
+  return ok;
+}
+
+void irg_reproducer_add_step(irg_reproducer *reproducer, const char *variable, const char *program,
+                             const irg_argv *arguments) {
+  irg_text *script = &reproducer->script;
+  // Not realpath: a virtual environment's python is a link, and must be run as that.
+  char *here = strchr(program, '/') && program[0] != '/' ? realpath(".", NULL) : NULL;
+  char *absolute = here ? irg_path_join(here, program) : irg_duplicate(program);
+  irg_text_format(script, "\n[ -n \"$%s\" ] || %s=", variable, variable);
+  irg_text_append_shell_word(script, absolute);
+  irg_text_format(script, "\ncommand -v \"$%s\" >/dev/null || { echo \"Set %s.\" >&2; exit 2; }\n",
+                  variable, variable);
+  irg_text_format(script, "\"$%s\"", variable);
+  for (int i = 0; i < arguments->count; i++) {
+    irg_text_append(script, i && arguments->items[i][0] == '-' ? " \\\n  " : " ");
+    irg_text_append_shell_word(script, arguments->items[i]);
+  }
+  irg_text_append(script, " || exit 1\n");
+  free(absolute);
+  free(here);
+}
+
+bool irg_reproducer_add_file(const irg_reproducer *reproducer, const char *name, irg_view bytes,
+                             irg_error *error) {
+  char *path = irg_path_join(reproducer->folder, name);
+  bool ok = irg_file_write(path, &bytes, 1, error);
+  free(path);
+  return ok;
+}
+
+bool irg_reproducer_finish(const irg_reproducer *reproducer, irg_error *error) {
+  IRG_TRY(irg_reproducer_add_file(reproducer, SCRIPT, irg_view_of(reproducer->script.data), error));
+  char *path = irg_path_join(reproducer->folder, SCRIPT);
+  bool ok = chmod(path, 0755) == 0 || irg_fail(error, "%s: %s", path, strerror(errno));
+  free(path);
+  return ok;
+}
+
+void irg_reproducer_free(irg_reproducer *reproducer) {
+  irg_tensors_free(reproducer->inputs.items, reproducer->inputs.count);
+  irg_tensors_free(reproducer->outputs.items, reproducer->outputs.count);
+  free(reproducer->script.data);
+}

@@ -1,0 +1,100 @@
+#include "backends/adapter/submission.h"
+
+#include <string.h>
+
+#include "ir/builder.h"
+#include "ir/decompose.h"
+#include "ir/print.h"
+
+irg_shape irg_shape_of_input(const irg_backend_tensor *input) {
+  irg_shape shape = {0};
+  for (int d = 0; d < input->rank; d++) irg_shape_append(&shape, input->dims[d]);
+  return shape;
+}
+
+static bool has_dynamic_arguments(const irg_function *function) {
+  for (int i = 0; i < function->body.parameter_count; i++) {
+    if (!irg_shape_is_static(&function->types[function->body.parameters[i]]->shape)) return true;
+  }
+  return false;
+}
+
+void irg_submit_original(const irg_backend_program *program, const irg_function *function,
+                         irg_submission *out_submission) {
+  *out_submission = (irg_submission){
+      .is_original = true,
+      .is_hlo = strcmp(program->original_format, "hlo") == 0,
+      .entry = program->original_entry,
+      .function = function,
+      .is_dynamic = has_dynamic_arguments(function),
+  };
+  for (int line = 1; line < program->original_line; line++) {
+    irg_text_append(&out_submission->text, "\n");
+  }
+  irg_text_append_view(&out_submission->text,
+                       (irg_view){program->original_text, program->original_length});
+  for (int i = 0; i < (int)program->original_input_count; i++)
+    IRG_PUSH(out_submission->arguments, i);
+}
+
+static void fix_argument_shapes(const irg_backend_program *program, irg_module *module,
+                                irg_function *function) {
+  const irg_type **types = IRG_ARENA_COPY(&module->arena, function->types, function->value_count);
+  for (int i = 0; i < function->body.parameter_count; i++) {
+    irg_value parameter = function->body.parameters[i];
+    irg_type *type = IRG_ARENA_COPY(&module->arena, types[parameter], 1);
+    type->shape = irg_shape_of_input(program->inputs[i]);
+    type->bounds = NULL;
+    types[parameter] = type;
+  }
+  function->types = types;
+}
+
+// The constant takes over the parameter's number.
+static irg_op constant_for(irg_module *module, irg_value parameter,
+                           const irg_backend_tensor *weight) {
+  irg_shape shape = irg_shape_of_input(weight);
+  irg_attribute *value = IRG_ARENA_NEW(&module->arena, irg_attribute, 1);
+  value->key = IRG_ATTR_VALUE;
+  value->tensor = irg_module_keep(module, irg_tensor_borrow(weight->element, &shape, weight->data));
+  return (irg_op){IRG_OP_CONSTANT, .result_count = 1, .first_result = parameter,
+                  .attribute_count = 1, .attributes = value};
+}
+
+static void choose_arguments(const irg_backend_program *program, irg_module *module,
+                             bool constant_weights, irg_submission *submission) {
+  irg_region *body = &module->functions.items[0]->body;
+  irg_value *parameters = IRG_ARENA_NEW(&module->arena, irg_value, body->parameter_count);
+  irg_op *ops = IRG_ARENA_NEW(&module->arena, irg_op, body->parameter_count + body->op_count);
+  int op_count = 0;
+  for (int i = 0; i < body->parameter_count; i++) {
+    if (constant_weights && program->inputs[i]->data) {
+      ops[op_count++] = constant_for(module, body->parameters[i], program->inputs[i]);
+    } else {
+      parameters[submission->arguments.count] = body->parameters[i];
+      IRG_PUSH(submission->arguments, i);
+    }
+  }
+  for (int i = 0; i < body->op_count; i++) ops[op_count++] = body->ops[i];
+  *body = (irg_region){
+      submission->arguments.count, op_count, body->yield_count, parameters, ops, body->yields};
+}
+
+bool irg_submit_converted(const irg_backend_program *program, irg_module *module,
+                          irg_conversion conversion, irg_submission *out_submission,
+                          irg_error *error) {
+  irg_function *function = module->functions.items[0];
+  *out_submission = (irg_submission){
+      .entry = "main", .function = function, .is_dynamic = has_dynamic_arguments(function)};
+  IRG_TRY(irg_make_stablehlo(module, function, error));
+  if (conversion.static_arguments) fix_argument_shapes(program, module, function);
+  choose_arguments(program, module, conversion.constant_weights, out_submission);
+  irg_print_program(function, true, &out_submission->text);
+  return true;
+}
+
+void irg_submission_free(irg_submission *submission) {
+  free(submission->text.data);
+  free(submission->arguments.items);
+  *submission = (irg_submission){0};
+}

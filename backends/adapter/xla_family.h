@@ -1,0 +1,26 @@
+// What the two ways to XLA share: jaxlib, and PJRT plugins.
+#ifndef IRGATE_ADAPTER_XLA_FAMILY_H
+#define IRGATE_ADAPTER_XLA_FAMILY_H
+
+#include "backends/adapter/reproducer.h"
+#include "backends/adapter/settings.h"
+#include "backends/adapter/submission.h"
+
+// Puts the options `flag` and `threads` in the environment, where XLA reads them. What XLA_FLAGS
+// held before is appended to `inherited`, for the version, since the SPEC does not record it.
+IRG_MUST_USE bool irg_xla_configure(const irg_backend_options *options, irg_text *inherited,
+                                    irg_error *error);
+
+// Why XLA cannot take this MLIR module as it stands, or NULL.
+const char *irg_xla_objection_to(const irg_submission *original);
+
+// The name that NumPy or ml_dtypes has for a type, and back.
+const char *irg_numpy_name(irg_element element);
+bool irg_element_from_numpy(const char *name, irg_element *out_element);
+
+// Reproduces through JAX, on one of its own platforms or, if `plugin` is set, on that library.
+IRG_MUST_USE bool irg_xla_write_reproducer(irg_reproducer *reproducer, const char *python,
+                                           const char *platform, const char *plugin,
+                                           irg_error *error);
+
+#endif

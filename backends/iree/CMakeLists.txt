@@ -1,0 +1,1 @@
+irgate_driver(iree)

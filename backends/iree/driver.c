@@ -1,0 +1,271 @@
+// IREE, through its command-line tools.
+#include "backends/adapter/driver.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "backends/iree/installation.h"
+#include "backends/iree/values.h"
+#include "base/file.h"
+
+#define ARTIFACT "module.vmfb"
+
+// Each measurement is a new process, so a first repetition warms it up and the second counts.
+#define BENCHMARK_REPETITIONS "--benchmark_repetitions=2"
+#define BENCHMARK_TIME "--benchmark_min_time=0.01s"
+
+typedef struct {
+  iree_installation installation;
+  const irg_workspace *workspace;
+  irg_process process;  // The latest tool.
+
+  const irg_submission *submission;
+  irg_figures figures;
+  irg_argv invocation;  // Names the module, the function and the inputs.
+  char *printed;        // The results as text, without elements, if some have dynamic shapes.
+} iree;
+
+static bool open_iree(void *state, const irg_backend_options *options,
+                      const irg_workspace *workspace, irg_backend_description *out_description,
+                      irg_complaint *complaint) {
+  iree *self = state;
+  self->workspace = workspace;
+  IRG_TRY(iree_installation_open(options, &self->installation, complaint));
+  out_description->version = self->installation.version;
+  out_description->compiles_only = self->installation.compiles_only;
+  return true;
+}
+
+static const char *objection_to(const irg_submission *original) {
+  return original->is_hlo ? "IREE does not read HLO" : NULL;
+}
+
+static bool run_tool(iree *self, iree_tool tool, irg_argv *arguments, irg_complaint *complaint) {
+  IRG_TRY(iree_run_tool(&self->installation, tool, arguments, &self->process, complaint));
+  self->figures.peak_memory_bytes =
+      IRG_MAX(self->figures.peak_memory_bytes, self->process.peak_memory_bytes);
+  return true;
+}
+
+static irg_argv compiler_arguments(const iree *self, const char *input, const char *output) {
+  irg_argv arguments = {0};
+  irg_argv_add(&arguments, "%s", input);
+  irg_argv_add(&arguments, "-o");
+  irg_argv_add(&arguments, "%s", output);
+  irg_argv_extend(&arguments, &self->installation.compile_flags);
+  return arguments;
+}
+
+static bool run_compiler(iree *self, const char *input, const char *output,
+                         irg_complaint *complaint) {
+  irg_argv arguments = compiler_arguments(self, input, output);
+  if (run_tool(self, IREE_COMPILE, &arguments, complaint)) return true;
+  IRG_TRY(iree_adopt_older_flags(&self->installation, &self->process));
+  *complaint = (irg_complaint){0};
+  arguments = compiler_arguments(self, input, output);
+  return run_tool(self, IREE_COMPILE, &arguments, complaint);
+}
+
+// Whether the front end refuses the text, which is not the same as dying of it.
+static bool is_unreadable(iree *self, const char *input, const char *output) {
+  irg_argv arguments = compiler_arguments(self, input, output);
+  irg_argv_add(&arguments, "--compile-to=input");
+  irg_complaint complaint = {0};
+  return !run_tool(self, IREE_COMPILE, &arguments, &complaint) && !complaint.crashed;
+}
+
+static bool weigh_artifact(iree *self, const char *path, irg_error *error) {
+  struct stat status;
+  if (stat(path, &status) != 0 || status.st_size == 0) {
+    return irg_fail(error, "iree-compile succeeded, but wrote nothing");
+  }
+  self->figures.compile_ns = self->process.elapsed_ns;
+  self->figures.artifact_bytes = status.st_size;
+  return true;
+}
+
+static bool compile(void *state, const irg_submission *submission, irg_complaint *complaint) {
+  iree *self = state;
+  self->submission = submission;
+  char *input = irg_path_join(self->workspace->path, IRG_MODULE_FILE);
+  char *output = irg_path_join(self->workspace->path, ARTIFACT);
+  irg_view text = irg_submission_text(submission);
+  bool written = irg_file_write(input, &text, 1, &complaint->error);
+  bool compiled = written && run_compiler(self, input, output, complaint);
+  if (written && !compiled && submission->is_original && !complaint->crashed) {
+    complaint->unreadable = is_unreadable(self, input, output);
+  }
+  bool ok = compiled && weigh_artifact(self, output, &complaint->error);
+  free(input);
+  free(output);
+  return ok;
+}
+
+static bool bind_arguments(void *state, const irg_backend_tensor *const *arguments,
+                           irg_complaint *complaint) {
+  iree *self = state;
+  irg_argv *invocation = &self->invocation;
+  irg_argv_free(invocation);
+  irg_argv_add(invocation, "--module=%s/" ARTIFACT, self->workspace->path);
+  irg_argv_add(invocation, "--function=%s", self->submission->entry);
+  irg_argv_extend(invocation, &self->installation.run_flags);
+  bool ok = true;
+  for (int i = 0; ok && i < self->submission->arguments.count; i++) {
+    irg_shape shape = irg_shape_of_input(arguments[i]);
+    irg_tensor *tensor = irg_tensor_borrow(arguments[i]->element, &shape, arguments[i]->data);
+    char *path = irg_format("%s/input_%d.bin", self->workspace->path, i);
+    ok = iree_pass_tensor(tensor, "input", NULL, path, invocation, &complaint->error);
+    free(path);
+    irg_tensor_release(tensor);
+  }
+  return ok;
+}
+
+static char *output_path(const iree *self, int index) {
+  return irg_format("%s/output_%d.bin", self->workspace->path, index);
+}
+
+// A raw file has no shape, and the tool does not print what it writes to one.
+static bool learn_shapes(iree *self, irg_complaint *complaint) {
+  irg_argv arguments = {0};
+  irg_argv_extend(&arguments, &self->invocation);
+  irg_argv_add(&arguments, "--output_max_element_count=0");
+  IRG_TRY(run_tool(self, IREE_RUN, &arguments, complaint));
+  free(self->printed);
+  self->printed = irg_text_take(&self->process.log);
+  return true;
+}
+
+static bool execute(void *state, irg_complaint *complaint) {
+  iree *self = state;
+  irg_argv arguments = {0};
+  irg_argv_extend(&arguments, &self->invocation);
+  bool all_static = true;
+  for (int i = 0; i < irg_submission_output_count(self->submission); i++) {
+    char *path = output_path(self, i);
+    unlink(path);  // That of an earlier execution must not pass for this one's.
+    irg_argv_add(&arguments, "--output=@%s", path);
+    free(path);
+    all_static &= irg_shape_is_static(&irg_submission_output(self->submission, i)->shape);
+  }
+  return run_tool(self, IREE_RUN, &arguments, complaint) &&
+         (all_static || learn_shapes(self, complaint));
+}
+
+// The tool chooses how often to run, which for a short program is more often than `count`.
+static bool measure(void *state, int64_t count, int64_t *out_ns, irg_complaint *complaint) {
+  iree *self = state;
+  char *path = irg_path_join(self->workspace->path, "benchmark.json");
+  unlink(path);
+  irg_argv arguments = {0};
+  irg_argv_extend(&arguments, &self->invocation);
+  irg_argv_add(&arguments, BENCHMARK_REPETITIONS);
+  irg_argv_add(&arguments, BENCHMARK_TIME);
+  irg_argv_add(&arguments, "--benchmark_out_format=json");
+  irg_argv_add(&arguments, "--benchmark_out=%s", path);
+  json_t *report = run_tool(self, IREE_BENCHMARK, &arguments, complaint)
+                       ? irg_json_read(path, &complaint->error)
+                       : NULL;
+  double mean_ns = 0;
+  bool ok = report && iree_read_latency(report, &mean_ns, &complaint->error);
+  *out_ns = ok ? llround(mean_ns * (double)count) : 0;
+  json_decref(report);
+  free(path);
+  return ok;
+}
+
+static bool fetch(void *state, int index, irg_backend_sink *sink, irg_complaint *complaint) {
+  iree *self = state;
+  const irg_type *type = irg_submission_output(self->submission, index);
+  irg_shape shape = type->shape;
+  IRG_TRY(irg_shape_is_static(&shape) ||
+          iree_find_shape(irg_view_of(self->printed), index, &shape, &complaint->error));
+  char *path = output_path(self, index);
+  bool ok = iree_read_output(path, type->element, &shape, sink, &complaint->error);
+  free(path);
+  return ok;
+}
+
+static irg_figures figures(void *state) { return ((iree *)state)->figures; }
+
+static void release(void *state) {
+  iree *self = state;
+  irg_workspace_empty(self->workspace);
+  irg_process_free(&self->process);
+  irg_argv_free(&self->invocation);
+  free(self->printed);
+  self->printed = NULL;
+  self->figures = (irg_figures){0};
+}
+
+static void close_iree(void *state) { iree_installation_free(&((iree *)state)->installation); }
+
+static irg_argv compile_command(void *state, const irg_submission *submission) {
+  (void)submission;
+  const iree *self = state;
+  irg_argv command = {0};
+  irg_argv arguments = compiler_arguments(self, "-", "/dev/null");
+  irg_argv_add(&command, "%s", self->installation.tools[IREE_COMPILE]);
+  irg_argv_extend(&command, &arguments);
+  irg_argv_free(&arguments);
+  return command;
+}
+
+static bool pass_stored(const irg_reproducer *reproducer, const irg_stored_tensors *tensors,
+                        const char *flag, const char *stem, irg_argv *arguments, irg_error *error) {
+  bool ok = true;
+  for (int i = 0; ok && i < tensors->count; i++) {
+    char *name = irg_format("%s_%d.bin", stem, i);
+    ok = iree_pass_tensor(tensors->items[i], flag, reproducer->folder, name, arguments, error);
+    free(name);
+  }
+  return ok;
+}
+
+static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error *error) {
+  const iree *self = state;
+  const iree_installation *installation = &self->installation;
+  irg_argv arguments = compiler_arguments(self, "model.mlir", ARTIFACT);
+  irg_reproducer_add_step(reproducer, "IREE_COMPILE", installation->tools[IREE_COMPILE],
+                          &arguments);
+  irg_argv_free(&arguments);
+  if (installation->compiles_only) return true;
+
+  irg_argv_add(&arguments, "--module=" ARTIFACT);
+  irg_argv_add(&arguments, "--function=main");
+  irg_argv_extend(&arguments, &installation->run_flags);
+  bool ok =
+      pass_stored(reproducer, &reproducer->inputs, "input", "input", &arguments, error) &&
+      pass_stored(reproducer, &reproducer->outputs, "expected_output", "output", &arguments, error);
+  static const irg_element inexact[] = {IRG_F16, IRG_F32, IRG_F64, IRG_BF16};
+  for (int k = 0; k < IRG_COUNT_OF(inexact); k++) {
+    bool occurs = false;
+    for (int i = 0; i < reproducer->outputs.count; i++)
+      occurs |= reproducer->outputs.items[i]->element == inexact[k];
+    if (occurs)
+      irg_argv_add(&arguments, "--expected_%s_threshold=%.9g", irg_element_name(inexact[k]),
+                   reproducer->atol);
+  }
+  irg_reproducer_add_step(reproducer, "IREE_RUN_MODULE", installation->tools[IREE_RUN], &arguments);
+  irg_argv_free(&arguments);
+  return ok;
+}
+
+const irg_driver irg_the_driver = {
+    .options = "bin target mode device run_flag",
+    .state_bytes = sizeof(iree),
+    .open = open_iree,
+    .objection_to = objection_to,
+    .compile = compile,
+    .bind = bind_arguments,
+    .execute = execute,
+    .measure = measure,
+    .fetch = fetch,
+    .figures = figures,
+    .release = release,
+    .close = close_iree,
+    .compile_command = compile_command,
+    .write_reproducer = write_reproducer,
+};

@@ -1,0 +1,218 @@
+#include "backends/iree/installation.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+
+#define HOW_TO_GET                                                                                \
+  "Get IREE with `pip install iree-base-compiler iree-base-runtime`, and name its folder, as in " \
+  "iree:bin=venv/bin"
+
+#define GPU_FLAG "--iree-rocm-target"
+#define OLDER_GPU_FLAG "--iree-hip-target"
+
+static const struct {
+  const char *name, *package_folder;
+} tools[IREE_TOOL_COUNT] = {
+    [IREE_COMPILE] = {"iree-compile", "iree/compiler/_mlir_libs"},
+    [IREE_RUN] = {"iree-run-module", "iree/_runtime_libs"},
+    [IREE_BENCHMARK] = {"iree-benchmark-module", "iree/_runtime_libs"},
+};
+
+const char *iree_tool_name(iree_tool tool) { return tools[tool].name; }
+
+static bool is_pip_launcher(const char *path) {
+  char head[1024] = {0};
+  FILE *stream = fopen(path, "re");
+  if (!stream) return false;
+  bool is_script = fread(head, 1, sizeof head - 1, stream) > 2 && strncmp(head, "#!", 2) == 0;
+  fclose(stream);
+  return is_script && strstr(head, "\nfrom iree.") && strstr(head, ".__main__ import main");
+}
+
+// pip installs a Python script in front of each tool, whose start would count as compile time and
+// which hides signals. Returns the tool behind it, to free, or NULL.
+static char *look_behind_launcher(const char *launcher, iree_tool tool) {
+  if (!is_pip_launcher(launcher)) return NULL;
+  char *folder = irg_path_parent(launcher);
+  irg_text pattern = {0};
+  for (const char *at = folder; *at; at++) {
+    irg_text_format(&pattern, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+  }
+  irg_text_format(&pattern, "/../lib/python*/*-packages/%s/%s", tools[tool].package_folder,
+                  tools[tool].name);
+  glob_t found = {0};
+  bool is_sure = glob(pattern.data, 0, NULL, &found) == 0 && found.gl_pathc == 1;
+  char *path = is_sure ? realpath(found.gl_pathv[0], NULL) : NULL;
+  globfree(&found);
+  free(pattern.data);
+  free(folder);
+  return path;
+}
+
+static char *find_tool(const char *bin, iree_tool tool) {
+  char *name = bin ? irg_path_join(bin, tools[tool].name) : irg_duplicate(tools[tool].name);
+  char *path = irg_find_executable(name);
+  free(name);
+  return path;
+}
+
+bool iree_run_tool(const iree_installation *installation, iree_tool tool, irg_argv *arguments,
+                   irg_process *process, irg_complaint *complaint) {
+  const char *path = installation->tools[tool];
+  char *native = path ? look_behind_launcher(path, tool) : NULL;
+  irg_argv command = {0};
+  irg_argv_add(&command, "%s", native ? native : path ? path : "");
+  irg_argv_extend(&command, arguments);
+  bool ok =
+      (path || irg_fail(&complaint->error, "this IREE has no %s", tools[tool].name)) &&
+      irg_process_start(process, &command, false, &complaint->error) &&
+      (irg_process_wait(process) || irg_complain_of_process(complaint, tools[tool].name, process));
+  irg_argv_free(&command);
+  irg_argv_free(arguments);
+  free(native);
+  return ok;
+}
+
+static bool run_with(const iree_installation *installation, iree_tool tool, const char *argument,
+                     irg_process *process, irg_complaint *complaint) {
+  irg_argv arguments = {0};
+  irg_argv_add(&arguments, "%s", argument);
+  return iree_run_tool(installation, tool, &arguments, process, complaint);
+}
+
+// "IREE compiler version 3.8.0rc20250923 @ 192e1ba..."
+static char *version_in(irg_view output) {
+  for (irg_view rest = output; rest.length;) {
+    irg_view line = irg_view_trim(irg_view_split(&rest, '\n'));
+    if (!irg_view_consume(&line, "IREE compiler version ")) continue;
+    irg_view release = irg_view_split(&line, ' ');
+    enum { SHORT_COMMIT = 9 };
+    if (!irg_view_consume(&line, "@ ")) return irg_format("IREE %.*s", IRG_VIEW_ARGS(release));
+    return irg_format("IREE %.*s @ %.*s", IRG_VIEW_ARGS(release),
+                      (int)IRG_MIN(line.length, SHORT_COMMIT), line.data);
+  }
+  return irg_duplicate("IREE of an unknown version");
+}
+
+static bool read_version(iree_installation *installation, irg_complaint *complaint) {
+  irg_process process = {0};
+  bool ok = run_with(installation, IREE_COMPILE, "--version", &process, complaint);
+  if (ok) installation->version = version_in(irg_process_log(&process));
+  irg_process_free(&process);
+  return ok;
+}
+
+static bool check_for_gpu(const iree_installation *installation, irg_complaint *complaint) {
+  irg_process process = {0};
+  bool found = run_with(installation, IREE_RUN, "--list_devices=hip", &process, complaint) &&
+               irg_view_contains(irg_process_log(&process), "hip://");
+  irg_process_free(&process);
+  *complaint = (irg_complaint){0};
+  return found || irg_fail(&complaint->error,
+                           "IREE finds no AMD GPU here; add mode=compile to stop after compiling");
+}
+
+// `name` has no dashes in front. LLVM takes a flag with one or with two.
+static bool has_flag(const irg_argv *flags, irg_view name) {
+  for (int i = 0; i < flags->count; i++) {
+    irg_view flag = irg_view_of(flags->items[i] + strspn(flags->items[i], "-"));
+    if (irg_view_equal(irg_view_split(&flag, '='), name)) return true;
+  }
+  return false;
+}
+
+// The user's flags replace ours of the same name, since some would add up.
+static void merge_flags(irg_argv *ours, const irg_argv *theirs, irg_argv *out_flags) {
+  for (int i = 0; i < ours->count; i++) {
+    irg_view flag = irg_view_of(ours->items[i] + strlen("--"));
+    if (!has_flag(theirs, irg_view_split(&flag, '=')))
+      irg_argv_add(out_flags, "%s", ours->items[i]);
+  }
+  irg_argv_extend(out_flags, theirs);
+  irg_argv_free(ours);
+}
+
+static void choose_compile_flags(const irg_backend_options *options, const char *gpu,
+                                 irg_argv *out_flags) {
+  irg_argv ours = {0};
+  irg_argv theirs = {0};
+  irg_settings_collect(options, "flag", &theirs);
+  if (!has_flag(&theirs, irg_view_of("iree-hal-target-backends"))) {
+    irg_argv_add(&ours, "--iree-hal-target-device=%s", gpu ? "hip" : "local");
+    if (!gpu) irg_argv_add(&ours, "--iree-hal-local-target-device-backends=llvm-cpu");
+  }
+  if (!gpu) irg_argv_add(&ours, "--iree-llvmcpu-target-cpu=host");
+  if (gpu && !has_flag(&theirs, irg_view_of(&OLDER_GPU_FLAG[2])))
+    irg_argv_add(&ours, GPU_FLAG "=%s", gpu);
+  irg_argv_add(&ours, "--iree-input-demote-f64-to-f32=false");
+  merge_flags(&ours, &theirs, out_flags);
+  irg_argv_free(&theirs);
+}
+
+static void choose_run_flags(const irg_backend_options *options, const char *gpu, int threads,
+                             irg_argv *out_flags) {
+  irg_argv ours = {0};
+  irg_argv theirs = {0};
+  irg_settings_collect(options, "run_flag", &theirs);
+  irg_argv_add(&ours, "--device=%s", irg_setting(options, "device", gpu ? "hip" : "local-task"));
+  if (threads) irg_argv_add(&ours, "--task_topology_group_count=%d", threads);
+  merge_flags(&ours, &theirs, out_flags);
+  irg_argv_free(&theirs);
+}
+
+bool iree_adopt_older_flags(iree_installation *installation, const irg_process *refusal) {
+  IRG_TRY(
+      irg_view_contains(irg_process_log(refusal), "Unknown command line argument '" GPU_FLAG "="));
+  irg_argv *flags = &installation->compile_flags;
+  for (int i = 0; i < flags->count; i++) {
+    irg_view value = irg_view_of(flags->items[i]);
+    if (!irg_view_consume(&value, GPU_FLAG "=")) continue;
+    char *older = irg_format(OLDER_GPU_FLAG "=%s", value.data);
+    free(flags->items[i]);
+    flags->items[i] = older;
+    return true;
+  }
+  return false;
+}
+
+static bool find_tools(const irg_backend_options *options, iree_installation *installation,
+                       irg_complaint *complaint) {
+  const char *bin = irg_setting(options, "bin", NULL);
+  for (int tool = 0; tool < IREE_TOOL_COUNT; tool++) {
+    installation->tools[tool] = find_tool(bin, tool);
+    bool is_needed = tool == IREE_COMPILE || (tool == IREE_RUN && !installation->compiles_only);
+    if (installation->tools[tool] || !is_needed) continue;
+    return irg_fail(&complaint->error, "there is no %s in %s\n" HOW_TO_GET, tools[tool].name,
+                    bin ? bin : "PATH");
+  }
+  return true;
+}
+
+bool iree_installation_open(const irg_backend_options *options, iree_installation *installation,
+                            irg_complaint *complaint) {
+  int mode = 0;
+  int threads = 0;
+  IRG_TRY(irg_setting_choice(options, "mode", "run compile", &mode, &complaint->error) &&
+          irg_setting_threads(options, &threads, &complaint->error));
+  installation->compiles_only = mode == 1;
+  const char *target = irg_setting(options, "target", "cpu");
+  const char *gpu = strncmp(target, "gfx", strlen("gfx")) == 0 ? target : NULL;
+  if (!gpu && strcmp(target, "cpu") != 0) {
+    return irg_fail(&complaint->error, "target is cpu or an AMD GPU such as gfx942, not '%s'",
+                    target);
+  }
+  choose_compile_flags(options, gpu, &installation->compile_flags);
+  choose_run_flags(options, gpu, threads, &installation->run_flags);
+  return find_tools(options, installation, complaint) && read_version(installation, complaint) &&
+         (!gpu || installation->compiles_only || check_for_gpu(installation, complaint));
+}
+
+void iree_installation_free(iree_installation *installation) {
+  for (int tool = 0; tool < IREE_TOOL_COUNT; tool++) free(installation->tools[tool]);
+  free(installation->version);
+  irg_argv_free(&installation->compile_flags);
+  irg_argv_free(&installation->run_flags);
+}

@@ -1,0 +1,33 @@
+// An installation of IREE, and the flags that a SPEC gives its tools.
+#ifndef IRGATE_IREE_INSTALLATION_H
+#define IRGATE_IREE_INSTALLATION_H
+
+#include "backends/adapter/complaint.h"
+#include "backends/adapter/settings.h"
+
+typedef enum { IREE_COMPILE, IREE_RUN, IREE_BENCHMARK, IREE_TOOL_COUNT } iree_tool;
+
+typedef struct {
+  char *tools[IREE_TOOL_COUNT];  // Their paths; NULL for those that are missing.
+  char *version;
+  bool compiles_only;
+  irg_argv compile_flags, run_flags;
+} iree_installation;
+
+const char *iree_tool_name(iree_tool tool);
+
+// Free it in either case.
+IRG_MUST_USE bool iree_installation_open(const irg_backend_options *options,
+                                         iree_installation *installation, irg_complaint *complaint);
+void iree_installation_free(iree_installation *installation);
+
+// Runs a tool to its end, and frees the arguments.
+IRG_MUST_USE bool iree_run_tool(const iree_installation *installation, iree_tool tool,
+                                irg_argv *arguments, irg_process *process,
+                                irg_complaint *complaint);
+
+// If the compiler has just refused a flag of ours that older releases know by another name, takes
+// that name from now on.
+bool iree_adopt_older_flags(iree_installation *installation, const irg_process *refusal);
+
+#endif

@@ -1,0 +1,192 @@
+"""Compiles and runs programs with the jaxlib of whichever Python starts it. driver.c is its client.
+
+Each message on descriptor 3 is a JSON object after its length in eight bytes. A program's text or
+the elements of tensors follow it raw. A reply with "status" is a refusal, worded as XLA does.
+"""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+try:
+    import jax
+    import jax.extend
+    import jaxlib.version
+    import numpy as np
+    from jaxlib import xla_client
+except ImportError as missing:
+    sys.exit(f"error: {missing}")
+
+CHANNEL = 3
+
+Message = dict[str, Any]
+
+WARM_UP = """
+func.func @main(%x: tensor<f32>) -> tensor<f32> {
+  %y = stablehlo.add %x, %x : tensor<f32>
+  return %y : tensor<f32>
+}
+"""
+
+
+class UnreadableError(Exception):
+    """XLA's front end does not take the text."""
+
+
+def private(*names: str) -> Any:
+    """The first of these MODULE:ATTRIBUTE... that exists. They move between releases of jaxlib."""
+    for name in names:
+        module, *attributes = name.split(":")
+        with suppress(ImportError, AttributeError):
+            found = importlib.import_module(module)
+            for attribute in attributes:
+                found = getattr(found, attribute)
+            return found
+    raise UnreadableError(f"this jaxlib has no {names[0]}")
+
+
+def converter(name: str) -> Any:
+    return private(f"jaxlib._jax:mlir:{name}", f"jaxlib.xla_extension:mlir:{name}")
+
+
+def from_hlo(text: bytes) -> Any:
+    parse = private(
+        "jaxlib._hlo:hlo_module_from_text",
+        "jaxlib._jax:hlo_module_from_text",
+        "jaxlib.xla_extension:hlo_module_from_text",
+    )
+    return converter("hlo_to_stablehlo")(parse(text.decode()).as_serialized_hlo_module_proto())
+
+
+def with_static_shapes(text: bytes) -> Any:
+    """Sizes that depend on data stay dynamic, for the compiler to take or refuse."""
+    return converter("refine_polymorphic_shapes")(text, validate_static_shapes=False)
+
+
+def peak_memory_bytes() -> int:
+    with suppress(OSError):
+        for line in Path("/proc/self/status").read_text().splitlines():
+            if line.startswith("VmHWM:"):
+                return 1024 * int(line.split()[1])
+    return 0
+
+
+def forget_peak_memory() -> None:
+    """The peak must not depend on the programs that came before."""
+    with suppress(ImportError, OSError, AttributeError):
+        importlib.import_module("ctypes").CDLL(None).malloc_trim(0)
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
+
+
+class Server:
+    def __init__(self) -> None:
+        os.set_inheritable(CHANNEL, False)
+        self.requests = os.fdopen(CHANNEL, "rb")
+        self.replies = os.fdopen(os.dup(CHANNEL), "wb")
+        self.backend: Any = None
+        self.imported: Any = None
+        self.executable: Any = None
+        self.inputs: list[Any] = []
+        self.buffers: list[Any] = []
+        self.outputs: list[Any] = []
+        self.attachment: Any = b""
+
+    def load(self, program: Any) -> Any:
+        options = xla_client.CompileOptions()
+        if not hasattr(self.backend, "compile_and_load"):
+            return self.backend.compile(program, options)
+        devices = xla_client.DeviceList(tuple(self.backend.devices()[:1]))
+        return self.backend.compile_and_load(program, devices, options)
+
+    def do_open(self, _: Message) -> Message:
+        jax.config.update("jax_enable_x64", True)
+        self.backend = jax.extend.backend.get_backend()
+        self.load(WARM_UP)  # Or the first program would pay for starting LLVM.
+        return {"version": jaxlib.version.__version__, "device": self.backend.devices()[0].device_kind}
+
+    def do_import(self, request: Message) -> Message:
+        """A step of its own, so that the client can tell when it is the importer that aborts."""
+        self.imported = self.requests.read(request["bytes"])
+        forget_peak_memory()
+        start = time.perf_counter_ns()
+        if request["is_hlo"]:
+            self.imported = from_hlo(self.imported)
+        elif request["is_dynamic"]:
+            self.imported = with_static_shapes(self.imported)
+        return {"ns": time.perf_counter_ns() - start}
+
+    def do_compile(self, _: Message) -> Message:
+        start = time.perf_counter_ns()
+        self.executable = self.load(self.imported)
+        return {"ns": time.perf_counter_ns() - start}
+
+    def do_bind(self, request: Message) -> Message:
+        # All is read before anything can fail, to stay in step with the client.
+        data = [self.requests.read(each["bytes"]) for each in request["inputs"]]
+        self.inputs = [
+            np.frombuffer(data[i], each["dtype"]).reshape(each["shape"])
+            for i, each in enumerate(request["inputs"])
+        ]
+        self.buffers = [self.upload(array) for array in self.inputs]
+        return {}
+
+    @staticmethod
+    def upload(array: Any) -> Any:
+        return jax.device_put(array).block_until_ready()
+
+    def do_execute(self, request: Message) -> Message:
+        total = 0
+        for _ in range(request["count"]):
+            self.outputs = []
+            for i, buffer in enumerate(self.buffers):
+                if buffer.is_deleted():  # The program asked for it to be donated.
+                    self.buffers[i] = self.upload(self.inputs[i])
+            start = time.perf_counter_ns()
+            self.outputs = self.executable.execute(self.buffers)
+            for output in self.outputs:
+                output.block_until_ready()
+            total += time.perf_counter_ns() - start
+        return {"ns": total, "outputs": len(self.outputs)}
+
+    def do_fetch(self, request: Message) -> Message:
+        array = np.asarray(self.outputs[request["index"]])
+        self.attachment = array.tobytes()
+        return {"dtype": array.dtype.name, "shape": array.shape}
+
+    def do_figures(self, _: Message) -> Message:
+        figures = {"peak_memory_bytes": peak_memory_bytes()}
+        with suppress(RuntimeError, AttributeError):  # Not every executable can be serialized.
+            figures["artifact_bytes"] = len(self.backend.serialize_executable(self.executable))
+        return figures
+
+    def do_release(self, _: Message) -> Message:
+        self.imported = self.executable = None
+        self.inputs, self.buffers, self.outputs = [], [], []
+        return {}
+
+    def answer(self, request: Message) -> Message:
+        try:
+            reply: Message = getattr(self, "do_" + request["verb"])(request)
+        except Exception as error:  # jaxlib raises several unrelated classes.
+            return {"status": str(error) or repr(error)}
+        return reply
+
+    def serve(self) -> None:
+        while length := int.from_bytes(self.requests.read(8), "little"):
+            self.attachment = b""
+            reply = json.dumps(self.answer(json.loads(self.requests.read(length)))).encode()
+            self.replies.write(len(reply).to_bytes(8, "little") + reply)
+            self.replies.write(self.attachment)
+            self.replies.flush()
+
+
+if __name__ == "__main__":
+    Server().serve()

@@ -1,0 +1,61 @@
+// Other programs, run as children. Arguments reach them as they are, with no shell in between.
+//
+// Nothing here has a time limit: a child stays in the caller's process group, so it ends with the
+// worker that started it.
+#ifndef IRGATE_BASE_PROCESS_H
+#define IRGATE_BASE_PROCESS_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+// A program and its arguments. Zero-initialise it.
+typedef IRG_VECTOR(char *) irg_argv;
+
+void irg_argv_add(irg_argv *argv, const char *format, ...) IRG_PRINTF(2, 3);
+void irg_argv_extend(irg_argv *argv, const irg_argv *more);
+void irg_argv_free(irg_argv *argv);
+
+// Appends each word after a space, quoted for a shell if need be.
+void irg_argv_print(const irg_argv *argv, irg_text *text);
+
+// The path of an executable file, to free, or NULL. A name without a slash is looked up in PATH.
+char *irg_find_executable(const char *name);
+
+// The child's end of its channel.
+enum { IRG_PROCESS_CHANNEL = 3 };
+
+// Zero-initialise it. Starting it again forgets the earlier child.
+typedef struct {
+  pid_t pid;  // 0 once it has ended.
+  int output, channel;
+  int64_t start_ns;
+  irg_text log;  // Its standard output and error. Of a flood, only the start and the end are kept.
+
+  // Once it has ended:
+  int exit_code, signal;  // One of them is 0.
+  int64_t elapsed_ns;
+  int64_t peak_memory_bytes;  // Of it or of its largest descendant.
+} irg_process;
+
+// With a channel, the child has a socket to us as descriptor IRG_PROCESS_CHANNEL.
+IRG_MUST_USE bool irg_process_start(irg_process *process, const irg_argv *argv, bool with_channel,
+                                    irg_error *error);
+
+// These fail only once the child has ended or hung up.
+IRG_MUST_USE bool irg_process_send(irg_process *process, const void *bytes, size_t count);
+IRG_MUST_USE bool irg_process_receive(irg_process *process, void *out_bytes, size_t count);
+
+// Hangs up, waits for the child's end, and tells whether it exited with 0.
+bool irg_process_wait(irg_process *process);
+
+// Kills the child if it still runs.
+void irg_process_free(irg_process *process);
+
+static inline irg_view irg_process_log(const irg_process *process) {
+  return (irg_view){process->log.data ? process->log.data : "", process->log.length};
+}
+
+#endif
