@@ -1,0 +1,1 @@
+irgate_driver(pjrt ${CMAKE_DL_LIBS})
