@@ -115,7 +115,11 @@ static void sum_up(const irg_judge *judge) {
   if (gate->regressions.count) {
     qsort(gate->regressions.items, gate->regressions.count, sizeof(irg_change), worst_first);
   }
-  find_missing_shards(gate, &past->runs.items[judge->last_run]);
+  const irg_past_run *run = &past->runs.items[judge->last_run];
+  find_missing_shards(gate, run);
+  for (int i = run->first_shard; i < run->end_shard; i++) {
+    gate->was_machine_slow |= judge->shifts[i] && judge->shifts[i]->ratio > 1;
+  }
 }
 
 irg_gate irg_gate_judge(const irg_past *past, irg_gate_options options) {
@@ -136,6 +140,28 @@ irg_gate irg_gate_judge(const irg_past *past, irg_gate_options options) {
 bool irg_gate_passes(const irg_gate *gate) {
   return gate->regressions.count == 0 && gate->missing_shards.count == 0 &&
          gate->series_count > 0 && !(gate->options.requires_history && gate->unjudged.count);
+}
+
+irg_replayed_run *irg_gate_replay(const irg_gate *gate) {
+  const irg_past *past = gate->past;
+  irg_replayed_run *runs = IRG_NEW(irg_replayed_run, past->runs.count);
+  for (int i = 0; i < gate->changes.count; i++) {
+    const irg_change *change = &gate->changes.items[i];
+    if (change->state == IRG_CHANGE_IMPROVEMENT) continue;
+    runs[change->detected].raised++;
+    int end = change->ended >= 0 ? change->ended : past->runs.count;
+    for (int run = change->detected; run < end; run++) {
+      runs[run].regressions += irg_change_fails_run(past, change, run);
+    }
+    if (change->ended < 0) continue;
+    runs[end].accepted += change->state == IRG_CHANGE_ACCEPTED;
+    runs[end].mended += change->state != IRG_CHANGE_ACCEPTED;
+  }
+  for (int run = 0; run < past->runs.count; run++) {
+    runs[run].passes = runs[run].regressions == 0 && irg_run_is_whole(past, run);
+  }
+  runs[past->runs.count - 1].passes = irg_gate_passes(gate);
+  return runs;
 }
 
 void irg_gate_free(irg_gate *gate) {

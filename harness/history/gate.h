@@ -92,6 +92,7 @@ typedef struct {
   irg_series_list excused;  // They were over their limit by no more than a slow machine explains.
   irg_series_list failing;  // Their result is unexpected, but no worse than it has always been.
   int series_count;
+  bool was_machine_slow;  // In any of its shards.
 
   irg_arena arena;
 } irg_gate;
@@ -99,6 +100,17 @@ typedef struct {
 // The past has at least one run, and outlives the gate.
 irg_gate irg_gate_judge(const irg_past *past, irg_gate_options options);
 bool irg_gate_passes(const irg_gate *gate);
+
+// How the gate judges one of the past's runs, given the acceptances made since.
+typedef struct {
+  int regressions;
+  int raised, mended, accepted;  // In this run. Those withdrawn or rebased count as mended.
+  bool passes;
+} irg_replayed_run;
+
+// One for each run. Free them.
+irg_replayed_run *irg_gate_replay(const irg_gate *gate);
+
 void irg_gate_free(irg_gate *gate);
 
 #endif

@@ -26,6 +26,9 @@ IRG_MUST_USE bool irg_history_set_calibration(irg_history *history, int64_t cali
                                               irg_error *error);
 IRG_MUST_USE bool irg_history_finish_run(irg_history *history, irg_error *error);
 
+// Records a finished run with all its results, or nothing.
+IRG_MUST_USE bool irg_history_add_run(irg_history *history, irg_run *run, irg_error *error);
+
 typedef struct {
   int64_t id;
   const char *time, *commit, *branch, *machine;  // `commit` is "" if not known.

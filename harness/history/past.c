@@ -125,7 +125,7 @@ static irg_status status_at(sqlite3_stmt *row, int column) {
 }
 
 static const char results_query[] =
-    "SELECT series, program, status, expected, budget_used, latency_ns, compile_ns,"
+    "SELECT series, program, status, expected, budget_used, latency_quartile_ns, compile_ns,"
     "  peak_memory_bytes, metrics FROM results WHERE shard = ? ORDER BY series";
 
 enum { SERIES, PROGRAM, STATUS, EXPECTED, BUDGET, LATENCY, COMPILE, MEMORY, METRICS };
@@ -159,6 +159,14 @@ static void read_result(sqlite3_stmt *row, void *context) {
   read_cost(series, IRG_KIND_COMPILE_TIME, row, COMPILE);
   read_cost(series, IRG_KIND_MEMORY, row, MEMORY);
   read_metrics(self, series, (const char *)sqlite3_column_text(row, METRICS));
+}
+
+static void read_explanation(sqlite3_stmt *row, void *context) {
+  reader *self = context;
+  irg_series *series = seek_series(self, sqlite3_column_int64(row, 0));
+  if (!series) return;
+  series->message = text_at(self, row, 1);
+  series->reproduce = text_at(self, row, 2);
 }
 
 // The run after which an acceptance takes effect, or -1. One made on another branch than the
@@ -218,6 +226,23 @@ static bool read_runs(irg_history *history, reader *self, int64_t run_id, irg_er
   return true;
 }
 
+static bool read_contents(irg_history *history, reader *self, irg_error *error) {
+  const irg_past_shard *shard = &self->past->shards.items[self->shard];
+  irg_sql_value id = IRG_SQL_INTEGER(shard->id);
+  IRG_TRY(irg_database_query(history,
+                             "SELECT label, kind, options, version, execution = 'emulated' "
+                             "FROM backends WHERE shard = ? ORDER BY rowid",
+                             &id, 1, read_backend, self, error));
+  self->cursor = 0;
+  IRG_TRY(irg_database_query(history, results_query, &id, 1, read_result, self, error));
+  self->cursor = 0;
+  return shard->run < self->past->runs.count - 1 ||
+         irg_database_query(history,
+                            "SELECT series, message, reproduce FROM results "
+                            "WHERE shard = ? AND status != 'pass' ORDER BY series",
+                            &id, 1, read_explanation, self, error);
+}
+
 static bool read_all(irg_history *history, reader *self, int64_t run_id, irg_error *error) {
   IRG_TRY(read_runs(history, self, run_id, error));
   IRG_TRY(irg_database_query(
@@ -226,13 +251,7 @@ static bool read_all(irg_history *history, reader *self, int64_t run_id, irg_err
       NULL, 0, read_series, self, error));
   if (self->by_id.count) qsort(self->by_id.items, self->by_id.count, sizeof(series_entry), by_id);
   for (self->shard = 0; self->shard < self->past->shards.count; self->shard++) {
-    irg_sql_value shard = IRG_SQL_INTEGER(self->past->shards.items[self->shard].id);
-    IRG_TRY(irg_database_query(history,
-                               "SELECT label, kind, options, version, execution = 'emulated' "
-                               "FROM backends WHERE shard = ? ORDER BY rowid",
-                               &shard, 1, read_backend, self, error));
-    self->cursor = 0;
-    IRG_TRY(irg_database_query(history, results_query, &shard, 1, read_result, self, error));
+    IRG_TRY(read_contents(history, self, error));
   }
   self->cursor = 0;
   return irg_database_query(history,

@@ -71,6 +71,7 @@ typedef struct {
   IRG_VECTOR(irg_point) points;  // Oldest first, and at most one for each run.
   IRG_VECTOR(irg_track) tracks;
   IRG_VECTOR(irg_acceptance) acceptances;
+  const char *message, *reproduce;  // Of its result in the last run; either may be NULL.
 } irg_series;
 
 // Either may be NULL.

@@ -28,6 +28,10 @@ double irg_median(double *values, int count) {
   return count % 2 ? upper : (select_rank(values, count / 2, count / 2 - 1) + upper) / 2;
 }
 
+double irg_lower_quartile(double *values, int count) {
+  return select_rank(values, count, (count - 1) / 4);
+}
+
 double irg_robust_deviation(double *values, int count, double centre) {
   const double normal_quartile = 0.6744897501960817;
   for (int i = 0; i < count; i++) values[i] = fabs(values[i] - centre);

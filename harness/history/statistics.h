@@ -5,6 +5,10 @@
 // These reorder `values`, of which there is at least one.
 double irg_median(double *values, int count);
 
+// Interference only ever adds time, so this is what the gate judges of a run's samples: it stands
+// until three in four are disturbed.
+double irg_lower_quartile(double *values, int count);
+
 // The standard deviation, were the values normal, from their median distance to `centre`. It
 // overwrites them.
 double irg_robust_deviation(double *values, int count, double centre);

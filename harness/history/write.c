@@ -1,8 +1,10 @@
 // Recording a run as it goes.
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "history/database.h"
+#include "history/statistics.h"
 
 // A time that the run states, spelled so that times sort as text; else the present.
 #define TIME_OR_NOW(parameter) "strftime('%Y-%m-%dT%H:%M:%fZ', coalesce(" parameter ", 'now'))"
@@ -143,6 +145,15 @@ static char *format_samples(const irg_result *result) {
   return text;
 }
 
+static int64_t quartile_ns(const irg_result *result) {
+  int count = result->samples_ns.count;
+  double *samples = IRG_NEW(double, count);
+  for (int i = 0; i < count; i++) samples[i] = (double)result->samples_ns.items[i];
+  double quartile = irg_lower_quartile(samples, count);
+  free(samples);
+  return llround(quartile);
+}
+
 static bool insert_result(irg_history *history, const irg_run *run, const irg_result *result,
                           irg_error *error) {
   int64_t series = 0;
@@ -167,6 +178,7 @@ static bool insert_result(irg_history *history, const irg_run *run, const irg_re
       irg_sql_nonzero(result->compile_ns),
       irg_sql_nonzero(result->peak_memory_bytes),
       irg_sql_nonzero(timed ? irg_result_median_ns(result) : 0),
+      irg_sql_nonzero(timed ? quartile_ns(result) : 0),
       irg_sql_nonzero(result->batch),
       IRG_SQL_TEXT(samples),
       IRG_SQL_TEXT(result->message),
@@ -180,9 +192,9 @@ static bool insert_result(irg_history *history, const irg_run *run, const irg_re
   bool ok = irg_database_run(
       history,
       "INSERT INTO results (shard, series, program, file, status, phase, expected, oracle, "
-      "max_abs, budget_used, compile_ns, peak_memory_bytes, latency_ns, batch, samples_ns, "
-      "message, metrics, source, generated, expectation, reproduce, localize) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "max_abs, budget_used, compile_ns, peak_memory_bytes, latency_ns, latency_quartile_ns, "
+      "batch, samples_ns, message, metrics, source, generated, expectation, reproduce, localize) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       values, IRG_COUNT_OF(values), NULL, error);
   free(samples);
   free(metrics);
@@ -205,4 +217,13 @@ bool irg_history_set_calibration(irg_history *history, int64_t calibration_ns, i
 bool irg_history_finish_run(irg_history *history, irg_error *error) {
   return irg_database_run(history, "UPDATE shards SET finished = " IRG_SQL_NOW " WHERE id = ?",
                           IRG_SQL_VALUES(IRG_SQL_INTEGER(history->shard)), NULL, error);
+}
+
+bool irg_history_add_run(irg_history *history, irg_run *run, irg_error *error) {
+  IRG_TRY(irg_database_begin(history, error));
+  bool ok = insert_run(history, run, error);
+  for (int i = 0; ok && i < run->results.count; i++) {
+    ok = insert_result(history, run, &run->results.items[i], error);
+  }
+  return irg_database_end(history, ok && irg_history_finish_run(history, error), error);
 }

@@ -58,8 +58,9 @@ CREATE TABLE results (
   budget_used REAL,
   compile_ns INTEGER,
   peak_memory_bytes INTEGER,
-  latency_ns INTEGER,
+  latency_quartile_ns INTEGER,
   metrics TEXT,
+  latency_ns INTEGER,
   phase TEXT NOT NULL,
   file TEXT NOT NULL,
   oracle TEXT,
@@ -91,7 +92,7 @@ CREATE TABLE acceptances (
 CREATE VIEW measurements AS
   SELECT run, time, commit_id, branch, series.machine, case_name, backend, version, options,
          status, phase, max_abs, budget_used, compile_ns, peak_memory_bytes, latency_ns,
-         samples_ns, metrics, fingerprint, message
+         latency_quartile_ns, samples_ns, metrics, fingerprint, message
   FROM results
   JOIN shards ON shards.id = results.shard
   JOIN runs ON runs.id = shards.run
@@ -116,12 +117,12 @@ INSERT INTO series VALUES
 INSERT INTO programs VALUES
   (1, '2c26b46b68ffc68ff99b453c1d30413413422d706483bfa0f98a5e886266e7ae', 1, '{"add":["f32"]}');
 INSERT INTO results VALUES
-  (1, 1, 1, 'pass', 1, 0.25, 41000, 4096000, 200, '{"artifact_bytes":2048}', 'compare',
+  (1, 1, 1, 'pass', 1, 0.25, 41000, 4096000, 199, '{"artifact_bytes":2048}', 200, 'compare',
    'ops/add.mlir', 'reference', 1.0e-7, 50, '[199,200,204]', 'original', 'input 0', NULL, NULL, NULL,
    NULL),
-  (1, 2, NULL, 'error', 1, NULL, NULL, NULL, NULL, NULL, 'read', 'ops/broken.mlir', NULL, NULL, NULL,
+  (1, 2, NULL, 'error', 1, NULL, NULL, NULL, NULL, NULL, NULL, 'read', 'ops/broken.mlir', NULL, NULL, NULL,
    NULL, NULL, NULL, 'not exported yet', 'ops/broken.mlir: error: the file is empty', NULL, NULL),
-  (2, 1, 1, 'fail', 0, 9e999, NULL, NULL, NULL, NULL, 'compare', 'ops/add.mlir', 'reference', 3.5,
+  (2, 1, 1, 'fail', 0, 9e999, NULL, NULL, NULL, NULL, NULL, 'compare', 'ops/add.mlir', 'reference', 3.5,
    NULL, NULL, NULL, NULL, NULL, 'output 0: 1 of 4 elements differ', 'irgate run ops/add.mlir',
    'irgate localize ops/add.mlir --backend cpu');
 INSERT INTO acceptances VALUES

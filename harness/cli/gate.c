@@ -1,0 +1,91 @@
+// irgate gate
+#include "reports/gate.h"
+
+#include "cli/history_flags.h"
+#include "net/notify.h"
+
+static bool write_reports(const irg_report_files *files, const irg_gate *gate, bool replays,
+                          irg_error *error) {
+  IRG_TRY(!files->junit || irg_write_report(files->junit, irg_gate_junit(gate), error));
+  IRG_TRY(!files->markdown || irg_write_report(files->markdown, irg_gate_markdown(gate), error));
+  if (!files->json) return true;
+  json_t *document = irg_gate_json(gate);
+  if (replays) irg_gate_json_add_replay(document, gate);
+  bool ok = irg_json_write(files->json, document, error);
+  json_decref(document);
+  return ok;
+}
+
+// A failure is only a warning: a chat service must not decide a verdict.
+static void notify(const char *url, const irg_gate *gate) {
+  char *text = irg_gate_notification(gate);
+  irg_error error;
+  fflush(stdout);
+  if (!irg_notify(url, text, &error)) {
+    irg_error_prefix(&error, "warning");
+    irg_console console = irg_console_on(stderr);
+    irg_console_lines(&console, IRG_YELLOW, 0, error.message);
+  }
+  free(text);
+}
+
+static irg_exit report(const irg_arguments *arguments, const irg_report_files *files,
+                       const irg_gate *gate, irg_error *error) {
+  bool replays = irg_flag_text(arguments, "replay", NULL) != NULL;
+  // The files come first: a pager that is closed early ends this process.
+  bool written = write_reports(files, gate, replays, error);
+  irg_console console = irg_console_on(files->take_stdout ? stderr : stdout);
+  if (replays) irg_report_replay(&console, gate);
+  irg_report_gate(&console, gate);
+  const char *url = irg_flag_text(arguments, "notify", NULL);
+  if (url) notify(url, gate);
+  if (!written) return IRG_EXIT_UNABLE;
+  return irg_gate_passes(gate) ? IRG_EXIT_OK : IRG_EXIT_UNEXPECTED;
+}
+
+static irg_exit run(const irg_arguments *arguments, irg_error *error) {
+  irg_report_files files;
+  if (!irg_history_report_files(arguments, &files, error)) return IRG_EXIT_UNABLE;
+  irg_past past;
+  irg_gate gate;
+  irg_exit outcome = irg_judge_by_flags(arguments, &past, &gate, error)
+                         ? report(arguments, &files, &gate, error)
+                         : IRG_EXIT_UNABLE;
+  irg_gate_free(&gate);
+  irg_past_free(&past);
+  return outcome;
+}
+
+static const irg_flag flags[] = {
+    IRG_DB_FLAG,
+    IRG_RUN_FLAG,
+    IRG_BASELINE_FLAG,
+    IRG_LEAST_EFFECT_FLAG,
+    {"require-history", NULL, "Also fail if a series has too little history to be judged", false},
+    {"replay", NULL, "Also show how each earlier run of the baseline is judged", false},
+    IRG_JSON_FLAG,
+    IRG_JUNIT_FLAG,
+    IRG_MARKDOWN_FLAG,
+    {"notify", "URL", "Post a summary to a Slack-compatible webhook", false},
+    {0},
+};
+
+const irg_command irg_gate_command = {
+    .name = "gate",
+    .operands = "",
+    .summary = "Judge the latest run against the history of the baseline branch",
+    .details =
+        "A regression is a worse status, a vanished case, or a rise in error, latency, compile "
+        "time,\n"
+        "memory or a backend's metric that the series' noise does not explain. It fails every "
+        "gate\n"
+        "until it is mended or accepted. The exit code is 0 if there is none, 1 if there is one "
+        "or\n"
+        "the run is incomplete, and 2 if the history could not be read.",
+    .flags = flags,
+    .examples =
+        "irgate gate\n"
+        "irgate gate --db nightly.db --junit gate.xml --markdown summary.md\n"
+        "irgate gate --baseline release --least-effect 5 --replay",
+    .run = run,
+};

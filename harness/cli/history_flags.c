@@ -1,0 +1,48 @@
+#include "cli/history_flags.h"
+
+#include "base/file.h"
+
+bool irg_least_effect_flag(const irg_arguments *arguments, double *out_share, irg_error *error) {
+  const char *text = irg_flag_text(arguments, "least-effect", NULL);
+  *out_share = IRG_DEFAULT_LEAST_EFFECT;
+  if (!text) return true;
+  char *end = NULL;
+  double percent = strtod(text, &end);
+  if (end[*end == '%'] || !(percent >= 0.1 && percent <= 1000)) {
+    return irg_fail(error, "--least-effect takes a percentage from 0.1 to 1000, not '%s'", text);
+  }
+  *out_share = percent / 100;
+  return true;
+}
+
+bool irg_judge_by_flags(const irg_arguments *arguments, irg_past *out_past, irg_gate *out_gate,
+                        irg_error *error) {
+  *out_past = (irg_past){0};
+  *out_gate = (irg_gate){0};
+  irg_gate_options options = {.requires_history =
+                                  irg_flag_text(arguments, "require-history", NULL) != NULL};
+  int64_t run = 0;
+  IRG_TRY(irg_flag_integer(arguments, "run", 1, INT64_MAX, &run, error) &&
+          irg_least_effect_flag(arguments, &options.least_effect, error));
+  irg_history *history = irg_history_open(irg_flag_text(arguments, "db", IRG_DEFAULT_HISTORY),
+                                          IRG_HISTORY_READ, error);
+  const char *baseline = irg_flag_text(arguments, "baseline", IRG_DEFAULT_BASELINE);
+  bool ok = history && irg_history_read_past(history, run, baseline, out_past, error);
+  irg_history_close(history);
+  if (ok) *out_gate = irg_gate_judge(out_past, options);
+  return ok;
+}
+
+bool irg_history_report_files(const irg_arguments *arguments, irg_report_files *out_files,
+                              irg_error *error) {
+  return irg_report_files_read(arguments, out_files, error) &&
+         irg_report_files_spare(out_files, irg_flag_text(arguments, "db", IRG_DEFAULT_HISTORY),
+                                "the history", error);
+}
+
+bool irg_write_report(const char *path, char *text, irg_error *error) {
+  irg_view whole = irg_view_of(text);
+  bool ok = irg_file_write(path, &whole, 1, error);
+  free(text);
+  return ok;
+}

@@ -1,0 +1,32 @@
+// What the commands that judge a history have in common: their flags, and their reports.
+#ifndef IRGATE_CLI_HISTORY_FLAGS_H
+#define IRGATE_CLI_HISTORY_FLAGS_H
+
+#include "cli/report_files.h"
+#include "history/gate.h"
+
+#define IRG_RUN_FLAG \
+  { "run", "ID", "The run to judge (default: the latest)", false }
+#define IRG_BASELINE_FLAG                                                                  \
+  {                                                                                        \
+    "baseline", "BRANCH",                                                                  \
+        "The branch whose runs are the history (default: " IRG_DEFAULT_BASELINE ")", false \
+  }
+#define IRG_LEAST_EFFECT_FLAG \
+  { "least-effect", "PERCENT", "A smaller change does not count (default: 2)", false }
+
+IRG_MUST_USE bool irg_least_effect_flag(const irg_arguments *arguments, double *out_share,
+                                        irg_error *error);
+
+// Reads the past that --db, --run and --baseline name, and judges it. Free both in either case.
+IRG_MUST_USE bool irg_judge_by_flags(const irg_arguments *arguments, irg_past *out_past,
+                                     irg_gate *out_gate, irg_error *error);
+
+// Reads --json, --junit and --markdown, none of which may overwrite the history.
+IRG_MUST_USE bool irg_history_report_files(const irg_arguments *arguments,
+                                           irg_report_files *out_files, irg_error *error);
+
+// Writes the text, and frees it.
+IRG_MUST_USE bool irg_write_report(const char *path, char *text, irg_error *error);
+
+#endif

@@ -1,0 +1,113 @@
+// Removing old runs, but never the evidence of a regression that still fails a gate.
+#include "history/database.h"
+#include "history/upkeep.h"
+
+enum { POINTS_OF_EVIDENCE = 30 };
+
+static bool list_doomed(irg_history *history, const irg_prune_rules *rules, irg_error *error) {
+  int64_t is_time = 1;
+  IRG_TRY(irg_database_run(
+      history, "SELECT ?1 IS NULL OR (?1 GLOB '[0-9][0-9][0-9][0-9]-*' AND julianday(?1) NOT NULL)",
+      IRG_SQL_VALUES(IRG_SQL_TEXT(rules->before)), &is_time, error));
+  if (!is_time) {
+    return irg_fail(error, "'%s' is not a date such as 2026-01-31 or 2026-01-31T02:00:00Z",
+                    rules->before);
+  }
+  IRG_TRY(
+      irg_database_script(history, "CREATE TEMP TABLE doomed (run INTEGER PRIMARY KEY)", error));
+  return irg_database_run(
+      history,
+      "INSERT INTO doomed SELECT id FROM"
+      "  (SELECT *, row_number() OVER (PARTITION BY branch ORDER BY time DESC, id DESC) AS place"
+      "   FROM runs) "
+      "WHERE place > ?1 AND (?2 IS NULL OR julianday(time) < julianday(?2))"
+      "  AND (?3 = 0 OR julianday(time) < julianday('now') - ?3) AND (?4 IS NULL OR branch GLOB "
+      "?4)",
+      IRG_SQL_VALUES(IRG_SQL_INTEGER(rules->keep), IRG_SQL_TEXT(rules->before),
+                     IRG_SQL_INTEGER(rules->days), IRG_SQL_TEXT(rules->branch)),
+      NULL, error);
+}
+
+// The first run that a standing regression rests on, if it fails one of the runs from `first_kept`.
+static int first_evidence(const irg_past *past, const irg_change *change, int first_kept) {
+  if (change->state != IRG_CHANGE_STANDING) return first_kept;
+  for (int run = past->runs.count - 1; run >= first_kept; run--) {
+    if (!irg_change_fails_run(past, change, run)) continue;
+    int point = irg_series_point_by(change->series, change->earliest);
+    if (change->kind > IRG_KIND_MISSING) point = IRG_MAX(point - POINTS_OF_EVIDENCE + 1, 0);
+    return change->series->points.items[point].run;
+  }
+  return first_kept;
+}
+
+static bool spare_evidence(irg_history *history, const char *baseline, int *out_spared,
+                           irg_error *error) {
+  int64_t latest = 0;
+  int64_t doomed = 0;
+  irg_sql_value branch = IRG_SQL_TEXT(baseline);
+  IRG_TRY(irg_database_run(
+      history, "SELECT id FROM runs WHERE branch = ? ORDER BY time DESC, id DESC LIMIT 1", &branch,
+      1, &latest, error));
+  IRG_TRY(irg_database_run(history,
+                           "SELECT count(*) FROM doomed JOIN runs ON id = run WHERE branch = ?",
+                           &branch, 1, &doomed, error));
+  if (doomed == 0) return true;
+  irg_past past;
+  bool ok = irg_history_read_past(history, latest, baseline, &past, error);
+  if (ok) {
+    // Every rule dooms a branch's oldest runs first.
+    irg_gate gate =
+        irg_gate_judge(&past, (irg_gate_options){.least_effect = IRG_DEFAULT_LEAST_EFFECT});
+    int first = (int)doomed;
+    for (int i = 0; i < gate.changes.count; i++) {
+      int evidence = first_evidence(&past, &gate.changes.items[i], (int)doomed);
+      first = IRG_MIN(first, evidence);
+    }
+    irg_gate_free(&gate);
+    *out_spared = (int)doomed - first;
+    for (int run = first; ok && run < doomed; run++) {
+      ok = irg_database_run(history, "DELETE FROM doomed WHERE run = ?",
+                            IRG_SQL_VALUES(IRG_SQL_INTEGER(past.runs.items[run].id)), NULL, error);
+    }
+  }
+  irg_past_free(&past);
+  return ok;
+}
+
+static const char removal[] =
+    "DELETE FROM results WHERE shard IN (SELECT id FROM shards WHERE run IN doomed);"
+    "DELETE FROM backends WHERE shard IN (SELECT id FROM shards WHERE run IN doomed);"
+    "DELETE FROM shards WHERE run IN doomed;"
+    "DELETE FROM runs WHERE id IN doomed;"
+    "DELETE FROM series WHERE NOT EXISTS (SELECT 1 FROM results WHERE series = series.id);"
+    "DELETE FROM acceptances WHERE series NOT IN (SELECT id FROM series);"
+    "DELETE FROM programs WHERE id NOT IN (SELECT program FROM results WHERE program NOT NULL);";
+
+static bool prune(irg_history *history, const irg_prune_rules *rules, irg_pruning *pruning,
+                  irg_error *error) {
+  int64_t removed = 0;
+  int64_t all = 0;
+  IRG_TRY(list_doomed(history, rules, error) &&
+          spare_evidence(history, rules->baseline, &pruning->spared, error) &&
+          irg_database_run(history, "SELECT count(*) FROM doomed", NULL, 0, &removed, error) &&
+          irg_database_run(history, "SELECT count(*) FROM runs", NULL, 0, &all, error));
+  pruning->removed = (int)removed;
+  pruning->left = (int)(all - removed);
+  IRG_TRY(rules->is_dry || removed == 0 || irg_database_script(history, removal, error));
+  return irg_database_script(history, "DROP TABLE doomed", error);
+}
+
+bool irg_history_prune(irg_history *history, const irg_prune_rules *rules, irg_pruning *out_pruning,
+                       irg_error *error) {
+  *out_pruning = (irg_pruning){0};
+  // To enforce its keys, SQLite would read every result again for each program that goes.
+  IRG_TRY(irg_database_script(history, "PRAGMA foreign_keys = OFF", error));
+  bool ok = irg_database_begin(history, error) &&
+            irg_database_end(history, prune(history, rules, out_pruning, error), error);
+  sqlite3_exec(history->connection, "PRAGMA foreign_keys = ON", NULL, NULL, NULL);
+  return ok;
+}
+
+bool irg_history_compact(irg_history *history, irg_error *error) {
+  return irg_database_script(history, "VACUUM", error);
+}

@@ -1,0 +1,34 @@
+// Changes to a history other than recording a run. It is open for writing, and each is all or
+// nothing.
+#ifndef IRGATE_HISTORY_UPKEEP_H
+#define IRGATE_HISTORY_UPKEEP_H
+
+#include "history/gate.h"
+
+// Records that these regressions of the past's last run are intended.
+IRG_MUST_USE bool irg_history_accept(irg_history *history, const irg_past *past,
+                                     const irg_changes *regressions, const char *reason,
+                                     irg_error *error);
+
+// A run goes only if every rule that is set lets it.
+typedef struct {
+  int64_t keep;        // This many of each branch's latest runs stay.
+  const char *before;  // An ISO 8601 date or time, or NULL.
+  int64_t days;        // Runs younger than this stay.
+  const char *branch;  // A glob, or NULL.
+  const char *baseline;
+  bool is_dry;
+} irg_prune_rules;
+
+typedef struct {
+  int removed, left;
+  int spared;  // Without them the gate would forget a regression.
+} irg_pruning;
+
+IRG_MUST_USE bool irg_history_prune(irg_history *history, const irg_prune_rules *rules,
+                                    irg_pruning *out_pruning, irg_error *error);
+
+// Gives the space that pruning freed back to the file system.
+IRG_MUST_USE bool irg_history_compact(irg_history *history, irg_error *error);
+
+#endif
