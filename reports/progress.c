@@ -11,8 +11,8 @@ static bool has_bar(const irg_progress *progress) {
   return progress->console.is_terminal && progress->files_done < progress->file_count;
 }
 
-static void erase_bar(const irg_progress *progress) {
-  if (progress->console.is_terminal) fputs("\r\033[K", progress->console.stream);
+void irg_progress_erase(const irg_console *console) {
+  if (console->is_terminal) fputs("\r\033[K", console->stream);
 }
 
 static int terminal_columns(FILE *stream) {
@@ -20,27 +20,30 @@ static int terminal_columns(FILE *stream) {
   return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
 }
 
+void irg_progress_step(const irg_console *console, double share, const char *text) {
+  if (!console->is_terminal) {
+    fprintf(console->stream, "%s\n", text);
+    return;
+  }
+  // A line that wraps could not be erased.
+  int columns = terminal_columns(console->stream);
+  int cells = IRG_MIN(BAR_CELLS, columns / 3);
+  irg_text bar = {0};
+  for (int i = 0; i < cells; i++) irg_text_append(&bar, i + 1 <= share * cells ? "█" : "░");
+  irg_progress_erase(console);
+  irg_console_write(console, IRG_DIM, bar.data ? bar.data : "");
+  fprintf(console->stream, " %.*s", IRG_MAX(columns - cells - 2, 0), text);
+  fflush(console->stream);
+  free(bar.data);
+}
+
 static void show(irg_progress *progress) {
-  FILE *stream = progress->console.stream;
   irg_phrase state = irg_phrase_of("%d of %s done; %s so far", progress->files_done,
                                    irg_count_phrase(progress->file_count, "file").text,
                                    irg_tally_phrase(progress->counts).text);
   progress->shown_ns = irg_now_ns();
-  if (!progress->console.is_terminal) {
-    fprintf(stream, "%s\n", state.text);
-    return;
-  }
-  // A line that wraps could not be erased.
-  int columns = terminal_columns(stream);
-  int cells = IRG_MIN(BAR_CELLS, columns / 3);
-  int64_t filled = (int64_t)cells * progress->files_done / progress->file_count;
-  irg_text bar = {0};
-  for (int i = 0; i < cells; i++) irg_text_append(&bar, i < filled ? "█" : "░");
-  erase_bar(progress);
-  irg_console_write(&progress->console, IRG_DIM, bar.data ? bar.data : "");
-  fprintf(stream, " %.*s", IRG_MAX(columns - cells - 2, 0), state.text);
-  fflush(stream);
-  free(bar.data);
+  irg_progress_step(&progress->console, (double)progress->files_done / progress->file_count,
+                    state.text);
 }
 
 static void show_if_due(irg_progress *progress) {
@@ -69,7 +72,7 @@ void irg_progress_result(irg_progress *progress, const irg_run *run, const irg_r
 }
 
 void irg_progress_warning(irg_progress *progress, const char *text) {
-  erase_bar(progress);
+  irg_progress_erase(&progress->console);
   irg_console_lines(&progress->console, IRG_YELLOW, 0, text);
   if (has_bar(progress)) show(progress);
 }
@@ -80,6 +83,6 @@ void irg_progress_file_done(irg_progress *progress) {
 }
 
 void irg_progress_finish(irg_progress *progress) {
-  erase_bar(progress);
+  irg_progress_erase(&progress->console);
   fflush(progress->console.stream);
 }

@@ -19,6 +19,10 @@ void irg_progress_result(irg_progress *progress, const irg_run *run, const irg_r
 void irg_progress_warning(irg_progress *progress, const char *text);
 void irg_progress_file_done(irg_progress *progress);
 
+// For a search: a bar that is `share` full on a terminal, and elsewhere a line.
+void irg_progress_step(const irg_console *console, double share, const char *text);
+void irg_progress_erase(const irg_console *console);
+
 // Removes the bar. Warnings may still follow.
 void irg_progress_finish(irg_progress *progress);
 

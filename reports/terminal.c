@@ -228,6 +228,11 @@ static void print_origins(const irg_console *console, const irg_run *run) {
 }
 
 void irg_report_summary(const irg_console *console, const irg_run *run, const char *history_path) {
+  if (run->is_spare_shard) {
+    irg_console_write(console, IRG_GREEN, "OK");
+    fputs(": there are more shards than files, and none is left for this one.\n", console->stream);
+    return;
+  }
   if (run->results.count == 0) {
     irg_console_write(console, IRG_RED, "FAILED");
     fputs(run->filter ? ": no case matches the filter.\n" : ": no case was found.\n",

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/system.h"
 #include "cli/case_flags.h"
+#include "cli/fleet.h"
 #include "cli/provenance.h"
 #include "cli/report_files.h"
 #include "history/calibration.h"
@@ -24,8 +25,9 @@ typedef struct {
   bool allowed[IRG_STATUS_COUNT];
   IRG_VECTOR(irg_backend_spec) specs;
   irg_run_options options;
-  char *commit, *branch, *machine;
+  char *commit, *branch, *machine, *run_key;
 
+  irg_discovery discovery;
   irg_sources sources;
   irg_runner *runner;
   irg_history *history;
@@ -109,6 +111,11 @@ static void describe_run(session *self, const irg_arguments *arguments) {
   self->run.commit = self->commit = flag_or(arguments, "commit", irg_detect_commit);
   self->run.branch = self->branch = flag_or(arguments, "branch", irg_detect_branch);
   self->run.machine = self->machine = flag_or(arguments, "machine", irg_machine_description);
+  const char *key = irg_flag_text(arguments, "run-key", NULL);
+  self->run.run_key = self->run_key = key ? irg_duplicate(key) : irg_detect_run_key(self->commit);
+  self->run.shard_number = self->discovery.share.shard_number;
+  self->run.shard_count = self->discovery.share.shard_count;
+  self->run.is_spare_shard = self->sources.count == 0 && self->discovery.count_in_all_shards > 0;
   self->run.filter = self->options.filter;
   self->run.seed = (int64_t)self->options.cases.seed;
   self->run.dim = self->options.cases.dim;
@@ -179,8 +186,7 @@ static bool get_ready(session *self, const irg_arguments *arguments, irg_error *
     IRG_TRY(self->expectations && irg_report_files_spare(&self->files, self->expectations_path,
                                                          "the expectations", error));
   }
-  IRG_TRY(
-      irg_discover(arguments->operands.items, arguments->operands.count, &self->sources, error));
+  IRG_TRY(irg_find_share(arguments, &self->discovery, &self->sources, error));
   self->runner = irg_runner_open(&self->options, &self->run, error);
   IRG_TRY(self->runner);
   describe_run(self, arguments);
@@ -251,7 +257,8 @@ static irg_exit perform(session *self, irg_error *error) {
                   self->history_error.message);
     return IRG_EXIT_UNABLE;
   }
-  bool good = self->run.results.count > 0 && irg_run_count_unexpected(&self->run) == 0;
+  bool good = (self->run.results.count > 0 || self->run.is_spare_shard) &&
+              irg_run_count_unexpected(&self->run) == 0;
   return good ? IRG_EXIT_OK : IRG_EXIT_UNEXPECTED;
 }
 
@@ -266,6 +273,7 @@ static irg_exit run(const irg_arguments *arguments, irg_error *error) {
   free(self.specs.items);
   irg_expectations_free(self.expectations);
   free(self.probes_ns.items);
+  free(self.run_key);
   free(self.commit);
   free(self.branch);
   free(self.machine);
@@ -287,6 +295,9 @@ static const irg_flag flags[] = {
     IRG_MARKDOWN_FLAG,
     {"support", NULL, "Show each backend's support by op and element type", false},
     IRG_DB_FLAG,
+    IRG_SHARD_FLAG,
+    IRG_RUN_KEY_FLAG,
+    IRG_OFFLINE_FLAG,
     {"no-db", NULL, "Record nothing", false},
     {"commit", "ID", "The compiler's commit (default: from the CI, else from git)", false},
     {"branch", "NAME", "Its branch (default: from the CI, else from git, else local)", false},

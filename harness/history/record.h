@@ -68,7 +68,8 @@ typedef struct {
   int64_t seed, dim;
   const char *time;               // ISO 8601, or NULL for now.
   const char *run_key;            // What joins shards, or NULL.
-  int shard_number, shard_count;  // From 1; both are 0 for a whole run.
+  int shard_number, shard_count;  // From 1; both are 0 or 1 for a whole run.
+  bool is_spare_shard;            // It has no file, because the others took them all.
   int64_t calibration_ns;         // How long a fixed probe took on this machine, or 0.
   int64_t duration_ns;
   IRG_VECTOR(irg_backend_record) backends;

@@ -79,13 +79,20 @@ static void append_excerpt(irg_view line, size_t column, irg_text *text) {
   const char *first = caret - IRG_MIN(caret - trimmed.data, BEFORE);
   const char *last = first + IRG_MIN(end - first, WIDTH);
 
-  irg_text_append(text, "\n");
-  size_t line_start = text->length;
   irg_text_append(text, first > trimmed.data ? "    ... " : "    ");
   irg_text_append_printable(text, irg_view_between(first, caret));
-  int indent = (int)(text->length - line_start);
+  int indent = (int)text->length;
   irg_text_append_printable(text, irg_view_between(caret, last));
   irg_text_format(text, "%s\n%*s^", last < end ? " ..." : "", indent, "");
+}
+
+char *irg_document_excerpt(const irg_document *document, irg_location location) {
+  irg_view rest = {document->text.data, document->text.length};
+  for (int line = 1; line < location.line && rest.length; line++) irg_view_split(&rest, '\n');
+  irg_text text = {0};
+  if (location.line)
+    append_excerpt(irg_view_split(&rest, '\n'), IRG_MAX(location.column, 1) - 1, &text);
+  return irg_text_take(&text);
 }
 
 void irg_document_explain(const irg_document *document, irg_error *error) {
@@ -95,10 +102,9 @@ void irg_document_explain(const irg_document *document, irg_error *error) {
   if (location.line) irg_text_format(&text, ":%d:%d", location.line, location.column);
   irg_text_format(&text, ": error: %s", error->message);
 
-  irg_view rest = {document->text.data, document->text.length};
-  for (int line = 1; line < location.line && rest.length; line++) irg_view_split(&rest, '\n');
-  if (location.line)
-    append_excerpt(irg_view_split(&rest, '\n'), IRG_MAX(location.column, 1) - 1, &text);
+  char *excerpt = irg_document_excerpt(document, location);
+  if (excerpt[0]) irg_text_format(&text, "\n%s", excerpt);
+  free(excerpt);
   irg_error_set(error, error->kind, "%s", text.data);
   error->location = location;
   free(text.data);

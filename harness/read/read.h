@@ -30,6 +30,9 @@ IRG_MUST_USE bool irg_document_parse(const char *path, irg_view text, irg_docume
                                      irg_error *error);
 void irg_document_free(irg_document *document);
 
+// That line of the document, indented, and a caret under the column; "" if there is none. Free it.
+char *irg_document_excerpt(const irg_document *document, irg_location location);
+
 // Rewrites an error of any stage as "PATH:LINE:COLUMN: error: MESSAGE", followed by that line of
 // the document and a caret; as "PATH: error: MESSAGE" if it has no location. Call it once for an
 // error.

@@ -64,8 +64,7 @@ static void judge_outputs(irg_attempt *attempt, int backend, const char *occasio
     blame(attempt, backend, wrong ? IRG_PHASE_COMPARE : IRG_PHASE_EXECUTE, occasion, &setback);
     return;
   }
-  bool is_reference = attempt->backends[backend].is_reference ||
-                      strcmp(attempt->backends[backend].spec->kind, "reference") == 0;
+  bool is_reference = attempt->backends[backend].is_reference;
   irg_verdict verdict;
   bool judged = irg_examiner_judge(attempt->examiner, outputs, is_reference, &verdict, &setback);
   irg_parcel_close(&outputs);

@@ -37,6 +37,7 @@ bool irg_pack_program(const irg_prepared *prepared, irg_message *program, irg_er
                 irg_wire_bytes(original->format), "entry", irg_wire_bytes(original->entry),
                 "input_count", original->input_count, "line", original->line, "text_command",
                 text_command(original)));
+  json_object_set_new(program->body, "is_kernel", json_boolean(prepared->is_kernel));
   bool ok = irg_parcel_pack(tensors, count + 2, &program->parcel, error);
   irg_tensors_free(tensors, count + 2);
   free(original_text.data);

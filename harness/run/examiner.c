@@ -34,6 +34,7 @@ irg_case_options irg_options_for_source(const irg_case_options *flags, const irg
   irg_case_options options = *flags;
   options.folder = source->folder;
   if (!options.dim) options.dim = source->dim;
+  options.bounds = irg_bounds_or(flags->bounds, source->bounds);
   return options;
 }
 

@@ -28,6 +28,11 @@ struct irg_runner {
   irg_results *results;  // By source.
 };
 
+bool irg_filter_matches(const char *glob, const char *name) {
+  // A name with brackets in it, copied from a report, should find itself.
+  return !glob || strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
+}
+
 static void warn(irg_runner *runner, const char *line) {
   const irg_run_observer *observer = &runner->options->observer;
   pthread_mutex_lock(&runner->observer_lock);
@@ -124,32 +129,17 @@ static void run_case(job *self, int index, irg_result *results) {
   irg_message_free(&program);
 }
 
-static bool matches(const char *glob, const char *name) {
-  // A name with brackets in it, copied from a report, should find itself.
-  return !glob || strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
-}
-
-// Whether the glob may match `name` followed by a suffix. If not, the file need not be read.
-static bool may_match_within(const char *glob, const char *name) {
-  if (!glob) return true;
-  size_t literal = strcspn(glob, "*?[\\");
-  size_t length = strlen(name);
-  if (literal > length) return strncmp(glob, name, length) == 0 && glob[length] == '#';
-  return strncmp(glob, name, literal) == 0 && (glob[literal] || literal == length);
-}
-
 // Whether a file whose cases are not known was asked for, by its name or that of a case in it.
 static bool asks_for_file(const char *glob, const char *name) {
-  if (matches(glob, name)) return true;
+  if (irg_filter_matches(glob, name)) return true;
   char *stem = irg_format("%.*s", (int)strcspn(glob, "#"), glob);
-  bool asked = matches(stem, name);
+  bool asked = irg_filter_matches(stem, name);
   free(stem);
   return asked;
 }
 
 static void run_source(job *self, const irg_source *source, irg_results *results) {
   const char *filter = self->runner->options->filter;
-  if (!may_match_within(filter, source->name)) return;
   self->source = source;
   irg_strings suffixes = {0};
   irg_strings warnings = {0};
@@ -162,7 +152,7 @@ static void run_source(job *self, const irg_source *source, irg_results *results
   }
   for (int index = 0; index < suffixes.count; index++) {
     char *name = irg_format("%s%s", source->name, suffixes.items[index]);
-    if (matches(filter, name) || matches(filter, source->name)) {
+    if (irg_filter_matches(filter, name) || irg_filter_matches(filter, source->name)) {
       for (int i = 0; i < warnings.count; i++) warn(self->runner, warnings.items[i]);
       irg_strings_free(&warnings);
       run_case(self, index, add_results(self, source, name, results));

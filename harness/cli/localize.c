@@ -1,0 +1,212 @@
+// irgate localize
+#include <inttypes.h>
+
+#include "cli/report_files.h"
+#include "cli/suspect.h"
+#include "reports/progress.h"
+#include "triage/nonfinite.h"
+
+enum { FORMAT = 1, INDENT = 4 };
+
+typedef struct {
+  irg_suspect suspect;
+  irg_finding finding;
+  irg_birth birth;
+} session;
+
+// The op of a group that gives its result.
+static const irg_op *blamed_op(const irg_finding *finding) {
+  return finding->ops.count ? finding->ops.items[finding->ops.count - 1] : NULL;
+}
+
+// "(4x8xf32, 8xf32) -> (4xf32)". Free it.
+static char *signature_of(const session *self, const irg_op *op) {
+  const irg_type *const *types = self->suspect.whole.function->types;
+  irg_text text = {0};
+  irg_text_append(&text, "(");
+  for (int i = 0; i < op->operand_count; i++) {
+    irg_text_format(&text, "%s%s", i ? ", " : "", irg_type_label(types[op->operands[i]]).text);
+  }
+  irg_text_append(&text, ") -> (");
+  for (int i = 0; i < op->result_count; i++) {
+    irg_text_format(&text, "%s%s", i ? ", " : "", irg_type_label(types[op->first_result + i]).text);
+  }
+  irg_text_append(&text, ")");
+  return irg_text_take(&text);
+}
+
+static json_t *op_json(const session *self, const irg_op *op) {
+  if (!op) return json_pack("{sn sn}", "op", "line");
+  char *signature = signature_of(self, op);
+  json_t *object = json_pack("{ss si si ss}", "op", irg_opcode_name(op->opcode), "line",
+                             op->location.line, "column", op->location.column, "types", signature);
+  free(signature);
+  return object;
+}
+
+static json_t *enclosure_json(const session *self, const irg_enclosure *enclosure) {
+  json_t *object = op_json(self, enclosure->op);
+  json_object_set_new(object, "region", json_integer(enclosure->region));
+  if (enclosure->op->opcode == IRG_OP_WHILE && enclosure->trip >= 0) {
+    json_object_set_new(object, "trip", json_integer(enclosure->trip + 1));
+  }
+  return object;
+}
+
+static bool write_json(const session *self, const char *path, irg_error *error) {
+  const irg_suspect *suspect = &self->suspect;
+  const irg_finding *finding = &self->finding;
+  const irg_op *op = blamed_op(finding);
+  json_t *group = json_array();
+  json_t *within = json_array();
+  for (int i = 0; i < finding->ops.count; i++)
+    json_array_append_new(group, op_json(self, finding->ops.items[i]));
+  for (int i = 0; i < finding->enclosures.count; i++) {
+    json_array_append_new(within, enclosure_json(self, &finding->enclosures.items[i]));
+  }
+  json_t *document = json_pack(
+      "{si so so so ss ss}", "format", FORMAT, "case", irg_json_text(suspect->name), "file",
+      irg_json_text(suspect->file.document.path), "backend", irg_json_text(suspect->spec.label),
+      "status", irg_status_name(suspect->prober.sought.status), "phase",
+      irg_phase_name(suspect->prober.sought.phase));
+  // Where the backend is not at fault, a NaN of the program's own is the finding.
+  json_object_update_new(document, op_json(self, op ? op : self->birth.op));
+  json_object_update_new(
+      document,
+      json_pack("{so so so si}", "group", group, "within", within, "message",
+                irg_json_text((op ? &finding->symptom : &suspect->prober.sought)->detail.message),
+                "backend_runs", suspect->prober.run_count));
+  if (self->birth.what) {
+    json_t *birth = op_json(self, self->birth.op);
+    json_object_set_new(birth, "value",
+                        json_string(self->birth.what[0] == 'N' ? "nan" : "infinity"));
+    json_object_set_new(document, "nonfinite", birth);
+  }
+  bool ok = irg_json_write(path, document, error);
+  json_decref(document);
+  return ok;
+}
+
+static void print_op(const session *self, const irg_console *console, const irg_op *op) {
+  char *signature = signature_of(self, op);
+  char *heading = irg_format("%s:%d:%d: %s %s", self->suspect.file.document.path, op->location.line,
+                             op->location.column, irg_opcode_name(op->opcode), signature);
+  char *excerpt = irg_document_excerpt(&self->suspect.file.document, op->location);
+  irg_console_lines(console, IRG_BOLD, 0, heading);
+  irg_console_lines(console, IRG_PLAIN, 0, excerpt);
+  free(excerpt);
+  free(heading);
+  free(signature);
+}
+
+static irg_phrase enclosure_phrase(const irg_enclosure *enclosure) {
+  int line = enclosure->op->location.line;
+  if (enclosure->op->opcode != IRG_OP_WHILE) {
+    return irg_phrase_of("in branch %d of the %s at line %d", enclosure->region,
+                         irg_opcode_name(enclosure->op->opcode), line);
+  }
+  if (enclosure->region == 0) return irg_phrase_of("in the condition of the loop at line %d", line);
+  return irg_phrase_of("in trip %" PRId64 " of the loop at line %d", enclosure->trip + 1, line);
+}
+
+static void print_finding(const session *self, const irg_console *console) {
+  const irg_finding *finding = &self->finding;
+  if (finding->ops.count == 1) {
+    fputs("This op fails alone, on the reference's own operands:\n\n", console->stream);
+  } else {
+    fprintf(console->stream, "These %d ops fail together, and none can be left out:\n\n",
+            finding->ops.count);
+  }
+  for (int i = 0; i < finding->ops.count; i++) print_op(self, console, finding->ops.items[i]);
+  for (int i = finding->enclosures.count - 1; i >= 0; i--) {
+    irg_console_lines(console, IRG_DIM, INDENT,
+                      enclosure_phrase(&finding->enclosures.items[i]).text);
+  }
+  fputc('\n', console->stream);
+  irg_console_lines(console, IRG_PLAIN, INDENT, finding->symptom.detail.message);
+  if (finding->symptom.born) {
+    irg_console_lines(console, IRG_PLAIN, INDENT,
+                      irg_phrase_of("The backend makes %s here, and the reference does not.",
+                                    finding->symptom.born)
+                          .text);
+  }
+  if (blamed_op(finding)->opcode == IRG_OP_WHILE && finding->ops.count == 1) {
+    irg_console_lines(console, IRG_PLAIN, INDENT,
+                      "Alone, its condition and the trips that were tried do not fail.");
+  }
+}
+
+static void print_report(const session *self, const irg_console *console) {
+  const irg_suspect *suspect = &self->suspect;
+  const irg_symptom *outcome = &suspect->prober.sought;
+  irg_console_write(console, irg_status_style(outcome->status), irg_status_name(outcome->status));
+  fputs("  ", console->stream);
+  irg_console_write(console, IRG_BOLD, suspect->name);
+  fputs("  on ", console->stream);
+  irg_console_write(console, IRG_PLAIN, suspect->spec.label);
+  fprintf(console->stream, ", in %s\n", irg_phase_name(outcome->phase));
+  if (self->finding.ops.count) {
+    print_finding(self, console);
+  } else {
+    irg_console_lines(console, IRG_PLAIN, INDENT, outcome->detail.message);
+    irg_console_lines(console, IRG_PLAIN, 0,
+                      irg_symptom_is_failure(outcome) ? irg_suspect_why_no_part_fails(suspect)
+                                                      : "The backend is not at fault.");
+  }
+  if (self->birth.what) {
+    fprintf(console->stream, "\nThe program itself gives %s, on the reference too. It %s\n",
+            self->birth.what, self->birth.op ? "is born here:\n" : "comes with an input.");
+    if (self->birth.op) print_op(self, console, self->birth.op);
+  }
+  fprintf(console->stream, "\n%s.\n",
+          irg_count_phrase(suspect->prober.run_count, "backend run").text);
+}
+
+static bool investigate(session *self, irg_error *error) {
+  irg_suspect *suspect = &self->suspect;
+  irg_prober *prober = &suspect->prober;
+  if (irg_symptom_is_failure(&prober->sought) &&
+      !irg_localize(prober, &suspect->whole, &self->finding, error)) {
+    irg_document_explain(&suspect->file.document, error);
+    return false;
+  }
+  // It is an extra, and a case with checks of its own need not run on the reference at all.
+  if (prober->sought.phase != IRG_PHASE_COMPARE ||
+      !irg_find_birth(&suspect->whole, &self->birth, error)) {
+    self->birth = (irg_birth){0};
+  }
+  return true;
+}
+
+static irg_exit localize(const irg_arguments *arguments, irg_error *error) {
+  session self = {0};
+  irg_report_files files;
+  bool ok = irg_report_files_read(arguments, &files, error) &&
+            irg_suspect_open(arguments, &self.suspect, error) && investigate(&self, error) &&
+            (!files.json || write_json(&self, files.json, error));
+  if (ok) {
+    irg_progress_erase(&self.suspect.progress);
+    irg_console console = irg_console_on(files.take_stdout ? stderr : stdout);
+    print_report(&self, &console);
+  }
+  irg_finding_free(&self.finding);
+  irg_suspect_close(&self.suspect);
+  return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
+}
+
+static const irg_flag flags[] = {IRG_SUSPECT_FLAGS, IRG_JSON_FLAG, {0}};
+
+const irg_command irg_localize_command = {
+    .name = "localize",
+    .operands = "PATH",
+    .summary = "Find the op at which a backend goes wrong",
+    .details =
+        "It runs ever smaller parts of the case on the backend, with the reference's own values\n"
+        "as their inputs. It finds wrong results, crashes, hangs and compile errors, and where a\n"
+        "NaN or an infinity is born.",
+    .flags = flags,
+    .examples =
+        "irgate localize model.mlir --backend xla:python=venv/bin/python\n"
+        "irgate localize model.mlir --backend faulty:fault=nan,op=dot_general --json -",
+    .run = localize,
+};

@@ -1,0 +1,46 @@
+// What `localize` and `reduce` start from: one case, tried once on one backend.
+#ifndef IRGATE_CLI_SUSPECT_H
+#define IRGATE_CLI_SUSPECT_H
+
+#include "cli/case_flags.h"
+#include "cli/selection.h"
+#include "reports/console.h"
+#include "triage/localize.h"
+
+// clang-format off
+#define IRG_SUSPECT_FLAGS \
+  {"backend", "SPEC", "The backend on which the case fails", false}, \
+  {"filter", "GLOB", "Which case of the file, by name (default: the first that fails)", false}, \
+  IRG_MODULE_FLAG, \
+  IRG_FUNCTION_FLAG, \
+  IRG_TIMEOUT_FLAG, \
+  IRG_CASE_FLAGS
+// clang-format on
+
+// Zero-initialise it. It must not move.
+typedef struct {
+  irg_backend_spec spec;
+  irg_backend backend;
+  irg_sources sources;
+  irg_case_file file;
+  irg_case_options options;
+
+  char *name;
+  irg_case *test;
+  irg_piece whole;
+  irg_prober prober;  // Its `sought` is the case's outcome, which may be a pass.
+  irg_console progress;
+} irg_suspect;
+
+// Close it in either case.
+IRG_MUST_USE bool irg_suspect_open(const irg_arguments *arguments, irg_suspect *suspect,
+                                   irg_error *error);
+void irg_suspect_close(irg_suspect *suspect);
+
+// An observer of probes, whose context is the suspect.
+void irg_suspect_show_probe(void *suspect, const irg_piece *piece, const irg_symptom *symptom);
+
+// Why a case that fails has no part that does.
+const char *irg_suspect_why_no_part_fails(const irg_suspect *suspect);
+
+#endif

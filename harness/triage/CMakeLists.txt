@@ -1,0 +1,1 @@
+irgate_library(triage LINKS irgate_run)

@@ -1,0 +1,141 @@
+#include "triage/case_folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "compare/rule.h"
+#include "ir/builder.h"
+#include "ir/print.h"
+#include "tensor/npy.h"
+
+static const char model_name[] = "model.mlir";
+static const char staging_name[] = ".next";
+
+static int is_entry(const struct dirent *entry) {
+  return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+static int is_data(const struct dirent *entry) {
+  irg_view name = irg_view_of(entry->d_name);
+  return irg_view_is(name, "reproduce.sh") ||
+         ((irg_view_starts_with(name, "input_") || irg_view_starts_with(name, "output_")));
+}
+
+// Moves the entries that pass the filter to `target`, or removes them if that is NULL.
+static bool move_entries(const char *folder, int (*filter)(const struct dirent *),
+                         const char *target) {
+  struct dirent **entries = NULL;
+  int count = scandir(folder, &entries, filter, NULL);
+  bool ok = count >= 0;
+  for (int i = 0; i < count; i++) {
+    char *from = irg_path_join(folder, entries[i]->d_name);
+    char *to = target ? irg_path_join(target, entries[i]->d_name) : NULL;
+    ok &= (to ? rename(from, to) : unlink(from)) == 0;
+    free(from);
+    free(to);
+    free(entries[i]);
+  }
+  free(entries);
+  return ok;
+}
+
+bool irg_case_folder_claim(const char *folder, irg_error *error) {
+  IRG_TRY(irg_make_directories(folder, error));
+  struct dirent **entries = NULL;
+  int count = scandir(folder, &entries, is_entry, NULL);
+  if (count < 0) return irg_fail(error, "%s: %s", folder, strerror(errno));
+  for (int i = 0; i < count; i++) free(entries[i]);
+  free(entries);
+  return count == 0 || irg_fail(error, "%s is not empty; name a new folder", folder);
+}
+
+void irg_case_folder_clear(const char *folder) {
+  char *model = irg_path_join(folder, model_name);
+  unlink(model);
+  free(model);
+  move_entries(folder, is_data, NULL);
+}
+
+static bool write_tensor(const char *folder, const char *stem, int index, const irg_tensor *tensor,
+                         irg_error *error) {
+  char *path = irg_format("%s/%s_%d.npy", folder, stem, index);
+  bool ok = irg_npy_write(path, tensor, error);
+  free(path);
+  return ok;
+}
+
+// Weights become constants again, since a fault may depend on a compiler's seeing them.
+static bool write_program(const char *folder, const irg_piece *piece, irg_error *error) {
+  irg_function function = *piece->function;
+  irg_attribute *values = IRG_NEW(irg_attribute, piece->inputs.count);
+  irg_values parameters = {0};
+  irg_op_vector ops = {0};
+  bool ok = true;
+  for (int i = 0; ok && i < piece->inputs.count; i++) {
+    irg_value parameter = function.body.parameters[i];
+    values[i] = (irg_attribute){IRG_ATTR_VALUE, .tensor = piece->inputs.items[i]};
+    if (piece->is_weight.items[i]) {
+      IRG_PUSH(ops, (irg_op){IRG_OP_CONSTANT, .result_count = 1, .attribute_count = 1,
+                             .first_result = parameter, .attributes = &values[i]});
+    } else {
+      ok = write_tensor(folder, "input", parameters.count, values[i].tensor, error);
+      IRG_PUSH(parameters, parameter);
+    }
+  }
+  for (int i = 0; i < function.body.op_count; i++) IRG_PUSH(ops, function.body.ops[i]);
+  function.body = (irg_region){parameters.count, ops.count, function.body.yield_count,
+                               parameters.items, ops.items, function.body.yields};
+  irg_text text = {0};
+  irg_print_program(&function, true, &text);
+  char *path = irg_path_join(folder, model_name);
+  ok = ok && irg_file_write(path, &(irg_view){text.data, text.length}, 1, error);
+  free(path);
+  free(text.data);
+  free(ops.items);
+  free(parameters.items);
+  free(values);
+  return ok;
+}
+
+static bool write_files(const char *folder, const irg_piece *piece, const irg_rule *rule,
+                        irg_error *error) {
+  char *staging = irg_path_join(folder, staging_name);
+  bool ok = irg_make_directories(staging, error) && write_program(staging, piece, error);
+  for (int i = 0; ok && i < rule->output_count; i++) {
+    ok = write_tensor(staging, "output", i, irg_tolerance_expected(rule->tolerances[i]), error);
+  }
+  if (ok) {
+    irg_case_folder_clear(folder);
+    ok = (move_entries(staging, is_data, folder) && move_entries(staging, is_entry, folder)) ||
+         irg_fail(error, "%s: %s", folder, strerror(errno));
+  }
+  move_entries(staging, is_entry, NULL);
+  rmdir(staging);
+  free(staging);
+  return ok;
+}
+
+bool irg_case_folder_write(const char *folder, const irg_piece *piece, irg_error *error) {
+  irg_rule rule = {0};
+  irg_reference *reference = irg_reference_compile(piece->function, error);
+  bool ok = reference &&
+            irg_rule_find_truth(&rule, piece->function, reference, piece->inputs.items, error);
+  irg_reference_free(reference);
+
+  sigset_t held;
+  sigset_t before;
+  sigemptyset(&held);
+  sigaddset(&held, SIGINT);
+  sigaddset(&held, SIGTERM);
+  sigaddset(&held, SIGHUP);
+  pthread_sigmask(SIG_BLOCK, &held, &before);
+  ok = ok && write_files(folder, piece, &rule, error);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  irg_rule_free(&rule);
+  return ok;
+}

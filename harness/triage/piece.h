@@ -1,0 +1,30 @@
+// A part of a program, made into a program of its own, with its data.
+#ifndef IRGATE_TRIAGE_PIECE_H
+#define IRGATE_TRIAGE_PIECE_H
+
+#include "ir/module.h"
+
+// Zero-initialise it. Its ops may point into the program that it was cut from.
+typedef struct {
+  irg_module *module;
+  irg_function *function;
+  IRG_VECTOR(irg_tensor *) inputs;  // One for each parameter.
+  IRG_VECTOR(bool) is_weight;
+} irg_piece;
+
+// Starts an empty function.
+void irg_piece_begin(irg_piece *out_piece);
+void irg_piece_add_input(irg_piece *piece, irg_tensor *input, bool is_weight);
+void irg_piece_free(irg_piece *piece);
+
+// Those in regions too.
+int irg_piece_op_count(const irg_piece *piece);
+
+// Calls `visit` on each value that the op reads, or that is read in its regions.
+void irg_op_visit_uses(const irg_op *op, void (*visit)(irg_value value, void *context),
+                       void *context);
+
+// The op that defines each value, or NULL for a parameter. Free the array.
+const irg_op **irg_find_definitions(const irg_function *function);
+
+#endif

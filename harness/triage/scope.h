@@ -1,0 +1,42 @@
+// Cuts pieces out of one region of a program, and feeds them the reference's own values.
+#ifndef IRGATE_TRIAGE_SCOPE_H
+#define IRGATE_TRIAGE_SCOPE_H
+
+#include "triage/piece.h"
+
+// A copy with another `region` is the scope of that region, and shares the tables.
+typedef struct {
+  const irg_function *function;
+  const irg_region *region;
+
+  // By value. Only values that cross a cut are ever computed and kept.
+  irg_tensor **known;
+  const irg_op **definitions;
+  bool *is_weight;
+} irg_scope;
+
+// The scope of the piece's body. The piece must outlive it.
+irg_scope irg_scope_of(const irg_piece *piece);
+void irg_scope_free(irg_scope *scope);
+
+// Makes these values known. They are the region's own, or are known already.
+IRG_MUST_USE bool irg_scope_compute(const irg_scope *scope, const irg_value *values, int count,
+                                    irg_error *error);
+
+// Makes known all that `op` reads, so that its regions can be entered.
+IRG_MUST_USE bool irg_scope_compute_uses(const irg_scope *scope, const irg_op *op,
+                                         irg_error *error);
+
+// Forgets the region's values, and gives its parameters new ones.
+void irg_scope_bind(const irg_scope *scope, irg_tensor *const *arguments);
+
+// By op of the region: whether its yields depend on it. Free the array.
+bool *irg_scope_live_ops(const irg_scope *scope);
+
+// The ops that are `chosen`, by index. What they read becomes an input, but constants stay, since a
+// compiler's fault may depend on seeing them. Whatever others read becomes an output, and nothing
+// else, so that a compiler may fuse as it did in the whole. Free the piece in either case.
+IRG_MUST_USE bool irg_scope_cut(const irg_scope *scope, const bool *chosen, irg_piece *out_piece,
+                                irg_error *error);
+
+#endif
