@@ -23,9 +23,15 @@ if(BUILD_TESTING)
   add_library(irgate_unruly_backend MODULE testing/unruly_backend.c)
   set_target_properties(irgate_unruly_backend PROPERTIES PREFIX "" OUTPUT_NAME unruly)
 
+  add_library(irgate_fusing_backend MODULE testing/fusing_backend.c)
+  target_compile_definitions(irgate_fusing_backend PRIVATE
+                             FAULTY_LIBRARY="$<TARGET_FILE:irgate_backend_faulty>")
+  target_link_libraries(irgate_fusing_backend PRIVATE ${CMAKE_DL_LIBS})
+
   add_library(irgate_cli_testing STATIC testing/sandbox.c)
   target_link_libraries(irgate_cli_testing PUBLIC irgate_tensor irgate_history PkgConfig::cmocka)
   target_compile_definitions(irgate_cli_testing PUBLIC IRGATE_PROGRAM="$<TARGET_FILE:irgate>"
-                             UNRULY="plugin:path=$<TARGET_FILE:irgate_unruly_backend>")
-  add_dependencies(irgate_cli_testing program irgate_unruly_backend)
+                             UNRULY="plugin:path=$<TARGET_FILE:irgate_unruly_backend>"
+                             FUSING="plugin:path=$<TARGET_FILE:irgate_fusing_backend>")
+  add_dependencies(irgate_cli_testing program irgate_unruly_backend irgate_fusing_backend)
 endif()

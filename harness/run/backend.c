@@ -1,5 +1,7 @@
 #include "run/backend.h"
 
+#include <string.h>
+
 static json_t *text_command(const irg_original *original) {
   if (!original->path) return json_null();
   irg_text command = {0};
@@ -67,7 +69,8 @@ bool irg_backend_open(irg_backend *backend, irg_setback *setback) {
   if (!backend->version) backend->version = irg_duplicate(irg_json_get_text(reply.body, "version"));
   backend->emulated = irg_json_get_bool(reply.body, "emulated");
   backend->compiles_only = irg_json_get_bool(reply.body, "compiles_only");
-  backend->is_reference = irg_json_get_bool(reply.body, "is_reference");
+  backend->is_reference = irg_json_get_bool(reply.body, "is_reference") ||
+                          strcmp(backend->spec->kind, "reference") == 0;
   irg_message_free(&reply);
   return true;
 }

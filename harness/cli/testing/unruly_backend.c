@@ -6,7 +6,9 @@
 //   size=N      only for an input of N elements
 //   after=N     only once a program has been executed N times
 //   lock=FILE   fails if anything else is executing while it is being timed
-//   emulated=1
+//   emulated=1, compiles_only=1
+//
+// With $UNRULY_CLOCK_NS, it reports on programs, and by its own clock an execution takes that long.
 #include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -21,12 +23,13 @@
 typedef struct {
   char deed[32], call[32];
   long size, after;
-  int lock, emulated;
+ int lock, emulated, compiles_only;
   int compilations;
 
   // Of the program.
   long count, executions;
-  const irg_backend_tensor *input;
+  size_t original_length;
+ const irg_backend_tensor *input;
 } unruly;
 
 static bool is_due(const unruly *self, const char *deed) {
@@ -63,6 +66,14 @@ static irg_backend_code misbehave(const unruly *self, const char *call, irg_back
   while (is_due(self, "flood")) puts("more and more");
   for (int i = 0; is_due(self, "chatter") && i < 20000; i++) puts("more than a pipe holds");
   if (is_due(self, "fail")) return fail(IRG_BACKEND_FAILED, "no luck", error);
+  if (is_due(self, "lose_tool")) {
+    snprintf(error->reproduce, sizeof error->reproduce, "tool --size %ld", self->count);
+    return fail(IRG_BACKEND_CRASHED, "the tool aborted", error);
+  }
+  if (is_due(self, "diagnose")) {
+    snprintf(error->message, sizeof error->message, "no tile for %ldxf32", self->count);
+    return IRG_BACKEND_FAILED;
+  }
   if (!is_due(self, "refuse")) return IRG_BACKEND_OK;
   error->line = 2;
   error->column = 8;
@@ -82,7 +93,8 @@ static bool set_option(unruly *self, const char *key, const char *value) {
     self->lock = open(value, O_RDWR | O_CREAT, 0600);
   } else if (strcmp(key, "emulated") == 0) {
     self->emulated = 1;
-  } else {
+ } else if (strcmp(key, "compiles_only") == 0) { self->compiles_only = 1;
+ } else {
     return false;
   }
   return true;
@@ -106,6 +118,7 @@ static irg_backend_code open_backend(const irg_backend_options *options, void **
 static void describe(void *backend, irg_backend_description *out_description) {
   out_description->version = "unruly 1.0";
   out_description->emulated = ((unruly *)backend)->emulated;
+ out_description->compiles_only = ((unruly *)backend)->compiles_only;
 }
 
 static irg_backend_code compile(void *backend, const irg_backend_program *program,
@@ -116,7 +129,8 @@ static irg_backend_code compile(void *backend, const irg_backend_program *progra
     return fail(IRG_BACKEND_FAILED, "expected terminated text and one input, not a weight", error);
   }
   self->count = (long)(program->inputs[0]->byte_count / sizeof(float));
-  self->executions = 0;
+  self->original_length = program->original_text ? strlen(program->original_text) : 0;
+ self->executions = 0;
   self->compilations++;
   return misbehave(self, "compile", error);
 }
@@ -143,6 +157,20 @@ static irg_backend_code execute(void *executable, irg_backend_error *error) {
   return misbehave(self, "execute", error);
 }
 
+static irg_backend_code measure(void *executable, int64_t count, int64_t *out_ns, irg_backend_error *error) {
+  (void)executable, (void)error;
+  const char *each_ns = getenv("UNRULY_CLOCK_NS");
+  *out_ns = each_ns ? count * strtol(each_ns, NULL, 10) : 0;
+  return IRG_BACKEND_OK;
+}
+
+static void report(void *executable, irg_backend_reporter *reporter) {
+  const unruly *self = executable;
+  reporter->source(reporter, self->original_length ? "original" : "converted");
+  reporter->metric(reporter, "artifact_bytes", (double)self->original_length);
+  reporter->metric(reporter, "compile_ns", 777);
+}
+
 static irg_backend_code fetch_output(void *executable, size_t index, irg_backend_sink *sink,
                                      irg_backend_error *error) {
   (void)index;
@@ -167,16 +195,10 @@ static void close_backend(void *backend) {
 }
 
 const irg_backend_table *irgate_backend(void) {
-  static const irg_backend_table table = {
-      .size = sizeof table,
-      .open = open_backend,
-      .describe = describe,
-      .compile = compile,
-      .bind = bind_inputs,
-      .execute = execute,
-      .fetch = fetch_output,
-      .release = release,
-      .close = close_backend,
+  static irg_backend_table table = {
+      sizeof table, open_backend, describe, compile, bind_inputs, execute, fetch_output, release, close_backend, measure, report, NULL,
   };
+  // Past its stated size, a table must be left alone.
+  if (!getenv("UNRULY_CLOCK_NS")) table.size = offsetof(irg_backend_table, measure);
   return &table;
 }
