@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "backends/cpu/compiler/builder.h"
 #include "backends/cpu/executable.h"
 #include "base/memory.h"
 #include "base/system.h"
@@ -13,6 +14,7 @@ enum { MOST_THREADS = 64 };
 typedef struct {
   cpu_kernels kernels;
   cpu_pool *pool;
+  unsigned disabled;
   char *version;
 } cpu_backend;
 
@@ -23,6 +25,22 @@ static irg_backend_code report(const irg_error *error, irg_backend_error *out_er
   return error->kind == IRG_ERROR_UNSUPPORTED ? IRG_BACKEND_UNSUPPORTED : IRG_BACKEND_FAILED;
 }
 
+static bool disable(cpu_backend *backend, const char *name, irg_error *error) {
+  static const char *const names[CPU_OPTIMISATION_COUNT] = {
+      [CPU_FOLDING] = "folding", [CPU_FUSION] = "fusion",   [CPU_BANDS] = "bands",
+      [CPU_PACKING] = "packing", [CPU_LAYOUTS] = "layouts", [CPU_HOISTING] = "hoisting",
+      [CPU_TAPES] = "tapes",     [CPU_REUSE] = "reuse",
+  };
+  unsigned named = 0;
+  for (int i = 0; i < CPU_OPTIMISATION_COUNT; i++)
+    named |= (unsigned)(!strcmp(name, names[i]) || !strcmp(name, "all")) << i;
+  backend->disabled |= named;
+  return named || irg_fail(error,
+                           "disable must be folding, fusion, bands, packing, layouts, hoisting, "
+                           "tapes, reuse or all, not \"%s\"",
+                           name);
+}
+
 static bool configure(cpu_backend *backend, const irg_backend_options *options, irg_error *error) {
   int64_t thread_count = IRG_MIN(irg_core_count(), MOST_THREADS);
   const char *isa = NULL;
@@ -30,8 +48,11 @@ static bool configure(cpu_backend *backend, const irg_backend_options *options, 
     const char *value = options->values[i];
     if (!strcmp(options->keys[i], "isa")) {
       isa = value;
+    } else if (!strcmp(options->keys[i], "disable")) {
+      IRG_TRY(disable(backend, value, error));
     } else if (strcmp(options->keys[i], "threads")) {
-      return irg_fail(error, "unknown option \"%s\": cpu takes threads and isa", options->keys[i]);
+      return irg_fail(error, "unknown option \"%s\": cpu takes threads, isa and disable",
+                      options->keys[i]);
     } else if (!irg_parse_integer(value, 1, MOST_THREADS, &thread_count)) {
       return irg_fail(error, "threads must be from 1 to %d, not \"%s\"", MOST_THREADS, value);
     }
@@ -78,7 +99,8 @@ static irg_backend_code compile(void *handle, const irg_backend_program *program
                                 void **out_executable, irg_backend_error *out_error) {
   const cpu_backend *backend = handle;
   irg_error error;
-  *out_executable = cpu_compile(&backend->kernels, backend->pool, program, &error);
+  *out_executable =
+      cpu_compile(&backend->kernels, backend->pool, backend->disabled, program, &error);
   return *out_executable ? IRG_BACKEND_OK : report(&error, out_error);
 }
 

@@ -207,7 +207,7 @@ static void results_do_not_depend_on_threads_isa_or_folding(void **state) {
     const char *key, *value;
     int first_weight;
   } variants[] = {{"threads", "1", 2}, {"threads", "2", 2}, {"threads", "3", 1},
-                  {"threads", "7", 2}, {"threads", "4", 0}, {"isa", "generic", 2},
+                  {"threads", "7", 2}, {"threads", "4", 0}, {"disable", "bands", 2},
                   {"isa", "avx2", 2},  {"isa", "avx512", 2}};
   static float values[(301 + 530) * 203];
   irg_random random = irg_random_stream(0, 0);

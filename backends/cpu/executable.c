@@ -16,6 +16,7 @@ typedef struct {
 struct cpu_executable {
   const cpu_kernels *kernels;
   cpu_pool *pool;
+  unsigned disabled;
   irg_module *module;  // Holds the data of literals.
   const irg_function *function;
   cpu_value_facts *facts;
@@ -111,7 +112,8 @@ static bool lower(cpu_executable *executable, const irg_backend_tensor *const *i
   cpu_builder builder = {.kernels = executable->kernels,
                          .pool = executable->pool,
                          .arena = &executable->arena,
-                         .error = error};
+                         .error = error,
+                         .disabled = executable->disabled};
   cpu_scope scope = {&builder, function, executable->facts,
                      cpu_node_array(&builder, function->value_count)};
   lower_inputs(executable, &scope, inputs);
@@ -123,13 +125,14 @@ static bool lower(cpu_executable *executable, const irg_backend_tensor *const *i
   return !builder.failed;
 }
 
-cpu_executable *cpu_compile(const cpu_kernels *kernels, cpu_pool *pool,
+cpu_executable *cpu_compile(const cpu_kernels *kernels, cpu_pool *pool, unsigned disabled,
                             const irg_backend_program *program, irg_error *error) {
   irg_module *module = irg_read_program((irg_view){program->text, program->text_length}, error);
   if (!module) return NULL;
   cpu_executable *executable = IRG_NEW(cpu_executable, 1);
   executable->kernels = kernels;
   executable->pool = pool;
+  executable->disabled = disabled;
   executable->module = module;
   executable->function = module->functions.items[0];
   executable->facts = cpu_analyze(executable->function);
@@ -162,7 +165,8 @@ bool cpu_executable_bind(cpu_executable *executable, const irg_backend_tensor *c
     }
   }
   if (executable->awaits_sizes) IRG_TRY(lower(executable, inputs, error));
-  for (int i = 0; i < count; i++) executable->inputs[i].buffer->data = (char *)inputs[i]->data;
+  for (int i = 0; i < count; i++)
+    executable->inputs[i].buffer->memory.data = (char *)inputs[i]->data;
   return true;
 }
 
@@ -179,6 +183,6 @@ bool cpu_executable_fetch(const cpu_executable *executable, size_t index, irg_ba
   void *out = sink->reserve(sink, (int32_t)view->element, view->shape.rank, view->shape.dims);
   if (bytes == 0) return true;
   if (!out) return irg_fail(error, "output %zu is too large, at %zu bytes", index, bytes);
-  memcpy(out, view->buffer->data + view->offset * cpu_bytes(view), bytes);
+  memcpy(out, view->buffer->memory.data + view->offset * cpu_bytes(view), bytes);
   return true;
 }

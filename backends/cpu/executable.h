@@ -7,9 +7,10 @@
 
 typedef struct cpu_executable cpu_executable;
 
-// The kernels and the pool must outlive the result.
+// The kernels and the pool must outlive the result. `disabled` has a bit for each optimisation.
 IRG_MUST_USE cpu_executable *cpu_compile(const cpu_kernels *kernels, cpu_pool *pool,
-                                         const irg_backend_program *program, irg_error *error);
+                                         unsigned disabled, const irg_backend_program *program,
+                                         irg_error *error);
 void cpu_executable_free(cpu_executable *executable);
 
 // The inputs have the types and shapes that it was compiled for.

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <sys/mman.h>
 
+#include "backends/cpu/compiler/bands.h"
 #include "tensor/tensor.h"
 
 enum {
@@ -23,7 +24,7 @@ static char *allocate(cpu_builder *builder, size_t bytes) {
 
 cpu_buffer *cpu_buffer_borrow(cpu_builder *builder, cpu_buffer_kind kind, const void *data) {
   cpu_buffer *buffer = IRG_ARENA_NEW(builder->arena, cpu_buffer, 1);
-  *buffer = (cpu_buffer){.kind = kind, .data = (char *)data, .depth = builder->depth};
+  *buffer = (cpu_buffer){.kind = kind, .memory.data = (char *)data, .depth = builder->depth};
   return buffer;
 }
 
@@ -38,9 +39,9 @@ cpu_buffer *cpu_buffer_new(cpu_builder *builder, irg_element element, const irg_
   if (!builder->folding) {
     IRG_PUSH(builder->planned, buffer);
   } else if (bytes <= SMALL_CONSTANT_BYTES) {
-    buffer->data = irg_arena_allocate(builder->arena, IRG_MAX(bytes, 1), 1);
+    buffer->memory.data = irg_arena_allocate(builder->arena, IRG_MAX(bytes, 1), 1);
   } else {
-    buffer->data = allocate(builder, bytes);
+    buffer->memory.data = allocate(builder, bytes);
     IRG_PUSH(builder->folded, buffer);
   }
   return buffer;
@@ -53,22 +54,63 @@ void cpu_buffer_use(cpu_builder *builder, cpu_buffer *buffer) {
   buffer->used = true;
 }
 
-void cpu_emit(cpu_builder *builder, cpu_task *run, const void *context, size_t context_bytes,
-              int64_t task_count, size_t scratch_bytes) {
-  if (builder->failed || task_count == 0) return;
+void *cpu_emit(cpu_builder *builder, cpu_task *run, const void *context, size_t context_bytes,
+               int64_t task_count, size_t scratch_bytes) {
+  if (builder->failed || task_count == 0) return NULL;
   builder->failed = !cpu_pool_reserve(builder->pool, scratch_bytes, builder->error);
-  if (builder->failed) return;
+  if (builder->failed) return NULL;
   cpu_step step = {.run = run, .context = context, .task_count = task_count};
   if (builder->folding) {
     cpu_pool_run(builder->pool, &step);
-    return;
+    return NULL;
   }
-  step.context = irg_arena_copy(builder->arena, context, 1, context_bytes);
+  void *kept = irg_arena_copy(builder->arena, context, 1, context_bytes);
+  step.context = kept;
   cpu_step *added = IRG_ARENA_COPY(builder->arena, &step, 1);
   cpu_sequence *sequence = &builder->sequence;
   *(sequence->last ? &sequence->last->next : &sequence->first) = added;
   sequence->last = added;
   builder->step_count++;
+  return kept;
+}
+
+// A loop's state has the depth of its body, as has all that the body makes.
+static bool is_invariant(const cpu_builder *builder, const cpu_buffer *buffer) {
+  return builder->loop.outer && builder->loop.depth == builder->depth &&
+         buffer->depth < builder->depth && cpu_may(builder, CPU_HOISTING);
+}
+
+static bool can_fold(const cpu_builder *builder, const cpu_buffer *buffer) {
+  return buffer->kind == CPU_BUFFER_CONSTANT && cpu_may(builder, CPU_FOLDING);
+}
+
+bool cpu_is_known_early(const cpu_builder *builder, const cpu_buffer *buffer) {
+  return !builder->folding && (can_fold(builder, buffer) || is_invariant(builder, buffer));
+}
+
+static void switch_sequences(cpu_builder *builder) {
+  cpu_sequence current = builder->sequence;
+  builder->sequence = *builder->loop.outer;
+  *builder->loop.outer = current;
+  builder->hoisting = !builder->hoisting;
+}
+
+cpu_detour cpu_begin_early(cpu_builder *builder, const cpu_buffer *buffer) {
+  cpu_detour detour = {.was_folding = builder->folding, .first_buffer = builder->planned.count};
+  builder->folding |= can_fold(builder, buffer);
+  detour.hoists = !builder->folding && !builder->hoisting && is_invariant(builder, buffer);
+  if (detour.hoists) switch_sequences(builder);
+  return detour;
+}
+
+void cpu_end_early(cpu_builder *builder, const cpu_detour *detour) {
+  builder->folding = detour->was_folding;
+  if (!detour->hoists) return;
+  switch_sequences(builder);
+  for (int i = detour->first_buffer; i < builder->planned.count; i++) {
+    builder->planned.items[i]->lifetime.first_step = builder->loop.first_step - 1;
+    builder->planned.items[i]->depth--;
+  }
 }
 
 void cpu_builder_close_loop(cpu_builder *builder, int first_step) {
@@ -86,12 +128,12 @@ void cpu_builder_sweep(cpu_builder *builder, int position) {
   for (int i = 0; i < builder->folded.count; i++) {
     cpu_buffer *buffer = builder->folded.items[i];
     if (buffer->used) {
-      IRG_PUSH(builder->allocations, buffer->data);
+      IRG_PUSH(builder->allocations, buffer->memory.data);
     } else if (buffer->needed_until > position) {
       builder->folded.items[kept++] = buffer;
     } else {
-      free(buffer->data);
-      buffer->data = NULL;
+      free(buffer->memory.data);
+      buffer->memory.data = NULL;
     }
   }
   builder->folded.count = kept;
@@ -102,20 +144,29 @@ static void place_buffers(cpu_builder *builder) {
       IRG_ARENA_NEW(&builder->temporary, cpu_lifetime *, builder->planned.count);
   int count = 0;
   for (int i = 0; i < builder->planned.count; i++) {
-    if (builder->planned.items[i]->used) lifetimes[count++] = &builder->planned.items[i]->lifetime;
+    cpu_buffer *buffer = builder->planned.items[i];
+    if (!buffer->used || buffer->host) continue;
+    if (!cpu_may(builder, CPU_REUSE)) {
+      buffer->lifetime.first_step = 0;
+      buffer->lifetime.last_step = INT_MAX;
+    }
+    lifetimes[count++] = &buffer->lifetime;
   }
   char *block = allocate(builder, cpu_plan(lifetimes, count));
   if (!block) return;
   for (int i = 0; i < builder->planned.count; i++) {
     cpu_buffer *buffer = builder->planned.items[i];
-    buffer->data = block + buffer->lifetime.offset;
+    buffer->memory.data =
+        block + buffer->lifetime.offset + (buffer->host ? buffer->host->lifetime.offset : 0);
   }
   IRG_PUSH(builder->allocations, block);
 }
 
 void cpu_builder_finish(cpu_builder *builder) {
   cpu_builder_sweep(builder, INT_MAX);
+  if (!builder->failed) cpu_form_bands(builder);
   if (!builder->failed) place_buffers(builder);
+  free(builder->offers.items);
   free(builder->planned.items);
   free(builder->folded.items);
   irg_arena_free(&builder->temporary);

@@ -17,18 +17,42 @@ typedef enum {
   CPU_BUFFER_CONSTANT,  // Holds its data while compiling.
 } cpu_buffer_kind;
 
-typedef struct {
+// What can be switched off.
+typedef enum {
+  CPU_FOLDING,
+  CPU_FUSION,
+  CPU_BANDS,
+  CPU_PACKING,
+  CPU_LAYOUTS,
+  CPU_HOISTING,
+  CPU_TAPES,
+  CPU_REUSE,
+  CPU_OPTIMISATION_COUNT,
+} cpu_optimisation;
+
+typedef struct cpu_buffer {
+  cpu_memory memory;
   cpu_buffer_kind kind;
-  char *data;
   bool used;  // By a step that runs later, or as an output.
   cpu_lifetime lifetime;
   int depth;         // Of the region whose ops may overwrite it.
   int needed_until;  // The position of the last op that reads it through some IR value.
+  bool is_shared;    // A step reads or writes all of it, though others around it run in bands.
+  const struct cpu_buffer *host;  // The buffer that it is a part of, if any.
 } cpu_buffer;
+
+static inline cpu_buffer *cpu_buffer_of(const cpu_memory *memory) { return (cpu_buffer *)memory; }
 
 typedef struct {
   cpu_step *first, *last;
+  struct cpu_tape_entry *last_entry;  // If the last step is a tape.
 } cpu_sequence;
+
+// The loop whose body is being compiled.
+typedef struct {
+  cpu_sequence *outer;  // What runs before it.
+  int first_step, depth;
+} cpu_loop;
 
 typedef IRG_VECTOR(void *) cpu_allocations;
 
@@ -39,6 +63,7 @@ typedef struct {
   irg_arena temporary;  // Lives while compiling.
   irg_error *error;
   bool failed;
+  unsigned disabled;  // A bit for each optimisation.
 
   // While set, new buffers are constants and steps run at once.
   bool folding;
@@ -48,7 +73,17 @@ typedef struct {
   IRG_VECTOR(cpu_buffer *) planned;
   IRG_VECTOR(cpu_buffer *) folded;  // Constants on the heap that no step uses yet.
   cpu_allocations allocations;      // What the executable must free.
+
+  cpu_loop loop;
+  bool hoisting;  // Steps go before the loop.
+  IRG_VECTOR(struct cpu_offer *) offers;
+  struct cpu_offer *open_offer;
+  struct cpu_packed_step *last_weighted;  // It prefetches the weights of the next such product.
 } cpu_builder;
+
+static inline bool cpu_may(const cpu_builder *builder, cpu_optimisation optimisation) {
+  return !(builder->disabled >> optimisation & 1);
+}
 
 #define CPU_FAIL(builder, kind, ...)                                                 \
   ((builder)->failed ? (void)0 : irg_error_set((builder)->error, kind, __VA_ARGS__), \
@@ -66,9 +101,22 @@ cpu_buffer *cpu_buffer_borrow(cpu_builder *builder, cpu_buffer_kind kind, const 
 // Notes that the next step to be emitted reads or writes the buffer.
 void cpu_buffer_use(cpu_builder *builder, cpu_buffer *buffer);
 
-// Adds a step, with a copy of `context`. A step of no tasks is dropped.
-void cpu_emit(cpu_builder *builder, cpu_task *run, const void *context, size_t context_bytes,
-              int64_t task_count, size_t scratch_bytes);
+// Adds a step, with a copy of `context`, which it returns. It returns NULL if the step has run at
+// once, or has no tasks and was dropped.
+void *cpu_emit(cpu_builder *builder, cpu_task *run, const void *context, size_t context_bytes,
+               int64_t task_count, size_t scratch_bytes);
+
+// Whether the buffer is a constant, or the same in each round of the loop being compiled.
+bool cpu_is_known_early(const cpu_builder *builder, const cpu_buffer *buffer);
+
+typedef struct {
+  bool was_folding, hoists;
+  int first_buffer;
+} cpu_detour;
+
+// The steps between these two read only `buffer`, and run as early as it is known.
+cpu_detour cpu_begin_early(cpu_builder *builder, const cpu_buffer *buffer);
+void cpu_end_early(cpu_builder *builder, const cpu_detour *detour);
 
 // The steps from `first_step` on will repeat: what they read from before must outlast them all.
 void cpu_builder_close_loop(cpu_builder *builder, int first_step);

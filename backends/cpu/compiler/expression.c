@@ -1,17 +1,10 @@
 // Lazy elementwise nodes, for every element type, from the kernels of the wide ones.
 #include "backends/cpu/compiler/node.h"
 
-static cpu_node *call(cpu_builder *builder, cpu_kernel *kernel, int parameter, irg_element element,
-                      cpu_node *first, cpu_node *second, cpu_node *third) {
-  cpu_node result = {
-      .element = element,
-      .shape = first->shape,
-      .constant = true,
-      .kernel = kernel,
-      .operands = {first, second, third},
-      .parameter = parameter,
-  };
-  for (int i = 0; i < 3 && result.operands[i]; i++) {
+static cpu_node *new_call(cpu_builder *builder, cpu_node result, cpu_node **operands) {
+  result.operands = IRG_ARENA_COPY(&builder->temporary, operands, result.operand_count);
+  result.shape = operands[0]->shape;
+  for (int i = 0; i < result.operand_count; i++) {
     const cpu_node *operand = result.operands[i];
     bool is_larger = cpu_count(operand) != 1 || operand->shape.rank > result.shape.rank;
     if (cpu_count(&result) == 1 && is_larger) result.shape = operand->shape;
@@ -19,6 +12,23 @@ static cpu_node *call(cpu_builder *builder, cpu_kernel *kernel, int parameter, i
     result.height = IRG_MAX(result.height, operand->height + 1);
   }
   return cpu_node_clone(builder, &result);
+}
+
+cpu_node *cpu_apply(cpu_builder *builder, cpu_kernel *kernel, int parameter, irg_element element,
+                    cpu_node *first, cpu_node *second, cpu_node *third) {
+  cpu_node result = {.element = element,
+                     .constant = true,
+                     .kernel = kernel,
+                     .operand_count = 1 + (second != NULL) + (third != NULL),
+                     .parameter = parameter};
+  return new_call(builder, result, (cpu_node *[]){first, second, third});
+}
+
+cpu_node *cpu_apply_routine(cpu_builder *builder, const cpu_routine *routine, irg_element element,
+                            cpu_node **operands, int count) {
+  return new_call(builder,
+                  (cpu_node){.element = element, .routine = routine, .operand_count = count},
+                  operands);
 }
 
 static cpu_node *scalar(cpu_builder *builder, irg_element given, const void *value,
@@ -40,8 +50,8 @@ cpu_node *cpu_real(cpu_builder *builder, irg_element element, double value) {
 static cpu_node *convert_directly(cpu_builder *builder, cpu_node *node, irg_element element) {
   if (node->element == element) return node;
   irg_element narrower = cpu_bytes(node) < irg_element_bytes(element) ? node->element : element;
-  return call(builder, builder->kernels->convert[node->element][element], (int)narrower, element,
-              node, NULL, NULL);
+  return cpu_apply(builder, builder->kernels->convert[node->element][element], (int)narrower,
+                   element, node, NULL, NULL);
 }
 
 cpu_node *cpu_widen(cpu_builder *builder, cpu_node *node) {
@@ -64,8 +74,8 @@ cpu_node *cpu_convert(cpu_builder *builder, cpu_node *node, irg_element element)
   irg_element wide = cpu_wide_element(element);
   if (element == wide || element == IRG_BOOL) return convert_directly(builder, node, element);
   if (wide == IRG_F32 && node->element != IRG_F32) {
-    node =
-        call(builder, builder->kernels->convert_to_odd[node->element], 0, wide, node, NULL, NULL);
+    node = cpu_apply(builder, builder->kernels->convert_to_odd[node->element], 0, wide, node, NULL,
+                     NULL);
   } else if (wide != IRG_F32 && irg_element_is(node->element, IRG_KIND_FLOAT)) {
     node = cpu_clamp(builder, cpu_integer(builder, node->element, irg_element_min(element)), node,
                      cpu_integer(builder, node->element, (int64_t)irg_element_max(element)));
@@ -73,17 +83,10 @@ cpu_node *cpu_convert(cpu_builder *builder, cpu_node *node, irg_element element)
   return convert_directly(builder, convert_directly(builder, node, wide), element);
 }
 
-static void copy_kernel(void *out, const void *first, const void *second, const void *third,
-                        int count, int bytes) {
-  (void)second;
-  (void)third;
-  memcpy(out, first, (size_t)count * bytes);
-}
-
 cpu_node *cpu_bitcast(cpu_builder *builder, cpu_node *node, irg_element element) {
   // A placeholder is known by its address, so a clone would not do for it.
-  if (!node->buffer && !node->kernel)
-    return call(builder, copy_kernel, cpu_bytes(node), element, node, NULL, NULL);
+  if (!node->buffer && node->operand_count == 0)
+    return cpu_apply(builder, builder->kernels->copy, cpu_bytes(node), element, node, NULL, NULL);
   cpu_node *result = cpu_node_clone(builder, node);
   result->element = element;
   return result;
@@ -119,9 +122,9 @@ static cpu_node *apply(cpu_builder *builder, irg_opcode opcode, int parameter, c
                     irg_element_name(lhs->element));
     return lhs;
   }
-  cpu_node *result = call(builder, row[working], parameter, result_element(opcode, working),
-                          cpu_convert(builder, lhs, working),
-                          rhs ? cpu_convert(builder, rhs, working) : NULL, NULL);
+  cpu_node *result = cpu_apply(builder, row[working], parameter, result_element(opcode, working),
+                               cpu_convert(builder, lhs, working),
+                               rhs ? cpu_convert(builder, rhs, working) : NULL, NULL);
   return cpu_convert(builder, result, result_element(opcode, lhs->element));
 }
 
@@ -144,8 +147,8 @@ cpu_node *cpu_reduce_precision(cpu_builder *builder, cpu_node *node, int precisi
 cpu_node *cpu_compare(cpu_builder *builder, irg_direction direction, cpu_node *lhs, cpu_node *rhs) {
   cpu_kernel *const *row = builder->kernels->compare[direction];
   irg_element working = working_element(row, lhs->element);
-  return call(builder, row[working], 0, IRG_BOOL, cpu_convert(builder, lhs, working),
-              cpu_convert(builder, rhs, working), NULL);
+  return cpu_apply(builder, row[working], 0, IRG_BOOL, cpu_convert(builder, lhs, working),
+                   cpu_convert(builder, rhs, working), NULL);
 }
 
 cpu_node *cpu_compare_with(cpu_builder *builder, irg_direction direction, cpu_node *lhs,
@@ -155,8 +158,8 @@ cpu_node *cpu_compare_with(cpu_builder *builder, irg_direction direction, cpu_no
 
 cpu_node *cpu_select(cpu_builder *builder, cpu_node *predicate, cpu_node *on_true,
                      cpu_node *on_false) {
-  return call(builder, builder->kernels->select[cpu_bytes(on_true)], 0, on_true->element, predicate,
-              on_true, on_false);
+  return cpu_apply(builder, builder->kernels->select[cpu_bytes(on_true)], 0, on_true->element,
+                   predicate, on_true, on_false);
 }
 
 cpu_node *cpu_clamp(cpu_builder *builder, cpu_node *low, cpu_node *node, cpu_node *high) {

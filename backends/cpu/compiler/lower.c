@@ -17,8 +17,13 @@ void cpu_bind(cpu_scope *scope, irg_value value, cpu_node *node) {
     cpu_invalid(scope->builder, "a value of shape %s does not fit %s",
                 irg_shape_label(&node->shape).text, irg_type_label(type).text);
   }
-  if (!scope->facts[value].fused || node->height > MOST_FUSED_CALLS)
+  if (!scope->facts[value].fused || node->height > MOST_FUSED_CALLS ||
+      !cpu_may(scope->builder, CPU_FUSION))
     cpu_materialize(scope->builder, node);
+  if (node->constant && !cpu_may(scope->builder, CPU_FOLDING) && !scope->facts[value].sets_size) {
+    node = cpu_node_clone(scope->builder, cpu_materialize(scope->builder, node));
+    node->constant = false;
+  }
   scope->nodes[value] = node;
   keep_until_last_use(scope, value);
 }
@@ -27,7 +32,8 @@ cpu_node *cpu_writable_operand(cpu_builder *builder, const cpu_op *op, int index
   cpu_node *operand = cpu_materialize(builder, op->operands[index]);
   const cpu_buffer *buffer = operand->buffer;
   bool is_spare = buffer->kind == CPU_BUFFER_PLANNED && buffer->depth == builder->depth &&
-                  buffer->needed_until <= op->position && cpu_is_dense(operand);
+                  buffer->needed_until <= op->position && cpu_is_dense(operand) &&
+                  cpu_may(builder, CPU_REUSE);
   for (int i = 0; i < op->source->operand_count; i++) {
     is_spare &= cpu_materialize(builder, op->operands[i])->buffer != buffer || i == index;
   }
@@ -74,7 +80,7 @@ static void specialize(cpu_builder *builder, cpu_op *op, irg_type *out_types) {
                       irg_opcode_name(source->opcode));
     } else if (i >= first_size) {
       node = cpu_dense(builder, node);
-      data = builder->failed ? NULL : node->buffer->data + node->offset * cpu_bytes(node);
+      data = builder->failed ? NULL : node->buffer->memory.data + node->offset * cpu_bytes(node);
     }
     operands[i] = irg_tensor_borrow(node->element, &node->shape, data);
   }

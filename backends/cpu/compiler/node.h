@@ -17,8 +17,10 @@ typedef struct cpu_node {
   int64_t offset;      // Like the strides, in elements.
   int64_t strides[IRG_MAX_RANK];
 
-  cpu_kernel *kernel;  // NULL for a view, and for a parameter of a lambda.
-  struct cpu_node *operands[3];
+  cpu_kernel *kernel;
+  const cpu_routine *routine;  // In place of a kernel.
+  int operand_count;           // 0 for a view, and for a parameter of a lambda.
+  struct cpu_node **operands;
   int parameter;
   int height;  // Of the tree of calls.
 
@@ -100,6 +102,13 @@ cpu_stream cpu_stream_of_dims(cpu_builder *builder, const cpu_node *view, int fi
 // ---- expression.c. Operands have the same number of elements, or just one. Each result is rounded
 // to its type, so fusion never changes a value.
 
+// A kernel on up to three operands; the others are NULL.
+cpu_node *cpu_apply(cpu_builder *builder, cpu_kernel *kernel, int parameter, irg_element element,
+                    cpu_node *first, cpu_node *second, cpu_node *third);
+// It is never folded.
+cpu_node *cpu_apply_routine(cpu_builder *builder, const cpu_routine *routine, irg_element element,
+                            cpu_node **operands, int count);
+
 cpu_node *cpu_integer(cpu_builder *builder, irg_element element, int64_t value);
 cpu_node *cpu_real(cpu_builder *builder, irg_element element, double value);
 cpu_node *cpu_convert(cpu_builder *builder, cpu_node *node, irg_element element);
@@ -126,9 +135,23 @@ cpu_lambda cpu_lambda_new(cpu_builder *builder, const irg_element *parameters, i
 
 // ---- fuse.c
 
+typedef IRG_VECTOR(cpu_node *) cpu_nodes;
+
+// What some results are made from. Until it is freed, its nodes are numbered from 1, loads first.
+typedef struct {
+  cpu_nodes loads, calls;  // Each call comes after its operands.
+  int widest;              // Element, in bytes.
+  bool has_routine;
+} cpu_schedule;
+
+cpu_schedule cpu_schedule_of(cpu_node *const *results, int count);
+void cpu_schedule_free(cpu_schedule *order);
+
 // For the step that is emitted next: emit no other in between.
 cpu_formula cpu_formula_of_lambda(cpu_builder *builder, const cpu_lambda *lambda);
 cpu_formula cpu_formula_of(cpu_builder *builder, cpu_node **results, int count);
+
+// ---- store.c
 
 // Emits a step that writes `node` to a view, which shares no element with what `node` reads.
 void cpu_store(cpu_builder *builder, cpu_node *destination, cpu_node *node);
@@ -138,5 +161,7 @@ cpu_node *cpu_copy(cpu_builder *builder, cpu_node *node);
 cpu_node *cpu_materialize(cpu_builder *builder, cpu_node *node);
 // The same, but copies a view that is not dense.
 cpu_node *cpu_dense(cpu_builder *builder, cpu_node *node);
+// For a view that the caller only reads. The copy is made before the loop, if the view is known.
+cpu_node *cpu_dense_early(cpu_builder *builder, cpu_node *view);
 
 #endif

@@ -65,7 +65,8 @@ cpu_node *cpu_iota(cpu_builder *builder, irg_element element, const irg_shape *s
                    int dimension) {
   int64_t size = irg_shape_count(shape) == 0 ? 0 : shape->dims[dimension];
   cpu_node *counting = cpu_allocate_constant(builder, IRG_I64, CPU_SHAPE(size));
-  for (int64_t i = 0; i < size && !builder->failed; i++) ((int64_t *)counting->buffer->data)[i] = i;
+  for (int64_t i = 0; i < size && !builder->failed; i++)
+    ((int64_t *)counting->buffer->memory.data)[i] = i;
   return cpu_broadcast(builder, cpu_convert(builder, counting, element), shape,
                        CPU_LIST(dimension));
 }
@@ -168,8 +169,8 @@ cpu_stream cpu_stream_of_dims(cpu_builder *builder, const cpu_node *view, int fi
   irg_shape shape = {0};
   for (int d = first; d < last; d++) irg_shape_append(&shape, view->shape.dims[d]);
   cpu_buffer_use(builder, view->buffer);
-  return cpu_stream_make(builder->arena, &view->buffer->data, view->offset, cpu_bytes(view), &shape,
-                         view->strides + first);
+  return cpu_stream_make(builder->arena, &view->buffer->memory, view->offset, cpu_bytes(view),
+                         &shape, view->strides + first);
 }
 
 cpu_stream cpu_stream_of(cpu_builder *builder, const cpu_node *view) {

@@ -13,7 +13,7 @@ typedef void cpu_installer(cpu_kernels *kernels);
 cpu_installer cpu_install_complex, cpu_install_special;
 #define CPU_DECLARE_INSTALLERS(isa)                                                         \
   cpu_installer cpu_install_integer_##isa, cpu_install_float_##isa, cpu_install_math_##isa, \
-      cpu_install_convert_##isa, cpu_install_reduce_##isa
+      cpu_install_convert_##isa, cpu_install_reduce_##isa, cpu_install_tile_##isa
 CPU_DECLARE_INSTALLERS(generic);
 CPU_DECLARE_INSTALLERS(avx2);
 CPU_DECLARE_INSTALLERS(avx512);
@@ -33,6 +33,7 @@ typedef double cpu_F64;
 typedef float _Complex cpu_C64;
 typedef double _Complex cpu_C128;
 
+#define CPU_INLINED static inline __attribute__((always_inline))
 #define CPU_UNUSED __attribute__((unused))
 #define CPU_KERNEL(name)                                                                          \
   static void name(void *restrict out, const void *restrict first,                                \

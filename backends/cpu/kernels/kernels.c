@@ -3,7 +3,7 @@
 typedef struct {
   const char *name;
   bool present;
-  cpu_installer *installers[5];
+  cpu_installer *installers[6];
 } instruction_set;
 
 #define INSTRUCTION_SET(isa, is_present)                   \
@@ -13,7 +13,8 @@ typedef struct {
       cpu_install_float_##isa,                             \
       cpu_install_math_##isa,                              \
       cpu_install_convert_##isa,                           \
-      cpu_install_reduce_##isa                             \
+      cpu_install_reduce_##isa,                            \
+      cpu_install_tile_##isa                               \
     }                                                      \
   }
 #define HAS(feature) __builtin_cpu_supports(feature)

@@ -23,13 +23,30 @@ typedef void cpu_kernel(void *out, const void *first, const void *second, const 
 // `length` alone.
 typedef void cpu_row_kernel(void *totals, const void *values, int rows, int length);
 
-// out[m, n] = lhs[m, k] * rhs[k, n], summed in index order. `out` is dense.
+// The third operand of a kernel for out[m, n] = lhs[m, k] * rhs[k, n], summed in index order.
 typedef struct {
   int64_t m, n, k;
   int64_t lhs_row, lhs_column, rhs_row, rhs_column, out_row;  // Strides, in elements.
 } cpu_product;
-typedef void cpu_product_kernel(void *out, const void *lhs, const void *rhs,
-                                const cpu_product *product);
+
+enum { CPU_TILE_MOST_ROWS = 8, CPU_TILE_MOST_COLUMNS = 32 };
+
+// A few rows times a panel, in f32. Multiply-adds are fused where the processor can fuse them.
+typedef struct {
+  const float *const *rows;
+  const float *panel;  // [depth, columns], dense.
+  int64_t depth;
+  float *out;
+  int64_t out_row;
+  bool adds;  // To what `out` holds.
+} cpu_tile;
+
+typedef struct {
+  int rows, columns;
+  void (*multiply[CPU_TILE_MOST_ROWS + 1])(const cpu_tile *tile);  // By the number of rows.
+  // Deals a row out to panels that are `panel_size` apart, and fills the last one up with zeros.
+  void (*spread_row)(float *panels, int64_t panel_size, const float *row, int count);
+} cpu_tile_kernels;
 
 typedef struct {
   const char *isa;
@@ -40,7 +57,9 @@ typedef struct {
   cpu_kernel *convert_to_odd[IRG_ELEMENT_COUNT];
   cpu_kernel *select[CPU_WIDEST_ELEMENT + 1];  // By bytes.
   cpu_row_kernel *reduce_rows[IRG_OP_COUNT][IRG_ELEMENT_COUNT];
-  cpu_product_kernel *product[IRG_ELEMENT_COUNT];
+  cpu_kernel *copy;  // Its parameter is the bytes of an element.
+  cpu_kernel *product[IRG_ELEMENT_COUNT];
+  cpu_tile_kernels tile;
 } cpu_kernels;
 
 static inline int cpu_precision(int64_t exponent_bits, int64_t mantissa_bits) {

@@ -100,11 +100,24 @@ DEFINE_SELECT(select_4, uint32_t)
 DEFINE_SELECT(select_8, uint64_t)
 DEFINE_SELECT(select_16, cpu_C128)
 
+// A call of memcpy costs more than moving a few words.
+CPU_KERNEL(copy) {
+  size_t bytes = (size_t)count * parameter;
+  if (bytes == sizeof(uint64_t)) {
+    memcpy(out, first, sizeof(uint64_t));
+  } else if (bytes == sizeof(uint32_t)) {
+    memcpy(out, first, sizeof(uint32_t));
+  } else {
+    memcpy(out, first, bytes);
+  }
+}
+
 void CPU_INSTALLER(integer)(cpu_kernels *kernels) {
   ALL_OPS(CPU_INSTALL_OP)
   ALL_COMPARISONS(CPU_INSTALL_COMPARISON)
   kernels->op[IRG_OP_ADD][IRG_BOOL] = kernels->op[IRG_OP_MAXIMUM][IRG_BOOL] = OR_BOOL;
   kernels->op[IRG_OP_MULTIPLY][IRG_BOOL] = kernels->op[IRG_OP_MINIMUM][IRG_BOOL] = AND_BOOL;
+  kernels->copy = copy;
   kernels->select[1] = select_1;
   kernels->select[2] = select_2;
   kernels->select[4] = select_4;

@@ -48,19 +48,24 @@ ALL_REDUCTIONS(DEFINE_ROWS)
 // clang-format on
 
 // Sums that are in progress at once, to hide the latency of an addition.
-enum { CHAINS = 4 };
+enum { CHAINS = 4, WIDE = 16 };
 
 #define DEFINE_PRODUCT(T)                                                                         \
-  static inline void add_scaled_##T(cpu_##T *restrict sums, cpu_##T scale,                        \
-                                    const cpu_##T *restrict terms, int64_t count) {               \
-    for (int64_t j = 0; j < count; j++) sums[j] += scale * terms[j];                              \
+  CPU_INLINED void columns_##T(cpu_##T *out, const cpu_##T *a, const cpu_##T *b,                  \
+                               const cpu_product *p, int width) {                                 \
+    cpu_##T sums[WIDE] = {0};                                                                     \
+    for (int64_t k = 0; k < p->k; k++, a += p->lhs_column, b += p->rhs_row) {                     \
+      KEEP_LOOP for (int j = 0; j < width; j++) sums[j] += *a * b[j];                             \
+    }                                                                                             \
+    memcpy(out, sums, width * sizeof *out);                                                       \
   }                                                                                               \
   static inline void by_rows_##T(cpu_##T *out, const cpu_##T *a, const cpu_##T *b,                \
                                  const cpu_product *p) {                                          \
     for (int64_t i = 0; i < p->m; i++, out += p->out_row, a += p->lhs_row) {                      \
-      memset(out, 0, p->n * sizeof *out);                                                         \
-      for (int64_t k = 0; k < p->k; k++)                                                          \
-        add_scaled_##T(out, a[k * p->lhs_column], b + k * p->rhs_row, p->n);                      \
+      int64_t j = 0;                                                                              \
+      for (; j + WIDE <= p->n; j += WIDE) columns_##T(out + j, a, b + j, p, WIDE);                \
+      for (; j + CHAINS <= p->n; j += CHAINS) columns_##T(out + j, a, b + j, p, CHAINS);          \
+      for (; j < p->n; j++) columns_##T(out + j, a, b + j, p, 1);                                 \
     }                                                                                             \
   }                                                                                               \
   static inline void by_chains_##T(cpu_##T *out, const cpu_##T *a, const cpu_##T *b,              \
@@ -74,17 +79,19 @@ enum { CHAINS = 4 };
       for (int i = 0; i < rows; i++) out[i * p->out_row + j] = sums[i];                           \
     }                                                                                             \
   }                                                                                               \
-  static void product_##T(void *result, const void *lhs, const void *rhs, const cpu_product *p) { \
-    cpu_##T *out = result;                                                                        \
-    const cpu_##T *a = lhs;                                                                       \
-    if (p->n >= 8 && p->rhs_column == 1) {                                                        \
-      by_rows_##T(out, a, rhs, p);                                                                \
+  CPU_KERNEL(product_##T) {                                                                       \
+    (void)count;                                                                                  \
+    const cpu_product *p = third;                                                                 \
+    const cpu_##T *a = first;                                                                     \
+    cpu_##T *sums = out;                                                                          \
+    if (p->n >= CHAINS && p->rhs_column == 1) {                                                   \
+      by_rows_##T(sums, a, second, p);                                                            \
       return;                                                                                     \
     }                                                                                             \
     int64_t i = 0;                                                                                \
     for (; i + CHAINS <= p->m; i += CHAINS)                                                       \
-      by_chains_##T(out + i * p->out_row, a + i * p->lhs_row, rhs, p, CHAINS);                    \
-    for (; i < p->m; i++) by_chains_##T(out + i * p->out_row, a + i * p->lhs_row, rhs, p, 1);     \
+      by_chains_##T(sums + i * p->out_row, a + i * p->lhs_row, second, p, CHAINS);                \
+    for (; i < p->m; i++) by_chains_##T(sums + i * p->out_row, a + i * p->lhs_row, second, p, 1); \
   }
 DEFINE_PRODUCT(U32)
 DEFINE_PRODUCT(U64)

@@ -37,10 +37,12 @@ cpu_node *cpu_dot(cpu_builder *builder, const irg_op *source, cpu_node *lhs, cpu
   cpu_dims_append(&rhs_order, rhs_contracting);
   cpu_dims_append_others(&rhs_order, rhs->shape.rank, rhs_batching, rhs_contracting);
 
-  lhs = cpu_transpose(builder, lhs, cpu_dims_list(&lhs_order));
-  rhs = cpu_transpose(builder, rhs, cpu_dims_list(&rhs_order));
+  irg_element element = lhs->element;
+  lhs = cpu_transpose(builder, cpu_factor(builder, lhs, element), cpu_dims_list(&lhs_order));
+  rhs = cpu_transpose(builder, cpu_factor(builder, rhs, element), cpu_dims_list(&rhs_order));
   return cpu_reshape(
-      builder, cpu_matmul(builder, lhs, rhs, lhs_batching.count, lhs_contracting.count), shape);
+      builder, cpu_matmul(builder, lhs, rhs, lhs_batching.count, lhs_contracting.count, false),
+      shape);
 }
 
 void cpu_lower_dot_general(cpu_builder *builder, const cpu_op *op) {
@@ -136,8 +138,8 @@ void cpu_lower_convolution(cpu_builder *builder, const cpu_op *op) {
   int window_rank = 0;
   cpu_node *lhs = patches(builder, op, axes, &window_rank);
   if (builder->failed) return;
-  cpu_node *product =
-      cpu_matmul(builder, lhs, filters(builder, op, axes, lhs->shape.dims[0]), 1, window_rank + 1);
+  cpu_node *product = cpu_matmul(builder, lhs, filters(builder, op, axes, lhs->shape.dims[0]), 1,
+                                 window_rank + 1, window_rank > 0);
 
   cpu_dims order =
       layout(op->source, IRG_ATTR_OUTPUT_BATCH, IRG_ATTR_OUTPUT_SPATIAL, IRG_ATTR_OUTPUT_FEATURE);

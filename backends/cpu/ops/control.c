@@ -120,12 +120,17 @@ static void hand_state_to_depth(const loop_state *state, int depth) {
   }
 }
 
-static void lower_body(const cpu_op *op, const irg_region *body, const loop_state *state) {
-  int depth = op->scope->builder->depth;
+static void lower_body(const cpu_op *op, const irg_region *body, const loop_state *state,
+                       cpu_sequence *outer) {
+  cpu_builder *builder = op->scope->builder;
+  int depth = builder->depth;
+  cpu_loop enclosing = builder->loop;
+  builder->loop = (cpu_loop){outer, state->first_step, depth};
   for (int i = 0; i < state->count; i++) cpu_bind(op->scope, state->parameters[i], state->nodes[i]);
   hand_state_to_depth(state, depth);
   cpu_lower_region(op->scope, body);
   hand_state_to_depth(state, depth - 1);
+  builder->loop = enclosing;
 }
 
 // The state is assigned all at once, so a new value that still lies in it is copied out first.
@@ -167,7 +172,7 @@ void cpu_lower_while(cpu_builder *builder, const cpu_op *op) {
   step.condition = leave(builder, outer);
 
   outer = enter(builder);
-  lower_body(op, body, &state);
+  lower_body(op, body, &state, &outer);
   update_state(builder, op, &state);
   step.body = leave(builder, outer);
   close_loop(builder, &state);
@@ -224,7 +229,7 @@ void cpu_lower_scan(cpu_builder *builder, const cpu_op *op) {
     copy_slice(builder, input, dimension, index, slice, false);
     cpu_bind(op->scope, body->parameters[i], slice);
   }
-  lower_body(op, body, &state);
+  lower_body(op, body, &state, &outer);
   for (int i = 0; i < output_count && !builder->failed; i++) {
     cpu_node *slice = cpu_dense(builder, op->scope->nodes[body->yields[i]]);
     irg_shape shape = cpu_shape_without(&op->results[i]->shape, dimension);

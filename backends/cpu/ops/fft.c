@@ -96,7 +96,7 @@ static cpu_node *forward(cpu_builder *builder, cpu_node *node, int dimension) {
       builder, IRG_C128, CPU_SHAPE(is_power_of_two ? step.size / 2 : 2 * step.size));
   if (builder->failed) return node;
 
-  fill_tables(&step, (number *)tables->buffer->data);
+  fill_tables(&step, (number *)tables->buffer->memory.data);
   cpu_buffer_use(builder, tables->buffer);
   step.rows = cpu_stream_of(builder, rows);
   step.row_count = cpu_count(rows) / step.length;

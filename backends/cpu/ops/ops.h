@@ -70,10 +70,14 @@ cpu_node *cpu_index_component(cpu_builder *builder, cpu_node *indices, const irg
 void cpu_scatter(cpu_builder *builder, const cpu_lambda *combine, cpu_node **targets,
                  cpu_node *positions, cpu_node **updates);
 
-// [batch..., rows..., inner...] times [batch..., inner..., columns...], both of one wide type.
-// The result is [batch, rows, columns].
+// `node` as a factor of a product that is summed in `element`. It has that type, unless that is f32
+// and the node is stored as a narrower float.
+cpu_node *cpu_factor(cpu_builder *builder, cpu_node *node, irg_element element);
+
+// [batch..., rows..., inner...] times [batch..., inner..., columns...], both factors for one type.
+// The result is [batch, rows, columns]. `lhs_overlaps` says that the left one is sliding windows.
 cpu_node *cpu_matmul(cpu_builder *builder, cpu_node *lhs, cpu_node *rhs, int batch_rank,
-                     int inner_rank);
+                     int inner_rank, bool lhs_overlaps);
 
 // Converts the op's first two operands to the type that their product is summed in.
 void cpu_convert_factors(cpu_builder *builder, const cpu_op *op);

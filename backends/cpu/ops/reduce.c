@@ -1,5 +1,6 @@
 // Reductions. Rows go through a kernel when the region is one op that has one. Everything else is a
 // fold: the region runs on a block of totals at a time, once for each reduced index.
+#include "backends/cpu/compiler/bands.h"
 #include "backends/cpu/ops/ops.h"
 
 enum {
@@ -145,22 +146,30 @@ typedef struct {
   int64_t length, segments_per_row, total_count, totals_per_task;
 } rows_step;
 
-static void run_rows(const void *context, int64_t task, const cpu_worker *worker) {
+static void reduce_range(const void *context, int64_t first, int64_t end,
+                         const cpu_worker *worker) {
   const rows_step *step = context;
   cpu_frame frame = cpu_frame_open(&step->elements, worker->scratch);
-  int64_t end = IRG_MIN(step->total_count, (task + 1) * step->totals_per_task);
+  frame.band = worker->band;
+  int64_t shift = cpu_stream_shift(&step->totals, worker->band);
   int64_t rows_per_block = IRG_MAX(CPU_BLOCK / step->length, 1);
-  for (int64_t total = task * step->totals_per_task; total < end; total += rows_per_block) {
+  for (int64_t total = first; total < end; total += rows_per_block) {
     int rows = (int)IRG_MIN(end - total, rows_per_block);
     int64_t row_start = total / step->segments_per_row * step->length;
     int64_t at = total % step->segments_per_row * SEGMENT;
     for (int64_t stop = IRG_MIN(at + SEGMENT, step->length); at < stop; at += CPU_BLOCK) {
       int length = (int)IRG_MIN(stop - at, CPU_BLOCK);
       cpu_frame_evaluate(&frame, row_start + at, rows * length, NULL);
-      step->kernel(cpu_stream_span(&step->totals, total, rows), cpu_frame_result(&frame, 0), rows,
-                   length);
+      step->kernel(cpu_stream_span(&step->totals, total, rows) + shift, cpu_frame_result(&frame, 0),
+                   rows, length);
     }
   }
+}
+
+static void run_rows(const void *context, int64_t task, const cpu_worker *worker) {
+  const rows_step *step = context;
+  int64_t first = task * step->totals_per_task;
+  reduce_range(step, first, IRG_MIN(step->total_count, first + step->totals_per_task), worker);
 }
 
 // What a segment starts from. For the other ops, applying the initial value again changes nothing.
@@ -186,7 +195,11 @@ static cpu_node *reduce_rows(cpu_builder *builder, irg_opcode opcode, cpu_node *
   };
   cpu_emit(builder, run_rows, &step, sizeof step,
            IRG_CEIL_DIV(step.total_count, step.totals_per_task), step.elements.frame_bytes);
-  return segments > 1 ? reduce_rows(builder, opcode, totals, initial, row_count, segments) : totals;
+  if (segments > 1) return reduce_rows(builder, opcode, totals, initial, row_count, segments);
+  cpu_offer_step(builder, (cpu_division){reduce_range, row_count, 1, 1});
+  cpu_offer_loads(builder, &step.elements, row_count * length);
+  cpu_offer_access(builder, &step.totals, row_count, true);
+  return totals;
 }
 
 void cpu_reduce(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inputs,

@@ -16,12 +16,13 @@ static inline const void *load_block(const cpu_frame *frame, int index, int64_t 
                   : stream->period == 1     ? 0
                                             : position % stream->period;
   const char *in_place = cpu_stream_span(stream, phase, count);
-  if (in_place) return in_place;
+  int64_t shift = cpu_stream_shift(stream, frame->band);
+  if (in_place) return in_place + shift;
 
   char *block = frame->memory + load->register_offset;
   struct cpu_loaded *loaded = &frame->loaded[index];
   if (loaded->count < count || loaded->phase != phase) {
-    cpu_stream_read(stream, 0, phase, count, block);
+    cpu_stream_read(stream, shift, phase, count, block);
     *loaded = (struct cpu_loaded){phase, count};
   }
   return block;
@@ -36,8 +37,13 @@ void cpu_frame_evaluate(const cpu_frame *frame, int64_t position, int count, voi
     const cpu_call *call = &formula->calls[i];
     void *out =
         last_out && i == formula->call_count - 1 ? last_out : frame->memory + call->register_offset;
-    call->kernel(out, values[call->operands[0]], values[call->operands[1]],
-                 values[call->operands[2]], count, call->parameter);
+    const int *operands = call->operands;
+    if (call->kernel) {
+      call->kernel(out, values[operands[0]], values[operands[1]], values[operands[2]], count,
+                   call->parameter);
+    } else {
+      call->routine->run(call->routine, out, values, operands, count);
+    }
     *next++ = out;
   }
 }

@@ -18,9 +18,17 @@ typedef struct {
   size_t register_offset;  // Its own, so that a block that repeats is read only once.
 } cpu_load;
 
+// A function of any number of blocks, which are `values[operands[i]]`.
+typedef struct cpu_routine {
+  void (*run)(const struct cpu_routine *routine, void *out, const void *const *values,
+              const int *operands, int count);
+} cpu_routine;
+
 typedef struct {
   cpu_kernel *kernel;
-  int operands[3];
+  const cpu_routine *routine;  // Where there is no kernel.
+  const int *operands;         // At least three: the first stands in for those that it lacks.
+  int operand_count;
   int parameter;
   size_t register_offset;
 } cpu_call;
@@ -41,6 +49,7 @@ typedef struct {
   struct cpu_loaded {
     int64_t phase, count;
   } * loaded;  // What each load's register holds.
+  cpu_band band;
 } cpu_frame;
 
 // The bytes of a frame that come before its registers.
@@ -50,7 +59,7 @@ size_t cpu_frame_header_bytes(const cpu_formula *formula);
 static inline cpu_frame cpu_frame_open(const cpu_formula *formula, void *memory) {
   struct cpu_loaded *loaded = memory;
   for (int i = 0; i < formula->load_count; i++) loaded[i].count = 0;
-  return (cpu_frame){formula, memory, (const void **)(loaded + formula->load_count), loaded};
+  return (cpu_frame){formula, memory, (const void **)(loaded + formula->load_count), loaded, {0}};
 }
 
 // Evaluates `count` elements, from `position` on in each stream. If `last_out` is not NULL, the

@@ -117,7 +117,7 @@ cpu_pool *cpu_pool_new(int thread_count, irg_error *error) {
   pthread_cond_init(&pool->wake, NULL);
   for (int i = 0; i < thread_count; i++) {
     member *added = &pool->members[i];
-    added->worker.pool = pool;
+    added->worker = (cpu_worker){.pool = pool, .index = i};
     int failure = i == 0 ? 0 : pthread_create(&added->thread, NULL, serve, added);
     if (failure) {
       irg_error_set(error, IRG_ERROR_INVALID, "cannot start thread %d of %d: %s", i + 1,
@@ -143,6 +143,8 @@ void cpu_pool_free(cpu_pool *pool) {
   free(pool->members);
   free(pool);
 }
+
+int cpu_pool_thread_count(const cpu_pool *pool) { return pool->thread_count; }
 
 bool cpu_pool_reserve(cpu_pool *pool, size_t bytes, irg_error *error) {
   if (bytes <= pool->scratch_bytes) return true;

@@ -1,7 +1,7 @@
 #include "backends/cpu/runtime/stream.h"
 
-cpu_stream cpu_stream_make(irg_arena *arena, char *const *base, int64_t offset, int element_bytes,
-                           const irg_shape *shape, const int64_t *strides) {
+cpu_stream cpu_stream_make(irg_arena *arena, const cpu_memory *memory, int64_t offset,
+                           int element_bytes, const irg_shape *shape, const int64_t *strides) {
   cpu_axis axes[IRG_MAX_RANK];
   int rank = 0;
   bool empty = irg_shape_count(shape) == 0;
@@ -21,7 +21,7 @@ cpu_stream cpu_stream_make(irg_arena *arena, char *const *base, int64_t offset, 
   int64_t period = 1;
   for (int d = 0; d < rank; d++) period *= axes[d].size;
   return (cpu_stream){
-      .base = base,
+      .memory = memory,
       .offset = empty ? 0 : offset * element_bytes,
       .period = period,
       .element_bytes = element_bytes,
@@ -29,6 +29,16 @@ cpu_stream cpu_stream_make(irg_arena *arena, char *const *base, int64_t offset, 
       .rank = rank,
       .axes = IRG_ARENA_COPY(arena, axes, rank),
   };
+}
+
+int64_t cpu_stream_pieces(const cpu_stream *stream, int64_t count, int64_t buffer_bytes) {
+  const cpu_axis *outermost = &stream->axes[stream->rank - 1];
+  int64_t low = stream->offset;
+  int64_t high = stream->offset + stream->element_bytes;
+  for (const cpu_axis *axis = stream->axes; axis < outermost; axis++)
+    *(axis->stride < 0 ? &low : &high) += (axis->size - 1) * axis->stride;
+  bool is_in_step = stream->period == count && outermost->size * outermost->stride == buffer_bytes;
+  return is_in_step && low >= 0 && high <= outermost->stride ? outermost->size : 1;
 }
 
 typedef struct {
@@ -67,6 +77,17 @@ char *cpu_stream_locate(const cpu_stream *stream, int64_t position) {
   return at.address;
 }
 
+void cpu_stream_addresses(const cpu_stream *stream, int64_t shift, int64_t position, int64_t count,
+                          const char **out_addresses) {
+  cursor at;
+  seek(stream, position, &at);
+  for (int64_t done = 0; done < count; next_row(stream, &at)) {
+    int64_t length = IRG_MIN(count - done, stream->axes[0].size - at.index[0]);
+    for (int64_t i = 0; i < length; i++)
+      out_addresses[done++] = at.address + (shift + i * stream->axes[0].stride);
+  }
+}
+
 static inline void fill(char *restrict out, const char *restrict value, int64_t count, int bytes) {
   CPU_WITH_WIDTH(bytes, for (int64_t i = 0; i < count; i++) memcpy(out + i * width, value, width))
 }
@@ -83,6 +104,54 @@ static inline void copy_row(char *restrict out, int64_t out_stride, const char *
   }
 }
 
+typedef uint32_t quad __attribute__((vector_size(16)));
+
+static inline void transpose_quads(char *out, int64_t out_stride, const char *in,
+                                   int64_t in_stride) {
+  quad a, b, c, d;
+  memcpy(&a, in, sizeof a);
+  memcpy(&b, in + in_stride, sizeof b);
+  memcpy(&c, in + 2 * in_stride, sizeof c);
+  memcpy(&d, in + 3 * in_stride, sizeof d);
+  quad halves[] = {{a[0], b[0], a[1], b[1]},
+                   {c[0], d[0], c[1], d[1]},
+                   {a[2], b[2], a[3], b[3]},
+                   {c[2], d[2], c[3], d[3]}};
+  for (int i = 0; i < 4; i += 2) {
+    quad low = {halves[i][0], halves[i][1], halves[i + 1][0], halves[i + 1][1]};
+    quad high = {halves[i][2], halves[i][3], halves[i + 1][2], halves[i + 1][3]};
+    memcpy(out + i * out_stride, &low, sizeof low);
+    memcpy(out + (i + 1) * out_stride, &high, sizeof high);
+  }
+}
+
+void cpu_transpose_block(char *out, int64_t out_stride, const char *in, int64_t in_stride,
+                         int64_t rows, int64_t columns, int bytes) {
+  enum { SIDE = 16 };  // Few enough lines on either side to stay in the cache.
+  for (int64_t first = 0; first < columns; first += SIDE) {
+    int64_t count = IRG_MIN(columns - first, SIDE);
+    char *to = out + first * bytes;
+    const char *from = in + first * in_stride;
+    int64_t i = 0;
+    for (; bytes == 4 && count % 4 == 0 && i + 4 <= rows; i += 4) {
+      for (int64_t j = 0; j < count; j += 4)
+        transpose_quads(to + i * out_stride + j * 4, out_stride, from + j * in_stride + i * 4,
+                        in_stride);
+    }
+    for (; i < rows; i++)
+      copy_row(to + i * out_stride, bytes, from + i * bytes, in_stride, count, bytes);
+  }
+}
+
+// How many whole rows from the cursor on are the columns of a matrix with consecutive rows.
+static inline int64_t transposed_rows(const cpu_stream *stream, const cursor *at, int64_t count) {
+  const cpu_axis *axes = stream->axes;
+  if (stream->rank < 2 || at->index[0] != 0 || axes[1].stride != stream->element_bytes ||
+      axes[0].stride == 0 || axes[0].stride == stream->element_bytes)
+    return 0;
+  return IRG_MIN(count / axes[0].size, axes[1].size - at->index[1]);
+}
+
 void cpu_stream_read(const cpu_stream *stream, int64_t shift, int64_t position, int64_t count,
                      void *out) {
   int bytes = stream->element_bytes;
@@ -94,6 +163,15 @@ void cpu_stream_read(const cpu_stream *stream, int64_t shift, int64_t position, 
   seek(stream, position, &at);
   for (int64_t done = 0; done < count; next_row(stream, &at)) {
     int64_t length = IRG_MIN(count - done, stream->axes[0].size - at.index[0]);
+    int64_t rows = transposed_rows(stream, &at, count - done);
+    if (rows > 1) {
+      cpu_transpose_block((char *)out + done * bytes, length * bytes, at.address + shift,
+                          stream->axes[0].stride, rows, length, bytes);
+      at.index[1] += rows - 1;
+      at.address += (rows - 1) * bytes;
+      done += rows * length;
+      continue;
+    }
     copy_row((char *)out + done * bytes, bytes, at.address + shift, stream->axes[0].stride, length,
              bytes);
     done += length;

@@ -12,10 +12,21 @@ typedef struct {
   int64_t size, stride;  // The stride is in bytes, and may be zero or negative.
 } cpu_axis;
 
+// Where a buffer is when steps run.
 typedef struct {
-  char *const *base;  // Where the buffer's address will be when steps run.
-  int64_t offset;     // In bytes.
-  int64_t period;     // The number of elements before it repeats.
+  char *data;
+  int64_t row_bytes;  // Not 0 if each thread holds only a band of its rows at a time.
+} cpu_memory;
+
+// The band that a thread is working on: see compiler/bands.h.
+typedef struct {
+  int64_t thread_offset, first_row;
+} cpu_band;
+
+typedef struct {
+  const cpu_memory *memory;
+  int64_t offset;  // In bytes.
+  int64_t period;  // The number of elements before it repeats.
   int element_bytes;
   bool dense;
   int rank;
@@ -23,12 +34,22 @@ typedef struct {
 } cpu_stream;
 
 // `offset` and `strides` count elements. Dimensions are merged where they can be.
-cpu_stream cpu_stream_make(irg_arena *arena, char *const *base, int64_t offset, int element_bytes,
-                           const irg_shape *shape, const int64_t *strides);
+cpu_stream cpu_stream_make(irg_arena *arena, const cpu_memory *memory, int64_t offset,
+                           int element_bytes, const irg_shape *shape, const int64_t *strides);
 
 static inline char *cpu_stream_origin(const cpu_stream *stream) {
-  return *stream->base + stream->offset;
+  return stream->memory->data + stream->offset;
 }
+
+// What a step that may run in bands adds to each address of the stream.
+static inline int64_t cpu_stream_shift(const cpu_stream *stream, cpu_band band) {
+  int64_t row_bytes = stream->memory->row_bytes;
+  return row_bytes ? band.thread_offset - band.first_row * row_bytes : 0;
+}
+
+// Into how many equal pieces `count` elements of the stream and its buffer can both be cut, so that
+// each piece of the first lies in its own piece of the second.
+int64_t cpu_stream_pieces(const cpu_stream *stream, int64_t count, int64_t buffer_bytes);
 
 // The address of one element.
 char *cpu_stream_locate(const cpu_stream *stream, int64_t position);
@@ -50,6 +71,13 @@ void cpu_stream_read(const cpu_stream *stream, int64_t shift, int64_t position, 
                      void *out);
 void cpu_stream_write(const cpu_stream *stream, int64_t shift, int64_t position, int64_t count,
                       const void *values);
+
+void cpu_stream_addresses(const cpu_stream *stream, int64_t shift, int64_t position, int64_t count,
+                          const char **out_addresses);
+
+// out[i][j] = in[j][i], for `rows` values of i and `columns` of j. The strides are in bytes.
+void cpu_transpose_block(char *out, int64_t out_stride, const char *in, int64_t in_stride,
+                         int64_t rows, int64_t columns, int bytes);
 
 // Runs `statement` with `width` as a constant, so that a memcpy of that many bytes is one move.
 #define CPU_WITH_WIDTH(bytes, statement) \

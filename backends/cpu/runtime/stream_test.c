@@ -19,7 +19,7 @@ static void any_range_of_any_view_is_read_in_order(void **state) {
   (void)state;
   int32_t data[SIZE];
   for (int i = 0; i < SIZE; i++) data[i] = i;
-  char *base = (char *)data;
+  cpu_memory memory = {.data = (char *)data};
   irg_arena arena = {0};
   int span_count = 0;
   for (int seed = 0; seed < 5000; seed++) {
@@ -32,7 +32,7 @@ static void any_range_of_any_view_is_read_in_order(void **state) {
     for (int d = 0; d < shape.rank; d++) {
       if (irg_random_bits(&random) % 2) strides[d] *= irg_random_between(&random, -2, 2);
     }
-    cpu_stream stream = cpu_stream_make(&arena, &base, MIDDLE, sizeof *data, &shape, strides);
+    cpu_stream stream = cpu_stream_make(&arena, &memory, MIDDLE, sizeof *data, &shape, strides);
 
     int64_t position = irg_random_between(&random, 0, 2 * irg_shape_count(&shape));
     int64_t count = irg_random_between(&random, 1, seed % 2 ? 4 : MOST_READ);
@@ -51,10 +51,10 @@ static void any_range_of_any_view_is_read_in_order(void **state) {
 static void a_write_touches_only_its_range(void **state) {
   (void)state;
   int16_t data[6] = {0};
-  char *base = (char *)data;
+  cpu_memory memory = {.data = (char *)data};
   irg_arena arena = {0};
   cpu_stream transposed =
-      cpu_stream_make(&arena, &base, 0, sizeof *data, &(irg_shape){2, {3, 2}}, (int64_t[]){1, 3});
+      cpu_stream_make(&arena, &memory, 0, sizeof *data, &(irg_shape){2, {3, 2}}, (int64_t[]){1, 3});
   cpu_stream_write(&transposed, 0, 1, 4, (int16_t[]){1, 2, 3, 4});
   assert_memory_equal(data, ((int16_t[]){0, 2, 4, 1, 3, 0}), sizeof data);
   irg_arena_free(&arena);

@@ -4,37 +4,54 @@
 #include <limits.h>
 #include <math.h>
 
+#include "backends/cpu/ops/product.h"
 #include "backends/cpu/structured/structured.h"
 
 enum {
   BAND_SCORES = 1 << 17,  // As many as stay in the cache.
-  LEAST_BAND = 16,
-  MOST_BAND = 128,
+  LEAST_BAND = 24,        // A whole number of tiles.
+  MOST_BAND = 4 * LEAST_BAND,
 };
+
+// The keys or the values: dense with the keys outermost, or else packed.
+typedef struct {
+  cpu_stream firsts;  // By batch.
+  bool is_packed, is_transposed;
+  cpu_blocking blocking;
+} right_factor;
 
 typedef struct {
   irg_element element;
   int bytes;
   int64_t query_count, key_count, depth, value_count, band;
-  cpu_stream queries, keys, values;   // Dense, with the depth or the values innermost.
+  cpu_stream queries;  // Dense.
+  right_factor keys, values;
   cpu_stream weighted, maxima, sums;  // Dense. The last two hold their first values.
   cpu_formula score;                  // From a product of a query and a key.
   cpu_formula weight;                 // From a score and its row's maximum.
   cpu_row_kernel *maximum, *sum;
 } attention_step;
 
-// out[m, n] = lhs[m, k] * rhs, which is [k, n], or [n, k] if it is transposed.
-static void multiply(irg_element element, void *out, const void *lhs, const void *rhs,
-                     CBLAS_TRANSPOSE transpose, int m, int n, int k) {
-  int rhs_row = transpose == CblasTrans ? k : n;
+static void multiply(irg_element element, void *out, const char *lhs, int m,
+                     const right_factor *factor, int64_t batch, cpu_gemm_scratch *scratch) {
+  int n = (int)factor->blocking.n;
+  int k = (int)factor->blocking.k;
+  const void *rhs = cpu_stream_locate(&factor->firsts, batch);
+  CBLAS_TRANSPOSE transpose = factor->is_transposed ? CblasTrans : CblasNoTrans;
+  int rhs_row = factor->is_transposed ? k : n;
   if (n == 0 || k == 0) {
     memset(out, 0, (size_t)m * n * irg_element_bytes(element));
+  } else if (factor->is_packed) {
+    for (int i = 0; i < m; i++) scratch->rows[i] = lhs + sizeof(float) * i * k;
+    cpu_gemm gemm = {
+        .blocking = &factor->blocking, .row_count = m, .end_column = n, .packed = rhs, .out = out};
+    cpu_gemm_run(&gemm, scratch);
   } else if (element == IRG_F32) {
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, transpose, m, n, k, 1, lhs, k, rhs, rhs_row, 0, out,
-                n);
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, transpose, m, n, k, 1, (const float *)lhs, k, rhs,
+                rhs_row, 0, out, n);
   } else {
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, transpose, m, n, k, 1, lhs, k, rhs, rhs_row, 0, out,
-                n);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, transpose, m, n, k, 1, (const double *)lhs, k, rhs,
+                rhs_row, 0, out, n);
   }
 }
 
@@ -56,7 +73,8 @@ static void sweep(const attention_step *step, const cpu_frame *frame, int64_t po
 }
 
 static size_t fixed_scratch_bytes(const attention_step *step) {
-  return step->score.frame_bytes + step->weight.frame_bytes + CPU_BLOCK_BYTES;
+  return step->score.frame_bytes + step->weight.frame_bytes + CPU_BLOCK_BYTES +
+         sizeof(cpu_gemm_scratch);
 }
 
 static void run_band(const void *context, int64_t task, const cpu_worker *worker) {
@@ -70,12 +88,12 @@ static void run_band(const void *context, int64_t task, const cpu_worker *worker
   cpu_frame score = cpu_frame_open(&step->score, worker->scratch);
   cpu_frame weight = cpu_frame_open(&step->weight, score.memory + step->score.frame_bytes);
   char *maxima = weight.memory + step->weight.frame_bytes;
+  cpu_gemm_scratch *scratch = (cpu_gemm_scratch *)(maxima + CPU_BLOCK_BYTES);
   char *scores = worker->scratch + fixed_scratch_bytes(step);
   weight.values[1] = maxima;
 
-  multiply(step->element, scores, at(&step->queries, first * step->depth),
-           at(&step->keys, batch * keys * step->depth), CblasTrans, rows, (int)keys,
-           (int)step->depth);
+  multiply(step->element, scores, at(&step->queries, first * step->depth), rows, &step->keys, batch,
+           scratch);
   for (int64_t r = 0; r < rows; r++) {
     char *row = scores + r * keys * step->bytes;
     char *maximum = at(&step->maxima, first + r);
@@ -84,9 +102,8 @@ static void run_band(const void *context, int64_t task, const cpu_worker *worker
                                     memcpy(maxima + i * width, maximum, width))
     sweep(step, &weight, 0, row, step->sum, at(&step->sums, first + r));
   }
-  multiply(step->element, at(&step->weighted, first * step->value_count), scores,
-           at(&step->values, batch * keys * step->value_count), CblasNoTrans, rows,
-           (int)step->value_count, (int)keys);
+  multiply(step->element, at(&step->weighted, first * step->value_count), scores, rows,
+           &step->values, batch, scratch);
 }
 
 typedef struct {
@@ -159,22 +176,48 @@ static cpu_node *weight_of(cpu_builder *builder, const lowering *self, cpu_node 
   return cpu_unary(builder, IRG_OP_EXPONENTIAL, times(builder, below, 1 / self->form.unit));
 }
 
+// Returns a view whose first dimensions are the batch. `inner` and `columns` are the product's.
+static cpu_node *lay_out_factor(cpu_builder *builder, const lowering *self, int operand,
+                                irg_loop_set inner, irg_loop_set columns,
+                                right_factor *out_factor) {
+  const irg_attention *form = &self->form;
+  int64_t k = irg_loops_volume(&self->loops, inner);
+  int64_t n = irg_loops_volume(&self->loops, columns);
+  *out_factor = (right_factor){.is_transposed = operand == IRG_KEY, .blocking = {.k = k, .n = n}};
+  out_factor->is_packed = self->element == IRG_F32 && cpu_count(self->op->operands[operand]) > 0 &&
+                          irg_loops_volume(&self->loops, form->batch) > 0 &&
+                          cpu_may(builder, CPU_PACKING);
+  if (!out_factor->is_packed) {
+    cpu_dims order = cpu_loop_order(form->batch, form->keys, operand == IRG_KEY ? inner : columns);
+    return cpu_dense(builder, working_over(builder, self, operand, order));
+  }
+  out_factor->blocking = cpu_blocking_of(&builder->kernels->tile, k, n, CPU_GEMM_USUAL_DEPTH);
+  cpu_node *view =
+      operand_over(builder, self, operand, cpu_loop_order(form->batch, inner, columns));
+  return cpu_pack(builder, &out_factor->blocking, cpu_factor(builder, view, IRG_F32),
+                  __builtin_popcount(form->batch), __builtin_popcount(inner));
+}
+
 // Adds to `maxima` and `sums`, and returns the weighted sum of the values for each query.
 static cpu_node *emit_bands(cpu_builder *builder, const lowering *self, cpu_node *maxima,
                             cpu_node *sums) {
   const irg_attention *form = &self->form;
-  const cpu_dims orders[] = {cpu_loop_order(form->batch, form->queries, form->depth),
-                             cpu_loop_order(form->batch, form->keys, form->depth),
-                             cpu_loop_order(form->batch, form->keys, form->values)};
-  cpu_node *inputs[IRG_COUNT_OF(orders)];
-  for (int i = 0; i < IRG_COUNT_OF(orders); i++)
-    inputs[i] = cpu_dense(builder, working_over(builder, self, i, orders[i]));
+  cpu_node *queries =
+      cpu_dense(builder, working_over(builder, self, IRG_QUERY,
+                                      cpu_loop_order(form->batch, form->queries, form->depth)));
+  right_factor keys;
+  right_factor values;
+  cpu_node *key_view = lay_out_factor(builder, self, IRG_KEY, form->depth, form->keys, &keys);
+  cpu_node *value_view =
+      lay_out_factor(builder, self, IRG_VALUE, form->keys, form->values, &values);
   irg_shape shape = cpu_loop_shape(&self->loops, &self->outputs);
   cpu_node *weighted = cpu_allocate(builder, self->element, &shape);
   cpu_lambda score = score_lambda(builder, self);
   cpu_lambda weight = cpu_lambda_new(builder, (irg_element[]){self->element, self->element}, 2, 1);
   weight.results[0] = weight_of(builder, self, weight.parameters[0], weight.parameters[1]);
 
+  keys.firsts = cpu_stream_of_dims(builder, key_view, 0, __builtin_popcount(form->batch));
+  values.firsts = cpu_stream_of_dims(builder, value_view, 0, __builtin_popcount(form->batch));
   attention_step step = {
       .element = self->element,
       .bytes = irg_element_bytes(self->element),
@@ -182,9 +225,9 @@ static cpu_node *emit_bands(cpu_builder *builder, const lowering *self, cpu_node
       .key_count = irg_loops_volume(&self->loops, form->keys),
       .depth = irg_loops_volume(&self->loops, form->depth),
       .value_count = irg_loops_volume(&self->loops, form->values),
-      .queries = cpu_stream_of(builder, inputs[IRG_QUERY]),
-      .keys = cpu_stream_of(builder, inputs[IRG_KEY]),
-      .values = cpu_stream_of(builder, inputs[IRG_VALUE]),
+      .queries = cpu_stream_of(builder, queries),
+      .keys = keys,
+      .values = values,
       .weighted = cpu_stream_of(builder, weighted),
       .maxima = cpu_stream_of(builder, maxima),
       .sums = cpu_stream_of(builder, sums),
@@ -196,6 +239,7 @@ static cpu_node *emit_bands(cpu_builder *builder, const lowering *self, cpu_node
   if (step.key_count > INT_MAX || step.depth > INT_MAX || step.value_count > INT_MAX)
     cpu_unsupported(builder, "the cpu backend lacks attention with a size of 2^31 or more");
   step.band = IRG_CLAMP(BAND_SCORES / IRG_MAX(step.key_count, 1), LEAST_BAND, MOST_BAND);
+  step.band -= step.band % LEAST_BAND;
   int64_t rows = IRG_MIN(step.band, step.query_count);
   cpu_emit(builder, run_band, &step, sizeof step,
            irg_loops_volume(&self->loops, form->batch) * IRG_CEIL_DIV(step.query_count, step.band),

@@ -59,16 +59,8 @@ static cpu_node *look_up(const cpu_scope *scope, cpu_node *table, const irg_valu
   // Whichever step evaluates this also loads the table's first element, which keeps it alive.
   cpu_node *first = cpu_node_clone(builder, table);
   first->shape.rank = 0;
-  cpu_node result = {
-      .element = table->element,
-      .shape = position->shape,
-      .constant = position->constant && table->constant,
-      .kernel = take_kernel,
-      .operands = {position, cpu_integer(builder, IRG_I64, (int64_t)(intptr_t)stream), first},
-      .parameter = cpu_bytes(table),
-      .height = position->height + 1,
-  };
-  return cpu_node_clone(builder, &result);
+  return cpu_apply(builder, take_kernel, cpu_bytes(table), table->element, position,
+                   cpu_integer(builder, IRG_I64, (int64_t)(intptr_t)stream), first);
 }
 
 bool cpu_inline_table_op(cpu_scope *scope, const irg_op *op) {

@@ -1,12 +1,13 @@
-// Batched matrix products, cut into tiles that each are one single-threaded call of OpenBLAS.
+// Products of factors as they lie, cut into tiles. Each is one single-threaded call of OpenBLAS, or
+// of a plain kernel if it is small or of integers.
 #include <cblas.h>
 #include <limits.h>
 
-#include "backends/cpu/ops/ops.h"
+#include "backends/cpu/compiler/tape.h"
+#include "backends/cpu/ops/product.h"
 
 // Work is counted in multiply-adds.
 enum {
-  LEAST_BLAS_WORK = 4096,  // Below this, the call costs more than the product.
   LEAST_TASK_WORK = 1 << 18,
   ENOUGH_TASKS = 32,
   LEAST_TILE_ROWS = 96,  // Each call packs its operands anew, which only large tiles repay.
@@ -17,9 +18,9 @@ enum {
 
 typedef struct {
   irg_element element;
-  cpu_product product;         // Of one whole matrix of the batch.
-  cpu_product_kernel *kernel;  // NULL for BLAS.
-  cpu_stream lhs, rhs;         // The first element of each matrix; but all of a packed lhs.
+  cpu_product product;  // Of one whole matrix of the batch.
+  cpu_kernel *kernel;   // NULL for BLAS.
+  cpu_stream lhs, rhs;  // The first element of each matrix; but all of a packed lhs.
   cpu_stream out;
   bool packs_lhs;  // Its strides are no matrix's, so each tile copies its rows first.
   int64_t tile_rows, tile_columns, row_tiles, column_tiles;
@@ -61,7 +62,7 @@ static void multiply_tile(const matmul_step *step, int64_t batch, int64_t row, i
   char *out =
       cpu_stream_origin(&step->out) + ((batch * whole->m + row) * whole->n + column) * bytes;
   if (step->kernel) {
-    step->kernel(out, lhs, rhs, &tile);
+    step->kernel(out, lhs, rhs, &tile, 0, 0);
   } else {
     call_blas(step->element, out, lhs, rhs, &tile);
   }
@@ -122,23 +123,19 @@ static void choose_tiles(matmul_step *step, int64_t batch_count) {
 static bool suits_blas(irg_element element, const cpu_product *p) {
   const int64_t sizes[] = {p->m, p->n, p->k, p->lhs_row, p->lhs_column, p->rhs_row, p->rhs_column};
   for (int i = 0; i < IRG_COUNT_OF(sizes); i++) IRG_TRY(sizes[i] <= INT_MAX);
-  return irg_element_is(element, IRG_KIND_INEXACT) && p->m * p->n >= LEAST_BLAS_WORK / p->k;
+  return irg_element_is(element, IRG_KIND_INEXACT) && p->m * p->n >= CPU_SMALL_PRODUCT / p->k;
 }
 
-cpu_node *cpu_matmul(cpu_builder *builder, cpu_node *lhs, cpu_node *rhs, int batch_rank,
-                     int inner_rank) {
-  int lhs_middle = lhs->shape.rank - inner_rank;
-  int rhs_middle = batch_rank + inner_rank;
-  int64_t batch_count = irg_shape_product(&lhs->shape, 0, batch_rank);
-  matmul_step step = {.element = lhs->element};
+cpu_node *cpu_strided_product(cpu_builder *builder, const cpu_factors *factors) {
+  cpu_node *lhs = factors->lhs;
+  cpu_node *rhs = factors->rhs;
+  int batch_rank = factors->batch_rank;
+  int lhs_middle = lhs->shape.rank - factors->inner_rank;
+  int rhs_middle = batch_rank + factors->inner_rank;
+  matmul_step step = {
+      .element = lhs->element,
+      .product = {.m = factors->m, .n = factors->n, .k = factors->k, .out_row = factors->n}};
   cpu_product *p = &step.product;
-  p->m = irg_shape_product(&lhs->shape, batch_rank, lhs_middle);
-  p->k = irg_shape_product(&rhs->shape, batch_rank, rhs_middle);
-  p->n = p->out_row = irg_shape_product(&rhs->shape, rhs_middle, rhs->shape.rank);
-  irg_shape shape = {3, {batch_count, p->m, p->n}};
-  if (cpu_count(lhs) == 0 || cpu_count(rhs) == 0)
-    return cpu_splat(builder, cpu_integer(builder, step.element, 0), &shape);
-
   step.packs_lhs = !matrix_strides(cpu_materialize(builder, lhs), batch_rank, lhs_middle,
                                    &p->lhs_row, &p->lhs_column);
   if (step.packs_lhs) {
@@ -147,15 +144,26 @@ cpu_node *cpu_matmul(cpu_builder *builder, cpu_node *lhs, cpu_node *rhs, int bat
   }
   bool is_matrix = matrix_strides(cpu_materialize(builder, rhs), batch_rank, rhs_middle,
                                   &p->rhs_row, &p->rhs_column);
-  if (!is_matrix || (irg_element_is(step.element, IRG_KIND_INTEGER) && p->m > 1)) {
-    rhs = cpu_dense(builder, rhs);
+  // The plain kernels are quickest along the rows of the right factor.
+  bool wants_rows = !suits_blas(step.element, p) && p->rhs_column != 1 &&
+                    (cpu_is_known_early(builder, rhs->buffer) ||
+                     (irg_element_is(step.element, IRG_KIND_INTEGER) && p->m > 1));
+  if (!is_matrix || wants_rows) {
+    rhs = cpu_dense_early(builder, rhs);
     p->rhs_row = p->n;
     p->rhs_column = 1;
   }
-  cpu_node *result = cpu_allocate(builder, step.element, &shape);
+  cpu_node *result =
+      cpu_allocate(builder, step.element, CPU_SHAPE(factors->batch_count, p->m, p->n));
   if (builder->failed) return result;
   if (!suits_blas(step.element, p)) step.kernel = builder->kernels->product[step.element];
-  choose_tiles(&step, batch_count);
+  choose_tiles(&step, factors->batch_count);
+  if (step.kernel && step.tile_count == 1 && !step.packs_lhs && cpu_takes_tape(builder)) {
+    cpu_node *product =
+        cpu_literal(builder, IRG_U8, CPU_SHAPE(sizeof *p), IRG_ARENA_COPY(builder->arena, p, 1));
+    cpu_tape_call(builder, step.kernel, result, (cpu_node *[]){lhs, rhs, product}, 0, 0);
+    return result;
+  }
   step.lhs = cpu_stream_of_dims(builder, lhs, 0, step.packs_lhs ? lhs->shape.rank : batch_rank);
   step.rhs = cpu_stream_of_dims(builder, rhs, 0, batch_rank);
   step.out = cpu_stream_of(builder, result);

@@ -1,0 +1,98 @@
+#include "backends/cpu/compiler/tape.h"
+
+enum { MOST_ELEMENTS = 256 };
+
+typedef struct {
+  const cpu_memory *memory;
+  int64_t offset;
+} reference;
+
+typedef struct cpu_tape_entry {
+  cpu_kernel *kernel;
+  reference out, operands[3];
+  int count, parameter;
+  struct cpu_tape_entry *next;
+} entry;
+
+static inline char *address(reference place) { return place.memory->data + place.offset; }
+
+static void run_tape(const void *context, int64_t task, const cpu_worker *worker) {
+  (void)task;
+  (void)worker;
+  for (const entry *at = context; at; at = at->next) {
+    at->kernel(address(at->out), address(at->operands[0]), address(at->operands[1]),
+               address(at->operands[2]), at->count, at->parameter);
+  }
+}
+
+bool cpu_takes_tape(const cpu_builder *builder) {
+  return builder->depth > 0 && !builder->folding && !builder->hoisting && !builder->failed &&
+         cpu_may(builder, CPU_TAPES);
+}
+
+static reference refer_to(cpu_builder *builder, const cpu_node *view) {
+  cpu_buffer_use(builder, view->buffer);
+  return (reference){&view->buffer->memory, view->offset * cpu_bytes(view)};
+}
+
+void cpu_tape_call(cpu_builder *builder, cpu_kernel *kernel, const cpu_node *out,
+                   cpu_node *const operands[3], int count, int parameter) {
+  if (builder->failed) return;
+  entry call = {
+      .kernel = kernel, .out = refer_to(builder, out), .count = count, .parameter = parameter};
+  for (int i = 0; i < 3; i++) call.operands[i] = refer_to(builder, operands[operands[i] ? i : 0]);
+  cpu_sequence *sequence = &builder->sequence;
+  if (!sequence->last || sequence->last->run != run_tape) {
+    cpu_emit(builder, run_tape, &call, sizeof call, 1, 0);
+    sequence->last_entry = (entry *)sequence->last->context;
+    return;
+  }
+  sequence->last_entry->next = IRG_ARENA_COPY(builder->arena, &call, 1);
+  sequence->last_entry = sequence->last_entry->next;
+  builder->step_count++;
+}
+
+static bool is_ready(const cpu_node *view, int count) {
+  return cpu_count(view) == count && cpu_is_dense(view);
+}
+
+static cpu_node *spelled_out(cpu_builder *builder, cpu_node *view, int count) {
+  if (is_ready(view, count)) return view;
+  cpu_node *copy = cpu_allocate_constant(builder, view->element, CPU_SHAPE(count));
+  builder->folding = true;
+  cpu_store(builder, copy, view);
+  builder->folding = false;
+  return copy;
+}
+
+bool cpu_tape_store(cpu_builder *builder, const cpu_node *destination, cpu_node *node) {
+  IRG_TRY(cpu_takes_tape(builder) && cpu_is_dense(destination) && cpu_count(destination) > 0 &&
+          cpu_count(destination) <= MOST_ELEMENTS);
+  int count = (int)cpu_count(destination);
+  cpu_schedule order = cpu_schedule_of(&node, 1);
+  bool fits = !order.has_routine;
+  for (int i = 0; i < order.loads.count; i++)
+    fits &= order.loads.items[i]->constant || is_ready(order.loads.items[i], count);
+
+  cpu_node **views = cpu_node_array(builder, order.loads.count + order.calls.count);
+  for (int i = 0; fits && i < order.loads.count; i++) {
+    cpu_node load = *order.loads.items[i];
+    load.number = 0;
+    views[i] = spelled_out(builder, cpu_node_clone(builder, &load), count);
+  }
+  for (int i = 0; fits && i < order.calls.count; i++) {
+    const cpu_node *call = order.calls.items[i];
+    cpu_node *operands[3] = {0};
+    for (int j = 0; j < call->operand_count; j++)
+      operands[j] = views[call->operands[j]->number - 1];
+    views[call->number - 1] = cpu_allocate(builder, call->element, CPU_SHAPE(count));
+    cpu_tape_call(builder, call->kernel, call == node ? destination : views[call->number - 1],
+                  operands, count, call->parameter);
+  }
+  if (fits && node->buffer) {
+    cpu_tape_call(builder, builder->kernels->copy, destination, (cpu_node *[3]){views[0]}, count,
+                  cpu_bytes(node));
+  }
+  cpu_schedule_free(&order);
+  return fits;
+}

@@ -1,0 +1,86 @@
+// The innermost loops of f32 matrix products: a tile of sums that stays in registers.
+#include "backends/cpu/kernels/define.h"
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+enum { LANES = 16, ROWS = 8 };
+#define MULTIPLY_ADD(a, b, sum) _mm512_fmadd_ps(_mm512_set1_ps(a), b, sum)
+#elif defined(__AVX2__)
+#include <immintrin.h>
+enum { LANES = 8, ROWS = 6 };
+#define MULTIPLY_ADD(a, b, sum) _mm256_fmadd_ps(_mm256_set1_ps(a), b, sum)
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+enum { LANES = 4, ROWS = 8 };
+#define MULTIPLY_ADD(a, b, sum) vfmaq_n_f32(sum, b, a)
+#else
+enum { LANES = 4, ROWS = 6 };
+#define MULTIPLY_ADD(a, b, sum) ((a) * (b) + (sum))
+#endif
+
+enum { COLUMNS = 2 * LANES };
+
+typedef float vector __attribute__((vector_size(LANES * sizeof(float))));
+
+#define EACH_ROW(i) _Pragma("GCC unroll 8") for (int i = 0; i < height; i++)
+
+CPU_INLINED vector load(const float *from) {
+  vector value;
+  memcpy(&value, from, sizeof value);
+  return value;
+}
+
+CPU_INLINED void store(float *to, vector value) { memcpy(to, &value, sizeof value); }
+
+CPU_INLINED void multiply(int height, const cpu_tile *tile) {
+  const float *rows[ROWS];
+  vector left[ROWS];
+  vector right[ROWS];
+  EACH_ROW(i) {
+    rows[i] = tile->rows[i];
+    left[i] = right[i] = (vector){0};
+    __builtin_prefetch(tile->out + i * tile->out_row + COLUMNS - 1, 1);
+  }
+  // Unrolled by hand, the loop would have its sums spilled.
+  const float *panel = tile->panel;
+  int64_t depth = tile->depth;
+  _Pragma("GCC unroll 4") for (int64_t k = 0; k < depth; k++, panel += COLUMNS) {
+    vector first = load(panel);
+    vector second = load(panel + LANES);
+    EACH_ROW(i) {
+      left[i] = MULTIPLY_ADD(rows[i][k], first, left[i]);
+      right[i] = MULTIPLY_ADD(rows[i][k], second, right[i]);
+    }
+  }
+
+  float *out = tile->out;
+  int64_t out_row = tile->out_row;
+  bool adds = tile->adds;
+  EACH_ROW(i) {
+    store(out, adds ? load(out) + left[i] : left[i]);
+    store(out + LANES, adds ? load(out + LANES) + right[i] : right[i]);
+    out += out_row;
+  }
+}
+
+#define HEIGHTS(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8)
+#define DEFINE_HEIGHT(height) \
+  static void multiply_##height(const cpu_tile *tile) { multiply(IRG_MIN(height, ROWS), tile); }
+HEIGHTS(DEFINE_HEIGHT)
+
+static void spread_row(float *panels, int64_t panel_size, const float *row, int count) {
+  for (; count >= COLUMNS; count -= COLUMNS, row += COLUMNS, panels += panel_size) {
+    store(panels, load(row));
+    store(panels + LANES, load(row + LANES));
+  }
+  if (count == 0) return;
+  memset(panels, 0, COLUMNS * sizeof(float));
+  memcpy(panels, row, count * sizeof(float));
+}
+
+void CPU_INSTALLER(tile)(cpu_kernels *kernels) {
+  kernels->tile = (cpu_tile_kernels){.rows = ROWS, .columns = COLUMNS, .spread_row = spread_row};
+#define INSTALL_HEIGHT(height) \
+  if (height <= ROWS) kernels->tile.multiply[height] = multiply_##height;
+  HEIGHTS(INSTALL_HEIGHT)
+}
