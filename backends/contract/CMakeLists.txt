@@ -1,0 +1,32 @@
+# Tests of what all backends share. It is no backend itself.
+if(NOT BUILD_TESTING)
+  return()
+endif()
+
+add_executable(irgate_contract contract.c subject.c)
+target_link_libraries(irgate_contract PRIVATE irgate_tensor PkgConfig::cmocka ${CMAKE_DL_LIBS})
+set_target_properties(irgate_contract PROPERTIES
+  OUTPUT_NAME irgate-contract RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# ci/integration.d/compilers also builds it outside the tree, and takes the outside compilers.
+add_library(irgate_backend_example MODULE ../example/example.c)
+set_target_properties(irgate_backend_example PROPERTIES PREFIX "" OUTPUT_NAME example)
+
+function(irgate_contract_test name kind)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/backends/${kind}/CMakeLists.txt)
+    add_test(NAME contract_${name} COMMAND irgate_contract $<TARGET_FILE:irgate_backend_${kind}> ${ARGN})
+  endif()
+endfunction()
+
+irgate_contract_test(cpu cpu)
+irgate_contract_test(example example)
+irgate_contract_test(faulty faulty)
+irgate_contract_test(hip_emulator hip device=emulator)
+irgate_contract_test(reference reference)
+irgate_contract_test(reference_wide reference precision=wide)
+
+add_executable(contract_tools_test tools_test.c)
+target_link_libraries(contract_tools_test PRIVATE irgate_cli_testing)
+target_compile_definitions(contract_tools_test PRIVATE
+  IMPOSTORS="${CMAKE_CURRENT_SOURCE_DIR}/impostors")
+add_test(NAME contract_tools_test COMMAND contract_tools_test)
