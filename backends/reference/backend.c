@@ -55,6 +55,7 @@ static void describe(void *backend, irg_backend_description *out_description) {
   (void)backend;
   out_description->version = IRGATE_VERSION;
   out_description->emulated = 0;
+  out_description->is_reference = 1;
 }
 
 static void release(void *handle) {

@@ -35,7 +35,12 @@ static float run_at(const char *precision) {
   _Alignas(64) const float one = 1;
   irg_backend_tensor input = {sizeof input, IRG_F32, .data = &one, .byte_count = sizeof one};
   const irg_backend_tensor *inputs[] = {&input};
-  irg_backend_program program = {sizeof program, program_text, strlen(program_text), 1, inputs, 1};
+  irg_backend_program program = {.size = sizeof program,
+                                 .text = program_text,
+                                 .text_length = strlen(program_text),
+                                 .input_count = 1,
+                                 .inputs = inputs,
+                                 .output_count = 1};
   scalar_sink output = {{sizeof output.sink, reserve_scalar}, -1};
   void *backend = NULL;
   void *executable = NULL;
