@@ -82,8 +82,17 @@ static bool read_as_utf8(const char *path, irg_text *out_text, irg_error *error)
   return true;
 }
 
+// Beside line feeds, a lone carriage return is a progress bar's, and must not move line numbers.
+static void convert_bare_carriage_returns(irg_text *text) {
+  if (!text->length || memchr(text->data, '\n', text->length)) return;
+  for (size_t i = 0; i < text->length; i++) {
+    if (text->data[i] == '\r') text->data[i] = '\n';
+  }
+}
+
 bool irg_file_read_text(const char *path, irg_text *out_text, irg_error *error) {
   IRG_TRY(read_as_utf8(path, out_text, error));
+  convert_bare_carriage_returns(out_text);
   irg_strip_log_noise(out_text);
   return true;
 }

@@ -51,6 +51,12 @@ static void timestamps_and_colours_go_and_lines_stay(void **path) {
   assert_reads_as(*path, "  a\nb\nc\nd\ne\n\n[1, 2]\n12:34 f");
 }
 
+static void lines_may_end_in_carriage_returns_alone(void **path) {
+  irg_error error;
+  assert_ok(irg_file_write(*path, &(irg_view){"a\rb\r", 4}, 1, &error), error);
+  assert_reads_as(*path, "a\nb\n");
+}
+
 static void gzip_is_unpacked_and_a_cut_one_is_refused(void **path) {
   gzFile packed = gzopen(*path, "wb");
   gzputs(packed, "module {}\n");
@@ -77,6 +83,8 @@ static void errors_name_the_path_and_the_cause(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup_teardown(encodings_give_the_same_text, make_file, remove_file),
+      cmocka_unit_test_setup_teardown(lines_may_end_in_carriage_returns_alone, make_file,
+                                      remove_file),
       cmocka_unit_test_setup_teardown(gzip_is_unpacked_and_a_cut_one_is_refused, make_file,
                                       remove_file),
       cmocka_unit_test_setup_teardown(timestamps_and_colours_go_and_lines_stay, make_file,
