@@ -1,1 +1,2 @@
 irgate_library(reports LINKS irgate_history)
+include(dashboard/embed.cmake)

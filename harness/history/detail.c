@@ -1,0 +1,42 @@
+#include "history/detail.h"
+
+#include "base/text.h"
+#include "history/database.h"
+
+static const char detail_query[] =
+    "SELECT phase, file, oracle, max_abs, budget_used, compile_ns, peak_memory_bytes, latency_ns,"
+    "  batch, samples_ns, source, generated, expectation, message, reproduce, localize,"
+    "  fingerprint, ops, CAST(seed AS TEXT) AS seed, dim "  // A reader's double would round a large
+                                                            // seed.
+    "FROM results JOIN shards ON shards.id = shard LEFT JOIN programs ON programs.id = program "
+    "WHERE shard = ? AND series = ?";
+
+static json_t *column_json(sqlite3_stmt *row, int column) {
+  switch (sqlite3_column_type(row, column)) {
+    case SQLITE_INTEGER: return json_integer(sqlite3_column_int64(row, column));
+    case SQLITE_FLOAT: return irg_json_number(sqlite3_column_double(row, column));
+    default: break;
+  }
+  const char *text = (const char *)sqlite3_column_text(row, column);
+  bool holds_json = irg_view_among(irg_view_of(sqlite3_column_name(row, column)), "samples_ns ops");
+  return holds_json ? json_loads(text, 0, NULL) : irg_json_text(text);
+}
+
+static void read_row(sqlite3_stmt *row, void *detail) {
+  for (int column = 0; column < sqlite3_column_count(row); column++) {
+    if (sqlite3_column_type(row, column) == SQLITE_NULL) continue;
+    json_object_set_new(detail, sqlite3_column_name(row, column), column_json(row, column));
+  }
+}
+
+json_t *irg_history_read_detail(irg_history *history, int64_t shard_id, int64_t series_id,
+                                irg_error *error) {
+  json_t *detail = json_object();
+  if (irg_database_query(history, detail_query,
+                         IRG_SQL_VALUES(IRG_SQL_INTEGER(shard_id), IRG_SQL_INTEGER(series_id)),
+                         read_row, detail, error)) {
+    return detail;
+  }
+  json_decref(detail);
+  return NULL;
+}

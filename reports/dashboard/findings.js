@@ -1,0 +1,124 @@
+// How the gate's findings are worded and drawn.
+
+const CHANGE_STATES = {
+  standing: { words: "regression", tone: "bad" },
+  improvement: { words: "improved", tone: "good" },
+  mended: { words: "mended", tone: "good" },
+  accepted: { words: "accepted", tone: "compiled" },
+  rebased: { words: "rebased", tone: "idle" },
+  withdrawn: { words: "withdrawn", tone: "idle" },
+};
+
+const changePill = ({ state }) => pill(CHANGE_STATES[state].tone, CHANGE_STATES[state].words);
+const isMeasured = (change) => change.kind !== "status" && change.kind !== "missing";
+
+// "+15.2%", or the status that it came to.
+function changeSize(change) {
+  if (change.kind === "missing") return "missing";
+  if (change.kind === "status") return change.statusAfter === change.statusBefore ? "emulated" : change.statusAfter;
+  const { before, after } = change;
+  return before > 0 && after > 0 ? formatRatio(after / before) : measureOf(change).format(after ?? Infinity);
+}
+
+function shiftPhrase({ ratio, machine, lasting }) {
+  const size = formatRatio(Math.max(ratio, 1 / ratio)).replace("+", "");
+  return `The machine ${machine} was ${size} ${ratio > 1 ? "slower" : "faster"} than usual` +
+    (lasting ? ", and has stayed so." : ".");
+}
+
+// Newest first, since those get the labels when there is no room for all.
+function versionMarkers(lane) {
+  return lane.versions.slice(1).map((build, i) => {
+    const earlier = lane.versions[i];
+    const isUpgrade = build.version !== earlier.version;
+    return {
+      run: build.run,
+      label: isUpgrade ? build.version : "new options",
+      note: `${lane.name}: ${isUpgrade ? `${earlier.version} → ${build.version}` : `now ${backendSpec(lane, build)}`}`,
+    };
+  }).reverse();
+}
+
+function backendSpec(lane, { kind, options }) {
+  return `${lane.backend === kind ? "" : `${lane.backend}=`}${kind}${options && `:${options}`}`;
+}
+
+function changeMarker(change) {
+  const { words, tone } = CHANGE_STATES[change.state];
+  return {
+    run: change.firstAfter,
+    label: changeSize(change) + (change.state === "standing" || change.state === "improvement" ? "" : ` ${words}`),
+    tone: change.state === "mended" ? "warn" : tone,
+    note: `${capitalized(words)}: ${change.phrase}`,
+    vague: change.latest - change.earliest > 1 && [change.earliest, change.latest],
+  };
+}
+
+// Only times depend on the machine's speed.
+function shiftMarkers(chosenLanes, kind) {
+  if (kind !== "latency" && kind !== "compile_time") return [];
+  return summary.shifts
+    .filter(({ machine }) => chosenLanes.some((lane) => lane.machine === machine))
+    .map((shift) => ({ run: shift.run, label: `${shift.ratio > 1 ? "slow" : "fast"} machine`, note: shiftPhrase(shift), isOnRun: true }));
+}
+
+const isOfTrack = (track) => (other) => other.kind === track.kind && other.metric === track.metric;
+
+// A backend that is rebuilt for each run would have a line at each, which the tooltip tells better.
+function shownVersions(chosenLanes, { from, to }) {
+  const MOST_MARKERS = 12;
+  const markers = chosenLanes.flatMap(versionMarkers).filter(({ run }) => run > from && run <= to);
+  return markers.length <= MOST_MARKERS ? markers : [];
+}
+
+function trackChart({ series, changes, rebases }, track, options) {
+  return chart({
+    ...measureOf(track),
+    lines: [{ lane: series.lane, colour: series.lane.colour, points: track.points }],
+    markers: [
+      ...changes.filter(isOfTrack(track)).map(changeMarker).reverse(),
+      ...rebases.map((run) => ({ run, label: "rebased", note: "The program or its data changed" })),
+      ...shiftMarkers([series.lane], track.kind),
+      ...shownVersions([series.lane], options),
+    ],
+    ...options,
+  });
+}
+
+function chartKey() {
+  const entry = (name, words) => html("span", html("i.key", { class: name }), words);
+  return html(".legend.chart-key",
+    entry("key-band", "noise band"), entry("key-over", "over the limit"),
+    entry("key-change", "change point"), entry("key-version", "new version"),
+    html("span.hint", "Drag to zoom"));
+}
+
+function changeColumns({ withCase }) {
+  return [
+    { title: "State", cell: changePill },
+    withCase && { title: "Case", class: "name", cell: ({ series }) => caseLink(series) },
+    withCase && { title: "Backend", cell: ({ series }) => laneLabel(series.lane) },
+    { title: "Change", class: "words", cell: (change) => [capitalized(change.phrase), change.reason && html(".reason", change.reason)] },
+    { title: "Where", cell: changeRange },
+    {
+      title: "When",
+      cell: ({ firstAfter, ended, state }) => html("span.muted", formatDay(runs[firstAfter].date),
+        state !== "improvement" && ended > firstAfter && ` to ${formatDay(runs[ended].date)}`),
+    },
+  ].filter(Boolean);
+}
+
+// The geometric means of lanes, each from 0% at the start of the range.
+function trendChart(chosenLanes, kind, options) {
+  const lines = chosenLanes.map((lane) => {
+    const points = trendOf(lane, kind).filter(({ run }) => run >= options.from);
+    return { lane, colour: lane.colour, points: points.map(({ run, value }) => ({ run, value: value / points[0].value })) };
+  });
+  return chart({
+    title: MEASURES[kind].title, format: formatRatio, lines,
+    markers: [...shiftMarkers(chosenLanes, kind), ...shownVersions(chosenLanes, options)], ...options,
+  });
+}
+
+const timedLanes = (chosenLanes, kind) => chosenLanes.filter((lane) => trendOf(lane, kind).length > 1);
+const laneLegend = (chosenLanes) => html(".legend", chosenLanes.map(laneLabel));

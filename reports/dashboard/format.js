@@ -1,0 +1,66 @@
+// Numbers, times and names as people read them.
+
+function significant(value, digits = 3) {
+  const size = Math.abs(value);
+  if (!Number.isFinite(value)) return value > 0 ? "∞" : "−∞";
+  if (size !== 0 && (size < 1e-3 || size >= 1e9)) return value.toExponential(digits - 2);
+  if (size >= 10 ** digits - 0.5) return Math.round(value).toLocaleString("en");
+  return value === 0 ? "0" : value.toPrecision(digits);
+}
+
+// In units that are each 1,000 of the last, as the terminal has them.
+function inUnits(units) {
+  return (value, digits = 3) => {
+    let unit = 0;
+    for (; unit < units.length - 1 && Math.abs(value) >= 999.5; unit++) value /= 1000;
+    return `${unit ? significant(value, digits) : Math.round(value)} ${units[unit]}`;
+  };
+}
+
+const formatDuration = inUnits(["ns", "µs", "ms", "s"]);
+const formatBytes = inUnits(["B", "kB", "MB", "GB"]);
+const formatCount = (count) => count.toLocaleString("en");
+const plural = (count, noun, nouns = `${noun}s`) =>
+  `${formatCount(count)} ${count === 1 ? noun : nouns}`;
+
+function formatShare(share, digits = 3) {
+  if (share === 0) return "0%";
+  return `${significant(100 * share, digits - 1)}%`;
+}
+
+function formatRatio(ratio, digits = 3) {
+  if (ratio >= 2) return `${significant(ratio, digits)}×`;
+  const percent = Math.abs(100 * (ratio - 1)).toFixed(digits - 2);
+  return `${Number(percent) === 0 ? "" : ratio > 1 ? "+" : "−"}${percent}%`;
+}
+
+const MEASURES = {
+  latency: { title: "Latency", note: "lower quartile of each run's samples", format: formatDuration },
+  accuracy: { title: "Error", note: "share of the tolerance used", format: formatShare, limit: 1 },
+  compile_time: { title: "Compile time", format: formatDuration },
+  memory: { title: "Peak memory", format: formatBytes },
+};
+
+// Of a track or a change.
+function measureOf({ kind, metric }) {
+  if (kind !== "metric") return MEASURES[kind];
+  if (metric.endsWith("_bytes")) return { title: metric, format: formatBytes };
+  if (metric.endsWith("_ns")) return { title: metric, format: formatDuration };
+  return { title: metric, format: (value, digits) => significant(value, digits).replace(/\.0+$/, "") };
+}
+
+// Times are UTC, as in the terminal, so that a shared link reads the same to everyone.
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+const formatDay = (date) => `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]}`;
+const formatDate = (date) => `${formatDay(date)} ${date.getUTCFullYear()}`;
+const formatClock = (date) => date.toUTCString().slice(-12, -7);
+const formatTime = (date) => `${formatDate(date)}, ${formatClock(date)} UTC`;
+
+// Only a full hash is shortened: any other id may differ from the next in its last character.
+const shortCommit = (commit) => (/^[0-9a-f]{40,}$/.test(commit) ? commit.slice(0, 8) : commit);
+
+const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+function shellWord(word) {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
