@@ -1,0 +1,94 @@
+// irgate history export
+#include "history/export.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+
+typedef struct {
+  irg_history *history;
+  irg_export_scope scope;
+  bool (*write)(irg_history *, irg_export_scope, FILE *, irg_error *);
+} job;
+
+static bool write_path(const job *self, const char *path, const char *name, irg_error *error) {
+  FILE *stream = fopen(path, "wbe");
+  if (!stream) return irg_fail(error, "cannot write %s: %s", name, strerror(errno));
+  bool ok = self->write(self->history, self->scope, stream, error);
+  bool is_whole = !ferror(stream);
+  is_whole &= fclose(stream) == 0;
+  return ok && (is_whole || irg_fail(error, "cannot write %s: %s", name, strerror(errno)));
+}
+
+// As irg_file_write does, but without a year of results in memory.
+static bool write_output(const job *self, const char *path, irg_error *error) {
+  if (strcmp(path, "-") == 0) return self->write(self->history, self->scope, stdout, error);
+  struct stat status;
+  if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    return write_path(self, path, path, error);
+  }
+  char *partial = irg_format("%s.%d.partial", path, (int)getpid());
+  bool ok = write_path(self, partial, path, error) &&
+            (rename(partial, path) == 0 ||
+             irg_fail(error, "cannot write %s: %s", path, strerror(errno)));
+  if (!ok) unlink(partial);
+  free(partial);
+  return ok;
+}
+
+static bool check_spares_history(const char *output, const char *history, irg_error *error) {
+  struct stat left;
+  struct stat right;
+  return stat(output, &left) != 0 || stat(history, &right) != 0 || left.st_dev != right.st_dev ||
+         left.st_ino != right.st_ino ||
+         irg_fail(error, "--output %s would overwrite the history", output);
+}
+
+static bool choose_format(job *self, const char *format, const char *output, irg_error *error) {
+  if (!format) format = irg_view_ends_with(irg_view_of(output), ".json") ? "benchmark" : "csv";
+  if (strcmp(format, "csv") == 0) self->write = irg_history_export_csv;
+  if (strcmp(format, "benchmark") == 0) self->write = irg_history_export_benchmark;
+  return self->write || irg_fail(error, "--format takes csv or benchmark, not '%s'", format);
+}
+
+static irg_exit export(const irg_arguments *arguments, irg_error *error) {
+  const char *path = irg_flag_text(arguments, "db", IRG_DEFAULT_HISTORY);
+  const char *output = irg_flag_text(arguments, "output", "-");
+  job self = {.scope = {.branch = irg_flag_text(arguments, "branch", NULL),
+                        .backend = irg_flag_text(arguments, "backend", NULL),
+                        .filter = irg_flag_text(arguments, "filter", NULL)}};
+  bool ok = choose_format(&self, irg_flag_text(arguments, "format", NULL), output, error) &&
+            irg_flag_integer(arguments, "run", 1, INT64_MAX, &self.scope.run, error) &&
+            check_spares_history(output, path, error) &&
+            (self.history = irg_history_open(path, IRG_HISTORY_READ, error)) &&
+            write_output(&self, output, error);
+  irg_history_close(self.history);
+  return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
+}
+
+static const irg_flag flags[] = {
+    IRG_DB_FLAG,
+    {"output", "FILE", "Where to write; also -o (default: standard output)", false},
+    {"format", "FORMAT", "csv or benchmark (default: benchmark for a .json file, else csv)", false},
+    {"run", "ID", "Only this run", false},
+    {"branch", "NAME", "Only runs on this branch", false},
+    {"backend", "LABEL", "Only this backend", false},
+    {"filter", "GLOB", "Only the cases whose names match", false},
+    {0},
+};
+
+const irg_command irg_history_export_command = {
+    .name = "history export",
+    .operands = "",
+    .summary = "Write results as CSV, or as Google Benchmark's JSON",
+    .details = "CSV has a row for each result of each run. The JSON holds one run: the latest.",
+    .flags = flags,
+    .examples =
+        "irgate history export --branch main -o results.csv\n"
+        "irgate history export --format benchmark --run 17 --backend cpu",
+    .run = export,
+};

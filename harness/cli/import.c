@@ -1,0 +1,102 @@
+// irgate history import
+#include "history/import.h"
+
+#include <inttypes.h>
+
+#include "base/system.h"
+#include "cli/command.h"
+#include "cli/provenance.h"
+#include "reports/console.h"
+
+// The history holds whole nanoseconds. Below this, one of them is over 1%.
+enum { LEAST_PRECISE_NS = 100 };
+
+static bool choose_time(const irg_arguments *arguments, const char *date, irg_timestamp *stamp,
+                        irg_run *run, irg_error *error) {
+  const char *given = irg_flag_text(arguments, "time", NULL);
+  if (!given && !date) return true;
+  run->time = stamp->text;
+  if (irg_timestamp_parse(given ? given : date, stamp)) return true;
+  return given ? irg_fail(error, "--time takes a time like 2026-03-01T02:00:00Z, not '%s'", given)
+               : irg_fail(error, "%s: its date '%s' is not ISO 8601; give --time",
+                          arguments->operands.items[0], date);
+}
+
+static void warn_of_rounding(const irg_run *run) {
+  int count = 0;
+  for (int i = 0; i < run->results.count; i++) {
+    const irg_result *result = &run->results.items[i];
+    count += result->samples_ns.count && irg_result_median_ns(result) < LEAST_PRECISE_NS;
+  }
+  if (!count) return;
+  irg_console console = irg_console_on(stderr);
+  irg_console_lines(&console, IRG_YELLOW, 0,
+                    irg_phrase_of("warning: %s under %d ns, rounded to whole nanoseconds",
+                                  irg_count_phrase(count, "benchmark").text, LEAST_PRECISE_NS)
+                        .text);
+}
+
+static bool record(irg_run *run, const char *path, irg_error *error) {
+  irg_history *history = irg_history_open(path, IRG_HISTORY_WRITE, error);
+  bool is_new = false;
+  bool ok = history && irg_history_import(history, run, &is_new, error);
+  irg_history_close(history);
+  IRG_TRY(ok);
+  warn_of_rounding(run);
+  int counts[IRG_STATUS_COUNT];
+  irg_run_count(run, 0, counts);
+  char *line = irg_format("%s as run %" PRId64 " of %s: %s", is_new ? "imported" : "already there",
+                          run->id, path, irg_tally_phrase(counts).text);
+  irg_console console = irg_console_on(stdout);
+  irg_console_lines(&console, IRG_PLAIN, 0, line);
+  free(line);
+  return true;
+}
+
+static irg_exit import(const irg_arguments *arguments, irg_error *error) {
+  char *commit = irg_detect_commit();
+  char *branch = irg_detect_branch();
+  char *machine = irg_machine_description();
+  irg_run run = {
+      .commit = irg_flag_text(arguments, "commit", commit),
+      .branch = irg_flag_text(arguments, "branch", branch),
+      .machine = irg_flag_text(arguments, "machine", machine),
+  };
+  IRG_PUSH(run.backends, (irg_backend_record){.label = irg_flag_text(arguments, "label", "imported"),
+                                              .kind = "imported",
+                                              .options = "",
+                                              .version = "Google Benchmark JSON"});
+  char *date = NULL;
+  irg_timestamp stamp;
+  bool ok = irg_read_benchmarks(arguments->operands.items[0], &run, &date, error) &&
+            choose_time(arguments, date, &stamp, &run, error) &&
+            record(&run, irg_flag_text(arguments, "db", IRG_DEFAULT_HISTORY), error);
+  irg_run_free(&run);
+  free(date);
+  free(machine);
+  free(branch);
+  free(commit);
+  return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
+}
+
+static const irg_flag flags[] = {
+    IRG_DB_FLAG,
+    {"label", "LABEL", "The backend's label in the history (default: imported)", false},
+    {"time", "ISO8601", "When it ran (default: the file's date, else now)", false},
+    {"commit", "ID", "The compiler's commit (default: from the CI, else from git)", false},
+    {"branch", "NAME", "Its branch (default: from the CI, else from git, else local)", false},
+    {"machine", "NAME", "Where it ran (default: this machine's CPU and cores)", false},
+    {0},
+};
+
+const irg_command irg_history_import_command = {
+    .name = "history import",
+    .operands = "FILE",
+    .summary = "Record Google Benchmark's JSON as one run",
+    .details =
+        "Each benchmark is a case, and its repetitions' real times are its samples. The gate,\n"
+        "'compare' and the dashboard then treat it like any other.",
+    .flags = flags,
+    .examples = "irgate history import bench.json --label iree --branch main",
+    .run = import,
+};
