@@ -78,6 +78,25 @@ static void a_manifest_chooses_cases_and_sizes(void **state) {
   expect_sources("s/nightly.json", NULL, "left_out");
 }
 
+static void the_innermost_bounds_count(void **state) {
+  (void)state;
+  touch("s/a.mlir s/loose/b.mlir s/loose/c.mlir");
+  put_file("s/suite.json",
+           "{\"format\": 1, \"ulp\": 2, \"cases\": [{\"path\": \"loose\", \"atol\": 0.5}, \".\","
+           " {\"path\": \"loose/c.mlir\", \"rtol\": 0.25}, {\"path\": \"loose\", \"dim\": 3}]}");
+  irg_sources sources;
+  irg_error error;
+  const char *paths[] = {"s/a.mlir", "s/loose"};
+  assert_ok(irg_discover(paths, 2, &sources, &error), error);
+  static const char *const expected[] = {"ulp 2", "atol 0.5", "rtol 0.25"};
+  assert_int_equal(sources.count, 3);
+  for (int i = 0; i < 3; i++) {
+    assert_string_equal(irg_bounds_label(sources.items[i].bounds, "", ", ").text, expected[i]);
+  }
+  assert_int_equal(sources.items[2].dim, 3);
+  irg_sources_free(&sources);
+}
+
 static void bad_manifests_are_refused(void **state) {
   (void)state;
   static const char *const cases[][2] = {
@@ -125,6 +144,7 @@ int main(void) {
       scratch_test(names_start_at_the_last_component),
       scratch_test(names_start_at_the_nearest_manifest),
       scratch_test(a_manifest_chooses_cases_and_sizes),
+      scratch_test(the_innermost_bounds_count),
       scratch_test(bad_manifests_are_refused),
       scratch_test(nothing_is_dropped_silently),
       scratch_test(links_are_followed_but_not_in_circles),

@@ -15,6 +15,7 @@
 
 typedef struct {
   irg_words headers;
+  bool prints_run;
   char *scratch;  // The folder for downloads, once there is one.
   IRG_VECTOR(irg_history *) sources;
 } session;
@@ -56,8 +57,8 @@ static irg_history *open_source(session *self, const char *operand, irg_error *e
   return source;
 }
 
-static void print_outcome(const irg_merge_outcome *outcome, const char *path) {
-  irg_console console = irg_console_on(stdout);
+static void print_outcome(FILE *stream, const irg_merge_outcome *outcome, const char *path) {
+  irg_console console = irg_console_on(stream);
   int shards = 0;
   int runs = 0;
   for (int i = 0; i < outcome->runs.count; i++) {
@@ -86,13 +87,19 @@ static bool merge_into(const session *self, const char *path, irg_error *error) 
   irg_merge_outcome outcome;
   bool ok = irg_history_merge(history, self->sources.items, self->sources.count, &outcome, error);
   irg_history_close(history);
-  if (ok) print_outcome(&outcome, path);
+  if (ok) print_outcome(self->prints_run ? stderr : stdout, &outcome, path);
+  if (ok && self->prints_run) {
+    int count = outcome.runs.count;
+    ok = count > 0 || irg_fail(error, "the files hold no run");
+    if (ok) printf("%" PRId64 "\n", outcome.runs.items[count - 1].id);
+  }
   free(outcome.runs.items);
   return ok;
 }
 
 static irg_exit merge(const irg_arguments *arguments, irg_error *error) {
-  session self = {.headers = irg_flag_values(arguments, "header")};
+  session self = {.headers = irg_flag_values(arguments, "header"),
+ .prints_run = irg_flag_text(arguments, "print-run", NULL) != NULL};
   bool ok = true;
   for (int i = 0; ok && i < arguments->operands.count; i++) {
     irg_history *source = open_source(&self, arguments->operands.items[i], error);
@@ -112,6 +119,7 @@ static irg_exit merge(const irg_arguments *arguments, irg_error *error) {
 static const irg_flag flags[] = {
     IRG_DB_FLAG,
     {"header", "HEADER", "'Name: value', to send with each URL", true},
+    {"print-run", NULL, "Print only the id that the files' latest run has here, for 'gate --run'", false},
     {0},
 };
 
