@@ -47,7 +47,7 @@ static void write_suite(irg_sandbox *box) {
 
 // Each is a name, with "+" if it was compared with stored outputs.
 static void expect_cases(irg_sandbox *box, const char *path, const char *expected) {
-  assert_irgate(box, 0, "run", path, "--backend=reference", "--no-db", "--no-bench", "--json=-");
+  assert_irgate(box, 0, "run", path, "--backend=reference", "--allow=weak", "--no-db", "--no-bench", "--json=-");
   const json_t *results = json_object_get(box->report, "results");
   const char *found = "";
   for (size_t i = 0; i < json_array_size(results); i++) {

@@ -4,11 +4,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "history/database.h"
-
-// Where nothing but the commit joins shards, last night's would fit tonight's gap.
-enum { MOST_HOURS_WITHOUT_KEY = 12 };
 
 typedef struct {
   irg_history *source;
@@ -183,13 +179,8 @@ static bool carry(merger *self, transfer rows, int64_t source_shard, int64_t own
          store.ok;
 }
 
-static bool has_fallback_key(const irg_run *run) {
-  return run->run_key && strcmp(run->run_key, run->commit ? run->commit : "local") == 0;
-}
-
 // Another filter would deal the files differently, and leave some to no shard.
-static bool check_fits(merger *self, const shard *joining) {
-  const irg_run *run = &joining->run;
+static bool check_fits(merger *self, const irg_run *run) {
   int64_t unlike = 0;
   IRG_TRY(irg_database_run(
       self->history,
@@ -197,20 +188,9 @@ static bool check_fits(merger *self, const shard *joining) {
       IRG_SQL_VALUES(IRG_SQL_INTEGER(run->id), IRG_SQL_INTEGER(run->seed),
                      irg_sql_nonzero(run->dim), IRG_SQL_TEXT(run->filter)),
       &unlike, self->error));
-  if (unlike) {
-    return irg_fail(self->error, "shard %d was run with another --seed, --dim or --filter than %d",
-                    run->shard_number, (int)unlike);
-  }
-  int64_t hours = 0;
-  IRG_TRY(irg_database_run(
-      self->history, "SELECT 24 * max(abs(julianday(started) - julianday(?))) FROM shards WHERE run = ?",
-      IRG_SQL_VALUES(IRG_SQL_TEXT(joining->started), IRG_SQL_INTEGER(run->id)), &hours,
-      self->error));
-  return hours < MOST_HOURS_WITHOUT_KEY || !has_fallback_key(run) ||
-         irg_fail(self->error,
-                  "shard %d started %d hours from another of its commit, so it may be another "
-                  "night's; give each night's shards a --run-key",
-                  run->shard_number, (int)hours);
+  return !unlike ||
+         irg_fail(self->error, "shard %d was run with another --seed, --dim or --filter than shard %d",
+                  run->shard_number, (int)unlike);
 }
 
 typedef struct {
@@ -246,7 +226,7 @@ static bool merge_shard(merger *self, shard *incoming) {
   IRG_TRY(find_stored(self, incoming->uid, &stored));
   if (!stored.id) {
     if (!irg_database_join_run(self->history, &incoming->run, self->error) ||
-        !check_fits(self, incoming)) {
+        !check_fits(self, &incoming->run)) {
       return irg_fail_within(self->error, "%s", self->source->path);
     }
     IRG_TRY(carry(self, new_shard, incoming->id, incoming->run.id) &&

@@ -61,14 +61,13 @@ static bool store(transfer *self, const char *bytes, size_t length) {
   return true;
 }
 
-// Of an error page or the reply to a post, the status is all that we need.
-static bool wants_body(const transfer *self) {
-  return !self->exchange->document && is_success(status_of(self));
-}
-
 static size_t on_data(char *bytes, size_t size, size_t count, void *context) {
   transfer *self = context;
-  if (!wants_body(self)) return 0;
+  long status = status_of(self);
+  // libcurl tells where a redirect leads only after its page, which does not count as progress.
+  if (status / 100 == 3) return size * count;
+  // Of an error page or the reply to a post, the status is all that we need.
+  if (self->exchange->document || !is_success(status)) return 0;
   self->gave_up = !store(self, bytes, size * count);
   return self->gave_up ? 0 : size * count;
 }

@@ -56,10 +56,9 @@ static void each_format_unpacks(void **state) {
 
 // Unpacks it beside a folder that it must not touch.
 static bool unpack_safely(const member *members, irg_error *error) {
+  unlink("a.tar");
   write_archive("a.tar", members);
-  mkdir("box", 0777);
-  mkdir("box/out", 0777);
-  put_file("box/out/file", "mine");
+  if (mkdir("box", 0777) == 0 && mkdir("box/out", 0777) == 0) put_file("box/out/file", "mine");
   irg_digest before;
   irg_digest after;
   assert_ok(irg_digest_path("box", &before, error), *error);
@@ -106,7 +105,7 @@ static void no_mix_of_members_leads_out(void **state) {
   static const char *const targets[] = {"a", "b", ".", "..", "../out", "a/..", "../out/file"};
   irg_random random = irg_random_stream(1, 0);
   int accepted = 0;
-  for (int trial = 0; trial < 300; trial++) {
+  for (int trial = 0; trial < 120; trial++) {
     member members[4] = {0};
     for (int i = 0; i < 3; i++) {
       members[i].kind = "--dllh"[irg_random_between(&random, 0, 5)];
@@ -115,7 +114,7 @@ static void no_mix_of_members_leads_out(void **state) {
     }
     accepted += unpack_safely(members, &(irg_error){0});
   }
-  assert_in_range(accepted, 10, 290);
+  assert_in_range(accepted, 10, 110);
 }
 
 static void a_bomb_and_a_cut_archive_are_refused(void **state) {

@@ -1,0 +1,91 @@
+# A nightly on throw-away runners, which also gates pull requests. Copy this file to
+# .github/workflows/, and its scripts to ci/github/. irgate's docs/fleet.md explains it.
+name: Nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+  pull_request:
+
+permissions:
+  contents: read
+
+env:
+  SUITE: suites/models
+  BACKEND: cpu
+  BASELINE: main
+  # Where irgate's source is: a git URL, or . in irgate's own repository.
+  IRGATE_SOURCE: .
+
+jobs:
+  shard:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3]
+    env:
+      SHARD: ${{ matrix.shard }}
+      SHARDS: ${{ strategy.job-total }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/github/install "$IRGATE_SOURCE"
+      # Build the compiler under test here, and name it in BACKEND.
+      - run: ci/github/run-shard "$SHARD/$SHARDS" "$SUITE" --backend "$BACKEND"
+        env:
+          IRGATE_FETCH_TOKEN: ${{ secrets.IRGATE_FETCH_TOKEN }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: shard-${{ github.run_attempt }}-${{ matrix.shard }}
+          path: shards/
+
+  # It runs even if a shard did not: a skipped job would count as a success.
+  gate:
+    needs: shard
+    if: ${{ always() }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/github/install "$IRGATE_SOURCE"
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-${{ github.run_attempt }}-*
+          path: shards
+          merge-multiple: true
+      - run: ci/github/gate
+        env:
+          IRGATE_NOTIFY_URL: ${{ secrets.IRGATE_NOTIFY_URL }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: verdict-${{ github.run_attempt }}
+          path: verdict/
+
+  # The only job that may write. It keeps red nights too: the gate needs them.
+  record:
+    needs: gate
+    if: ${{ !cancelled() && github.event_name != 'pull_request' && github.ref_name == 'main' }}
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+      pages: write
+      id-token: write
+    environment: github-pages
+    steps:
+      - uses: actions/checkout@v4
+      - run: ci/github/install "$IRGATE_SOURCE"
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-${{ github.run_attempt }}-*
+          path: shards
+          merge-multiple: true
+      - run: ci/github/record
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          name: pages-${{ github.run_attempt }}
+          path: dashboard/
+      - uses: actions/deploy-pages@v4
+        with:
+          artifact_name: pages-${{ github.run_attempt }}
