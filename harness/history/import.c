@@ -240,10 +240,5 @@ bool irg_history_import(irg_history *history, irg_run *run, bool *out_is_new, ir
     IRG_TRY(find_recorded(history, run, &run->results.items[i], &run->id, error));
     *out_is_new = run->id == 0;
   }
-  if (!*out_is_new) return true;
-  IRG_TRY(irg_history_begin_run(history, run, error));
-  for (int i = 0; i < run->results.count; i++) {
-    IRG_TRY(irg_history_add_result(history, run, &run->results.items[i], error));
-  }
-  return irg_history_finish_run(history, error);
+  return !*out_is_new || irg_history_add_run(history, run, error);
 }

@@ -115,7 +115,8 @@ static const transfer new_shard = {
 #define BACKEND_COLUMNS "label, kind, options, version, execution"
 #define RESULT_COLUMNS                                                                           \
   "status, expected, budget_used, compile_ns, peak_memory_bytes, latency_ns, metrics, phase, "   \
-  "file, oracle, max_abs, batch, samples_ns, source, generated, expectation, message, reproduce"
+  "file, oracle, max_abs, batch, samples_ns, source, generated, expectation, message, reproduce, "\
+  "localize, latency_quartile_ns"
 static const transfer shard_contents[] = {
     {"SELECT " BACKEND_COLUMNS " FROM backends WHERE shard = ?1 ORDER BY rowid",
      "INSERT OR IGNORE INTO backends (" BACKEND_COLUMNS ", shard) VALUES (?, ?, ?, ?, ?, ?)", true},
@@ -129,7 +130,7 @@ static const transfer shard_contents[] = {
      " WHERE shard = ?1",
      "INSERT INTO results (series, program, " RESULT_COLUMNS ", shard) VALUES (" SERIES_ID ","
      " (SELECT id FROM programs WHERE fingerprint = ?4 AND generator_version = ?5),"
-     " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", true},
+     " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", true},
     {"SELECT finished, calibration_ns FROM shards WHERE id = ?1",
      "UPDATE shards SET finished = ?1, calibration_ns = coalesce(?2, calibration_ns)"
      " WHERE id = ?3 AND (?1 NOT NULL OR (?2 NOT NULL AND calibration_ns IS NULL))", true},

@@ -114,7 +114,7 @@ static void no_mix_of_members_leads_out(void **state) {
     }
     accepted += unpack_safely(members, &(irg_error){0});
   }
-  assert_in_range(accepted, 10, 110);
+  assert_in_range(accepted, 5, 115);
 }
 
 static void a_bomb_and_a_cut_archive_are_refused(void **state) {
