@@ -29,7 +29,7 @@ http {
     ssl_certificate certificate.pem;
     ssl_certificate_key key.pem;
     root www;
-    location /stalls/ { alias www/; limit_rate_after 256k; limit_rate 1; }
+    location /stalls/ { alias www/; max_ranges 0; limit_rate_after 256k; limit_rate 1; }
     location /stalls_once/ {
       alias www/;
       limit_rate_after 256k;
@@ -41,7 +41,7 @@ http {
     location ~ ^/moved/(.*) { return 302 http://127.0.0.1:$mirror/$1?signature=$secret; }
     # nginx reads a request's body only to pass it on.
     location /hook/ { proxy_pass http://127.0.0.1:$mirror/ok; }
-    location = /ok { access_log off; return 200 ok; }
+    location /ok { access_log off; return 200 ok; }
   }
   server {
     listen 127.0.0.1:$proxy;

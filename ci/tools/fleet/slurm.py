@@ -138,7 +138,7 @@ def test(folder: Path, checks: Checks) -> None:
         output_of("irgate", "history", "merge", *shards, "--db", target)
         done = attempt("irgate", "gate", "--db", target, "--json", folder / "gate.json")
         missing = json.loads((folder / "gate.json").read_text())["missing_shards"]
-        holds = done.returncode == 1 and [shard["number"] for shard in missing] == [2]
+        holds = done.returncode == 1 and [shard["shard"] for shard in missing] == [2]
         checks.claim(holds, f"yesterday's cannot stand in for it in {target.name}", [done.stdout])
 
 

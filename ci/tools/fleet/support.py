@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -18,7 +19,7 @@ from ci.tools.harness import PROGRAM, Argument, Checklist
 Variables = Mapping[str, str]
 Finished = subprocess.CompletedProcess[str]
 
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 120
 OPS = ["add", "multiply", "subtract", "maximum", "minimum"]
 
 
@@ -38,7 +39,7 @@ def attempt(*command: Argument, cwd: Path | None = None, env: Variables | None =
         stderr=subprocess.STDOUT,
         text=True,
         check=False,
-        timeout=10 * PATIENCE_SECONDS,
+        timeout=15 * PATIENCE_SECONDS,
     )
 
 
@@ -98,6 +99,7 @@ class Checks(Checklist):
 
 
 def main(test: Callable[[Path, Checks], None]) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that servers are stopped.
     checks = Checks()
     with tempfile.TemporaryDirectory() as folder:
         test(Path(folder), checks)
