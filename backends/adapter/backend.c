@@ -102,24 +102,27 @@ static bool compile_original(adapter *self, const irg_backend_program *program,
   return irg_unsupported(&complaint->error, "the original text is of no use: %s", objection);
 }
 
-static bool compile_converted(adapter *self, const irg_backend_program *program,
-                              irg_complaint *complaint) {
-  irg_conversion conversion = {driver->needs_static_arguments, self->weights == WEIGHTS_CONSTANTS};
-  return irg_submit_converted(program, self->module, conversion, &self->submission,
-                              &complaint->error) &&
-         driver->compile(self->compiler, &self->submission, complaint);
-}
-
 // Our text stands in only for one that the compiler cannot read. A later failure is the compiler's
 // own, which a second try must not hide.
 static bool compile_either(adapter *self, const irg_backend_program *program,
                            irg_complaint *complaint) {
-  if (self->source == SOURCE_CONVERTED) return compile_converted(self, program, complaint);
-  if (compile_original(self, program, complaint)) return true;
-  IRG_TRY(complaint->unreadable && self->source == SOURCE_AUTO);
+  if (self->source != SOURCE_CONVERTED) {
+    if (compile_original(self, program, complaint)) return true;
+    IRG_TRY(complaint->unreadable && self->source == SOURCE_AUTO);
+  }
+  bool was_refused = self->submission.text.length > 0;
+  irg_complaint refusal = *complaint;
   withdraw(self);
   *complaint = (irg_complaint){0};
-  return compile_converted(self, program, complaint);
+  irg_conversion conversion = driver->conversion;
+  conversion.constant_weights = self->weights == WEIGHTS_CONSTANTS;
+  if (irg_submit_converted(program, self->module, conversion, &self->submission,
+                           &complaint->error)) {
+    return driver->compile(self->compiler, &self->submission, complaint);
+  }
+  if (was_refused)
+    irg_complaint_add(complaint, "The compiler refused the original: %s", refusal.error.message);
+  return false;
 }
 
 typedef struct {
@@ -141,13 +144,22 @@ static void name_op(const adapter *self, irg_complaint *complaint) {
   if (search.found) irg_complaint_add(complaint, "op: %s", irg_ops[search.found->opcode].name);
 }
 
+static bool holds_only_comments(irg_view text) {
+  while (text.length) {
+    irg_view line = irg_view_trim(irg_view_split(&text, '\n'));
+    IRG_TRY(line.length == 0 || irg_view_starts_with(line, "//"));
+  }
+  return true;
+}
+
 static bool is_whole_file(const irg_backend_program *program) {
   irg_text file = {0};
   irg_error error;
-  bool is_whole = !irg_view_ends_with(irg_view_of(program->original_path), ".gz") &&
-                  irg_file_read(program->original_path, &file, &error) &&
-                  irg_view_equal(irg_view_trim((irg_view){file.data, file.length}),
-                                 irg_view_trim(irg_view_of(program->original_text)));
+  bool is_read = !irg_view_ends_with(irg_view_of(program->original_path), ".gz") &&
+                 irg_file_read(program->original_path, &file, &error) && file.length;
+  const char *module = is_read ? strstr(file.data, program->original_text) : NULL;
+  bool is_whole = module && holds_only_comments(irg_view_between(file.data, module)) &&
+                  holds_only_comments(irg_view_of(module + program->original_length));
   free(file.data);
   return is_whole;
 }
@@ -156,7 +168,8 @@ static void print_text_command(const adapter *self, const irg_backend_program *p
                                irg_text *command) {
   irg_view lifting = irg_view_of(program->text_command);
   if (!self->submission.is_original) {
-    irg_text_append_view(command, lifting);
+    irg_text_format(command, "%s%s", lifting.data,
+                    driver->conversion.for_iree ? " --for-iree" : "");
   } else if (is_whole_file(program)) {
     irg_text_append(command, "cat ");
     irg_text_append_shell_word(command, program->original_path);
@@ -170,17 +183,15 @@ static void tell_how_to_reproduce(const adapter *self, const irg_backend_program
                                   irg_backend_error *error) {
   bool has_weights_within =
       !self->submission.is_original && self->submission.arguments.count < (int)program->input_count;
-  if (!program->text_command || !driver->compile_command || has_weights_within) return;
-  irg_argv compiler = driver->compile_command(self->compiler, &self->submission);
+  if (!program->text_command || !driver->print_compile_command || has_weights_within) return;
   irg_text command = {0};
   print_text_command(self, program, &command);
   irg_text_append(&command, " |");
-  irg_argv_print(&compiler, &command);
-  if (compiler.count && command.length < sizeof error->reproduce) {
+  if (driver->print_compile_command(self->compiler, &command) &&
+      command.length < sizeof error->reproduce) {
     memcpy(error->reproduce, command.data, command.length + 1);
   }
   free(command.data);
-  irg_argv_free(&compiler);
 }
 
 static const char *source_name(const adapter *self) {
@@ -258,7 +269,8 @@ static irg_backend_code write_reproducer(void *backend, const char *folder, doub
   adapter *self = backend;
   irg_complaint complaint = {0};
   irg_reproducer reproducer;
-  bool ok = irg_reproducer_start(folder, atol, &reproducer, &complaint.error) &&
+  bool ok = irg_reproducer_start(folder, atol, driver->conversion.for_iree, &reproducer,
+                                 &complaint.error) &&
             driver->write_reproducer(self->compiler, &reproducer, &complaint.error) &&
             irg_reproducer_finish(&reproducer, &complaint.error);
   irg_reproducer_free(&reproducer);

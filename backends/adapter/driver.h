@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
   const char *options;  // Its own keys, separated by spaces.
   size_t state_bytes;
-  bool needs_static_arguments;
+  irg_conversion conversion;  // What it needs of our text.
 
   // The workspace is $TMPDIR already, so that what a compiler leaves there is removed too.
   bool (*open)(void *self, const irg_backend_options *options, const irg_workspace *workspace,
@@ -37,8 +37,9 @@ typedef struct {
   void (*release)(void *self);
   void (*close)(void *self);
 
-  // Gives a command that compiles the submission from its standard input, or none. It may be NULL.
-  irg_argv (*compile_command)(void *self, const irg_submission *submission);
+  // Appends a shell command that compiles the submission from its standard input, after a space, if
+  // there is one. It may be NULL.
+  bool (*print_compile_command)(void *self, irg_text *command);
   bool (*write_reproducer)(void *self, irg_reproducer *reproducer, irg_error *error);
 } irg_driver;
 

@@ -1,6 +1,6 @@
-"""Runs model.mlir on input_N.npy through JAX, and compares the results with output_N.npy.
+"""Runs a module on input_N.npy through JAX, and compares the results with output_N.npy.
 
-usage: reproduce.py ATOL INPUT_DTYPE...
+usage: reproduce.py MODULE ATOL INPUT_DTYPE...
 """
 
 import sys
@@ -31,27 +31,27 @@ def differences(actual: Any, expected: Any, atol: float) -> list[str]:
     return [f"{list(place)} is {actual[place]}, not {expected[place]}" for place in places]
 
 
-def main() -> int:
+def main(module: str, atol: str, *dtypes: str) -> int:
     jax.config.update("jax_enable_x64", True)
     backend = jax.extend.backend.get_backend()
-    text, options = Path("model.mlir").read_text(), xla_client.CompileOptions()
+    text, options = Path(module).read_text(), xla_client.CompileOptions()
     if hasattr(backend, "compile_and_load"):
         devices = xla_client.DeviceList(tuple(backend.devices()[:1]))
         executable = backend.compile_and_load(text, devices, options)
     else:
         executable = backend.compile(text, options)
 
-    inputs = [load(f"input_{i}.npy", dtype) for i, dtype in enumerate(sys.argv[2:])]
+    inputs = [load(f"input_{i}.npy", dtype) for i, dtype in enumerate(dtypes)]
     outputs = [np.asarray(output) for output in executable.execute(jax.device_put(inputs))]
     wrong = [
         f"output {i}: {line}"
         for i, actual in enumerate(outputs)
         if Path(f"output_{i}.npy").exists()
-        for line in differences(actual, load(f"output_{i}.npy", actual.dtype), float(sys.argv[1]))
+        for line in differences(actual, load(f"output_{i}.npy", actual.dtype), float(atol))
     ]
     print("\n".join(wrong) or "The outputs are as expected.")
     return 1 if wrong else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

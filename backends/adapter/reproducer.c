@@ -5,6 +5,9 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "ir/decompose.h"
+#include "ir/print.h"
+#include "ir/program.h"
 #include "read/read.h"
 #include "tensor/npy.h"
 
@@ -26,10 +29,7 @@ static bool read_tensors(const char *folder, const char *stem, const irg_functio
   return ok;
 }
 
-static bool read_data(irg_reproducer *reproducer, const irg_document *document, irg_error *error) {
-  const irg_module *module = document->modules.items[0].module;
-  const irg_function *main = module ? irg_module_find(module, "main") : NULL;
-  if (!main || main->failure) return irg_fail(error, "%s has no readable main", document->path);
+static bool read_data(irg_reproducer *reproducer, const irg_function *main, irg_error *error) {
   const irg_region *body = &main->body;
   return read_tensors(reproducer->folder, "input", main, body->parameters, body->parameter_count,
                       &reproducer->inputs, error) &&
@@ -37,17 +37,48 @@ static bool read_data(irg_reproducer *reproducer, const irg_document *document, 
                       &reproducer->outputs, error);
 }
 
-bool irg_reproducer_start(const char *folder, double atol, irg_reproducer *out_reproducer,
-                          irg_error *error) {
-  *out_reproducer = (irg_reproducer){.folder = folder, .atol = atol};
+static bool is_unstructured(const irg_op *op, void *unused) {
+  (void)unused;
+  return !irg_op_attribute(op, IRG_ATTR_INDEXING_MAPS);
+}
+
+// As irgate prints them, structured ops are in a dialect of its own.
+static bool convert_if_needed(irg_reproducer *reproducer, irg_program *program, bool for_iree,
+                              irg_error *error) {
+  if (irg_region_walk(&program->main->body, is_unstructured, NULL)) return true;
+  IRG_TRY(
+      irg_make_stablehlo(program->module, program->module->functions.items[0], for_iree, error));
+  irg_text text = {0};
+  (for_iree ? irg_print_for_iree : irg_print_program)(program->main, false, &text);
+  reproducer->module = "converted.mlir";
+  bool ok = irg_reproducer_add_file(reproducer, reproducer->module, irg_view_of(text.data), error);
+  free(text.data);
+  return ok;
+}
+
+static bool read_program(const irg_document *document, irg_program *out_program, irg_error *error) {
+  const irg_module *module = document->modules.items[0].module;
+  const irg_function *main = module ? irg_module_find(module, "main") : NULL;
+  if (!main || main->failure) return irg_fail(error, "%s has no readable main", document->path);
+  IRG_TRY(irg_program_extract(module, main, out_program, error));
+  irg_program_embed_data(out_program, NULL);
+  return true;
+}
+
+bool irg_reproducer_start(const char *folder, double atol, bool for_iree,
+                          irg_reproducer *out_reproducer, irg_error *error) {
+  *out_reproducer = (irg_reproducer){.folder = folder, .module = "model.mlir", .atol = atol};
   irg_text_append(&out_reproducer->script,
                   "#!/bin/sh\n"
                   "# Exits with 1 while the failure shows, and with 0 once it is gone.\n"
                   "cd \"$(dirname \"$0\")\" || exit 2\n");
-  char *path = irg_path_join(folder, "model.mlir");
+  char *path = irg_path_join(folder, out_reproducer->module);
   irg_document document;
-  bool ok =
-      irg_document_read(path, &document, error) && read_data(out_reproducer, &document, error);
+  irg_program program = {0};
+  bool ok = irg_document_read(path, &document, error) && read_program(&document, &program, error) &&
+            read_data(out_reproducer, program.main, error) &&
+            convert_if_needed(out_reproducer, &program, for_iree, error);
+  irg_program_free(&program);
   irg_document_free(&document);
   free(path);
   return ok;

@@ -9,13 +9,14 @@ typedef IRG_VECTOR(irg_tensor *) irg_stored_tensors;
 
 typedef struct {
   const char *folder;
+  const char *module;  // Its file there: model.mlir, unless that had to be converted.
   double atol;
   irg_stored_tensors inputs, outputs;  // As far as the folder has them.
   irg_text script;                     // It runs in the folder.
 } irg_reproducer;
 
 // Reads the folder, and starts the script. Free the reproducer in either case.
-IRG_MUST_USE bool irg_reproducer_start(const char *folder, double atol,
+IRG_MUST_USE bool irg_reproducer_start(const char *folder, double atol, bool for_iree,
                                        irg_reproducer *out_reproducer, irg_error *error);
 
 // Adds a step, whose failure is the script's. The user can name another program in `variable`.

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   bool static_arguments;  // They get the inputs' actual shapes.
   bool constant_weights;  // They are printed in the text, and are no arguments.
+  bool for_iree;          // Attention stays an op.
 } irg_conversion;
 
 // `function` is the program's text, read. Free the submission in any case.

@@ -115,6 +115,7 @@ bool irg_xla_write_reproducer(irg_reproducer *reproducer, const char *python, co
   }
   irg_argv arguments = {0};
   irg_argv_add(&arguments, "reproduce.py");
+  irg_argv_add(&arguments, "%s", reproducer->module);
   irg_argv_add(&arguments, "%.17g", reproducer->atol);
   for (int i = 0; i < reproducer->inputs.count; i++) {
     irg_argv_add(&arguments, "%s", irg_numpy_name(reproducer->inputs.items[i]->element));

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "backends/iree/installation.h"
+#include "backends/iree/respell.h"
 #include "backends/iree/values.h"
 #include "base/file.h"
 
@@ -22,6 +23,7 @@ typedef struct {
   irg_process process;  // The latest tool.
 
   const irg_submission *submission;
+  bool is_respelled;
   irg_figures figures;
   irg_argv invocation;  // Names the module, the function and the inputs.
   char *printed;        // The results as text, without elements, if some have dynamic shapes.
@@ -58,14 +60,27 @@ static irg_argv compiler_arguments(const iree *self, const char *input, const ch
   return arguments;
 }
 
-static bool run_compiler(iree *self, const char *input, const char *output,
+static bool run_compiler(iree *self, irg_view text, const char *input, const char *output,
                          irg_complaint *complaint) {
-  irg_argv arguments = compiler_arguments(self, input, output);
-  if (run_tool(self, IREE_COMPILE, &arguments, complaint)) return true;
-  IRG_TRY(iree_adopt_older_flags(&self->installation, &self->process));
   *complaint = (irg_complaint){0};
-  arguments = compiler_arguments(self, input, output);
+  IRG_TRY(irg_file_write(input, &text, 1, &complaint->error));
+  irg_argv arguments = compiler_arguments(self, input, output);
   return run_tool(self, IREE_COMPILE, &arguments, complaint);
+}
+
+// Flags and syntax drift between releases. What this one wants is learnt from its refusals.
+static bool run_compiler_as_it_likes(iree *self, const char *input, const char *output,
+                                     irg_complaint *complaint) {
+  irg_view text = irg_submission_text(self->submission);
+  bool ok = run_compiler(self, text, input, output, complaint);
+  if (!ok && iree_adopt_older_flags(&self->installation, &self->process)) {
+    ok = run_compiler(self, text, input, output, complaint);
+  }
+  char *respelled = ok ? NULL : iree_respell(text.data, complaint->error.message);
+  self->is_respelled = respelled != NULL;
+  if (respelled) ok = run_compiler(self, irg_view_of(respelled), input, output, complaint);
+  free(respelled);
+  return ok;
 }
 
 // Whether the front end refuses the text, which is not the same as dying of it.
@@ -91,10 +106,8 @@ static bool compile(void *state, const irg_submission *submission, irg_complaint
   self->submission = submission;
   char *input = irg_path_join(self->workspace->path, IRG_MODULE_FILE);
   char *output = irg_path_join(self->workspace->path, ARTIFACT);
-  irg_view text = irg_submission_text(submission);
-  bool written = irg_file_write(input, &text, 1, &complaint->error);
-  bool compiled = written && run_compiler(self, input, output, complaint);
-  if (written && !compiled && submission->is_original && !complaint->crashed) {
+  bool compiled = run_compiler_as_it_likes(self, input, output, complaint);
+  if (!compiled && submission->is_original && !complaint->crashed) {
     complaint->unreadable = is_unreadable(self, input, output);
   }
   bool ok = compiled && weigh_artifact(self, output, &complaint->error);
@@ -202,15 +215,15 @@ static void release(void *state) {
 
 static void close_iree(void *state) { iree_installation_free(&((iree *)state)->installation); }
 
-static irg_argv compile_command(void *state, const irg_submission *submission) {
-  (void)submission;
+static bool print_compile_command(void *state, irg_text *command) {
   const iree *self = state;
-  irg_argv command = {0};
+  if (self->is_respelled) irg_text_append(command, " " IREE_RESPELL_COMMAND " |");
+  irg_text_append(command, " ");
+  irg_text_append_shell_word(command, self->installation.tools[IREE_COMPILE]);
   irg_argv arguments = compiler_arguments(self, "-", "/dev/null");
-  irg_argv_add(&command, "%s", self->installation.tools[IREE_COMPILE]);
-  irg_argv_extend(&command, &arguments);
+  irg_argv_print(&arguments, command);
   irg_argv_free(&arguments);
-  return command;
+  return true;
 }
 
 static bool pass_stored(const irg_reproducer *reproducer, const irg_stored_tensors *tensors,
@@ -227,7 +240,7 @@ static bool pass_stored(const irg_reproducer *reproducer, const irg_stored_tenso
 static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error *error) {
   const iree *self = state;
   const iree_installation *installation = &self->installation;
-  irg_argv arguments = compiler_arguments(self, "model.mlir", ARTIFACT);
+  irg_argv arguments = compiler_arguments(self, reproducer->module, ARTIFACT);
   irg_reproducer_add_step(reproducer, "IREE_COMPILE", installation->tools[IREE_COMPILE],
                           &arguments);
   irg_argv_free(&arguments);
@@ -256,6 +269,7 @@ static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error 
 const irg_driver irg_the_driver = {
     .options = "bin target mode device run_flag",
     .state_bytes = sizeof(iree),
+    .conversion.for_iree = true,
     .open = open_iree,
     .objection_to = objection_to,
     .compile = compile,
@@ -266,6 +280,6 @@ const irg_driver irg_the_driver = {
     .figures = figures,
     .release = release,
     .close = close_iree,
-    .compile_command = compile_command,
+    .print_compile_command = print_compile_command,
     .write_reproducer = write_reproducer,
 };

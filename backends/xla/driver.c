@@ -222,10 +222,10 @@ static void close_xla(void *state) {
   free(self->script);
 }
 
-static irg_argv compile_command(void *state, const irg_submission *submission) {
+static bool print_compile_command(void *state, irg_text *text) {
   const xla *self = state;
+  IRG_TRY(!self->submission->is_hlo && !self->submission->is_dynamic);
   irg_argv command = {0};
-  if (submission->is_hlo || submission->is_dynamic) return command;
   irg_argv_add(&command, "env");
   irg_argv_add(&command, "JAX_PLATFORMS=%s", self->platform);
   if (getenv("XLA_FLAGS")) irg_argv_add(&command, "XLA_FLAGS=%s", getenv("XLA_FLAGS"));
@@ -234,7 +234,9 @@ static irg_argv compile_command(void *state, const irg_submission *submission) {
   irg_argv_add(&command,
                "import sys, jax; d = jax.devices()[0]; "
                "d.client.compile_and_load(sys.stdin.read(), [d])");
-  return command;
+  irg_argv_print(&command, text);
+  irg_argv_free(&command);
+  return true;
 }
 
 static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error *error) {
@@ -245,7 +247,7 @@ static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error 
 const irg_driver irg_the_driver = {
     .options = "python platform",
     .state_bytes = sizeof(xla),
-    .needs_static_arguments = true,
+    .conversion.static_arguments = true,
     .open = open_xla,
     .objection_to = objection_to,
     .compile = compile,
@@ -256,6 +258,6 @@ const irg_driver irg_the_driver = {
     .figures = figures,
     .release = release,
     .close = close_xla,
-    .compile_command = compile_command,
+    .print_compile_command = print_compile_command,
     .write_reproducer = write_reproducer,
 };

@@ -39,7 +39,8 @@ static bool convert_entry(const irg_arguments *arguments, const irg_case_file *f
   const irg_found_module *found = &file->document.modules.items[entry.module];
   if (!entry.function) *error = *found->failure;
   if (!entry.function || !irg_program_extract(found->module, entry.function, program, error) ||
-      !irg_make_stablehlo(program->module, program->module->functions.items[0], error)) {
+      !irg_make_stablehlo(program->module, program->module->functions.items[0],
+                          irg_flag_text(arguments, "for-iree", NULL), error)) {
     irg_document_explain(&file->document, error);
     return false;
   }
@@ -51,10 +52,12 @@ static bool convert_entry(const irg_arguments *arguments, const irg_case_file *f
   return true;
 }
 
-static bool write_module(const char *path, const irg_program *program, bool with_locations,
-                         irg_error *error) {
+static bool write_module(const irg_arguments *arguments, const char *path,
+                         const irg_program *program, irg_error *error) {
   irg_text text = {0};
-  irg_print_program(program->main, with_locations, &text);
+  bool for_iree = irg_flag_text(arguments, "for-iree", NULL);
+  bool with_locations = irg_flag_text(arguments, "lifted", NULL);
+  (for_iree ? irg_print_for_iree : irg_print_program)(program->main, with_locations, &text);
   irg_view parts[] = {irg_view_of("module {\n"), {text.data, text.length}, irg_view_of("}\n")};
   bool ok = irg_file_write(path, parts, IRG_COUNT_OF(parts), error);
   free(text.data);
@@ -95,7 +98,7 @@ static irg_exit convert(const irg_arguments *arguments, irg_error *error) {
     irg_case_options options = {sources.items[0].folder, seed, dim ? dim : sources.items[0].dim,
                                 .without_oracle = true};
     ok = convert_entry(arguments, &file, &options, &program, error) &&
-         write_module(output, &program, lifted, error);
+         write_module(arguments, output, &program, error);
   }
   irg_program_free(&program);
   irg_case_file_close(&file);
@@ -109,6 +112,7 @@ static const irg_flag flags[] = {
     {"output", "FILE", "Where to write; also -o (default: standard output)", false},
     {"keep-elided", NULL, "Leave elided weights elided, in place of generating them", false},
     {"lifted", NULL, "Print what backends get: test data and weights are arguments", false},
+    {"for-iree", NULL, "Keep attention as IREE's op, in place of spelling it out", false},
     {"original", NULL, "Print the module as it is written, without the log around it", false},
     IRG_SEED_FLAG,
     IRG_DIM_FLAG,

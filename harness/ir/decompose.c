@@ -20,6 +20,7 @@ typedef struct {
   irg_value *whole;  // By scalar of a region: 1 more than the tensor that stands for it.
   const irg_op *op;
   irg_shape loops;
+  bool for_iree;
   bool failed;  // To allocate a constant. The function then stays as it was.
 } rewriter;
 
@@ -312,11 +313,16 @@ static bool can_decompose(const irg_function *function, const irg_op *op) {
          irg_op_map(function, op, op->operand_count - 1).rank == irg_op_loop_count(op);
 }
 
+static bool is_plain_attention(const irg_op *op) {
+  return op->opcode == IRG_OP_ATTENTION && op->regions->op_count == 0 &&
+         op->regions->parameter_count == 1 && op->regions->yields[0] == op->regions->parameters[0];
+}
+
 static irg_region rewrite(rewriter *self, const irg_region *region) {
   irg_builder *builder = &self->builder;
   irg_builder_open_region(builder);
   for (const irg_op *op = region->ops; op < region->ops + region->op_count; op++) {
-    if (can_decompose(self->function, op)) {
+    if (can_decompose(self->function, op) && !(self->for_iree && is_plain_attention(op))) {
       self->op = op;
       for (int i = 0; i < op->operand_count; i++) {
         irg_affine_find_sizes(irg_op_map(self->function, op, i),
@@ -335,9 +341,10 @@ static irg_region rewrite(rewriter *self, const irg_region *region) {
                                   region->yields, region->yield_count);
 }
 
-void irg_decompose_structured_ops(irg_module *module, irg_function *function) {
+static void decompose(irg_module *module, irg_function *function, bool for_iree) {
   rewriter self = {.builder.module = module,
                    .function = function,
+                   .for_iree = for_iree,
                    .whole = IRG_NEW(irg_value, function->value_count)};
   for (int v = 0; v < function->value_count; v++)
     irg_builder_value(&self.builder, function->types[v]);
@@ -345,6 +352,10 @@ void irg_decompose_structured_ops(irg_module *module, irg_function *function) {
   if (!self.failed) irg_builder_finish(&self.builder, body, function);
   irg_builder_discard(&self.builder);
   free(self.whole);
+}
+
+void irg_decompose_structured_ops(irg_module *module, irg_function *function) {
+  decompose(module, function, false);
 }
 
 static bool is_stablehlo(const irg_op *op, void *error) {
@@ -356,7 +367,12 @@ static bool is_stablehlo(const irg_op *op, void *error) {
   return irg_fail_at(error, op->location);
 }
 
-bool irg_make_stablehlo(irg_module *module, irg_function *function, irg_error *error) {
-  irg_decompose_structured_ops(module, function);
-  return irg_region_walk(&function->body, is_stablehlo, error);
+static bool suits_iree(const irg_op *op, void *error) {
+  return is_plain_attention(op) || is_stablehlo(op, error);
+}
+
+bool irg_make_stablehlo(irg_module *module, irg_function *function, bool for_iree,
+                        irg_error *error) {
+  decompose(module, function, for_iree);
+  return irg_region_walk(&function->body, for_iree ? suits_iree : is_stablehlo, error);
 }

@@ -10,7 +10,9 @@
 // elementwise and, if it reduces, ends in one commutative op.
 void irg_decompose_structured_ops(irg_module *module, irg_function *function);
 
-// The same, and then any op that is neither StableHLO's nor CHLO's is unsupported.
-IRG_MUST_USE bool irg_make_stablehlo(irg_module *module, irg_function *function, irg_error *error);
+// The same, and then any op that is neither StableHLO's nor CHLO's is unsupported. But
+// `for_iree` keeps each attention whose region leaves the scores alone, for `irg_print_for_iree`.
+IRG_MUST_USE bool irg_make_stablehlo(irg_module *module, irg_function *function, bool for_iree,
+                                     irg_error *error);
 
 #endif

@@ -10,6 +10,7 @@ typedef struct {
   const irg_function *function;
   bool with_locations;
   irg_text *text;
+  bool for_iree;
 } printer;
 
 // Floats are printed as their bits, which every parser reads back exactly.
@@ -201,6 +202,42 @@ static void print_list(const printer *out, const char *before, const irg_value *
 static void print_block(const printer *out, const irg_region *region, const char *dialect,
                         int depth);
 
+static void end_statement(const printer *out, const irg_op *op) {
+  if (out->with_locations) {
+    irg_text_format(out->text, " loc(\"" IRG_SOURCE_LOCATION_NAME "\":%d:%d)", op->location.line,
+                    op->location.column);
+  }
+  irg_text_append(out->text, "\n");
+}
+
+static void print_iree_attention(const printer *out, const irg_op *op, int depth) {
+  irg_text *text = out->text;
+  const irg_type *const *types = out->function->types;
+  irg_value result = op->first_result;
+  irg_value scale = op->operands[IRG_SCALE];
+  const char *scale_type = irg_element_name(types[scale]->element);
+  const char *score_type = irg_element_name(types[op->regions->parameters[0]]->element);
+  const irg_value *rest = op->operands + IRG_MASK;
+  int rest_count = op->operand_count - IRG_MASK;
+
+  irg_text_format(text, "%*s%%scale%d = \"tensor.extract\"(%%%d) : (tensor<%s>) -> (%s)", 2 * depth,
+                  "", result, scale, scale_type, scale_type);
+  end_statement(out, op);
+  irg_text_format(text, "%*s%%%d = \"%s\"", 2 * depth, "", result, irg_ops[op->opcode].name);
+  print_list(out, "(", op->operands, IRG_SCALE, NAMES, "");
+  irg_text_format(text, ", %%scale%d", result);
+  print_list(out, ", ", rest, rest_count, NAMES, ") <{indexing_maps = ");
+  irg_print_indexing_maps(out->function, op, text);
+  irg_text_format(text, "}> ({\n%*s^bb0(%%score%d: %s):\n", 2 * depth, "", result, score_type);
+  irg_text_format(text, "%*s  \"iree_linalg_ext.yield\"(%%score%d) : (%s) -> ()\n%*s})", 2 * depth,
+                  "", result, score_type, 2 * depth, "");
+  print_list(out, " : (", op->operands, IRG_SCALE, TYPES, ", ");
+  irg_text_append(text, scale_type);
+  print_list(out, ", ", rest, rest_count, TYPES, ") -> (");
+  print_list(out, "", &result, 1, TYPES, ")");
+  end_statement(out, op);
+}
+
 static void print_op(const printer *out, const irg_op *op, int depth) {
   irg_text *text = out->text;
   irg_text_format(text, "%*s", 2 * depth, "");
@@ -223,26 +260,33 @@ static void print_op(const printer *out, const irg_op *op, int depth) {
   print_list(out, " : (", op->operands, op->operand_count, TYPES, ") -> (");
   print_values(out, NULL, op->first_result, op->result_count, TYPES);
   irg_text_append(text, ")");
-  if (out->with_locations) {
-    irg_text_format(text, " loc(\"" IRG_SOURCE_LOCATION_NAME "\":%d:%d)", op->location.line,
-                    op->location.column);
-  }
-  irg_text_append(text, "\n");
+  end_statement(out, op);
 }
 
 static void print_block(const printer *out, const irg_region *region, const char *dialect,
                         int depth) {
-  for (int i = 0; i < region->op_count; i++) print_op(out, &region->ops[i], depth);
+  for (int i = 0; i < region->op_count; i++) {
+    const irg_op *op = &region->ops[i];
+    bool is_irees = out->for_iree && op->opcode == IRG_OP_ATTENTION;
+    (is_irees ? print_iree_attention : print_op)(out, op, depth);
+  }
   irg_text_format(out->text, "%*s\"%s.return\"", 2 * depth, "", dialect);
   print_list(out, "(", region->yields, region->yield_count, NAMES, ")");
   print_list(out, " : (", region->yields, region->yield_count, TYPES, ") -> ()\n");
 }
 
+static void print_function(const printer *out) {
+  const irg_region *body = &out->function->body;
+  print_list(out, "func.func @main(", body->parameters, body->parameter_count, NAMES | TYPES, ")");
+  print_list(out, " -> (", body->yields, body->yield_count, TYPES, ") {\n");
+  print_block(out, body, "func", 1);
+  irg_text_append(out->text, "}\n");
+}
+
 void irg_print_program(const irg_function *function, bool with_locations, irg_text *text) {
-  const printer out = {function, with_locations, text};
-  const irg_region *body = &function->body;
-  print_list(&out, "func.func @main(", body->parameters, body->parameter_count, NAMES | TYPES, ")");
-  print_list(&out, " -> (", body->yields, body->yield_count, TYPES, ") {\n");
-  print_block(&out, body, "func", 1);
-  irg_text_append(text, "}\n");
+  print_function(&(printer){function, with_locations, text, .for_iree = false});
+}
+
+void irg_print_for_iree(const irg_function *function, bool with_locations, irg_text *text) {
+  print_function(&(printer){function, with_locations, text, .for_iree = true});
 }

@@ -11,4 +11,8 @@
 // the program computes, which makes it fit for hashing.
 void irg_print_program(const irg_function *function, bool with_locations, irg_text *text);
 
+// The same, but attention is in IREE's own spelling, with a scalar for its scale. Each has a region
+// that leaves the scores alone.
+void irg_print_for_iree(const irg_function *function, bool with_locations, irg_text *text);
+
 #endif
