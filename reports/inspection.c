@@ -56,7 +56,32 @@ static void print_costs(const irg_console *console, const json_t *entry) {
   int64_t elided = irg_json_get_integer(entry, "elided_weights");
   if (elided) irg_text_format(&line, " (%s elided)", irg_count_phrase(elided, "tensor").text);
   print_field(console, "memory", &line);
+}
 
+static void print_kernel(const irg_console *console, const json_t *kernel) {
+  const json_t *size = json_object_get(kernel, "workgroup_size");
+  irg_text line = {0};
+  for (size_t i = 0; i < json_array_size(size); i++) {
+    irg_text_format(&line, "%" JSON_INTEGER_FORMAT "%s",
+                    json_integer_value(json_array_get(size, i)), i < 2 ? "x" : " threads, ");
+  }
+  irg_text_format(&line, "waves of %d, %s of workgroup memory, %s",
+                  (int)irg_json_get_integer(kernel, "subgroup_size"),
+                  size_phrase(kernel, "workgroup_bytes").text,
+                  irg_count_phrase(irg_json_get_integer(kernel, "constants"), "constant").text);
+  print_field(console, "kernel", &line);
+  const json_t *views = json_object_get(kernel, "bindings");
+  for (size_t i = 0; i < json_array_size(views); i++) {
+    const json_t *view = json_array_get(views, i);
+    irg_text_format(&line, "%d: %s%s", (int)irg_json_get_integer(view, "binding"),
+                    irg_json_get_text(view, "type"),
+                    irg_json_get_bool(view, "read_only") ? ", read-only" : "");
+    print_field(console, i ? "" : "bindings", &line);
+  }
+}
+
+static void print_ops(const irg_console *console, const json_t *entry) {
+  irg_text line = {0};
   const char *name = "ops";
   const char *op = NULL;
   json_t *count = NULL;
@@ -75,7 +100,9 @@ static void print_entry(const irg_console *console, const json_t *entry) {
     print_types(console, "takes", json_object_get(entry, "arguments"));
     print_types(console, "gives", json_object_get(entry, "results"));
   }
-  if (json_object_get(entry, "ops")) print_costs(console, entry);
+  if (json_object_get(entry, "kernel")) print_kernel(console, json_object_get(entry, "kernel"));
+  if (json_object_get(entry, "flops")) print_costs(console, entry);
+  if (json_object_get(entry, "ops")) print_ops(console, entry);
 }
 
 static void print_problems(const irg_console *console, const json_t *module, const char *key,
@@ -105,5 +132,6 @@ void irg_report_inspection(const irg_console *console, const json_t *inspection)
         print_entry(console, entry);
     print_problems(console, module, "errors", IRG_RED);
     print_problems(console, module, "unsupported", IRG_YELLOW);
+    print_problems(console, module, "warnings", IRG_YELLOW);
   }
 }

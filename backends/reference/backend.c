@@ -1,20 +1,35 @@
-// The reference engine behind the backend ABI.
+// The reference engine, and its machine for GPU kernels, behind the backend ABI.
 #include "irgate/backend.h"
 
 #include <stdio.h>
 #include <string.h>
 
+#include "kernel/launch.h"
+#include "kernel/nan_watch.h"
 #include "read/read.h"
 #include "reference/reference.h"
 #include "reference/rounding.h"
 
 typedef struct {
-  const irg_reference_options *options;
+  irg_reference_options engine;
+  bool watches_nans;
+} settings;
+
+typedef struct {
+  const settings *settings;
+  // A tensor program,
   irg_module *module;
   const irg_function *function;
   irg_reference *engine;
+  // or a kernel.
+  char *text;
+  irg_launch launch;
+  irg_dispatch *dispatch;
+
+  int input_count, output_count;
   irg_tensor **inputs;
   irg_tensor **outputs;
+  irg_findings findings;  // Of the last execution.
 } executable;
 
 static irg_backend_code report(bool ok, const irg_error *error, irg_backend_error *out_error) {
@@ -25,16 +40,23 @@ static irg_backend_code report(bool ok, const irg_error *error, irg_backend_erro
   return error->kind == IRG_ERROR_UNSUPPORTED ? IRG_BACKEND_UNSUPPORTED : IRG_BACKEND_FAILED;
 }
 
-static bool read_options(const irg_backend_options *options, irg_reference_options *out_options,
-                         irg_error *error) {
+static bool read_switch(const char *key, const char *value, const char *off, const char *on,
+                        bool *out_on, irg_error *error) {
+  *out_on = strcmp(value, on) == 0;
+  return *out_on || strcmp(value, off) == 0 ||
+         irg_fail(error, "%s is '%s' or '%s', not '%s'", key, off, on, value);
+}
+
+static bool read_options(const irg_backend_options *options, settings *chosen, irg_error *error) {
   for (size_t i = 0; i < options->count; i++) {
+    const char *key = options->keys[i];
     const char *value = options->values[i];
-    if (strcmp(options->keys[i], "precision") != 0) {
-      return irg_fail(error, "unknown option '%s'; the only one is 'precision'", options->keys[i]);
-    }
-    out_options->wide = strcmp(value, "wide") == 0;
-    if (!out_options->wide && strcmp(value, "declared") != 0) {
-      return irg_fail(error, "precision is 'declared' or 'wide', not '%s'", value);
+    if (strcmp(key, "precision") == 0) {
+      IRG_TRY(read_switch(key, value, "declared", "wide", &chosen->engine.wide, error));
+    } else if (strcmp(key, "nans") == 0) {
+      IRG_TRY(read_switch(key, value, "ignore", "warn", &chosen->watches_nans, error));
+    } else {
+      return irg_fail(error, "unknown option '%s'; there are 'precision' and 'nans'", key);
     }
   }
   return true;
@@ -43,9 +65,9 @@ static bool read_options(const irg_backend_options *options, irg_reference_optio
 static irg_backend_code open_backend(const irg_backend_options *options, void **out_backend,
                                      irg_backend_error *out_error) {
   irg_error error;
-  irg_reference_options chosen = {0};
+  settings chosen = {0};
   if (!read_options(options, &chosen, &error)) return report(false, &error, out_error);
-  irg_reference_options *backend = IRG_NEW(irg_reference_options, 1);
+  settings *backend = IRG_NEW(settings, 1);
   *backend = chosen;
   *out_backend = backend;
   return IRG_BACKEND_OK;
@@ -60,36 +82,56 @@ static void describe(void *backend, irg_backend_description *out_description) {
 
 static void release(void *handle) {
   executable *self = handle;
-  if (self->function) {
-    irg_tensors_free(self->inputs, self->function->body.parameter_count);
-    irg_tensors_free(self->outputs, self->function->body.yield_count);
-  }
+  irg_tensors_free(self->inputs, self->input_count);
+  irg_tensors_free(self->outputs, self->output_count);
   irg_reference_free(self->engine);
   if (self->module) irg_module_free(self->module);
+  irg_dispatch_free(self->dispatch);
+  irg_launch_free(&self->launch);
+  free(self->text);
+  free(self->findings.items);
   free(self);
 }
 
-static bool load(executable *self, const irg_backend_program *program, irg_error *error) {
-  IRG_TRY(self->module = irg_read_program((irg_view){program->text, program->text_length}, error));
+static void make_room(executable *self, int input_count, int output_count) {
+  self->inputs = IRG_NEW(irg_tensor *, self->input_count = input_count);
+  self->outputs = IRG_NEW(irg_tensor *, self->output_count = output_count);
+}
+
+static bool load_program(executable *self, irg_view text, irg_error *error) {
+  IRG_TRY(self->module = irg_read_program(text, error));
   self->function = self->module->functions.items[0];
-  const irg_region *body = &self->function->body;
-  if (program->input_count != (size_t)body->parameter_count ||
-      program->output_count != (size_t)body->yield_count) {
-    return irg_fail(error, "the program has %d arguments and %d results, not %zu and %zu",
-                    body->parameter_count, body->yield_count, program->input_count,
-                    program->output_count);
+  make_room(self, self->function->body.parameter_count, self->function->body.yield_count);
+  return (self->engine = irg_reference_compile(self->function, error)) != NULL;
+}
+
+// irgate has checked the launch against the kernel.
+static bool load_kernel(executable *self, irg_view text, irg_error *error) {
+  if (self->settings->engine.wide) {
+    return irg_unsupported(error, "a GPU kernel runs only in its declared precision");
   }
-  self->inputs = IRG_NEW(irg_tensor *, body->parameter_count);
-  self->outputs = IRG_NEW(irg_tensor *, body->yield_count);
-  self->engine = irg_reference_compile(self->function, error);
-  return self->engine != NULL;
+  irg_dispatch_site site;
+  self->text = irg_duplicate(text.data);
+  IRG_TRY(irg_launch_unpack(irg_view_of(self->text), &self->launch, &site, error));
+  make_room(self, self->launch.inputs.count, self->launch.outputs.count);
+  return (self->dispatch = irg_dispatch_read(&site, error)) != NULL;
+}
+
+static bool load(executable *self, const irg_backend_program *program, irg_error *error) {
+  irg_view text = {program->text, program->text_length};
+  IRG_TRY((irg_launch_is_packed(text) ? load_kernel : load_program)(self, text, error));
+  return (program->input_count == (size_t)self->input_count &&
+          program->output_count == (size_t)self->output_count) ||
+         irg_fail(error, "the program has %d arguments and %d results, not %zu and %zu",
+                  self->input_count, self->output_count, program->input_count,
+                  program->output_count);
 }
 
 static irg_backend_code compile(void *backend, const irg_backend_program *program,
                                 void **out_executable, irg_backend_error *out_error) {
   irg_error error;
   executable *self = IRG_NEW(executable, 1);
-  self->options = backend;
+  self->settings = backend;
   if (!load(self, program, &error)) {
     release(self);
     return report(false, &error, out_error);
@@ -102,11 +144,10 @@ static irg_backend_code bind_inputs(void *handle, const irg_backend_tensor *cons
                                     irg_backend_error *out_error) {
   (void)out_error;
   executable *self = handle;
-  const irg_region *body = &self->function->body;
   // Outputs may be views of the inputs that are going.
-  irg_tensors_release(self->outputs, body->yield_count);
-  irg_tensors_release(self->inputs, body->parameter_count);
-  for (int i = 0; i < body->parameter_count; i++) {
+  irg_tensors_release(self->outputs, self->output_count);
+  irg_tensors_release(self->inputs, self->input_count);
+  for (int i = 0; i < self->input_count; i++) {
     irg_shape shape = {0};
     for (int d = 0; d < inputs[i]->rank; d++) irg_shape_append(&shape, inputs[i]->dims[d]);
     self->inputs[i] = irg_tensor_borrow((irg_element)inputs[i]->element, &shape, inputs[i]->data);
@@ -114,18 +155,40 @@ static irg_backend_code bind_inputs(void *handle, const irg_backend_tensor *cons
   return IRG_BACKEND_OK;
 }
 
+static bool run(executable *self, irg_error *error) {
+  const irg_reference_options *options = &self->settings->engine;
+  if (self->dispatch) {
+    return irg_launch_run(&self->launch, self->dispatch, self->inputs, 0, self->outputs,
+                          &self->findings, error);
+  }
+  return self->settings->watches_nans
+             ? irg_run_watching_nans(self->engine, options, self->inputs, self->outputs,
+                                     &self->findings, error)
+             : irg_reference_run(self->engine, options, self->inputs, self->outputs, error);
+}
+
 static irg_backend_code execute(void *handle, irg_backend_error *out_error) {
   executable *self = handle;
   irg_error error;
-  irg_tensors_release(self->outputs, self->function->body.yield_count);
-  bool ok = irg_reference_run(self->engine, self->options, self->inputs, self->outputs, &error);
-  return report(ok, &error, out_error);
+  irg_tensors_release(self->outputs, self->output_count);
+  self->findings.count = 0;
+  return report(run(self, &error), &error, out_error);
+}
+
+static void report_findings(void *handle, irg_backend_reporter *reporter) {
+  const executable *self = handle;
+  for (int i = 0; i < self->findings.count && self->settings->watches_nans; i++) {
+    const irg_finding *finding = &self->findings.items[i];
+    reporter->warning(reporter, finding->location.line, finding->location.column, finding->message);
+  }
 }
 
 // Wide outputs are rounded to their declared types here, once.
 static bool copy_out(const executable *self, size_t index, irg_backend_sink *sink,
                      irg_error *error) {
-  irg_element declared = self->function->types[self->function->body.yields[index]]->element;
+  irg_element declared = self->dispatch
+                             ? self->outputs[index]->element
+                             : self->function->types[self->function->body.yields[index]]->element;
   irg_tensor *output = irg_converted(self->outputs[index], declared, error);
   IRG_TRY(output);
   void *memory = sink->reserve(sink, declared, output->shape.rank, output->shape.dims);
@@ -153,6 +216,7 @@ const irg_backend_table *irgate_backend(void) {
       .fetch = fetch,
       .release = release,
       .close = free,
+      .report = report_findings,
   };
   return &table;
 }

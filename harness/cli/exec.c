@@ -1,11 +1,14 @@
 // irgate exec
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "cli/selection.h"
+#include "kernel/finding.h"
 #include "reports/console.h"
 #include "run/backend.h"
+#include "suite/kernel_case.h"
 #include "tensor/access.h"
 #include "tensor/npy.h"
 
@@ -25,12 +28,57 @@ typedef struct {
   int64_t compile_ns, execute_ns;
 } session;
 
+// The reference looks for NaNs only on request, since that takes time.
+static bool parse_spec(const char *text, irg_backend_spec *spec, irg_error *error) {
+  IRG_TRY(irg_backend_spec_parse(text, spec, error));
+  if (strcmp(spec->kind, "reference") != 0 || strstr(spec->options, "nans=")) return true;
+  char *watching = irg_format("%s=reference:nans=warn%s%s", spec->label, *spec->options ? "," : "",
+                              spec->options);
+  irg_backend_spec_free(spec);
+  bool ok = irg_backend_spec_parse(watching, spec, error);
+  free(watching);
+  return ok;
+}
+
 static bool open_backend(session *self, const char *text, irg_error *error) {
-  IRG_TRY(irg_backend_spec_parse(text, &self->spec, error));
+  IRG_TRY(parse_spec(text, &self->spec, error));
   self->backend = irg_backend_for(&self->spec, 0);
   irg_setback setback;
-  return irg_backend_open(&self->backend, &setback) ||
-         irg_fail(error, "backend '%s': %s", text, setback.error.message);
+  if (!irg_backend_open(&self->backend, &setback)) {
+    return irg_fail(error, "backend '%s': %s", text, setback.error.message);
+  }
+  return !self->backend.compiles_only ||
+         irg_fail(error, "backend '%s' only compiles, so it has no outputs; use 'irgate run'",
+                  text);
+}
+
+static void print_warning(const char *lines) {
+  irg_console console = irg_console_on(stderr);
+  irg_console_lines(&console, IRG_YELLOW, 0, lines);
+}
+
+// With a launch, --module and --function choose among the file's kernels.
+static bool open_case(session *self, const irg_arguments *arguments, irg_kernel_choice *out_choice,
+                      irg_case_entry *out_entry, irg_error *error) {
+  const irg_source *source = self->sources.items;
+  int64_t module = -1;
+  IRG_TRY(irg_flag_integer(arguments, "module", 0, INT32_MAX, &module, error));
+  *out_choice =
+      (irg_kernel_choice){irg_flag_text(arguments, "launch", NULL),
+                          irg_flag_text(arguments, "function", NULL), module >= 0, (int)module};
+  char *beside = irg_launch_beside(source->path);
+  bool is_launched = out_choice->launch || beside;
+  free(beside);
+  if (!is_launched) {
+    return irg_open_source(source, &self->file, error) &&
+           irg_select_function(arguments, &self->file, out_entry, error);
+  }
+  irg_document *document = &self->file.document;
+  IRG_TRY(irg_case_file_open(source->path, &self->file, error));
+  irg_forgive_fragments(document);
+  for (int i = 0; i < document->warnings.count; i++) print_warning(document->warnings.items[i]);
+  *out_entry = self->file.cases.items[0];
+  return true;
 }
 
 static bool prepare(session *self, const irg_arguments *arguments, irg_error *error) {
@@ -38,10 +86,10 @@ static bool prepare(session *self, const irg_arguments *arguments, irg_error *er
   int64_t dim = 0;
   IRG_TRY(irg_data_flags(arguments, &seed, &dim, error));
   IRG_TRY(open_backend(self, irg_flag_text(arguments, "backend", "reference"), error) &&
-          irg_find_one_source(arguments, &self->sources, error) &&
-          irg_open_source(self->sources.items, &self->file, error));
+          irg_find_one_source(arguments, &self->sources, error));
+  irg_kernel_choice kernel;
   irg_case_entry entry;
-  IRG_TRY(irg_select_function(arguments, &self->file, &entry, error));
+  IRG_TRY(open_case(self, arguments, &kernel, &entry, error));
   const irg_source *source = &self->sources.items[0];
   self->input_values = irg_flag_values(arguments, "input");
   irg_case_options options = {
@@ -51,19 +99,40 @@ static bool prepare(session *self, const irg_arguments *arguments, irg_error *er
       .input_values = self->input_values.items,
       .input_value_count = self->input_values.count,
       .without_oracle = true,
+      .kernel = kernel,
   };
   self->test = irg_case_load(&self->file, &entry, &options, error);
   self->prepared = self->test ? irg_case_prepare(self->test, error) : NULL;
   return self->prepared && irg_pack_program(self->prepared, &self->program, error);
 }
 
+// They are worth having even after a fault, which they may explain.
+static void print_warnings(session *self) {
+  irg_warnings warnings = {0};
+  irg_setback setback;
+  if (irg_worker_is_running(&self->backend.worker) &&
+      !irg_backend_warnings(&self->backend, &warnings, &setback)) {
+    irg_error_prefix(&setback.error, "warning: asking %s for its warnings", self->spec.label);
+    irg_complain(setback.error.message);
+  }
+  for (int i = 0; i < warnings.count; i++) {
+    char *lines = irg_finding_explain(&self->file.document, warnings.items[i].location,
+                                      warnings.items[i].message);
+    print_warning(lines);
+    free(lines);
+  }
+  free(warnings.items);
+}
+
 static bool execute(session *self, irg_error *error) {
   irg_backend *backend = &self->backend;
   irg_setback setback;
   int parcel = IRG_NO_PARCEL;
-  if (!irg_backend_compile(backend, &self->program, false, &self->compile_ns, &setback) ||
-      !irg_backend_execute(backend, &self->execute_ns, &setback) ||
-      !irg_backend_fetch(backend, &parcel, &setback)) {
+  bool compiled = irg_backend_compile(backend, &self->program, false, &self->compile_ns, &setback);
+  bool fetched = compiled && irg_backend_execute(backend, &self->execute_ns, &setback) &&
+                 irg_backend_fetch(backend, &parcel, &setback);
+  if (compiled) print_warnings(self);
+  if (!fetched) {
     *error = setback.error;
     irg_document_explain(&self->file.document, error);
     return false;
@@ -163,6 +232,7 @@ static const irg_flag flags[] = {
     IRG_MODULE_FLAG,
     IRG_FUNCTION_FLAG,
     {"input", "VALUE", "The next argument's data", true},
+    {"launch", "FILE", "Run a GPU kernel, with the constants and bindings that FILE gives", false},
     IRG_SEED_FLAG,
     IRG_DIM_FLAG,
     {"output-dir", "DIR", "Write DIR/output_0.npy and so on", false},
@@ -174,14 +244,14 @@ const irg_command irg_exec_command = {
     .operands = "PATH",
     .summary = "Execute one function once, and show its outputs",
     .details =
-        "PATH is a module, a log or a case folder. Arguments come from --input, else from the "
-        "case\n"
-        "folder, and else are generated. A VALUE is @a.npy, 2x4xf32=@raw.bin, '2x2xi32=1 2 3 4' "
-        "or\n"
-        "f32=1. Nothing is judged or recorded.",
+        "PATH is a module, a log or a case folder. Arguments come from --input, else from the\n"
+        "case folder, and else are generated. A VALUE is @a.npy, 2x4xf32=@raw.bin,\n"
+        "'2x2xi32=1 2 3 4' or f32=1. Nothing is judged or recorded. The reference warns of each\n"
+        "op that makes a NaN.",
     .flags = flags,
     .examples =
         "irgate exec model.mlir\n"
-        "irgate exec add.mlir --input '2xf32=1 2' --input @b.npy --backend cpu --output-dir out",
+        "irgate exec add.mlir --input '2xf32=1 2' --input @b.npy --backend cpu --output-dir out\n"
+        "irgate exec error.log --launch launch.json",
     .run = exec,
 };

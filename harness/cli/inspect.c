@@ -2,8 +2,10 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "cli/inspect_kernel.h"
 #include "cli/selection.h"
 #include "ir/census.h"
+#include "kernel/overflow.h"
 #include "read/read.h"
 #include "reports/inspection.h"
 
@@ -66,6 +68,38 @@ static void add_problem(json_t *module, const irg_document *document, irg_error 
                                         irg_json_text(problem.message)));
 }
 
+// Takes the findings.
+static void add_warnings(json_t *module, const irg_document *document, irg_findings *findings) {
+  for (int i = 0; i < findings->count; i++) {
+    const irg_finding *finding = &findings->items[i];
+    char *message = irg_finding_explain(document, finding->location, finding->message);
+    json_array_append_new(
+        json_object_get(module, "warnings"),
+        json_pack("{s:i, s:o}", "line", finding->location.line, "message", irg_json_text(message)));
+    free(message);
+  }
+  free(findings->items);
+}
+
+static json_t *describe_kernel(json_t *module, const irg_document *document,
+                               const irg_dispatch_site *site) {
+  char *name = irg_format("%.*s", (int)site->name.length, site->name.data);
+  json_t *entry = json_pack("{s:o, s:i}", "name", irg_json_text(name), "line", site->line);
+  free(name);
+  irg_error error;
+  irg_dispatch *dispatch = irg_dispatch_read(site, &error);
+  if (dispatch) {
+    irg_findings findings = {0};
+    irg_describe_dispatch(dispatch, entry);
+    irg_find_dispatch_overflows(dispatch, &findings);
+    add_warnings(module, document, &findings);
+  } else {
+    add_problem(module, document, error);
+  }
+  irg_dispatch_free(dispatch);
+  return entry;
+}
+
 static json_t *describe_entry(json_t *module, const irg_document *document,
                               const irg_module *source, const irg_function *function) {
   json_t *entry = json_pack("{s:o, s:i}", "name", irg_json_text(function->name), "line",
@@ -75,6 +109,9 @@ static json_t *describe_entry(json_t *module, const irg_document *document,
   if (irg_program_extract(source, function, &program, &error)) {
     set_signature(entry, program.main, program.argument_count, program.result_count);
     set_costs(entry, &program);
+    irg_findings findings = {0};
+    irg_find_program_overflows(&program, &findings);
+    add_warnings(module, document, &findings);
     irg_program_free(&program);
   } else {
     if (function->types)
@@ -84,36 +121,61 @@ static json_t *describe_entry(json_t *module, const irg_document *document,
   return entry;
 }
 
-static json_t *describe_module(const irg_document *document, const irg_found_module *found) {
-  json_t *module =
-      json_pack("{s:i, s:s, s:b, s:[], s:[], s:[]}", "line", found->line, "format", found->format,
-                "complete", found->complete, "functions", "unsupported", "errors");
+static bool is_among(const irg_function *function, const irg_dispatch_sites *kernels) {
+  for (int i = 0; i < kernels->count; i++) {
+    if (irg_view_is(kernels->items[i].name, function->name)) return true;
+  }
+  return false;
+}
+
+// The readers of tensor programs refuse the module's kernels, which is then no news.
+static json_t *describe_module(const irg_document *document, const irg_found_module *found,
+                               const irg_dispatch_sites *kernels) {
+  json_t *module = json_pack("{s:i, s:s, s:b, s:[], s:[], s:[], s:[]}", "line", found->line,
+                             "format", found->format, "complete", found->complete, "functions",
+                             "unsupported", "errors", "warnings");
+  json_t *functions = json_object_get(module, "functions");
+  for (int i = 0; i < kernels->count; i++) {
+    json_array_append_new(functions, describe_kernel(module, document, &kernels->items[i]));
+  }
   if (!found->module) {
-    add_problem(module, document, *found->failure);
+    if (!kernels->count) add_problem(module, document, *found->failure);
     return module;
   }
   int count = 0;
   const irg_function **entries = irg_module_entries(found->module, &count);
   for (int i = 0; i < count; i++) {
-    json_array_append_new(json_object_get(module, "functions"),
-                          describe_entry(module, document, found->module, entries[i]));
+    if (is_among(entries[i], kernels)) continue;
+    json_array_append_new(functions, describe_entry(module, document, found->module, entries[i]));
   }
   free(entries);
   for (int i = 0; i < found->module->functions.count; i++) {
-    const irg_error *failure = found->module->functions.items[i]->failure;
-    if (failure) add_problem(module, document, *failure);
+    const irg_function *function = found->module->functions.items[i];
+    if (function->failure && !is_among(function, kernels)) {
+      add_problem(module, document, *function->failure);
+    }
   }
   return module;
 }
 
+// The document's warnings are its own and then its modules'.
 static json_t *describe_document(const irg_document *document) {
   json_t *modules = json_array();
   json_t *warnings = json_array();
-  for (int i = 0; i < document->modules.count; i++) {
-    json_array_append_new(modules, describe_module(document, &document->modules.items[i]));
-  }
   for (int i = 0; i < document->warnings.count; i++)
     json_array_append_new(warnings, irg_json_text(document->warnings.items[i]));
+  irg_dispatch_sites sites = irg_find_dispatches(document);
+  for (int i = 0, first = 0, end = 0; i < document->modules.count; i++, first = end) {
+    while (end < sites.count && sites.items[end].module == i) end++;
+    irg_dispatch_sites own = {end > first ? sites.items + first : NULL, end - first, 0};
+    json_t *module = describe_module(document, &document->modules.items[i], &own);
+    json_array_append_new(modules, module);
+    const json_t *found = json_object_get(module, "warnings");
+    for (size_t w = 0; w < json_array_size(found); w++) {
+      json_array_append(warnings, json_object_get(json_array_get(found, w), "message"));
+    }
+  }
+  free(sites.items);
   return json_pack("{s:i, s:o, s:o, s:o}", "format", 1, "file", irg_json_text(document->path),
                    "modules", modules, "warnings", warnings);
 }
@@ -148,7 +210,8 @@ const irg_command irg_inspect_command = {
     .summary = "List the modules in a file or a log",
     .details =
         "Shows each module's place, signature, ops, work and memory, and what in it is "
-        "unsupported,\nwrong or cut off. Nothing is run.",
+        "unsupported,\nwrong or cut off. It warns of a constant that can reach a conversion to fp8 "
+        "and does not fit.\nNothing is run.",
     .flags = flags,
     .examples = "irgate inspect ci.log\nirgate inspect model.hlo --json -",
     .run = inspect,

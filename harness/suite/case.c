@@ -72,6 +72,11 @@ static bool load(irg_case *test, const irg_case_entry *entry, const irg_case_opt
 irg_case *irg_case_load(const irg_case_file *file, const irg_case_entry *entry,
                         const irg_case_options *options, irg_error *error) {
   irg_case *test = IRG_NEW(irg_case, 1);
+  if (irg_is_kernel_case(file, entry, options)) {
+    if ((test->kernel = irg_kernel_case_load(&file->document, options, error))) return test;
+    free(test);
+    return NULL;
+  }
   test->document = &file->document;
   test->seed = options->seed;
   test->dim = options->dim;
@@ -87,6 +92,7 @@ irg_case *irg_case_load(const irg_case_file *file, const irg_case_entry *entry,
 
 void irg_case_free(irg_case *test) {
   if (!test) return;
+  irg_kernel_case_free(test->kernel);
   irg_trial_free(&test->trial);
   if (test->given) irg_tensors_free(test->given, test->program.inputs.count);
   if (test->stored) irg_tensors_free(test->stored, test->program.result_count);
@@ -192,6 +198,7 @@ static bool run_reference(irg_case *test, const irg_recipe *recipe, irg_error *e
 }
 
 const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error) {
+  if (test->kernel) return irg_kernel_case_prepared(test->kernel);
   irg_recipe recipe = {
       .program = &test->program, .given = test->given, .seed = test->seed, .dim = test->dim};
   irg_goal goal = goal_of(test);

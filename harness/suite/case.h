@@ -11,6 +11,14 @@
 #include "suite/case_file.h"
 #include "suite/original.h"
 
+// For `exec`: a launch file, which makes the case a kernel's, and which kernel of the file is
+// meant.
+typedef struct {
+  const char *launch, *function;
+  bool has_module;
+  int module;
+} irg_kernel_choice;
+
 typedef struct {
   const char *folder;  // The source's: where stored inputs and outputs are, or NULL.
   uint64_t seed;
@@ -23,7 +31,7 @@ typedef struct {
   const char *const *input_values;
   int input_value_count;
   bool without_oracle;
-  const char *launch;  // A launch file, which makes the case a kernel's.
+  irg_kernel_choice kernel;
 } irg_case_options;
 
 typedef struct {

@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "ir/program.h"
+#include "suite/kernel_case.h"
 
 static void list_module(irg_case_file *file, int index) {
   const irg_found_module *found = &file->document.modules.items[index];
@@ -54,6 +55,12 @@ bool irg_case_file_open(const char *path, irg_case_file *out_file, irg_error *er
   *out_file = (irg_case_file){0};
   IRG_TRY(irg_document_read(path, &out_file->document, error));
   for (int i = 0; i < out_file->document.modules.count; i++) list_module(out_file, i);
+  char *launch = irg_launch_beside(path);
+  if (launch) {  // It chooses one kernel, however often a log prints it.
+    out_file->cases.count = 1;
+    irg_forgive_fragments(&out_file->document);
+  }
+  free(launch);
   name_cases(out_file);
   return true;
 }

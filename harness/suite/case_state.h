@@ -3,6 +3,7 @@
 #define IRGATE_SUITE_CASE_STATE_H
 
 #include "suite/case.h"
+#include "suite/kernel_case.h"
 #include "suite/trial.h"
 
 typedef enum {
@@ -15,6 +16,7 @@ typedef enum {
 enum { IRG_WEAKNESS_SIZE = 128 };
 
 struct irg_case {
+  irg_kernel_case *kernel;  // If it is set, nothing else is.
   const irg_document *document;
   irg_original original;
   irg_program program;

@@ -164,6 +164,10 @@ static void judge_values(const irg_case *test, irg_tensor *const *outputs, bool 
 void irg_case_judge(const irg_case *test, irg_tensor *const *outputs, bool is_reference,
                     irg_verdict *out_verdict) {
   *out_verdict = (irg_verdict){.status = IRG_STATUS_PASS};
+  if (test->kernel) {
+    irg_kernel_case_judge(test->kernel, outputs, out_verdict);
+    return;
+  }
   if (test->oracle == IRG_ORACLE_NONE) {
     weaken(out_verdict, "the case has no expected values");
     return;

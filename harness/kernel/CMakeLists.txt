@@ -1,0 +1,1 @@
+irgate_library(kernel LINKS irgate_read irgate_reference)
