@@ -62,9 +62,9 @@ static void plant(faulty_executable *self, const irg_function *function) {
     self->op = fault_find_op(fault, function);
     if (!self->op) fault->kind = FAULT_NONE;
   }
-  if (fault->factor == 0) {
-    fault->factor = fault->kind == FAULT_SLOW ? 2 : fault_visible_factor(function);
-  }
+  const double factors[FAULT_KIND_COUNT] = {
+      [FAULT_SCALE] = fault_visible_factor(function), [FAULT_NUDGE] = 0.05, [FAULT_SLOW] = 2};
+  if (fault->factor == 0) fault->factor = factors[fault->kind];
   for (int i = 0; i < (self->op ? self->op->result_count : self->output_count); i++) {
     irg_value result = self->op ? self->op->first_result + i : function->body.yields[i];
     irg_element element = function->types[result]->element;
@@ -132,17 +132,35 @@ static bool strike(void *context, irg_tamper_stage stage, irg_tensor **tensors, 
   return fault_damage(&self->fault, stage, tensors, count, error);
 }
 
-static bool run(faulty_executable *self, irg_error *error) {
-  irg_reference_options options = {.summation = IRG_SUM_BLOCKED,
-                                   .tamper = {self->op, strike, self}};
+static bool run(faulty_executable *self, bool wide, irg_tensor **out_outputs, irg_error *error) {
+  irg_reference_options options = {
+      .wide = wide, .summation = IRG_SUM_BLOCKED, .tamper = {self->op, strike, self}};
   irg_tensor **inputs = IRG_NEW(irg_tensor *, self->input_count);
   for (int i = 0; i < self->input_count; i++) inputs[i] = irg_tensor_retain(self->inputs[i]);
-  bool ok =
-      (self->op || strike(self, IRG_TAMPER_OPERANDS, inputs, self->input_count, error)) &&
-      irg_reference_run(self->engine, &options, inputs, self->outputs, error) &&
-      (self->op || strike(self, IRG_TAMPER_RESULTS, self->outputs, self->output_count, error));
+  bool ok = (self->op || strike(self, IRG_TAMPER_OPERANDS, inputs, self->input_count, error)) &&
+            irg_reference_run(self->engine, &options, inputs, out_outputs, error) &&
+            (self->op || strike(self, IRG_TAMPER_RESULTS, out_outputs, self->output_count, error));
   irg_tensors_free(inputs, self->input_count);
   return ok;
+}
+
+// So that a study can tell a fault that was missed from one that did nothing.
+static bool require_effect(faulty_executable *self, irg_error *error) {
+  const double wide_noise = 1e-12;
+  // In double precision nothing has a flavour.
+  bool wide = self->fault.required == FAULT_CHANGES_TRUTH && self->fault.kind != FAULT_FP8_FLAVOUR;
+  int count = self->output_count;
+  irg_tensor **sound = IRG_NEW(irg_tensor *, count), **damaged = IRG_NEW(irg_tensor *, count);
+  irg_reference_options options = {.wide = wide, .summation = IRG_SUM_BLOCKED};
+  bool ok = irg_reference_run(self->engine, &options, self->inputs, sound, error) &&
+            (!wide || run(self, true, damaged, error));
+  bool shows = false;
+  for (int i = 0; ok && i < count && !shows; i++) {
+    shows = fault_shows(wide ? damaged[i] : self->outputs[i], sound[i], wide ? wide_noise : 0);
+  }
+  irg_tensors_free(damaged, count);
+  irg_tensors_free(sound, count);
+  return ok && (shows || irg_unsupported(error, "the fault changes no output"));
 }
 
 static irg_backend_code execute(void *handle, irg_backend_error *out_error) {
@@ -150,7 +168,8 @@ static irg_backend_code execute(void *handle, irg_backend_error *out_error) {
   int64_t start_ns = irg_now_ns();
   irg_tensors_release(self->outputs, self->output_count);
   irg_error error;
-  bool ok = run(self, &error);
+  bool ok = run(self, false, self->outputs, &error) &&
+            (self->fault.required == FAULT_ANY_EFFECT || require_effect(self, &error));
   if (self->fault.kind == FAULT_SLOW) {
     // It spins, because a sleep is too coarse for a short program.
     double due_ns = (double)(irg_now_ns() - start_ns) * self->fault.factor;

@@ -75,6 +75,23 @@ static void swap_rows(irg_tensor *tensor, double factor) {
   }
 }
 
+// The largest element has the widest bound, so it is where a wrong one hides best.
+static void nudge(irg_tensor *tensor, double factor) {
+  if (!irg_element_is(tensor->element, IRG_KIND_INEXACT)) return;
+  double norm = 0, largest = 0, count = 0;
+  int64_t position = 0;
+  for (int64_t i = 0; i < irg_tensor_scalar_count(tensor); i++) {
+    double value = irg_tensor_number(tensor, i);
+    if (!isfinite(value)) continue;
+    norm = hypot(norm, value);
+    count++;
+    if (fabs(value) <= fabs(largest)) continue;
+    largest = value;
+    position = i;
+  }
+  if (norm > 0) store(tensor, position, largest - copysign(factor * norm / sqrt(count), largest));
+}
+
 static void round_to_bf16(irg_tensor *tensor, double factor) {
   (void)factor;
   irg_element part = irg_element_part(tensor->element);
@@ -108,13 +125,15 @@ bool fault_damage(const planted_fault *fault, irg_tamper_stage stage, irg_tensor
       [FAULT_NAN] = {[IRG_TAMPER_RESULTS] = fill_with_nan},
       [FAULT_DROP_TAIL] = {[IRG_TAMPER_RESULTS] = drop_tail},
       [FAULT_SWAP] = {[IRG_TAMPER_RESULTS] = swap_rows},
+      [FAULT_NUDGE] = {[IRG_TAMPER_RESULTS] = nudge},
       [FAULT_BF16] = {[IRG_TAMPER_OPERANDS] = round_to_bf16, [IRG_TAMPER_RESULTS] = round_to_bf16},
       [FAULT_FP8_FLAVOUR] =
           {[IRG_TAMPER_OPERANDS] = read_as_twin, [IRG_TAMPER_RESULTS] = write_as_twin},
   };
   spoiler *spoil = spoilers[fault->kind][stage];
   for (int i = 0; spoil && i < count; i++) {
-    if (!tensors[i]->count) continue;
+    bool is_spared = stage == IRG_TAMPER_RESULTS && fault->result >= 0 && fault->result != i;
+    if (is_spared || !tensors[i]->count) continue;
     irg_tensor *copy = irg_tensor_clone(tensors[i], error);
     IRG_TRY(copy);
     spoil(copy, fault->factor);
@@ -122,4 +141,19 @@ bool fault_damage(const planted_fault *fault, irg_tamper_stage stage, irg_tensor
     tensors[i] = copy;
   }
   return true;
+}
+
+bool fault_shows(const irg_tensor *damaged, const irg_tensor *sound, double share) {
+  if (!irg_shape_equal(&damaged->shape, &sound->shape)) return true;
+  bool is_inexact = irg_element_is(sound->element, IRG_KIND_INEXACT);
+  double largest = 0, difference = 0;
+  for (int64_t i = 0; i < irg_tensor_scalar_count(sound); i++) {
+    double a = irg_tensor_number(damaged, i), b = irg_tensor_number(sound, i);
+    if (isfinite(b)) largest = fmax(largest, fabs(b));
+    if (irg_tensor_code(damaged, i) == irg_tensor_code(sound, i) || (isnan(a) && isnan(b)))
+      continue;
+    if (!is_inexact || !isfinite(a - b)) return true;
+    difference = fmax(difference, fabs(a - b));
+  }
+  return difference > share * largest;
 }

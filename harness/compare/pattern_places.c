@@ -1,13 +1,15 @@
 // Wrong elements that keep to a part of some dimensions: a tail, a tile, or one lane in several.
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "base/memory.h"
 #include "compare/pattern.h"
 
 // Scattered errors fall into a pattern less often than this.
 static const double chance_limit = 1e-4;
+
+// Errors in more of a dimension than this are better said to be all over it.
+static const double widest_share = 0.75;
 
 // The indices along one dimension that have a wrong element are among first, first + step ... last.
 typedef struct {
@@ -46,26 +48,24 @@ static int64_t width_of(extent seen) {
   return (seen.last - seen.first) / IRG_MAX(seen.step, 1) + 1;
 }
 
-static irg_label unit_of(int dimension, int rank) {
-  if (rank == 1) return (irg_label){"elements"};
-  if (dimension == rank - 1) return (irg_label){"columns"};
-  if (dimension == rank - 2) return (irg_label){"rows"};
-  irg_label label;
-  (void)snprintf(label.text, sizeof label.text, "slices along dimension %d", dimension);
-  return label;
-}
-
-static void word_extent(extent seen, int64_t size, const char *unit, irg_text *text) {
-  if (seen.step > 1) {
-    irg_text_format(text, "one in %" PRId64 " %s, from %" PRId64 " to %" PRId64, seen.step, unit,
+static void word_extent(extent seen, const irg_shape *shape, int dimension, irg_text *text) {
+  static const char *const units[] = {"column", "row", "slice"};
+  int depth = IRG_MIN(shape->rank - 1 - dimension, 2);
+  const char *unit = shape->rank == 1 ? "element" : units[depth];
+  int64_t size = shape->dims[dimension], width = width_of(seen);
+  if (seen.step > 1 && width > 2) {
+    irg_text_format(text, "one %s in %" PRId64 ", from %" PRId64 " to %" PRId64, unit, seen.step,
                     seen.first, seen.last);
-  } else if (seen.last == size - 1 || seen.first == 0) {
-    irg_text_format(text, "the %s %s (%" PRId64 " of %" PRId64 ")", seen.first ? "last" : "first",
-                    unit, width_of(seen), size);
+  } else if (seen.step <= 1 && (seen.first == 0 || seen.last == size - 1)) {
+    irg_text_format(text, "the %s %s%s (%" PRId64 " of %" PRId64 ")", seen.first ? "last" : "first",
+                    unit, width > 1 ? "s" : "", width, size);
+  } else if (width == 1) {
+    irg_text_format(text, "%s %" PRId64, unit, seen.first);
   } else {
-    irg_text_format(text, "%s %" PRId64 " to %" PRId64 " of %" PRId64, unit, seen.first, seen.last,
-                    size);
+    irg_text_format(text, "%ss %" PRId64 " %s %" PRId64, unit, seen.first, width > 2 ? "to" : "and",
+                    seen.last);
   }
+  if (depth == 2) irg_text_format(text, " along dimension %d", dimension);
 }
 
 void irg_describe_places(const irg_mismatches *mismatches, irg_verdict *verdict) {
@@ -83,9 +83,9 @@ void irg_describe_places(const irg_mismatches *mismatches, irg_verdict *verdict)
     // Any two indices are some step apart, and they set the ends of the extent.
     bool is_unlikely = pow(share, (double)mismatches->count - 2) < chance_limit;
     bool is_solid = mismatches->count == volume && seen.step <= 1;
-    if (share == 1 || !(is_unlikely || is_solid)) continue;
-    if (places.length) irg_text_append(&places, ", and there in ");
-    word_extent(seen, shape->dims[d], unit_of(d, shape->rank).text, &places);
+    if (share > widest_share || !(is_unlikely || is_solid)) continue;
+    if (places.length) irg_text_append(&places, ", ");
+    word_extent(seen, shape, d, &places);
   }
   if (places.length) irg_verdict_say(verdict, "  pattern: only in %s", places.data);
   free(places.data);

@@ -63,10 +63,17 @@ static double draw_matrix_element(irg_filler *filler, irg_element element) {
   return deviation * irg_random_bell(&filler->random);
 }
 
+// A lone factor stays clear of 1, where leaving it out would change little.
+static double draw_gain(irg_filler *filler, const irg_tensor *tensor) {
+  double size = filler->use.deviation > 0 ? filler->use.deviation : 1;
+  if (tensor->count == 1) size = fmin(size, 0.625);
+  return size * uniform(filler, 0.75, 1.25);
+}
+
 static double draw_real(irg_filler *filler, const irg_tensor *tensor, int64_t position) {
   switch (filler->use.kind) {
     case IRG_USE_BIAS: return draw_free_real(filler, 0.0625);
-    case IRG_USE_GAIN: return uniform(filler, 0.75, 1.25);
+    case IRG_USE_GAIN: return draw_gain(filler, tensor);
     case IRG_USE_LOGITS: return draw_free_real(filler, fmin(filler->use.deviation, 16));
     case IRG_USE_MATRIX: return draw_matrix_element(filler, tensor->element);
     case IRG_USE_TRUNCATED: return uniform(filler, 0, 16);

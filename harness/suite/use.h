@@ -31,6 +31,7 @@ typedef struct {
   irg_use_kind kind;
   int64_t low, high;
   // Of a matrix, the deviation that keeps its product near 1. Of logits, the one that they want.
+  // Of a gain, its size, or 0 for about 1.
   double deviation;
   // Of an index, the gather or scatter whose index vectors these are, if they still lie as it takes
   // them. Of a matrix or a gain, the op whose result grows in proportion to it.

@@ -186,7 +186,7 @@ static void visit_relay(irg_use_analysis *self, const irg_op *op, irg_use use) {
 }
 
 // Queries and keys get the deviation that makes scores those of good logits. A scale that is an
-// input is near 1.
+// input is near its usual 1/sqrt(depth): near 1, a backend could leave it out unnoticed.
 static void visit_attention(irg_use_analysis *self, const irg_op *op) {
   irg_attention attention = irg_op_attention(self->function, op);
   irg_affine_map map = irg_op_map(self->function, op, IRG_QUERY);
@@ -197,10 +197,11 @@ static void visit_attention(irg_use_analysis *self, const irg_op *op) {
   }
   irg_origin scale = self->origins[op->operands[IRG_SCALE]];
   double factor = scale.is_constant && isnormal(scale.constant) ? fabs(scale.constant) : 1;
+  if (scale.input >= 0) factor = 1 / sqrt(depth);
   irg_use use = {.kind = IRG_USE_LOGITS, .deviation = sqrt(logit_deviation / factor / sqrt(depth))};
   irg_use_need(self, op->operands[IRG_QUERY], use);
   irg_use_need(self, op->operands[IRG_KEY], use);
-  irg_use_need(self, op->operands[IRG_SCALE], plain(IRG_USE_GAIN));
+  irg_use_need(self, op->operands[IRG_SCALE], (irg_use){.kind = IRG_USE_GAIN, .deviation = factor});
   if (attention.is_online)
     irg_use_need(self, op->operands[op->operand_count - 1], plain(IRG_USE_POSITIVE));
   if (!attention.has_mask) return;
