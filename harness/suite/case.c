@@ -211,5 +211,6 @@ const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error) {
     return NULL;
   }
   describe(test);
+  test->prepared.is_cached = is_cached;
   return &test->prepared;
 }
