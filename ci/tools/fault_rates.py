@@ -1,4 +1,4 @@
-"""Measures how often verdicts are wrong: false alarms on honest backends, and planted faults missed.
+"""Measures how often verdicts are wrong: false alarms, and planted faults that are missed.
 
     .venv/bin/python -m ci.tools.fault_rates [--full] [alarms] [faults] [elements]
 
@@ -23,7 +23,7 @@ from ci.tools.harness import MOBILEBERT_DUMP, ROOT, SHARED, Checklist, describe,
 
 FAULTS = ("scale", "zeros", "nan", "drop_tail", "swap", "bf16", "fp8_flavour")
 LEAST_CAUGHT = 0.98
-BACKENDS_AT_A_TIME = 24  # Each is a process, with its own copy of the program.
+BACKENDS_AT_A_TIME = 8  # Each is a process, with its own copy of the program.
 LARGE_FLOPS = 1e8
 LENGTH = "512"  # Of dynamic dimensions.
 # Attention may round its probabilities to the type of its values.
@@ -73,12 +73,14 @@ class Program:
         results: list[Result] = []
         for first in range(0, len(specs), BACKENDS_AT_A_TIME):
             some = specs[first : first + BACKENDS_AT_A_TIME]
-            results += run(self.path, *some, "--no-bench", f"--seed={seed}", "--dim", LENGTH).results
+            results += run(
+                self.path, *some, "--no-bench", f"--seed={seed}", "--dim", LENGTH
+            ).results
         return sorted(results, key=lambda result: int(result["backend"][1:]))
 
 
 def find_programs(effort: Effort, scratch: Path) -> list[Program]:
-    """Each JAX program counts twice: with its stored data, and as a copy that gets generated data."""
+    """Each JAX program counts twice: with its stored data, and with generated data."""
     paths = [*(ROOT / "suites").glob("models/*.mlir"), *(ROOT / "suites").glob("dialects/*.mlir")]
     paths += SHARED.glob("workloads/*.mlir")
     (scratch / "jax").mkdir()
@@ -176,7 +178,9 @@ def measure_elements(checklist: Checklist, programs: Sequence[Program], effort: 
                 least = min(least, result["error"]["budget_used"] or float("inf"))
                 if result["status"] != "fail" or f"output {index}: set aside" in clean["message"]:
                     misses.append(f"{program.name}, seed {seed}, output {index}")
-    claim = f"one element off by 5% of the RMS is caught in {count - len(misses)} of {count} outputs"
+    claim = (
+        f"one element off by 5% of the RMS is caught in {count - len(misses)} of {count} outputs"
+    )
     checklist.claim(count > 0 and not misses, f"{claim}, at {least:.0f} times the bound", misses)
 
 

@@ -64,7 +64,7 @@ def attention_kernels(inputs: list[Reals]) -> dict[str, tuple[Reals, str]]:
 
 
 def check_attention(checklist: Checklist, scratch: Path) -> None:
-    """A kernel's output is stored, and the reference is judged against it: the bounds are the same."""
+    """Each kernel's output is stored, and the truth is judged against it."""
     for source in sorted((SHARED / "corpus" / "attention").glob("*/")):
         folder = shutil.copytree(source, scratch / source.name, copy_function=shutil.copyfile)
         folder.chmod(0o755)
@@ -74,7 +74,9 @@ def check_attention(checklist: Checklist, scratch: Path) -> None:
             np.save(folder / "output_0.npy", output.astype(np.float32))
             (result,) = run(folder, "--backend=reference:precision=wide", "--no-bench").results
             claim = f"{source.name} with {name}: {status}, {result['error']['budget_used']:.2f}"
-            checklist.claim(result["status"] == status, f"{claim} of the budget", [describe(result)])
+            checklist.claim(
+                result["status"] == status, f"{claim} of the budget", [describe(result)]
+            )
 
 
 def check_constants(checklist: Checklist, scratch: Path, model: Path, values: list[str]) -> None:
