@@ -9,7 +9,7 @@
 // normal. A run takes several looks, at steps of each length, and a false step lasts a few runs:
 // the simulation measures what these come to. Latency is what most gates are for, so it gets the
 // most.
-static double false_alarm_chance(irg_kind kind) { return kind == IRG_KIND_LATENCY ? 7e-4 : 5e-5; }
+static double false_alarm_chance(irg_kind kind) { return kind == IRG_KIND_LATENCY ? 1.3e-3 : 2e-5; }
 
 typedef struct {
   irg_judge *judge;
@@ -26,9 +26,13 @@ static void set_limits(peer_group *group, int run) {
   irg_kind kind = group->watches[0].track->kind;
   double chance = false_alarm_chance(kind) / group->counts[run][kind];
   irg_peer_noise_finish(&limits->peers);
+  limits->reach = irg_tail_reach(&limits->tail);
+  for (int i = 0; i < group->present.count; i++) {
+    if (group->present.items[i]->is_new)
+      irg_watch_begin(group->present.items[i], group->judge, limits);
+  }
   irg_tail_advance(&limits->tail);
   limits->z = irg_normal_limit(chance);
-  limits->reach = irg_tail_reach(&limits->tail);
   for (int i = 0; i < IRG_SHORT_STEP; i++) {
     limits->spike_z[i] = irg_tail_limit(&limits->tail, pow(chance, 1.0 / (i + 1)));
   }

@@ -71,7 +71,7 @@ void irg_peer_noise_finish(irg_peer_noise *peers) {
   double spread = (peers->sum_of_squares - peers->sum * peers->log_variance) / (peers->count - 1);
   peers->log_spread = fmax(spread - peers->sum_of_uncertainties / peers->count, 1e-6);
   double freedom = (1 + sqrt(1 + 2 * peers->log_spread)) / peers->log_spread;
-  peers->freedom = fmin(freedom, IRG_MIN(2 * (peers->count - 1), MOST_FREEDOM));
+  peers->freedom = fmin(freedom, IRG_MIN(3 * (peers->count - 1), MOST_FREEDOM));
   peers->variance = exp(peers->log_variance - log_bias(fmax(freedom, 1)));
 }
 
@@ -96,18 +96,23 @@ double irg_noise_between(const irg_noise *noise, int count, int other_count) {
 }
 
 // A regression that is mended the next day looks like a spike. So that one or two of them do not
-// blunt the gate, the worst two runs are left out.
+// blunt the gate, the worst two runs are left out, once there are enough to spare them.
 static struct irg_tail_run sum_of_ordinary_runs(const irg_tail *tail) {
   struct irg_tail_run sum = {0};
   struct irg_tail_run worst = {0};
   struct irg_tail_run second = {0};
+  int runs = 0;
   for (const struct irg_tail_run *run = tail->runs; run < tail->runs + IRG_TAIL_RUNS; run++) {
+    runs += run->values > 0;
     sum.values += run->values;
     sum.spikes += run->spikes;
     sum.excess += run->excess;
     if (run->excess > second.excess) second = run->excess > worst.excess ? worst : *run;
     if (run->excess > worst.excess) worst = *run;
   }
+  if (runs < 20) second = (struct irg_tail_run){0};
+  if (runs < 8) worst = second;
+  sum.values -= worst.values + second.values;
   sum.spikes -= worst.spikes + second.spikes;
   sum.excess -= worst.excess + second.excess;
   return sum;
@@ -123,8 +128,8 @@ void irg_tail_advance(irg_tail *tail) {
   tail->runs[tail->current] = (struct irg_tail_run){0};
 }
 
-void irg_tail_add(irg_tail *tail, double z, double next_z) {
-  struct irg_tail_run *run = &tail->runs[tail->current];
+void irg_tail_add(irg_tail *tail, int age, double z, double next_z) {
+  struct irg_tail_run *run = &tail->runs[(tail->current + IRG_TAIL_RUNS - age) % IRG_TAIL_RUNS];
   run->values++;
   if (z <= IRG_SPIKE_Z || next_z > z / 2) return;
   run->spikes++;

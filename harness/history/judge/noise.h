@@ -61,7 +61,9 @@ typedef struct {
 
 // Fits the tail to the runs so far, and begins another.
 void irg_tail_advance(irg_tail *tail);
-void irg_tail_add(irg_tail *tail, double z, double next_z);
+
+// A value from `age` runs before the current one, and the one after it, in deviations.
+void irg_tail_add(irg_tail *tail, int age, double z, double next_z);
 
 // The z that spikes exceed with this probability; 0 if they are rarer than that.
 double irg_tail_limit(const irg_tail *tail, double probability);

@@ -5,7 +5,10 @@
 #include "history/judge/scale.h"
 #include "history/statistics.h"
 
-enum { LONGEST_STEP = 48, FEWEST_TO_REFIT = 16, LONGEST_BETWEEN_REFITS = 24 };
+enum { KEENEST_STEP = 10, LONGEST_STEP = 48, FEWEST_TO_REFIT = 16, LONGEST_BETWEEN_REFITS = 24 };
+
+// Every run is a fresh look at a short step, whereas looks at long ones overlap.
+static const double short_step_margin = 0.35;
 
 // An improvement becomes the level that later runs are held to, and a false one would fail them
 // all, so it must clear the limit by this much more.
@@ -49,8 +52,8 @@ static double short_step_limit(const turn *self, int count, int usual_count) {
   const irg_watch *watch = self->watch;
   const irg_noise *noise = &watch->noise;
   double spike_z = watch->own.is_constant ? 0 : self->limits->spike_z[count - 1];
-  double normal =
-      irg_t_of_z(self->limits->z, noise->freedom) * irg_noise_between(noise, count, usual_count);
+  double normal = irg_t_of_z(self->limits->z + short_step_margin, noise->freedom) *
+                  irg_noise_between(noise, count, usual_count);
   double heavy = spike_z * irg_noise_between(noise, 1, usual_count);
   return fmax(watch->least, fmax(normal, heavy));
 }
@@ -124,6 +127,12 @@ static int find_short_step(const turn *self) {
   return 0;
 }
 
+// The gate is keenest on steps that are ten runs old. A younger one that is real will soon be
+// surer, and an older one that is false would take as long to wear off as it took to build up.
+static double toll(int count) {
+  return fabs(log((double)count / KEENEST_STEP)) * (count < KEENEST_STEP ? 0.4 : 0.8);
+}
+
 // Where the level's end differs most surely from the rest, up (`sign` 1) or down (-1), if that is
 // sure enough and large enough; else 0. The end is never the longer part: it would be the start
 // that is odd.
@@ -131,14 +140,16 @@ static int find_long_step(const turn *self, int sign, int fewest, double least_z
   const irg_watch *watch = self->watch;
   const irg_level *level = &watch->level;
   int best = 0;
-  double best_t = least_z;  // A t is never less than its z.
+  double best_z = least_z;
   for (int count = fewest; count <= IRG_MIN(LONGEST_STEP, level->count / 2); count++) {
     double t = sign * step_t(watch, level->count - count);
-    if (t <= best_t) continue;
-    best_t = t;
+    if (t <= best_z) continue;  // A z is never more than its t.
+    double z = irg_z_of_t(t, watch->noise.freedom) - toll(count);
+    if (z <= best_z) continue;
+    best_z = z;
     best = level->count - count;
   }
-  if (!best || irg_z_of_t(best_t, watch->noise.freedom) < least_z) return 0;
+  if (!best) return 0;
   double step =
       irg_level_centre(level, best, level->count, reach_of(self)) - irg_level_mean(level, 0, best);
   return sign * step >= watch->least ? best : 0;
@@ -183,8 +194,10 @@ static void follow_regression(const turn *self, double rise) {
   double step =
       irg_level_centre(level, watch->regressed, watch->mending, reach_of(self)) - usual_of(watch);
   bool is_high = rise >= short_step_limit(self, 1, watch->regressed);
-  double evidence =
-      step * (step / 2 - fmax(rise, -noise->deviation)) / (noise->deviation * noise->deviation);
+  // A step is first seen when chance adds to it, so it is taken at less than it looks.
+  double doubt = 2 * noise->deviation / sqrt(watch->mending - watch->regressed);
+  double sure = fmax(step - doubt, step / 2) / noise->deviation;
+  double evidence = sure * (sure / 2 - fmax(rise / noise->deviation, -1));
   watch->mended = is_high ? 0 : fmax(0, watch->mended + evidence);
   if (watch->mended == 0) watch->mending = level->count;
   bool is_plainly_small = watch->own.is_constant && rise < effect_hysteresis * watch->least;
@@ -195,7 +208,10 @@ static void follow_regression(const turn *self, double rise) {
   }
   bool is_doubtful =
       rise < 2.5 * noise->deviation &&
-      irg_z_of_t(step_t(watch, watch->regressed), noise->freedom) < self->limits->z - z_hysteresis;
+      irg_z_of_t(step_t(watch, watch->regressed), noise->freedom) <
+          self->limits->z +
+              toll(IRG_CLAMP(level->count - watch->regressed, KEENEST_STEP, LONGEST_STEP)) -
+              z_hysteresis;
   if (!is_high && (is_doubtful || step < effect_hysteresis * watch->least)) {
     end_change(self, IRG_CHANGE_WITHDRAWN, watch->mending);
   }
@@ -206,7 +222,7 @@ static void judge_ordinary(const turn *self, irg_tail *tail, double value) {
   double usual = usual_of(watch);
   double deviations = (value - usual) / irg_noise_between(&watch->noise, 1, usual_count(watch));
   if (!watch->own.is_constant && !isnan(watch->latest_z))
-    irg_tail_add(tail, watch->latest_z, deviations);
+    irg_tail_add(tail, 0, watch->latest_z, deviations);
   watch->latest_z = stands(watch) ? NAN : deviations;
   watch->aside.count = 0;
   irg_level_add(&watch->level, self->run, value, usual, reach_of(self));
@@ -289,6 +305,18 @@ bool irg_watch_take_up(irg_watch *watch, irg_judge *judge, const irg_limits *lim
   return true;
 }
 
+void irg_watch_begin(irg_watch *watch, irg_judge *judge, irg_limits *limits) {
+  const irg_level *level = &watch->level;
+  watch->is_new = false;
+  watch->noise = irg_noise_of(&watch->own, &limits->peers, watch->least);
+  restart_level(&(turn){watch, judge, limits, .run = -1}, 0);
+  for (int i = 0; !watch->own.is_constant && i < level->count - 1; i++) {
+    irg_tail_add(&limits->tail, level->count - 2 - i,
+                 (level->items[i].value - usual_of(watch)) / watch->noise.deviation,
+                 (level->items[i + 1].value - usual_of(watch)) / watch->noise.deviation);
+  }
+}
+
 double irg_watch_distance(const irg_watch *watch) {
   return watch->own.count && !stands(watch) ? watch->value - usual_of(watch) : NAN;
 }
@@ -317,8 +345,6 @@ void irg_watch_judge(irg_watch *watch, irg_judge *judge, irg_limits *limits,
     return;
   }
   watch->noise = irg_noise_of(&watch->own, &limits->peers, watch->least);
-  if (watch->is_new) restart_level(&self, 0);  // Now it is known which of its values are outliers.
-  watch->is_new = false;
   if (watch->bands) watch->bands[watch->point] = band_of(&self, disturbance);
   if (disturbance) {
     judge_disturbed(&self, disturbance, value);

@@ -57,6 +57,9 @@ typedef struct {
 // Tells whether the watch has a value in the run, and keeps its own noise up to date.
 bool irg_watch_take_up(irg_watch *watch, irg_judge *judge, const irg_limits *limits, int run);
 
+// If it `is_new`: now that the peers' noise is known, finds the outliers among its first values.
+void irg_watch_begin(irg_watch *watch, irg_judge *judge, irg_limits *limits);
+
 // How far above its level the point is; NaN if that is not known or a regression stands.
 double irg_watch_distance(const irg_watch *watch);
 
