@@ -61,6 +61,13 @@ const char *irg_column_text(irg_arena *arena, sqlite3_stmt *row, int column) {
   return text ? irg_arena_text(arena, text, sqlite3_column_bytes(row, column)) : NULL;
 }
 
+irg_status irg_column_status(sqlite3_stmt *row, int column) {
+  const char *name = (const char *)sqlite3_column_text(row, column);
+  irg_status status = IRG_STATUS_ERROR;
+  if (name && strcmp(name, "pass") == 0) return IRG_STATUS_PASS;
+  return name && irg_status_from_name(name, &status) ? status : IRG_STATUS_ERROR;
+}
+
 static void read_integer(sqlite3_stmt *row, void *out_integer) {
   if (out_integer) *(int64_t *)out_integer = sqlite3_column_int64(row, 0);
 }

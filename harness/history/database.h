@@ -66,6 +66,9 @@ IRG_MUST_USE bool irg_database_end(irg_history *history, bool ok, irg_error *err
 // A column's text, copied; NULL for SQL's NULL.
 const char *irg_column_text(irg_arena *arena, sqlite3_stmt *row, int column);
 
+// A status that this program does not know is an error.
+irg_status irg_column_status(sqlite3_stmt *row, int column);
+
 // The present, as times are stored.
 #define IRG_SQL_NOW "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
 

@@ -117,13 +117,6 @@ static void read_metrics(reader *self, irg_series *series, const char *text) {
   json_decref(metrics);
 }
 
-static irg_status status_at(sqlite3_stmt *row, int column) {
-  const char *name = (const char *)sqlite3_column_text(row, column);
-  irg_status status = IRG_STATUS_ERROR;
-  if (name && strcmp(name, "pass") == 0) return IRG_STATUS_PASS;
-  return name && irg_status_from_name(name, &status) ? status : IRG_STATUS_ERROR;
-}
-
 static const char results_query[] =
     "SELECT series, program, status, expected, budget_used, latency_quartile_ns, compile_ns,"
     "  peak_memory_bytes, metrics FROM results WHERE shard = ? ORDER BY series";
@@ -140,7 +133,7 @@ static void read_result(sqlite3_stmt *row, void *context) {
   irg_series *series = seek_series(self, sqlite3_column_int64(row, SERIES));
   if (!series) return;
   irg_point point = {self->past->shards.items[self->shard].run, self->shard,
-                     sqlite3_column_int(row, PROGRAM), (uint8_t)status_at(row, STATUS),
+                     sqlite3_column_int(row, PROGRAM), (uint8_t)irg_column_status(row, STATUS),
                      sqlite3_column_int(row, EXPECTED) != 0};
   if (series->points.count) {
     // Shards that overlap give a series twice. The worse status counts.
@@ -187,7 +180,7 @@ static void read_acceptance(sqlite3_stmt *row, void *context) {
   irg_acceptance acceptance = {
       .metric = text_at(self, row, 2),
       .run = accepted_run(self->past, text_at(self, row, 3), text_at(self, row, 4)),
-      .status = status_at(row, 5),
+      .status = irg_column_status(row, 5),
       .value = sqlite3_column_double(row, 6),
       .time = text_at(self, row, 7),
       .reason = text_at(self, row, 8),

@@ -17,6 +17,18 @@ bool irg_kind_from_name(const char *name, irg_kind *out_kind) {
   return false;
 }
 
+irg_grade irg_grade_of(irg_status status, bool emulated) {
+  switch (status) {
+    case IRG_STATUS_PASS: return emulated ? IRG_GRADE_EMULATED : IRG_GRADE_PROVEN;
+    case IRG_STATUS_COMPILED:
+    case IRG_STATUS_WEAK: return IRG_GRADE_UNPROVEN;
+    case IRG_STATUS_UNSUPPORTED: return IRG_GRADE_DECLINED;
+    case IRG_STATUS_CRASH: return IRG_GRADE_CRASHED;
+    case IRG_STATUS_FAIL: return IRG_GRADE_WRONG;
+    default: return IRG_GRADE_BROKEN;
+  }
+}
+
 const irg_backend_record *irg_shard_backend(const irg_past_shard *shard, const char *label) {
   for (int i = 0; i < shard->backends.count; i++) {
     if (strcmp(shard->backends.items[i].label, label) == 0) return &shard->backends.items[i];

@@ -20,6 +20,20 @@ typedef enum {
 const char *irg_kind_name(irg_kind kind);
 bool irg_kind_from_name(const char *name, irg_kind *out_kind);
 
+// How good a result is, from the worst up. A slow failure may or may not reach the time limit, so
+// an error and a timeout are equal.
+typedef enum {
+  IRG_GRADE_WRONG,
+  IRG_GRADE_CRASHED,
+  IRG_GRADE_BROKEN,
+  IRG_GRADE_DECLINED,
+  IRG_GRADE_UNPROVEN,
+  IRG_GRADE_EMULATED,
+  IRG_GRADE_PROVEN,
+} irg_grade;
+
+irg_grade irg_grade_of(irg_status status, bool emulated);
+
 typedef struct {
   int64_t id;
   const char *time, *branch;

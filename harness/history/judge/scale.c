@@ -21,8 +21,8 @@ double irg_from_scale(irg_kind kind, double scaled) {
 }
 
 double irg_least_rise(irg_kind kind, double scaled, double least_effect) {
-  // Compile time and peak memory are measured once a run, and one interruption or one of the
-  // allocator's whims is worth this much.
+  // What the clock's rounding, one interruption, or one of the allocator's whims is worth.
+  const double least_latency_ns = 5;
   const double least_compile_ns = 2e6;
   const double least_memory_bytes = 4 << 20;
   // Any change in the order of a sum moves the worst element's error by tens of percent.
@@ -31,6 +31,15 @@ double irg_least_rise(irg_kind kind, double scaled, double least_effect) {
     case IRG_KIND_ACCURACY: return log1p(fmax(least_effect, least_error_growth));
     case IRG_KIND_COMPILE_TIME: return log1p(fmax(least_effect, least_compile_ns / exp(scaled)));
     case IRG_KIND_MEMORY: return log1p(fmax(least_effect, least_memory_bytes / exp(scaled)));
+    case IRG_KIND_LATENCY: return log1p(fmax(least_effect, least_latency_ns / exp(scaled)));
     default: return log1p(least_effect);
   }
+}
+
+// Compile time is measured once a run, and a busy machine can take the core away for this long.
+double irg_least_lone_rise(irg_kind kind, double scaled, double least_effect) {
+  const double longest_interruption_ns = 25e6;
+  double least = irg_least_rise(kind, scaled, least_effect);
+  if (kind != IRG_KIND_COMPILE_TIME) return least;
+  return fmax(least, log1p(longest_interruption_ns / exp(scaled)));
 }

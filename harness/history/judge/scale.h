@@ -11,4 +11,7 @@ double irg_from_scale(irg_kind kind, double scaled);
 // The smallest rise from `scaled` that matters.
 double irg_least_rise(irg_kind kind, double scaled, double least_effect);
 
+// The same for a rise that only one run has shown.
+double irg_least_lone_rise(irg_kind kind, double scaled, double least_effect);
+
 #endif

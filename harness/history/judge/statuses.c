@@ -52,19 +52,6 @@ static bool ran_elsewhere(const irg_past *past, const irg_series *series, int ru
   return false;
 }
 
-// How much a result proves. A slow failure may or may not reach the time limit, so those two are
-// equal.
-typedef enum { WRONG, CRASHED, BROKEN, DECLINED, UNPROVEN, EMULATED, PROVEN } grade;
-
-static grade grade_of_status(irg_status status) {
-  static const grade grades[IRG_STATUS_COUNT] = {
-      [IRG_STATUS_FAIL] = WRONG,           [IRG_STATUS_CRASH] = CRASHED,
-      [IRG_STATUS_TIMEOUT] = BROKEN,       [IRG_STATUS_ERROR] = BROKEN,
-      [IRG_STATUS_UNSUPPORTED] = DECLINED, [IRG_STATUS_WEAK] = UNPROVEN,
-      [IRG_STATUS_COMPILED] = UNPROVEN,    [IRG_STATUS_PASS] = PROVEN};
-  return grades[status];
-}
-
 typedef struct {
   irg_judge *judge;
   const irg_series *series;
@@ -73,11 +60,10 @@ typedef struct {
   int worse, missing;       // The standing changes, among the gate's; -1 for none.
 } follower;
 
-static grade grade_of(const follower *self, const irg_point *point) {
-  if (point->status != IRG_STATUS_PASS) return grade_of_status(point->status);
+static irg_grade grade_of(const follower *self, const irg_point *point) {
   const irg_backend_record *backend =
       irg_shard_backend(&self->judge->past->shards.items[point->shard], self->series->backend);
-  return backend && backend->emulated ? EMULATED : PROVEN;
+  return irg_grade_of(point->status, backend && backend->emulated);
 }
 
 static irg_change *change_at(const follower *self, int index) {
@@ -113,18 +99,18 @@ static void end_change(follower *self, int *index, irg_change_state state, int r
 static void follow_result(follower *self, const irg_point *point) {
   end_change(self, &self->missing, IRG_CHANGE_MENDED, point->run);
   const irg_point *best = self->best ? self->best : point;
-  grade before = grade_of(self, best);
-  grade now = grade_of(self, point);
+  irg_grade before = grade_of(self, best);
+  irg_grade now = grade_of(self, point);
   self->latest = point;
   // One known failure may be exchanged for another that the run was told to expect.
-  if (now < before && !(point->expected && before < UNPROVEN)) {
+  if (now < before && !(point->expected && before < IRG_GRADE_UNPROVEN)) {
     if (self->worse < 0)
       self->worse = add_change(self, IRG_KIND_STATUS, best, point->run, point->status);
     change_at(self, self->worse)->status_after = point->status;
     return;
   }
   end_change(self, &self->worse, IRG_CHANGE_MENDED, point->run);
-  if (now > before && now >= UNPROVEN) {
+  if (now > before && now >= IRG_GRADE_UNPROVEN) {
     int better = add_change(self, IRG_KIND_STATUS, best, point->run, point->status);
     end_change(self, &better, IRG_CHANGE_IMPROVEMENT, point->run);
   }
@@ -148,8 +134,8 @@ static void follow_acceptance(follower *self, const irg_acceptance *acceptance) 
     end_change(self, &self->missing, IRG_CHANGE_ACCEPTED, acceptance->run);
     self->latest = NULL;
   } else if (acceptance->kind == IRG_KIND_STATUS && self->worse >= 0 &&
-             grade_of_status(change_at(self, self->worse)->status_after) >=
-                 grade_of_status(acceptance->status)) {
+             irg_grade_of(change_at(self, self->worse)->status_after, false) >=
+                 irg_grade_of(acceptance->status, false)) {
     change_at(self, self->worse)->reason = acceptance->reason;
     end_change(self, &self->worse, IRG_CHANGE_ACCEPTED, acceptance->run);
     self->best = &self->series->points.items[irg_series_point_by(self->series, acceptance->run)];

@@ -55,7 +55,7 @@ static double short_step_limit(const turn *self, int count, int usual_count) {
   double normal = irg_t_of_z(self->limits->z + short_step_margin, noise->freedom) *
                   irg_noise_between(noise, count, usual_count);
   double heavy = spike_z * irg_noise_between(noise, 1, usual_count);
-  return fmax(watch->least, fmax(normal, heavy));
+  return fmax(count > 1 ? watch->least : watch->least_lone, fmax(normal, heavy));
 }
 
 // Of the step at `begin`, were the noise normal.
@@ -104,13 +104,18 @@ static int end_change(const turn *self, irg_change_state state, int end) {
   return begin;
 }
 
+static void set_least(irg_watch *watch, const irg_judge *judge) {
+  double least_effect = judge->gate->options.least_effect;
+  watch->least = irg_least_rise(watch->track->kind, usual_of(watch), least_effect);
+  watch->least_lone = irg_least_lone_rise(watch->track->kind, usual_of(watch), least_effect);
+}
+
 static void restart_level(const turn *self, int begin) {
   irg_watch *watch = self->watch;
   irg_level_restart(&watch->level, begin, reach_of(self));
   watch->rise = watch->fall = 0;
   watch->latest_z = NAN;
-  watch->least =
-      irg_least_rise(watch->track->kind, usual_of(watch), self->judge->gate->options.least_effect);
+  set_least(watch, self->judge);
 }
 
 // The first of the last few values, if each of them is too high; else 0.
@@ -297,8 +302,7 @@ bool irg_watch_take_up(irg_watch *watch, irg_judge *judge, const irg_limits *lim
   int fewest = IRG_CLAMP(watch->own.count, IRG_LEAST_HISTORY, FEWEST_TO_REFIT);
   if (watch->values_until_refit <= 0 && !stands(watch) && watch->level.count >= fewest) {
     watch->is_new = watch->own.count == 0;
-    watch->least =
-        irg_least_rise(watch->track->kind, usual_of(watch), judge->gate->options.least_effect);
+    set_least(watch, judge);
     watch->own = irg_own_noise_of(&watch->level, watch->least);
     watch->values_until_refit = IRG_MIN(1 + watch->level.count / 12, LONGEST_BETWEEN_REFITS);
   }

@@ -35,8 +35,8 @@ typedef struct {
   double measured, value;  // In the measure's unit, and on its scale.
 
   irg_level level;
-  irg_level aside;  // The latest values, while the machine is not at its usual speed.
-  double least;     // The smallest change that matters.
+  irg_level aside;           // The latest values, while the machine is not at its usual speed.
+  double least, least_lone;  // The smallest change that matters, in several runs and in one.
   irg_own_noise own;
   int values_until_refit;
   bool is_new;  // Its noise has just been fitted for the first time.
