@@ -22,10 +22,12 @@ bool irg_rule_find_truth(irg_rule *rule, const irg_function *function,
                          const irg_reference *reference, irg_tensor *const *inputs,
                          irg_error *error) {
   int count = function->body.yield_count;
-  *rule = (irg_rule){count, IRG_NEW(irg_tolerance *, count)};
+  *rule = (irg_rule){.output_count = count, .tolerances = IRG_NEW(irg_tolerance *, count)};
   irg_tensor **truths = IRG_NEW(irg_tensor *, count);
-  bool ok =
-      irg_reference_run(reference, &(irg_reference_options){.wide = true}, inputs, truths, error);
+  irg_trip_meter trips = {0};
+  irg_reference_options options = {.wide = true, .trips = &trips};
+  bool ok = irg_reference_run(reference, &options, inputs, truths, error);
+  rule->trip_count = trips.count;
   for (int i = 0; ok && i < count; i++) {
     irg_element element = function->types[function->body.yields[i]]->element;
     rule->tolerances[i] = irg_tolerance_new(truths[i], element, error);

@@ -10,6 +10,7 @@
 typedef struct {
   int output_count;
   irg_tolerance **tolerances;
+  uint64_t trip_count;  // Of all loops, in the wide run.
 } irg_rule;
 
 // The first step: one wide run. `reference` was compiled from `function`.

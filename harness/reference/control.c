@@ -45,6 +45,10 @@ static bool evaluate_while(irg_step *step) {
     bool goes_on = irg_tensor_code(condition, 0) != 0;
     irg_tensor_release(condition);
     if (!goes_on) return true;
+    irg_trip_meter *meter = step->options->trips;
+    if (meter && meter->count++ == meter->limit && meter->limit) {
+      return irg_fail(step->error, "it makes too many trips");
+    }
     IRG_TRY(irg_frame_run(step->frame, &op->regions[1], step->results, step->results, step->error));
   }
 }

@@ -31,6 +31,11 @@ typedef struct {
   void *context;
 } irg_tamper;
 
+// Counts the trips of all loops together. A run fails once they pass a limit other than 0.
+typedef struct {
+  uint64_t count, limit;
+} irg_trip_meter;
+
 // All zeros is the default: each result is rounded to its type, and sums run in index order,
 // unfused, in f32 (f64 for f64). The other settings are as honest, and show how far apart honest
 // implementations can be.
@@ -49,6 +54,7 @@ typedef struct {
   irg_reference_watcher *watcher;
   void *watcher_context;
   irg_tamper tamper;
+  irg_trip_meter *trips;
 } irg_reference_options;
 
 typedef struct irg_reference irg_reference;

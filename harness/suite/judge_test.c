@@ -99,6 +99,27 @@ static void stored_outputs_must_be_able_to_fail(void **state) {
   }
 }
 
+// It ends for the stored input, and for no generated one.
+static void other_inputs_cannot_hold_a_case_up(void **state) {
+  (void)state;
+  put_pair("input_0.npy", 100, 100);
+  put_pair("output_0.npy", 1600, 1600);
+  fixture self;
+  open_case(&self,
+            "!t = tensor<2xf32>\n!p = tensor<1xi1>\nfunc.func @main(%x: !t) -> !t {\n"
+            "%end = stablehlo.constant dense<1600.0> : !t\n"
+            "%y = stablehlo.while(%v = %x) : !t cond {\n"
+            "  %other = stablehlo.compare NE, %v, %end : (!t, !t) -> tensor<2xi1>\n"
+            "  %first = stablehlo.slice %other [0:1] : (tensor<2xi1>) -> !p\n"
+            "  %go = stablehlo.reshape %first : (!p) -> tensor<i1>\n"
+            "  stablehlo.return %go : tensor<i1> } do {\n"
+            "  %twice = stablehlo.add %v, %v : !t\n  stablehlo.return %twice : !t }\n"
+            "return %y : !t\n}\n",
+            (irg_case_options){.folder = "."});
+  expect_verdict(&self, IRG_STATUS_PASS, "");
+  close_case(&self);
+}
+
 static void a_padding_that_is_held_as_floats_gets_zeros(void **state) {
   (void)state;
   fixture self;
@@ -189,6 +210,7 @@ int main(void) {
       scratch_test(only_what_depends_on_default_bits_is_excused),
       scratch_test(a_check_of_what_rng_promises_is_not_excused),
       scratch_test(stored_outputs_must_be_able_to_fail),
+      scratch_test(other_inputs_cannot_hold_a_case_up),
       scratch_test(a_padding_that_is_held_as_floats_gets_zeros),
       scratch_test(fp8_attention_may_round_its_probabilities_and_no_more),
   };

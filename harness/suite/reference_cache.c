@@ -42,7 +42,8 @@ static bool restore(irg_case *test, irg_view bytes) {
   header head;
   IRG_TRY(irg_bytes_take(&bytes, &head, sizeof head) &&
           irg_bytes_take(&bytes, trial->factors, input_count * sizeof *trial->factors));
-  trial->rule = (irg_rule){output_count, IRG_NEW(irg_tolerance *, output_count)};
+  trial->rule = (irg_rule){.output_count = output_count,
+                           .tolerances = IRG_NEW(irg_tolerance *, output_count)};
   for (int i = 0; i < output_count; i++) {
     IRG_TRY(trial->rule.tolerances[i] = irg_tolerance_load(&bytes));
   }

@@ -9,6 +9,7 @@
 static const double dear_work = 2e8;
 
 enum { MOST_ATTEMPTS = 16, DEAR_ATTEMPTS = 3, OTHER_DRAWS = 16, DEAR_OTHER_DRAWS = 2 };
+enum { SPARE_TRIPS = 1000 };
 
 typedef struct {
   irg_trial *trial;
@@ -71,12 +72,13 @@ static bool find_tolerances(search *self) {
                                   self->work, self->error);
 }
 
-// Inputs on which the program cannot run at all count as telling themselves apart.
+// Inputs on which the program cannot run, or loops far longer, count as telling themselves apart.
 static bool accepts_other_draw(search *self, int draw) {
   const irg_trial *trial = self->trial;
   irg_tensor **inputs = IRG_NEW(irg_tensor *, self->program->inputs.count);
   irg_tensor **outputs = IRG_NEW(irg_tensor *, trial->rule.output_count);
-  irg_reference_options options = {.summation = IRG_SUM_BLOCKED};
+  irg_trip_meter trips = {.limit = 4 * trial->rule.trip_count + SPARE_TRIPS};
+  irg_reference_options options = {.summation = IRG_SUM_BLOCKED, .trips = &trips};
   irg_error ignored;
   bool accepts = irg_generate_others(&trial->recipe, trial->inputs, draw, inputs, &ignored) &&
                  irg_reference_run(self->reference, &options, inputs, outputs, &ignored) &&
