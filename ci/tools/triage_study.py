@@ -49,9 +49,13 @@ def attempt(line: int, op: str, fault: str) -> Trial | None:
         ops = (Path(folder) / "model.mlir").read_text().count(' = "')
         results = run(folder, *backend, "--backend", "cpu", "--no-bench").results
     statuses = [result["status"] for result in results]
-    print(f"; {finding['op']} at {finding['line']}; {ops} ops; {' and '.join(statuses)}", flush=True)
+    print(
+        f"; {finding['op']} at {finding['line']}; {ops} ops; {' and '.join(statuses)}", flush=True
+    )
     is_named = (finding["op"], finding["line"]) == (op, line)
-    return Trial(is_named, finding["backend_runs"], search.seconds, ops, statuses == ["fail", "pass"])
+    return Trial(
+        is_named, finding["backend_runs"], search.seconds, ops, statuses == ["fail", "pass"]
+    )
 
 
 def main() -> int:

@@ -33,14 +33,14 @@ typedef struct {
 } irg_suspect;
 
 // Close it in either case.
-IRG_MUST_USE bool irg_suspect_open(const irg_arguments *arguments, irg_suspect *suspect,
+IRG_MUST_USE bool irg_suspect_open(const irg_arguments *arguments, irg_suspect *self,
                                    irg_error *error);
-void irg_suspect_close(irg_suspect *suspect);
+void irg_suspect_close(irg_suspect *self);
 
 // An observer of probes, whose context is the suspect.
 void irg_suspect_show_probe(void *suspect, const irg_piece *piece, const irg_symptom *symptom);
 
 // Why a case that fails has no part that does.
-const char *irg_suspect_why_no_part_fails(const irg_suspect *suspect);
+const char *irg_suspect_why_no_part_fails(const irg_suspect *self);
 
 #endif

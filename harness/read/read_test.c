@@ -107,12 +107,38 @@ static void what_is_no_module_says_what_it_is(void **state) {
                   "bad.mlir:1:1: error: this module is cut off");
 }
 
+static void a_line_that_a_diagnostic_quotes_is_no_fragment(void **state) {
+  (void)state;
+  irg_document log = parse(
+      "m.mlir:2:8: error: no luck\n  %1 = stablehlo.abs %0 : tensor<f32>\n       ^\n" IDENTITY);
+  assert_int_equal(log.modules.count, 1);
+  assert_int_equal(log.warnings.count, 0);
+  irg_document_free(&log);
+}
+
+static void a_generic_function_that_cannot_be_read_keeps_its_signature(void **state) {
+  (void)state;
+  irg_document file = parse(
+      "\"func.func\"() <{function_type = (tensor<2xf32>) -> tensor<3xi8>, sym_name = \"f\"}> ({\n"
+      "^bb0(%a: tensor<2xf32>):\n  %r = \"vendor.op\"(%a) : (tensor<2xf32>) -> tensor<3xi8>\n"
+      "  \"func.return\"(%r) : (tensor<3xi8>) -> ()\n}) : () -> ()\n");
+  const irg_function *function = file.modules.items[0].module->functions.items[0];
+  assert_non_null(function->failure);
+  assert_string_equal(irg_type_label(function->types[function->body.parameters[0]]).text,
+                      "tensor<2xf32>");
+  assert_string_equal(irg_type_label(function->types[function->body.yields[0]]).text,
+                      "tensor<3xi8>");
+  irg_document_free(&file);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_log_gives_its_whole_modules_and_warns_of_the_cut_one),
       cmocka_unit_test(a_module_behind_a_cut_one_is_still_found),
       cmocka_unit_test(modules_are_found_behind_markers_and_within_lines),
       cmocka_unit_test(a_fragment_says_what_it_lacks),
+      cmocka_unit_test(a_line_that_a_diagnostic_quotes_is_no_fragment),
+      cmocka_unit_test(a_generic_function_that_cannot_be_read_keeps_its_signature),
       cmocka_unit_test(a_wrong_function_fails_alone),
       cmocka_unit_test(an_error_shows_its_line_with_a_caret),
       cmocka_unit_test(what_is_no_module_says_what_it_is),

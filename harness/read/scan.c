@@ -140,6 +140,11 @@ static bool starts_afresh(const mlir_cursor *cursor) {
          (cursor->at == cursor->line_start && irg_view_starts_with(rest, "module "));
 }
 
+// A compiler's diagnostic puts one under the line of source that it quotes.
+static bool starts_with_caret(mlir_cursor rest) {
+  return irg_view_is(irg_view_trim(mlir_take_line(&rest)), "^");
+}
+
 static void scan_section(irg_document *document, mlir_cursor section) {
   // Each module that never closes is searched to the section's end, so their number is capped.
   enum { MAX_BROKEN_MODULES = 64 };
@@ -160,7 +165,7 @@ static void scan_section(irg_document *document, mlir_cursor section) {
     irg_view line = mlir_take_line(&section);
     if (enter_line(&start, line)) {
       section = start;
-    } else if (!in_debris && looks_like_ir(irg_view_trim(line))) {
+    } else if (!in_debris && looks_like_ir(irg_view_trim(line)) && !starts_with_caret(section)) {
       section = start;
       read_fragment(document, &section);
     }

@@ -1,5 +1,6 @@
 #include "run/attempt.h"
 
+#include <sched.h>
 #include <string.h>
 
 enum {
@@ -135,13 +136,13 @@ static irg_sampling get_ready(irg_attempt *attempt, int backend) {
   return (irg_sampling){0};
 }
 
-static void take_turn(irg_attempt *attempt, int backend, const irg_sampling *sampling) {
+static void take_turn(irg_attempt *attempt, int backend, const irg_sampling *sampling, int core) {
   irg_backend *candidate = &attempt->backends[backend];
   irg_result *result = &attempt->results[backend];
   if (!irg_attempt_is_timeable(attempt, backend) || result->samples_ns.count >= sampling->count)
     return;
   irg_setback setback;
-  bool ok = irg_backend_sample(candidate, sampling->per_round, result, &setback) &&
+  bool ok = irg_backend_sample(candidate, sampling->per_round, core, result, &setback) &&
             (result->samples_ns.count < sampling->count ||
              irg_backend_report(candidate, true, result, &setback));
   if (!ok) blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &setback);
@@ -154,10 +155,11 @@ void irg_attempt_time(irg_attempt *attempt) {
     if (irg_attempt_is_timeable(attempt, backend)) samplings[backend] = get_ready(attempt, backend);
   }
   // Backends take turns, in alternating order, so that a drift of the machine reaches all alike.
+  int core = sched_getcpu();
   for (int round = 0; round < MOST_SAMPLES; round++) {
     for (int turn = 0; turn < count; turn++) {
       int backend = round % 2 ? count - 1 - turn : turn;
-      take_turn(attempt, backend, &samplings[backend]);
+      take_turn(attempt, backend, &samplings[backend], core);
     }
   }
   free(samplings);

@@ -1,7 +1,5 @@
 #include "run/backend.h"
 
-#include <string.h>
-
 static json_t *text_command(const irg_original *original) {
   if (!original->path) return json_null();
   irg_text command = {0};
@@ -69,8 +67,7 @@ bool irg_backend_open(irg_backend *backend, irg_setback *setback) {
   if (!backend->version) backend->version = irg_duplicate(irg_json_get_text(reply.body, "version"));
   backend->emulated = irg_json_get_bool(reply.body, "emulated");
   backend->compiles_only = irg_json_get_bool(reply.body, "compiles_only");
-  backend->is_reference = irg_json_get_bool(reply.body, "is_reference") ||
-                          strcmp(backend->spec->kind, "reference") == 0;
+  backend->is_reference = irg_json_get_bool(reply.body, "is_reference");
   irg_message_free(&reply);
   return true;
 }
@@ -111,8 +108,9 @@ bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, irg_setback *set
   return ask_integer(backend, "warm_up", NULL, IRG_NO_PARCEL, "ns", out_ns, setback);
 }
 
-bool irg_backend_sample(irg_backend *backend, int count, irg_result *result, irg_setback *setback) {
-  json_t *arguments = json_pack("{si si}", "count", count, "batch", result->batch);
+bool irg_backend_sample(irg_backend *backend, int count, int core, irg_result *result,
+                        irg_setback *setback) {
+  json_t *arguments = json_pack("{si si si}", "count", count, "core", core, "batch", result->batch);
   irg_message reply;
   IRG_TRY(irg_worker_ask(&backend->worker, "sample", arguments, IRG_NO_PARCEL, &reply, setback));
   const json_t *samples = json_object_get(reply.body, "samples");

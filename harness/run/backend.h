@@ -34,8 +34,9 @@ IRG_MUST_USE bool irg_backend_compile(irg_backend *backend, const irg_message *p
 IRG_MUST_USE bool irg_backend_execute(irg_backend *backend, int64_t *out_ns, irg_setback *setback);
 IRG_MUST_USE bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, irg_setback *setback);
 
-// Adds `count` samples to the result, each the mean of `result->batch` executions.
-IRG_MUST_USE bool irg_backend_sample(irg_backend *backend, int count, irg_result *result,
+// Adds `count` samples to the result, each the mean of `result->batch` executions. They start
+// on `core`.
+IRG_MUST_USE bool irg_backend_sample(irg_backend *backend, int count, int core, irg_result *result,
                                      irg_setback *setback);
 
 // Adds what the backend says of its program: once after the checked execution, for the source and

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <malloc.h>
 #include <math.h>
+#include <sched.h>
 #include <string.h>
 
 #include "base/system.h"
@@ -218,7 +219,21 @@ static bool warm_up(void *state, const irg_message *request, irg_message *reply,
   return true;
 }
 
+// Cores differ from moment to moment, by what shares them, so a round's turns all start on the same
+// one. The thread is free to leave it again, and so are any that it starts.
+static void move_to_core(int64_t core) {
+  cpu_set_t allowed;
+  cpu_set_t one = {0};
+  if (core < 0 || core >= CPU_SETSIZE || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  CPU_SET(core, &one);
+  if (CPU_ISSET(core, &allowed) && sched_setaffinity(0, sizeof one, &one) == 0) {
+    sched_setaffinity(0, sizeof allowed, &allowed);
+  }
+}
+
 static bool sample(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
+  move_to_core(irg_json_get_integer(request->body, "core"));
   int64_t batch = irg_json_get_integer(request->body, "batch");
   json_t *samples = json_array();
   json_object_set_new(reply->body, "samples", samples);

@@ -23,13 +23,13 @@
 typedef struct {
   char deed[32], call[32];
   long size, after;
- int lock, emulated, compiles_only;
+  int lock, emulated, compiles_only;
   int compilations;
 
   // Of the program.
   long count, executions;
   size_t original_length;
- const irg_backend_tensor *input;
+  const irg_backend_tensor *input;
 } unruly;
 
 static bool is_due(const unruly *self, const char *deed) {
@@ -93,8 +93,9 @@ static bool set_option(unruly *self, const char *key, const char *value) {
     self->lock = open(value, O_RDWR | O_CREAT, 0600);
   } else if (strcmp(key, "emulated") == 0) {
     self->emulated = 1;
- } else if (strcmp(key, "compiles_only") == 0) { self->compiles_only = 1;
- } else {
+  } else if (strcmp(key, "compiles_only") == 0) {
+    self->compiles_only = 1;
+  } else {
     return false;
   }
   return true;
@@ -118,7 +119,7 @@ static irg_backend_code open_backend(const irg_backend_options *options, void **
 static void describe(void *backend, irg_backend_description *out_description) {
   out_description->version = "unruly 1.0";
   out_description->emulated = ((unruly *)backend)->emulated;
- out_description->compiles_only = ((unruly *)backend)->compiles_only;
+  out_description->compiles_only = ((unruly *)backend)->compiles_only;
 }
 
 static irg_backend_code compile(void *backend, const irg_backend_program *program,
@@ -130,7 +131,7 @@ static irg_backend_code compile(void *backend, const irg_backend_program *progra
   }
   self->count = (long)(program->inputs[0]->byte_count / sizeof(float));
   self->original_length = program->original_text ? strlen(program->original_text) : 0;
- self->executions = 0;
+  self->executions = 0;
   self->compilations++;
   return misbehave(self, "compile", error);
 }
@@ -157,7 +158,8 @@ static irg_backend_code execute(void *executable, irg_backend_error *error) {
   return misbehave(self, "execute", error);
 }
 
-static irg_backend_code measure(void *executable, int64_t count, int64_t *out_ns, irg_backend_error *error) {
+static irg_backend_code measure(void *executable, int64_t count, int64_t *out_ns,
+                                irg_backend_error *error) {
   (void)executable, (void)error;
   const char *each_ns = getenv("UNRULY_CLOCK_NS");
   *out_ns = each_ns ? count * strtol(each_ns, NULL, 10) : 0;
@@ -196,7 +198,8 @@ static void close_backend(void *backend) {
 
 const irg_backend_table *irgate_backend(void) {
   static irg_backend_table table = {
-      sizeof table, open_backend, describe, compile, bind_inputs, execute, fetch_output, release, close_backend, measure, report, NULL,
+      sizeof table, open_backend, describe,      compile, bind_inputs, execute,
+      fetch_output, release,      close_backend, measure, report,      NULL,
   };
   // Past its stated size, a table must be left alone.
   if (!getenv("UNRULY_CLOCK_NS")) table.size = offsetof(irg_backend_table, measure);

@@ -63,7 +63,16 @@ static bool parse_entries(mlir_parser *parser, const char *closer, mlir_attribut
   return true;
 }
 
+// Recent MLIR prints a pretty op's properties as `<name = value, ...>`.
+static bool starts_bare_properties(mlir_cursor ahead) {
+  return mlir_accept(&ahead, "<") && mlir_take_word(&ahead).length && mlir_accept(&ahead, "=");
+}
+
 bool mlir_parse_dictionary(mlir_parser *parser, mlir_attribute *dictionary) {
+  if (starts_bare_properties(parser->cursor)) {
+    return mlir_expect(parser, "<") && parse_entries(parser, ">", dictionary) &&
+           (!mlir_accept(&parser->cursor, "{") || parse_entries(parser, "}", dictionary));
+  }
   if (mlir_accept(&parser->cursor, "<{"))
     return parse_entries(parser, "}", dictionary) && mlir_expect(parser, ">");
   return !mlir_accept(&parser->cursor, "{") || parse_entries(parser, "}", dictionary);
@@ -173,13 +182,20 @@ static bool parse_after_word(mlir_parser *parser, irg_view word, mlir_attribute 
   return true;
 }
 
-static bool parse_function_type(mlir_parser *parser, mlir_attribute *attribute) {
+static bool parse_type_items(mlir_parser *parser, mlir_attribute *list) {
   irg_types types = {0};
-  attribute->kind = MLIR_OTHER;
-  bool ok = mlir_parse_type_group(parser, &types) && mlir_expect(parser, "->") &&
-            mlir_parse_type_group(parser, &types);
+  bool ok = mlir_parse_type_group(parser, &types);
+  for (int i = 0; i < types.count; i++)
+    mlir_add_item(parser, list, (irg_view){0})->type = types.items[i];
   free(types.items);
   return ok;
+}
+
+static bool parse_function_type(mlir_parser *parser, mlir_attribute *attribute) {
+  attribute->kind = MLIR_FUNCTION_TYPE;
+  return parse_type_items(parser, mlir_add_item(parser, attribute, (irg_view){0})) &&
+         mlir_expect(parser, "->") &&
+         parse_type_items(parser, mlir_add_item(parser, attribute, (irg_view){0}));
 }
 
 static bool parse_untyped(mlir_parser *parser, mlir_attribute *attribute) {

@@ -114,6 +114,37 @@ static bool parse_empty_signature(mlir_parser *parser) {
          mlir_expect_group(parser);
 }
 
+// So that `inspect` can show the signature of a function whose body it cannot read.
+static void keep_signature(mlir_parser *parser, const irg_types *parameters,
+                           const irg_types *results, irg_function *function) {
+  irg_values values = {0};
+  for (int i = 0; i < parameters->count + results->count; i++) {
+    const irg_type *type =
+        i < parameters->count ? parameters->items[i] : results->items[i - parameters->count];
+    IRG_PUSH(values, irg_builder_value(&parser->builder, type));
+  }
+  IRG_PUSH(values, IRG_ABSENT);  // So that there is an array even for none.
+  irg_builder_open_region(&parser->builder);
+  irg_region body = irg_builder_close_region(&parser->builder, values.items, parameters->count,
+                                             values.items + parameters->count, results->count);
+  irg_builder_finish(&parser->builder, body, function);
+  free(values.items);
+}
+
+static void keep_generic_signature(mlir_parser *parser, const mlir_attribute *type,
+                                   irg_function *function) {
+  if (!type || type->kind != MLIR_FUNCTION_TYPE) return;
+  irg_types parameters = {0};
+  irg_types results = {0};
+  for (const mlir_attribute *item = type->first->first; item; item = item->next)
+    IRG_PUSH(parameters, item->type);
+  for (const mlir_attribute *item = type->last->first; item; item = item->next)
+    IRG_PUSH(results, item->type);
+  keep_signature(parser, &parameters, &results, function);
+  free(parameters.items);
+  free(results.items);
+}
+
 // `"func.func"() <{...}> ({ ... }) {...} : () -> ()`
 static bool parse_generic_function(reader *read, irg_function *function) {
   mlir_parser *parser = &read->parser;
@@ -123,6 +154,8 @@ static bool parse_generic_function(reader *read, irg_function *function) {
           parse_body(read, (irg_view){0}, &(irg_values){0}, NULL, function) &&
           mlir_expect(parser, ")") && mlir_parse_dictionary(parser, &attributes) &&
           parse_empty_signature(parser));
+  if (function->failure)
+    keep_generic_signature(parser, mlir_take_item(&attributes, "function_type"), function);
   const mlir_attribute *name = mlir_take_item(&attributes, "sym_name");
   const mlir_attribute *visibility = mlir_take_item(&attributes, "sym_visibility");
   function->is_public = !visibility || irg_view_is(visibility->text, "public");
@@ -144,23 +177,6 @@ static bool parse_function_head(mlir_parser *parser, irg_values *parameters, irg
   }
   return (!mlir_accept(cursor, "->") || mlir_parse_type_group(parser, results)) &&
          (!mlir_accept_word(cursor, "attributes") || mlir_expect_group(parser));
-}
-
-// So that `inspect` can show the signature of a function whose body it cannot read.
-static void keep_signature(mlir_parser *parser, const irg_types *parameters,
-                           const irg_types *results, irg_function *function) {
-  irg_values values = {0};
-  for (int i = 0; i < parameters->count + results->count; i++) {
-    const irg_type *type =
-        i < parameters->count ? parameters->items[i] : results->items[i - parameters->count];
-    IRG_PUSH(values, irg_builder_value(&parser->builder, type));
-  }
-  IRG_PUSH(values, IRG_ABSENT);  // So that there is an array even for none.
-  irg_builder_open_region(&parser->builder);
-  irg_region body = irg_builder_close_region(&parser->builder, values.items, parameters->count,
-                                             values.items + parameters->count, results->count);
-  irg_builder_finish(&parser->builder, body, function);
-  free(values.items);
 }
 
 static bool parse_function(reader *read) {

@@ -14,9 +14,10 @@ typedef enum {
   MLIR_WORD,  // A bare word or a string.
   MLIR_SYMBOL,
   MLIR_LIST,
-  MLIR_DICTIONARY,  // Also the fields of a struct attribute.
-  MLIR_DENSE,       // Without a tensor if its data is elided.
-  MLIR_OTHER,       // `text` is what stood between its angle brackets.
+  MLIR_DICTIONARY,     // Also the fields of a struct attribute.
+  MLIR_DENSE,          // Without a tensor if its data is elided.
+  MLIR_FUNCTION_TYPE,  // Two items, whose own have the types that it takes and gives.
+  MLIR_OTHER,          // `text` is what stood between its angle brackets.
 } mlir_attribute_kind;
 
 typedef struct mlir_attribute {

@@ -220,3 +220,24 @@ func.func @spelling_1(%a: tensor<f32>) -> tensor<f32> {
   %r = "stablehlo.reduce_precision"(%a) {exponent_bits = 5 : i32, mantissa_bits = 10 : i32} : (tensor<f32>) -> tensor<f32>
   return %r : tensor<f32>
 }
+// -----
+#query = affine_map<(m, k, j, n) -> (m, k)>
+#key = affine_map<(m, k, j, n) -> (j, k)>
+#value = affine_map<(m, k, j, n) -> (j, n)>
+#scale = affine_map<(m, k, j, n) -> ()>
+#result = affine_map<(m, k, j, n) -> (m, n)>
+func.func @spelling_0(%x: tensor<2x4xf32>, %scale: f32) -> tensor<2x4xf32> {
+  %r = iree_linalg_ext.attention {indexing_maps = [#query, #key, #value, #scale, #result]}
+      ins(%x, %x, %x, %scale : tensor<2x4xf32>, tensor<2x4xf32>, tensor<2x4xf32>, f32) outs(%x : tensor<2x4xf32>) -> tensor<2x4xf32>
+  return %r : tensor<2x4xf32>
+}
+func.func @spelling_1(%x: tensor<2x4xf32>, %scale: f32) -> tensor<2x4xf32> {
+  %r = iree_linalg_ext.attention <{indexing_maps = [#query, #key, #value, #scale, #result]}>
+      ins(%x, %x, %x, %scale : tensor<2x4xf32>, tensor<2x4xf32>, tensor<2x4xf32>, f32) outs(%x : tensor<2x4xf32>) -> tensor<2x4xf32>
+  return %r : tensor<2x4xf32>
+}
+func.func @spelling_2(%x: tensor<2x4xf32>, %scale: f32) -> tensor<2x4xf32> {
+  %r = iree_linalg_ext.attention <indexing_maps = [#query, #key, #value, #scale, #result]>
+      ins(%x, %x, %x, %scale : tensor<2x4xf32>, tensor<2x4xf32>, tensor<2x4xf32>, f32) outs(%x : tensor<2x4xf32>) -> tensor<2x4xf32>
+  return %r : tensor<2x4xf32>
+}
