@@ -70,6 +70,11 @@ static void fit_track(irg_track *track, int kept, int capacity) {
   track->values = values;
 }
 
+void irg_series_reserve(irg_series *series, int count) {
+  series->points.items = IRG_NEW(irg_point, count);
+  series->points.capacity = count;
+}
+
 void irg_series_add_point(irg_series *series, irg_point point) {
   int capacity = series->points.capacity;
   IRG_PUSH(series->points, point);

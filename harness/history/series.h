@@ -97,6 +97,9 @@ const irg_track *irg_series_track(const irg_series *series, irg_kind kind, const
 // The index of the series' last point at or before a run, or -1.
 int irg_series_point_by(const irg_series *series, int run);
 
+// Makes room in a series that has no points yet.
+void irg_series_reserve(irg_series *series, int count);
+
 // Adds a point, whose measures are then set one by one. `metric` is borrowed.
 void irg_series_add_point(irg_series *series, irg_point point);
 void irg_series_measure(irg_series *series, irg_kind kind, const char *metric, double value);

@@ -1,26 +1,36 @@
 #include "history/statistics.h"
 
 #include <math.h>
+#include <stdbool.h>
 
-// Hoare's selection: afterwards nothing before `rank` is larger than it, nor anything after
-// smaller.
-static double select_rank(double *values, int count, int rank) {
-  for (int low = 0, high = count - 1; low < high;) {
-    double pivot = values[rank];
-    int left = low;
-    int right = high;
-    while (left <= right) {
-      while (values[left] < pivot) left++;
-      while (values[right] > pivot) right--;
-      if (left > right) break;
-      double held = values[left];
-      values[left++] = values[right];
-      values[right--] = held;
-    }
-    if (right < rank) low = left;
-    if (left > rank) high = right;
+// Moves the values below the pivot, or with `or_equal` those up to it, to the front, and counts
+// them. It has no branch for noise to mispredict.
+static int partition(double *values, int count, double pivot, bool or_equal) {
+  int front = 0;
+  for (int i = 0; i < count; i++) {
+    double value = values[i];
+    values[i] = values[front];
+    values[front] = value;
+    front += or_equal ? !(value > pivot) : value < pivot;
   }
-  return values[rank];
+  return front;
+}
+
+// Afterwards nothing before `rank` is larger than the value there, nor anything after it smaller.
+static double select_rank(double *values, int count, int rank) {
+  for (;;) {
+    double pivot = values[count / 2];
+    int below = partition(values, count, pivot, false);
+    if (rank < below) {
+      count = below;
+      continue;
+    }
+    int up_to = below + partition(values + below, count - below, pivot, true);
+    if (rank < up_to) return pivot;
+    values += up_to;
+    count -= up_to;
+    rank -= up_to;
+  }
 }
 
 double irg_median(double *values, int count) {

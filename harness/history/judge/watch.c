@@ -5,7 +5,7 @@
 #include "history/judge/scale.h"
 #include "history/statistics.h"
 
-enum { KEENEST_STEP = 10, LONGEST_STEP = 48, FEWEST_TO_REFIT = 16, LONGEST_BETWEEN_REFITS = 24 };
+enum { KEENEST_STEP = 10, LONGEST_STEP = 48, FEWEST_TO_REFIT = 16, LONGEST_BETWEEN_REFITS = 48 };
 
 // Every run is a fresh look at a short step, whereas looks at long ones overlap.
 static const double short_step_margin = 0.35;
@@ -23,8 +23,7 @@ static const double proof_of_mending = 8;
 // One judgement of one value.
 typedef struct {
   irg_watch *watch;
-  irg_judge *judge;
-  const irg_limits *limits;
+  irg_peers *peers;
   int run;
 } turn;
 
@@ -40,19 +39,19 @@ static double usual_of(const irg_watch *watch) {
 }
 
 static double reach_of(const turn *self) {
-  return self->limits->reach * self->watch->noise.deviation;
+  return self->peers->reach * self->watch->noise.deviation;
 }
 
 static irg_change *change_of(const turn *self) {
-  return &self->judge->gate->changes.items[self->watch->change];
+  return &self->peers->changes.items[self->watch->change];
 }
 
 // How far each of `count` values must be above a level of `usual_count` to be a regression.
 static double short_step_limit(const turn *self, int count, int usual_count) {
   const irg_watch *watch = self->watch;
   const irg_noise *noise = &watch->noise;
-  double spike_z = watch->own.is_constant ? 0 : self->limits->spike_z[count - 1];
-  double normal = irg_t_of_z(self->limits->z + short_step_margin, noise->freedom) *
+  double spike_z = watch->own.is_constant ? 0 : self->peers->spike_z[count - 1];
+  double normal = irg_t_of_z(self->peers->z + short_step_margin, noise->freedom) *
                   irg_noise_between(noise, count, usual_count);
   double heavy = spike_z * irg_noise_between(noise, 1, usual_count);
   return fmax(count > 1 ? watch->least : watch->least_lone, fmax(normal, heavy));
@@ -84,10 +83,10 @@ static int describe(const turn *self, irg_change *change, int begin, int end) {
 
 static void begin_change(const turn *self, int begin) {
   irg_watch *watch = self->watch;
-  irg_change change = {watch->series,       watch->track->kind,    watch->track->metric,
+  irg_change change = {watch->series,       watch->kind,           watch->metric,
                        IRG_CHANGE_STANDING, .detected = self->run, .ended = -1};
-  watch->change = self->judge->gate->changes.count;
-  IRG_PUSH(self->judge->gate->changes, change);
+  watch->change = self->peers->changes.count;
+  IRG_PUSH(self->peers->changes, change);
   watch->regressed = begin;
   watch->mending = watch->level.count;
   watch->mended = 0;
@@ -106,8 +105,8 @@ static int end_change(const turn *self, irg_change_state state, int end) {
 
 static void set_least(irg_watch *watch, const irg_judge *judge) {
   double least_effect = judge->gate->options.least_effect;
-  watch->least = irg_least_rise(watch->track->kind, usual_of(watch), least_effect);
-  watch->least_lone = irg_least_lone_rise(watch->track->kind, usual_of(watch), least_effect);
+  watch->least = irg_least_rise(watch->kind, usual_of(watch), least_effect);
+  watch->least_lone = irg_least_lone_rise(watch->kind, usual_of(watch), least_effect);
 }
 
 static void restart_level(const turn *self, int begin) {
@@ -115,7 +114,7 @@ static void restart_level(const turn *self, int begin) {
   irg_level_restart(&watch->level, begin, reach_of(self));
   watch->rise = watch->fall = 0;
   watch->latest_z = NAN;
-  set_least(watch, self->judge);
+  set_least(watch, self->peers->judge);
 }
 
 // The first of the last few values, if each of them is too high; else 0.
@@ -165,17 +164,17 @@ static void look_for_step(const turn *self, double deviations) {
   const double slack = 0.5;
   const double worth_a_search = 3.5;
   irg_watch *watch = self->watch;
-  double bounded = IRG_CLAMP(deviations, -self->limits->reach, self->limits->reach);
+  double bounded = IRG_CLAMP(deviations, -self->peers->reach, self->peers->reach);
   watch->rise = IRG_MAX(0, watch->rise + bounded - slack);
   watch->fall = IRG_MAX(0, watch->fall - bounded - slack);
   int begin = deviations > 1.5 ? find_short_step(self) : 0;
   if (!begin && deviations > 0 && watch->rise > worth_a_search) {
-    begin = find_long_step(self, 1, IRG_SHORT_STEP + 1, self->limits->z);
+    begin = find_long_step(self, 1, IRG_SHORT_STEP + 1, self->peers->z);
   }
   if (begin) {
     begin_change(self, begin);
   } else if (deviations < 0 && watch->fall > 2 * worth_a_search) {
-    begin = find_long_step(self, -1, IRG_SHORT_STEP, self->limits->z + improvement_margin);
+    begin = find_long_step(self, -1, IRG_SHORT_STEP, self->peers->z + improvement_margin);
     if (!begin) return;
     begin_change(self, begin);
     restart_level(self, end_change(self, IRG_CHANGE_IMPROVEMENT, watch->level.count));
@@ -214,7 +213,7 @@ static void follow_regression(const turn *self, double rise) {
   bool is_doubtful =
       rise < 2.5 * noise->deviation &&
       irg_z_of_t(step_t(watch, watch->regressed), noise->freedom) <
-          self->limits->z +
+          self->peers->z +
               toll(IRG_CLAMP(level->count - watch->regressed, KEENEST_STEP, LONGEST_STEP)) -
               z_hysteresis;
   if (!is_high && (is_doubtful || step < effect_hysteresis * watch->least)) {
@@ -222,12 +221,12 @@ static void follow_regression(const turn *self, double rise) {
   }
 }
 
-static void judge_ordinary(const turn *self, irg_tail *tail, double value) {
+static void judge_ordinary(const turn *self, double value) {
   irg_watch *watch = self->watch;
   double usual = usual_of(watch);
   double deviations = (value - usual) / irg_noise_between(&watch->noise, 1, usual_count(watch));
   if (!watch->own.is_constant && !isnan(watch->latest_z))
-    irg_tail_add(tail, 0, watch->latest_z, deviations);
+    irg_tail_add(&self->peers->tail, 0, watch->latest_z, deviations);
   watch->latest_z = stands(watch) ? NAN : deviations;
   watch->aside.count = 0;
   irg_level_add(&watch->level, self->run, value, usual, reach_of(self));
@@ -268,8 +267,8 @@ static void judge_disturbed(const turn *self, const irg_disturbance *disturbance
     watch->rests_on_disturbance = true;
   } else if (!stands(watch)) {
     irg_level_add(&watch->aside, self->run, value, value, 0);
-    if (excess >= 0 && self->run == self->judge->last_run) {
-      self->judge->notes[watch->series - self->judge->past->series.items].excused = true;
+    if (excess >= 0 && self->run == self->peers->judge->last_run) {
+      watch->excused = true;
     }
   }
   if (disturbance->machine->lasting) adopt_machine(self, disturbance);
@@ -282,40 +281,60 @@ static void start_over(const turn *self) {
   watch->own.count = 0;
 }
 
-bool irg_watch_take_up(irg_watch *watch, irg_judge *judge, const irg_limits *limits, int run) {
-  const irg_series *series = watch->series;
-  int next = watch->point + 1;
-  if (next == series->points.count || series->points.items[next].run != run) return false;
-  const irg_point *point = &series->points.items[next];
-  watch->point = next;
-  watch->shard = point->shard;
-  if (point->program && watch->program && point->program != watch->program) {
-    start_over(&(turn){watch, judge, limits, run});
+static void copy_upcoming(irg_watch *watch) {
+  for (int i = 0; i < IRG_UPCOMING; i++) {
+    int index = watch->next_point + i;
+    const irg_point *point =
+        index < watch->series->points.count ? &watch->series->points.items[index] : NULL;
+    watch->upcoming[i] = point ? (irg_upcoming){point->run, point->shard, point->program,
+                                                watch->track->values[index]}
+                               : (irg_upcoming){.run = -1};
   }
-  if (point->program) watch->program = point->program;
-  double measured = watch->track->values[next];
-  if (isnan(measured)) return false;
-  if (measured != watch->measured) watch->value = irg_to_scale(watch->track->kind, measured);
-  watch->measured = measured;
+}
+
+irg_watch irg_watch_of(const irg_series *series, const irg_track *track, irg_band *bands) {
+  irg_watch watch = {series, track->kind,     track->metric, track,
+                     bands,  .measured = NAN, .too_few = -1, .change = -1};
+  copy_upcoming(&watch);
+  return watch;
+}
+
+// The more values there are, the less the next one changes.
+static int refit_interval(int count) {
+  return IRG_CLAMP((count - 32) / 3, 1 + IRG_MIN(count, 48) / 12, LONGEST_BETWEEN_REFITS);
+}
+
+bool irg_watch_take_up(irg_watch *watch, irg_peers *peers, int run) {
+  irg_upcoming point = watch->upcoming[watch->next_point % IRG_UPCOMING];
+  if (point.run != run) return false;
+  if (++watch->next_point % IRG_UPCOMING == 0) copy_upcoming(watch);
+  watch->shard = point.shard;
+  if (point.program && watch->program && point.program != watch->program) {
+    start_over(&(turn){watch, peers, run});
+  }
+  if (point.program) watch->program = point.program;
+  if (isnan(point.measured)) return false;
+  if (point.measured != watch->measured) watch->value = irg_to_scale(watch->kind, point.measured);
+  watch->measured = point.measured;
 
   // After a step, the noise from before it serves until the new level has enough values.
   int fewest = IRG_CLAMP(watch->own.count, IRG_LEAST_HISTORY, FEWEST_TO_REFIT);
   if (watch->values_until_refit <= 0 && !stands(watch) && watch->level.count >= fewest) {
     watch->is_new = watch->own.count == 0;
-    set_least(watch, judge);
+    set_least(watch, peers->judge);
     watch->own = irg_own_noise_of(&watch->level, watch->least);
-    watch->values_until_refit = IRG_MIN(1 + watch->level.count / 12, LONGEST_BETWEEN_REFITS);
+    watch->values_until_refit = refit_interval(watch->level.count);
   }
   return true;
 }
 
-void irg_watch_begin(irg_watch *watch, irg_judge *judge, irg_limits *limits) {
+void irg_watch_begin(irg_watch *watch, irg_peers *peers) {
   const irg_level *level = &watch->level;
   watch->is_new = false;
-  watch->noise = irg_noise_of(&watch->own, &limits->peers, watch->least);
-  restart_level(&(turn){watch, judge, limits, .run = -1}, 0);
+  watch->noise = irg_noise_of(&watch->own, &peers->noise, watch->least);
+  restart_level(&(turn){watch, peers, .run = -1}, 0);
   for (int i = 0; !watch->own.is_constant && i < level->count - 1; i++) {
-    irg_tail_add(&limits->tail, level->count - 2 - i,
+    irg_tail_add(&peers->tail, level->count - 2 - i,
                  (level->items[i].value - usual_of(watch)) / watch->noise.deviation,
                  (level->items[i + 1].value - usual_of(watch)) / watch->noise.deviation);
   }
@@ -327,7 +346,7 @@ double irg_watch_distance(const irg_watch *watch) {
 
 static irg_band band_of(const turn *self, const irg_disturbance *disturbance) {
   const irg_watch *watch = self->watch;
-  irg_kind kind = watch->track->kind;
+  irg_kind kind = watch->kind;
   double usual = usual_of(watch);
   double limit = short_step_limit(self, 1, usual_count(watch));
   double allowance = disturbance ? disturbance->allowance : 0;
@@ -335,26 +354,25 @@ static irg_band band_of(const turn *self, const irg_disturbance *disturbance) {
                     (float)irg_from_scale(kind, usual + limit + allowance)};
 }
 
-void irg_watch_judge(irg_watch *watch, irg_judge *judge, irg_limits *limits,
-                     const irg_disturbance *disturbance) {
-  turn self = {watch, judge, limits, judge->past->shards.items[watch->shard].run};
+void irg_watch_judge(irg_watch *watch, irg_peers *peers, const irg_disturbance *disturbance) {
+  turn self = {watch, peers, peers->judge->past->shards.items[watch->shard].run};
   double value = watch->value;
   watch->values_until_refit--;
   if (watch->own.count == 0) {
-    if (self.run == judge->last_run) {
-      irg_judge_note_unjudged(judge, watch->series, watch->track->kind, watch->level.count);
+    if (self.run == peers->judge->last_run) {
+      watch->too_few = watch->level.count;
     }
     if (!disturbance) irg_level_add(&watch->level, self.run, value, value, 0);
     if (disturbance && disturbance->machine->lasting) watch->level.count = 0;
     return;
   }
-  watch->noise = irg_noise_of(&watch->own, &limits->peers, watch->least);
-  if (watch->bands) watch->bands[watch->point] = band_of(&self, disturbance);
+  watch->noise = irg_noise_of(&watch->own, &peers->noise, watch->least);
+  if (watch->bands) watch->bands[watch->next_point - 1] = band_of(&self, disturbance);
   if (disturbance) {
     judge_disturbed(&self, disturbance, value);
   } else {
     watch->rests_on_disturbance = false;
-    judge_ordinary(&self, &limits->tail, value);
+    judge_ordinary(&self, value);
   }
 }
 
@@ -369,25 +387,26 @@ static void accept(const turn *self, const irg_acceptance *acceptance) {
   // Another branch's acceptance holds for its later runs, but only for as much as it accepted.
   double beyond =
       level->items[level->count - 1].value - irg_to_scale(acceptance->kind, acceptance->value);
-  if (!irg_past_is_baseline(self->judge->past, self->run) && beyond >= short_step_limit(self, 1, 1))
+  if (!irg_past_is_baseline(self->peers->judge->past, self->run) &&
+      beyond >= short_step_limit(self, 1, 1))
     return;
   change_of(self)->reason = acceptance->reason;
   restart_level(self, end_change(self, IRG_CHANGE_ACCEPTED, level->count));
 }
 
-void irg_watch_accept(irg_watch *watch, irg_judge *judge, const irg_limits *limits, int run) {
+void irg_watch_accept(irg_watch *watch, irg_peers *peers, int run) {
   for (int i = 0; i < watch->series->acceptances.count; i++) {
     const irg_acceptance *acceptance = &watch->series->acceptances.items[i];
-    if (acceptance->run == run && acceptance->kind == watch->track->kind &&
-        irg_same_metric(acceptance->metric, watch->track->metric)) {
-      accept(&(turn){watch, judge, limits, run}, acceptance);
+    if (acceptance->run == run && acceptance->kind == watch->kind &&
+        irg_same_metric(acceptance->metric, watch->metric)) {
+      accept(&(turn){watch, peers, run}, acceptance);
       return;
     }
   }
 }
 
-void irg_watch_finish(irg_watch *watch, irg_judge *judge, const irg_limits *limits) {
-  turn self = {watch, judge, limits, judge->last_run};
+void irg_watch_finish(irg_watch *watch, irg_peers *peers) {
+  turn self = {watch, peers, peers->judge->last_run};
   if (stands(watch)) describe(&self, change_of(&self), watch->regressed, watch->level.count);
   free(watch->level.items);
   free(watch->aside.items);
