@@ -48,14 +48,16 @@ double irg_robust_deviation(double *values, int count, double centre) {
   return irg_median(values, count) / normal_quartile;
 }
 
+// Newton's method on the logarithm of the tail, which is concave, so it converges from anywhere.
 double irg_normal_limit(double probability) {
-  double low = -40;
-  double high = 40;
-  while (high - low > 1e-7) {
-    double middle = (low + high) / 2;
-    *(erfc(middle * M_SQRT1_2) / 2 > probability ? &low : &high) = middle;
+  double z = 2;
+  for (double step = 1; fabs(step) > 1e-9;) {
+    double tail = erfc(z * M_SQRT1_2) / 2;
+    double density = exp(-z * z / 2) / sqrt(2 * M_PI);
+    step = log(tail / probability) * tail / density;
+    z += step;
   }
-  return low;
+  return z;
 }
 
 // Wallace's approximation.

@@ -13,7 +13,7 @@ double irg_lower_quartile(double *values, int count);
 // overwrites them.
 double irg_robust_deviation(double *values, int count, double centre);
 
-// The z that a standard normal variable exceeds with this probability.
+// The z that a standard normal variable exceeds with this probability, from 1e-30 to 0.999999.
 double irg_normal_limit(double probability);
 
 // Between Student's t with `freedom` degrees of freedom, at least 1, and the z that is as likely.

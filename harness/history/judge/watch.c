@@ -64,21 +64,38 @@ static double step_t(const irg_watch *watch, int begin) {
          irg_noise_between(&watch->noise, level->count - begin, begin);
 }
 
-// Says where the step at about `begin` is and how large, from the values before `end`.
+// A regression may have grown or shrunk since `begin`. This is the first of the values at its
+// present height.
+static int present_height(const turn *self, int begin, int end) {
+  const irg_level *level = &self->watch->level;
+  double latest = level->items[end - 1].value;
+  double limit = short_step_limit(self, 1, 1);
+  if (fabs(latest - irg_level_centre(level, begin, end, reach_of(self))) < limit) return begin;
+  int first = end - 1;
+  while (first > begin && fabs(level->items[first - 1].value - latest) < limit) first--;
+  return first;
+}
+
+// Says where the step at about `begin` is and how large, from the values before `end`. Returns the
+// first at its present height.
 static int describe(const turn *self, irg_change *change, int begin, int end) {
   const irg_watch *watch = self->watch;
   const irg_level *level = &watch->level;
   double before = irg_level_mean(level, 0, begin);
   double after = irg_level_centre(level, begin, end, reach_of(self));
+  // If it has grown since, it is its start that is to be found.
+  double first = level->items[begin].value;
+  if (after > first && first - before >= short_step_limit(self, 1, begin)) after = first;
   irg_step_place place = irg_level_locate(level, end, before, after, watch->noise.deviation);
   change->last_before = level->items[place.best - 1].run;
   change->first_after = level->items[place.best].run;
   change->earliest = level->items[place.earliest - 1].run;
   change->latest = level->items[place.latest].run;
   change->before = irg_from_scale(change->kind, irg_level_mean(level, 0, place.best));
+  int present = present_height(self, place.best, end);
   change->after =
-      irg_from_scale(change->kind, irg_level_centre(level, place.best, end, reach_of(self)));
-  return place.best;
+      irg_from_scale(change->kind, irg_level_centre(level, present, end, reach_of(self)));
+  return present;
 }
 
 static void begin_change(const turn *self, int begin) {
@@ -92,15 +109,14 @@ static void begin_change(const turn *self, int begin) {
   watch->mended = 0;
 }
 
-// Returns the first of the level's values that is after the step.
 static int end_change(const turn *self, irg_change_state state, int end) {
   irg_watch *watch = self->watch;
   irg_change *change = change_of(self);
-  int begin = describe(self, change, watch->regressed, end);
+  int present = describe(self, change, watch->regressed, end);
   change->state = state;
   change->ended = self->run;
   watch->change = -1;
-  return begin;
+  return present;
 }
 
 static void set_least(irg_watch *watch, const irg_judge *judge) {
@@ -129,6 +145,18 @@ static int find_short_step(const turn *self) {
     if (rise >= short_step_limit(self, count, begin)) return begin;
   }
   return 0;
+}
+
+// The same for values of which each is as far below the level as one above it would need to be.
+static int find_short_fall(const turn *self) {
+  const irg_level *level = &self->watch->level;
+  int begin = level->count - IRG_SHORT_STEP;
+  if (begin < 1) return 0;
+  double ceiling = irg_level_mean(level, 0, begin) - short_step_limit(self, 1, begin);
+  for (int i = begin; i < level->count; i++) {
+    if (level->items[i].value > ceiling) return 0;
+  }
+  return begin;
 }
 
 // The gate is keenest on steps that are ten runs old. A younger one that is real will soon be
@@ -173,20 +201,22 @@ static void look_for_step(const turn *self, double deviations) {
   }
   if (begin) {
     begin_change(self, begin);
-  } else if (deviations < 0 && watch->fall > 2 * worth_a_search) {
-    begin = find_long_step(self, -1, IRG_SHORT_STEP, self->peers->z + improvement_margin);
-    if (!begin) return;
-    begin_change(self, begin);
-    restart_level(self, end_change(self, IRG_CHANGE_IMPROVEMENT, watch->level.count));
+    return;
   }
+  begin = deviations < -IRG_SPIKE_Z ? find_short_fall(self) : 0;
+  if (!begin && deviations < 0 && watch->fall > 2 * worth_a_search) {
+    begin = find_long_step(self, -1, IRG_SHORT_STEP, self->peers->z + improvement_margin);
+  }
+  if (!begin) return;
+  begin_change(self, begin);
+  restart_level(self, end_change(self, IRG_CHANGE_IMPROVEMENT, watch->level.count));
 }
 
 // The regression's values leave the level, and those since it looked mended stay.
 static void mend(const turn *self, irg_change_state state) {
   irg_watch *watch = self->watch;
-  int begin = end_change(self, state, watch->mending);
-  irg_level_remove(&watch->level, IRG_MAX(begin, IRG_MIN(watch->regressed, watch->mending)),
-                   watch->mending);
+  end_change(self, state, watch->mending);
+  irg_level_remove(&watch->level, watch->regressed, watch->mending);
   watch->rise = 0;
 }
 
@@ -260,6 +290,11 @@ static void judge_disturbed(const turn *self, const irg_disturbance *disturbance
   double excess = value - usual - short_step_limit(self, 1, usual_count(watch));
   bool is_high = excess >= disturbance->allowance;
   watch->latest_z = NAN;
+  if (stands(watch) && excess < 0 && disturbance->machine->ratio > 1) {
+    // A slow machine can only have added to it, so a low value still speaks for a mend.
+    double step = irg_level_centre(level, watch->regressed, watch->mending, reach_of(self)) - usual;
+    if (value - usual < step / 2) judge_ordinary(self, value);
+  }
   if (stands(watch) && !is_high && watch->rests_on_disturbance) mend(self, IRG_CHANGE_WITHDRAWN);
   if (!stands(watch) && is_high) {
     irg_level_add(level, self->run, value, usual, reach_of(self));

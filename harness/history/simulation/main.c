@@ -10,6 +10,7 @@
 
 static const char usage[] =
     "Usage: irgate_simulate rates TRIALS [MODEL]      the gate's error rates, as a table\n"
+    "       irgate_simulate compare TRIALS            those of a comparison\n"
     "       irgate_simulate write FILE NIGHTS SERIES  a new history, with a few steps in it\n";
 
 static const irg_model models[] = {
@@ -31,6 +32,17 @@ static void print_rates(const irg_model *model, int trials) {
          100 * large.caught, 100 * soon.caught, 100 * small.caught, 100 * small.located,
          100 * small.flickered);
   fflush(stdout);
+}
+
+static void print_comparison_rates(int trials) {
+  puts("| Cases | Timed | Finds a change in itself | Finds 10% in one case |\n|---|---|---|---|");
+  for (int cases = 1; cases <= 100; cases *= 10) {
+    for (int in_turns = 1; in_turns >= 0; in_turns--) {
+      printf("| %d | %s | %.1f%% | %.1f%% |\n", cases, in_turns ? "in turns" : "apart",
+             100 * irg_study_comparison(cases, 0.01, in_turns, 1, trials).mistaken,
+             100 * irg_study_comparison(cases, 0.01, in_turns, 1.1, trials).found);
+    }
+  }
 }
 
 // One series in 100 has a step of 4 to 50%, up or down, and one in 500 starts to fail.
@@ -114,6 +126,11 @@ int main(int argc, char **argv) {
     for (int i = 0; i < IRG_COUNT_OF(models); i++) {
       if (argc == 3 || strcmp(argv[3], models[i].name) == 0) print_rates(&models[i], (int)first);
     }
+    return 0;
+  }
+  if (argc == 3 && strcmp(argv[1], "compare") == 0 &&
+      irg_parse_integer(argv[2], 1, 100000, &first)) {
+    print_comparison_rates((int)first);
     return 0;
   }
   if (argc == 5 && strcmp(argv[1], "write") == 0 && irg_parse_integer(argv[3], 1, 100000, &first) &&

@@ -1,5 +1,9 @@
 #include "history/simulation/study.h"
 
+#include <math.h>
+#include <stdio.h>
+
+#include "history/comparison.h"
 #include "history/gate.h"
 
 enum { HISTORY_NIGHTS = 30, FOLLOWING_NIGHTS = 20 };
@@ -53,4 +57,41 @@ irg_power irg_study_step(const irg_model *model, int trials, double step, int wi
   }
   double some = IRG_MAX(caught, 1);
   return (irg_power){(double)caught / trials, flickered / some, located / some};
+}
+
+static irg_side make_side(irg_random *random, int cases, double noise, int64_t shard, double step) {
+  enum { NAME_BYTES = 16 };
+  irg_side side = {.label = "cpu"};
+  for (int i = 0; i < cases; i++) {
+    char *name = IRG_ARENA_NEW(&side.arena, char, NAME_BYTES);
+    snprintf(name, NAME_BYTES, "%010d", i);
+    double *samples = IRG_ARENA_NEW(&side.arena, double, IRG_MODEL_SAMPLES);
+    irg_model_samples(random, 1e6 * exp(noise * irg_model_normal(random)) * (i ? 1 : step),
+                      samples);
+    irg_entry entry = {name, .backend = "cpu"};
+    IRG_PUSH(entry.observations, (irg_observation){shard, 1, IRG_STATUS_PASS, .samples_ns = samples,
+                                                   IRG_MODEL_SAMPLES});
+    IRG_PUSH(side.entries, entry);
+  }
+  return side;
+}
+
+irg_comparison_rates irg_study_comparison(int cases, double noise, bool in_turns, double step,
+                                          int trials) {
+  int found = 0;
+  int mistaken = 0;
+  for (int trial = 0; trial < trials; trial++) {
+    irg_random random = irg_random_stream(trial, 0);
+    irg_side a = make_side(&random, cases, noise, 1, 1);
+    irg_side b = make_side(&random, cases, noise, in_turns ? 1 : 2, step);
+    irg_comparison comparison = irg_compare_sides(&a, &b, IRG_DEFAULT_LEAST_EFFECT);
+    bool is_found = step > 1 && comparison.pairs.items[0].latency.finding == IRG_WORSE;
+    found += is_found;
+    mistaken += comparison.regressions > is_found || irg_comparison_has(&comparison, IRG_BETTER) ||
+                (step == 1 && irg_comparison_has(&comparison, IRG_WORSE));
+    irg_comparison_free(&comparison);
+    irg_side_free(&a);
+    irg_side_free(&b);
+  }
+  return (irg_comparison_rates){(double)found / trials, (double)mistaken / trials};
 }

@@ -17,4 +17,13 @@ typedef struct {
 // A step in one series after 30 nights.
 irg_power irg_study_step(const irg_model *model, int trials, double step, int within_nights);
 
+// Comparisons of two sides whose cases differ by `noise` between processes, the first of which is
+// `step` times slower in B. Gives the shares of trials that find it, and that find anything else.
+typedef struct {
+  double found, mistaken;
+} irg_comparison_rates;
+
+irg_comparison_rates irg_study_comparison(int cases, double noise, bool in_turns, double step,
+                                          int trials);
+
 #endif

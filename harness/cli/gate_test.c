@@ -1,0 +1,225 @@
+// gate, compare, history accept and history prune, as users run them. Times are set afterwards in
+// the history, so that no test depends on the machine's speed.
+#include "cli/testing/sandbox.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define RUN "run", "s", "--branch", "main", "--no-bench"
+
+static void write_suite(irg_sandbox *box) {
+  irg_write_doubling_case(box, "s/one", 8);
+  irg_write_doubling_case(box, "s/two", 16);
+}
+
+static void sql(irg_sandbox *box, const char *script) { irg_sandbox_sql(box, "irgate.db", script); }
+
+// Every result of a run gets steady times around `ns`.
+static void set_times(irg_sandbox *box, int run, const char *where, int ns) {
+  sql(box, irg_sandbox_format(box,
+                              "UPDATE results SET latency_quartile_ns = %d + shard %% 3 * 1000,"
+                              " samples_ns = json_array(%d, %d + 900, %d + 300, %d + 600, %d * 3) "
+                              "WHERE shard = %d AND series IN (SELECT id FROM series WHERE %s)",
+                              ns, ns, ns, ns, ns, ns, run, where));
+}
+
+static const char *read_file(irg_sandbox *box, const char *path) {
+  irg_text text;
+  irg_error error;
+  assert_ok(irg_file_read(path, &text, &error), error);
+  const char *kept = irg_sandbox_format(box, "%s", text.data);
+  free(text.data);
+  return kept;
+}
+
+// A list of the JSON report, as "s/one status, s/two latency".
+static const char *listed(irg_sandbox *box, const char *key) {
+  const json_t *list = json_object_get(box->report, key);
+  assert_true(json_is_array(list));
+  const char *text = "";
+  for (size_t i = 0; i < json_array_size(list); i++) {
+    const json_t *item = json_array_get(list, i);
+    text = irg_sandbox_format(box, "%s%s%s %s", text, i ? ", " : "",
+                              irg_json_get_text(item, "case"), irg_json_get_text(item, "kind"));
+  }
+  return text;
+}
+
+static void a_wrong_result_fails_each_gate_until_it_is_accepted(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  assert_irgate(box, 0, RUN, "--backend", "faulty", "--commit", "good");
+  assert_irgate(box, 0, "gate", "--json", "-");
+  assert_string_equal(listed(box, "unjudged"), "s/one , s/two ");
+  assert_irgate(box, 1, "gate", "--require-history");
+  for (int i = 0; i < 2; i++) {
+    assert_irgate(box, 1, RUN, "--backend", "faulty:fault=zeros", "--commit", i ? "later" : "bad");
+    assert_irgate(box, 1, "gate", "--json", "-", "--junit", "gate.xml", "--markdown", "gate.md");
+    assert_string_equal(listed(box, "regressions"), "s/one status, s/two status");
+    assert_contains(box->err, "s/one on faulty: pass became fail");
+    assert_contains(box->err, "between run 1 (good) and run 2 (bad)");
+    assert_contains(box->err, "options went from '' to 'fault=zeros'");
+    assert_contains(read_file(box, "gate.xml"), "failures=\"2\"");
+    assert_contains(read_file(box, "gate.md"), "8 of 8 elements differ");
+  }
+  assert_irgate(box, 0, "gate", "--run", "1");
+  assert_irgate(box, 2, "history", "accept", "s/one");
+  assert_contains(box->err, "--reason");
+  assert_irgate(box, 2, "history", "accept", "s/one", "s/tow", "--reason", "known");
+  assert_contains(box->err, "s/tow");
+  assert_irgate(box, 2, "history", "accept", "--all", "--kind", "latency", "--reason", "known");
+  assert_irgate(box, 0, "history", "accept", "s/one", "--reason", "known");
+  assert_irgate(box, 1, "gate", "--json", "-", "--replay");
+  assert_string_equal(listed(box, "regressions"), "s/two status");
+  assert_string_equal(listed(box, "cleared"), "s/one status");
+  assert_int_equal(json_array_size(json_object_get(box->report, "replay")), 3);
+  assert_contains(box->err, "2 of 3 runs fail the gate");
+
+  assert_irgate(box, 0, "history", "prune", "--keep", "1");
+  assert_contains(box->out, "Spared 2 runs");
+  assert_irgate(box, 0, "history", "accept", "s/*", "--reason", "known");
+  assert_irgate(box, 0, "history", "prune", "--keep", "1", "--dry-run");
+  assert_irgate(box, 0, "history", "prune", "--keep", "1", "--before", "2001-01-01");
+  assert_contains(box->out, "Removed 0 runs; 3 left");
+  assert_irgate(box, 0, "history", "prune", "--keep", "1");
+  assert_string_equal(
+      irg_sandbox_sql(box, "irgate.db",
+                      "SELECT DISTINCT run FROM measurements; PRAGMA foreign_key_check"),
+      "3");
+  assert_irgate(box, 0, "gate");
+}
+
+static void a_slow_case_and_a_slow_machine_are_told_apart(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  for (int run = 1; run <= 9; run++) {
+    assert_irgate(box, 0, RUN, "--backend", "reference");
+    set_times(box, run, "true", 1000000);
+  }
+  sql(box, "UPDATE shards SET calibration_ns = 1e7");
+  set_times(box, 9, "case_name = 's/two'", 1300000);
+  assert_irgate(box, 1, "gate", "--json", "-");
+  assert_string_equal(listed(box, "regressions"), "s/two latency");
+  assert_contains(box->err, "from 1.00 ms to 1.30 ms");
+  assert_irgate(box, 0, "gate", "--least-effect", "50%");
+
+  set_times(box, 9, "true", 1300000);
+  sql(box, "UPDATE shards SET calibration_ns = 1.3e7 WHERE id = 9");
+  assert_irgate(box, 0, "gate", "--json", "-");
+  assert_true(irg_json_get_bool(box->report, "slow_machine"));
+  assert_contains(box->err, "Slow machine: the calibration probe took 30% more time");
+}
+
+static void an_incomplete_run_fails(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  assert_irgate(box, 0, RUN);
+  assert_irgate(box, 0, RUN, "--shard", "1/2", "--run-key", "night");
+  assert_irgate(box, 1, "gate", "--json", "-", "--junit", "gate.xml");
+  assert_contains(box->err, "shard 2/2 is missing");
+  assert_string_equal(listed(box, "regressions"), "");
+  assert_contains(read_file(box, "gate.xml"), "failures=\"1\"");
+  assert_irgate(box, 2, RUN, "--shard", "1/2", "--run-key", "night");
+  assert_irgate(box, 0, RUN, "--shard", "2/2", "--run-key", "night");
+  assert_irgate(box, 0, "gate");
+  sql(box, "UPDATE shards SET finished = NULL WHERE number = 2");
+  assert_irgate(box, 1, "gate");
+  assert_contains(box->out, "shard 2/2 is unfinished");
+}
+
+static void compare_takes_backends_runs_and_commits(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  assert_irgate(box, 0, RUN, "--backend", "old=faulty", "--backend", "new=faulty", "--commit",
+                "abcdef1");
+  set_times(box, 1, "true", 1000000);
+  assert_irgate(box, 0, "compare", "old", "new", "--fail-on-regression", "--json", "-");
+  assert_string_equal(irg_json_get_text(box->report, "verdict"), "unchanged");
+  set_times(box, 1, "backend = 'new' AND case_name = 's/two'", 1100000);
+  assert_irgate(box, 1, "compare", "old", "new", "--fail-on-regression", "--json", "-");
+  assert_string_equal(listed(box, "regressions"), "s/two latency");
+  assert_in_range(
+      (int)(1000 * irg_json_get_number(json_object_get(box->report, "latency"), "ratio")), 1048,
+      1049);
+  assert_irgate(box, 0, "compare", "new", "old", "--fail-on-regression", "--json", "-");
+  assert_string_equal(listed(box, "improvements"), "s/two latency");
+
+  assert_irgate(box, 1, "run", "s/one", "--no-bench", "--backend", "other=faulty:fault=nan");
+  assert_irgate(box, 2, "compare", "1", "2");
+  assert_contains(box->err, "in common");
+  assert_int_equal(rename("s/two", "s/three"), 0);
+  assert_irgate(box, 1, RUN, "--backend", "old=faulty:fault=zeros", "--commit", "abcdef2");
+  assert_irgate(box, 0, "compare", "abcdef1", "run:3", "--json", "-", "--markdown", "out.md");
+  assert_string_equal(listed(box, "regressions"), "s/one status, s/two missing");
+  assert_contains(read_file(box, "out.md"), "s/three");
+  assert_irgate(box, 2, "compare", "abcd", "1");
+  assert_contains(box->err, "2 commits start with 'abcd'");
+  assert_irgate(box, 2, "compare", "1", "nobody");
+  assert_contains(box->err, "'nobody' is no run, commit or backend");
+}
+
+static void assert_no_controls(const char *text) { assert_null(strpbrk(text, "\033\007\r")); }
+
+static void users_text_stays_text(void **state) {
+  irg_sandbox *box = *state;
+  const char *nasty = "=cmd|<script>\"'`]]>\033[2J\007\r%s%n";
+  irg_write_doubling_case(box, irg_sandbox_format(box, "s/%s", nasty), 8);
+  assert_irgate(box, 0, RUN, "--backend", "faulty", "--commit", nasty, "--machine", nasty);
+  assert_irgate(box, 1, RUN, "--backend", "faulty:fault=zeros", "--commit", nasty, "--machine",
+                nasty);
+  for (int accepted = 0; accepted < 2; accepted++) {
+    assert_irgate(box, !accepted, "gate", "--replay", "--json", "-", "--junit", "gate.xml",
+                  "--markdown", "gate.md");
+    assert_contains(listed(box, "changes"), "s/=cmd|<script>\"'`]]>\\x1");
+    assert_no_controls(box->err);
+    assert_no_controls(read_file(box, "gate.xml"));
+    assert_no_controls(read_file(box, "gate.md"));
+    assert_null(strstr(read_file(box, "gate.xml"), "<script"));
+    if (accepted) break;
+    assert_contains(read_file(box, "gate.md"), "s/=cmd&#124;\\<script\\>");
+    assert_irgate(box, 0, "history", "accept", "--all", "--reason", nasty);
+    assert_no_controls(box->out);
+  }
+  assert_irgate(box, 0, "compare", "1", "2", "--markdown", "-");
+  assert_no_controls(box->out);
+  assert_no_controls(box->err);
+  assert_contains(box->out, "s/=cmd&#124;\\<script\\>");
+}
+
+static void bad_requests_are_refused_and_change_nothing(void **state) {
+  irg_sandbox *box = *state;
+  assert_irgate(box, 2, "gate");
+  assert_irgate(box, 2, "history", "prune", "--keep", "1");
+  assert_irgate(box, 2, "history", "accept", "--all", "--reason", "none");
+  assert_false(irg_path_exists("irgate.db"));
+  write_suite(box);
+  assert_irgate(box, 0, "run", "s", "--no-bench");
+  assert_irgate(box, 0, "gate");
+  assert_contains(box->out, "the baseline, 'main', has no earlier run");
+  assert_irgate(box, 2, "gate", "--run", "7");
+  assert_contains(box->err, "has no run 7");
+  assert_irgate(box, 2, "gate", "--least-effect", "nan");
+  assert_irgate(box, 2, "gate", "--junit", "./irgate.db");
+  assert_irgate(box, 2, "history", "prune");
+  assert_irgate(box, 2, "history", "prune", "--before", "yesterday");
+  assert_irgate(box, 0, "gate", "--run", "1", "--notify", "nonsense://");
+  assert_contains(box->err, "warning");
+  sql(box, "PRAGMA user_version = 99");
+  assert_irgate(box, 2, "history", "prune", "--keep", "0");
+  assert_irgate(box, 2, "gate");
+  assert_contains(box->err, "newer irgate");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      irg_sandbox_test(a_wrong_result_fails_each_gate_until_it_is_accepted),
+      irg_sandbox_test(a_slow_case_and_a_slow_machine_are_told_apart),
+      irg_sandbox_test(an_incomplete_run_fails),
+      irg_sandbox_test(compare_takes_backends_runs_and_commits),
+      irg_sandbox_test(users_text_stays_text),
+      irg_sandbox_test(bad_requests_are_refused_and_change_nothing),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
