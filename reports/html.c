@@ -1,5 +1,5 @@
-// The data comes in parts. While the page has room they are inside it, so that a small history is
-// one file. The rest are scripts, the only thing that a page opened from a file may load.
+// The data comes in parts. A small history has them inside the page, which is then one file. A
+// large one has them as scripts, the only thing that a page opened from a file may load.
 #include "reports/html.h"
 
 #include <dirent.h>
@@ -13,7 +13,7 @@
 
 extern const unsigned char irg_dashboard_page[];  // From dashboard/embed.cmake.
 
-enum { PART_BYTES = 150000, ROOM_IN_PAGE = 1500000 };
+enum { PART_BYTES = 150000, ROOM_IN_PAGE = 3000000 };
 static const char data_marker[] = "<!--data-->";
 static const char signature[] = "<meta name=\"generator\" content=\"irgate\">";
 
@@ -24,6 +24,7 @@ typedef struct {
   // Part of each file's name, so that a page never reads another's data: not from a browser's
   // cache, and not while it is being replaced.
   char *stamp;
+  bool is_one_file;
   irg_text in_page;
   int *parts;  // Of each series.
 
@@ -57,7 +58,7 @@ static void put_in_page(writer *self, const char *name, const irg_text *json) {
 // Empties `json`.
 static bool put_part(writer *self, const char *name, irg_text *json, irg_error *error) {
   bool ok = true;
-  if (self->in_page.length + json->length <= ROOM_IN_PAGE) {
+  if (self->is_one_file) {
     put_in_page(self, name, json);
   } else {
     char *path = irg_format("%s/irgate-%s-%s.js", self->data_folder, self->stamp, name);
@@ -165,6 +166,16 @@ static bool check_is_ours(const char *path, irg_error *error) {
                   path);
 }
 
+static int64_t estimate_bytes(const irg_past *past) {
+  enum { BYTES_A_SERIES = 800, BYTES_A_POINT = 20 };
+  int64_t bytes = 0;
+  for (int i = 0; i < past->series.count; i++) {
+    int64_t points = past->series.items[i].points.count;
+    if (points) bytes += BYTES_A_SERIES + BYTES_A_POINT * points;
+  }
+  return bytes;
+}
+
 static char *new_stamp(void) {
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
@@ -178,6 +189,7 @@ bool irg_dashboard_write(const char *folder, irg_history *history, const irg_gat
                  .gate = gate,
                  .data_folder = irg_path_join(folder, "data"),
                  .stamp = new_stamp(),
+                 .is_one_file = estimate_bytes(gate->past) <= ROOM_IN_PAGE,
                  .parts = IRG_NEW(int, gate->past->series.count),
                  .programs = json_object()};
   bool may_write = irg_make_directories(folder, error) && check_is_ours(path, error);

@@ -5,8 +5,9 @@
 
 #include "reports/html.h"
 
-// A result's state is its status, except that a pass on an emulator is no pass.
-enum { IRG_STATE_EMULATED = IRG_STATUS_COUNT, IRG_STATE_COUNT };
+// A result's state is its status, except that a pass on an emulator is no pass, and neither is an
+// imported timing, which nobody checked.
+enum { IRG_STATE_EMULATED = IRG_STATUS_COUNT, IRG_STATE_IMPORTED, IRG_STATE_COUNT };
 int irg_point_state(const irg_past *past, const irg_series *series, const irg_point *point);
 
 // A letter for the state of each point from `first` on, a capital if it was unexpected. With

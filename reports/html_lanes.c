@@ -129,7 +129,7 @@ json_t *irg_lanes_json(const irg_past *past, int *out_lanes) {
     const irg_series *series = &past->series.items[i];
     if (series->points.count == 0) continue;
     char *name = irg_format("%s\n%s", series->backend, series->machine);
-    int index = irg_map_get(&by_name, irg_view_of(name));
+    int index = lanes.count ? irg_map_get(&by_name, irg_view_of(name)) : IRG_ABSENT;
     if (index == IRG_ABSENT) {
       index = lanes.count;
       irg_map_put(&by_name, irg_view_of(irg_arena_text(&arena, name, strlen(name))), index);
@@ -137,7 +137,7 @@ json_t *irg_lanes_json(const irg_past *past, int *out_lanes) {
     }
     free(name);
     out_lanes[i] = index;
-    if (index < lanes.count) add_series(&lanes.items[index], past, series);
+    add_series(&lanes.items[index], past, series);
   }
   json_t *list = json_array();
   for (int i = 0; i < lanes.count; i++)

@@ -10,6 +10,7 @@ enum { MOST_EARLIER_FAILURES = 5 };
 
 int irg_point_state(const irg_past *past, const irg_series *series, const irg_point *point) {
   if (point->status != IRG_STATUS_PASS) return point->status;
+  if (!point->program) return IRG_STATE_IMPORTED;
   const irg_backend_record *backend =
       irg_shard_backend(&past->shards.items[point->shard], series->backend);
   return backend && backend->emulated ? IRG_STATE_EMULATED : IRG_STATUS_PASS;

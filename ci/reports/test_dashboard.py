@@ -1,5 +1,6 @@
 """The dashboard, opened from a file in Chromium."""
 
+import json
 import shutil
 import subprocess
 from typing import ClassVar
@@ -61,18 +62,19 @@ class Dashboard(Workspace):
             self.assert_gate_names("suite/sum", "suite/total")
         self.assert_shows(".banner.tone-bad h1", "2 regressions")
 
-        self.irgate("history", "accept", "suite/total", "--reason", "<b>meant</b>")
+        self.show("case?name=suite/total")
+        self.assertEqual(self.run_shown_command(".notices", "'<b>meant</b>'").returncode, 0)
         self.assert_gate_names("suite/sum")
         self.assert_shows(".reason", "<b>meant</b>")
 
         self.browser.follow(".regression h3 a")
         self.assertIn("of 4096 elements", self.browser.texts(".message")[0])
-        again = self.run_shown_command()
+        again = self.run_shown_command(".card")
         self.assertEqual(again.returncode, 1)
         self.assertIn(self.browser.texts(".message")[0].splitlines()[1], again.stdout)
 
-    def run_shown_command(self) -> subprocess.CompletedProcess[str]:
-        command = self.browser.texts(".command pre")[0]
+    def run_shown_command(self, place: str, ending: str = "") -> subprocess.CompletedProcess[str]:
+        command = self.browser.texts(f"{place} .command pre")[0] + ending
         path = {"PATH": f"{PROGRAM.parent}:/usr/bin:/bin"}
         return subprocess.run(
             command,
@@ -92,6 +94,9 @@ class Dashboard(Workspace):
         self.assertEqual(
             link, f"https://example.com/compiler/compare/c{STEP_NIGHT - 1}...c{STEP_NIGHT}"
         )
+
+        trend = float(self.browser.texts(".lane-trend")[0].rstrip("%"))
+        self.assertAlmostEqual(trend, 100 * (1.3**0.5 - 1), delta=2.5)  # One series of two rose.
 
         self.show(STEP_PAGE)
         latency = "main .stack > .card .chart"
@@ -126,6 +131,16 @@ class Dashboard(Workspace):
         for backend in ("emulator", "cross", "lacking"):
             self.show(f"case?name=models/steady&backend={backend}")
             self.assert_shows("main > :not(.siblings) .tone-good, [aria-current] .tone-good")
+
+    def test_an_imported_timing_is_not_a_pass(self) -> None:
+        row = {"name": "BM_gemm", "iterations": 9, "real_time": 2.5, "time_unit": "ms"}
+        (self.folder / "timings.json").write_text(json.dumps({"benchmarks": [row]}))
+        self.irgate("history", "import", "timings.json", "--label", "outside", "--branch", "main")
+        self.report()
+        self.assert_shows(".lane-card .legend", "1imported")
+        self.browser.follow("a.case")
+        self.assertEqual(self.browser.texts(".tile .figure")[0], "2.50 ms")
+        self.assert_shows(".command")
 
     def test_a_first_run_and_a_vanished_case_are_not_green(self) -> None:
         self.write_case("sum", "add")
@@ -216,7 +231,7 @@ class Dashboard(Workspace):
         self.browser.element("#theme").click()
 
     def test_a_large_history_loads_its_parts_or_says_why_not(self) -> None:
-        self.write_nights(12, padding=3000)
+        self.write_nights(12, padding=4000)
         self.report()
         late_case = "case?name=padding/2500"
         self.show(late_case)

@@ -9,7 +9,9 @@ function linearTicks(low, high, wanted) {
   const decade = 10 ** Math.floor(Math.log10(rough));
   const step = decade * [1, 2, 5, 10].find((factor) => factor * decade >= 0.8 * rough);
   const first = Math.ceil(low / step);
-  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
+  const length = Math.floor(high / step) - first + 1;
+  if (length < 2 && wanted < 10) return linearTicks(low, high, wanted + 1);
+  return Array.from({ length }, (_, i) => (first + i) * step);
 }
 
 // Logarithmic for values that span decades. It spans at least 4%, so that no wobble looks a cliff.
@@ -19,11 +21,13 @@ function valueScale(values, top, bottom) {
   const isLogarithmic = low > 0 && high / low > 100;
   const warp = isLogarithmic ? Math.log10 : (value) => value;
   const floor = low >= 0 && !isLogarithmic ? 0 : -Infinity;
-  const pad = Math.max(0.1 * (warp(high) - warp(low)), isLogarithmic ? 0 : 0.02 * Math.abs(high)) || 1;
+  const pad =
+    Math.max(0.1 * (warp(high) - warp(low)), isLogarithmic ? 0 : 0.02 * Math.abs(high)) || 1;
   [low, high] = [Math.max(warp(low) - pad, floor), warp(high) + pad];
   const ticks = linearTicks(low, high, Math.max((bottom - top) / 38, 3));
   return {
-    y: (value) => bottom - (bottom - top) * Math.min(Math.max((warp(value) - low) / (high - low), 0), 1),
+    y: (value) =>
+      bottom - (bottom - top) * Math.min(Math.max((warp(value) - low) / (high - low), 0), 1),
     ticks: isLogarithmic ? ticks.filter(Number.isInteger).map((tick) => 10 ** tick) : ticks,
   };
 }
@@ -38,15 +42,24 @@ function tickLabels(ticks, format) {
 
 function runAxis({ from, to, x, left, right, bottom }) {
   const days = (runs[to].date - runs[from].date) / 864e5;
-  const label = (run) => (days < 2 ? `#${run.id}` : days > 400 ? formatDate(run.date) : formatDay(run.date));
+  const label = (run) =>
+    days < 2 ? `#${run.id}` : days > 400 ? formatDate(run.date) : formatDay(run.date);
   const stride = Math.ceil((to - from + 1) / Math.max((right - left) / 90, 1));
   const ticks = [];
   for (let index = to; index >= from; index -= stride) {
     const text = label(runs[index]);
     const half = (text.length * CHARACTER_WIDTH) / 2;
-    ticks.push(svg("text.tick", {
-      x: Math.min(x(index), right + MARGIN.right - half), y: bottom + 17, "text-anchor": "middle",
-    }, text));
+    ticks.push(
+      svg(
+        "text.tick",
+        {
+          x: Math.min(x(index), right + MARGIN.right - half),
+          y: bottom + 17,
+          "text-anchor": "middle",
+        },
+        text,
+      ),
+    );
   }
   return ticks;
 }
@@ -65,8 +78,11 @@ function stretches(points, holds) {
 
 function bandShapes(points, { x, y, step }) {
   return stretches(points, (point) => point.high >= point.low).map((stretch) => {
-    const edge = (name) => stretch.flatMap((point) =>
-      [[x(point.run) - step / 2, y(point[name])], [x(point.run) + step / 2, y(point[name])]]);
+    const edge = (name) =>
+      stretch.flatMap((point) => [
+        [x(point.run) - step / 2, y(point[name])],
+        [x(point.run) + step / 2, y(point[name])],
+      ]);
     return [
       svg("path.band", { d: `M${coordinates([...edge("high"), ...edge("low").reverse()])}Z` }),
       svg("path.usual", { d: `M${coordinates(edge("usual"))}` }),
@@ -80,15 +96,34 @@ function lineShapes({ points, colour }, { x, y, step, top, bottom }) {
     stretch.map((point) => {
       const isOver = point.value > point.high;
       const isShown = isOver || step >= 16 || stretch.length === 1 || point === points.at(-1);
-      return isShown && svg("circle.dot", { class: isOver && "over", cx: x(point.run), cy: y(point.value), r: isOver && step >= 6 ? 3.5 : 2.75 });
+      return (
+        isShown &&
+        svg("circle.dot", {
+          class: isOver && "over",
+          cx: x(point.run),
+          cy: y(point.value),
+          r: isOver && step >= 6 ? 3.5 : 2.75,
+        })
+      );
     }),
   ]);
-  const failures = points.filter((point) => point.state && point.state.rank < stateNamed("weak").rank);
-  return svg("g", { class: colour },
-    failures.map(({ run, state }) => svg("rect.failure", {
-      class: `tone-${state.tone}`, x: x(run) - step / 2, width: step, y: top, height: bottom - top,
-    })),
-    shapes);
+  const failures = points.filter(
+    (point) => point.state && point.state.rank < stateNamed("weak").rank,
+  );
+  return svg(
+    "g",
+    { class: colour },
+    failures.map(({ run, state }) =>
+      svg("rect.failure", {
+        class: `tone-${state.tone}`,
+        x: x(run) - step / 2,
+        width: step,
+        y: top,
+        height: bottom - top,
+      }),
+    ),
+    shapes,
+  );
 }
 
 // A marker stands between its run and the one before, unless it `isOnRun`. One that is `vague` has
@@ -103,17 +138,29 @@ function markerShapes(markers, { x, step, top, bottom, left, right }) {
     const hasRoom = taken.every((other) => Math.abs(other.middle - middle) >= other.half + half);
     if (hasRoom) taken.push({ middle, half });
     const start = vague && Math.max(x(vague[0]), left);
-    return svg("g.marker", { class: tone ? `tone-${tone}` : "version" },
-      vague && svg("rect", { x: start, width: Math.min(x(vague[1]), right) - start, y: top, height: bottom - top }),
+    return svg(
+      "g.marker",
+      { class: tone ? `tone-${tone}` : "version" },
+      vague &&
+        svg("rect", {
+          x: start,
+          width: Math.min(x(vague[1]), right) - start,
+          y: top,
+          height: bottom - top,
+        }),
       svg("line", { x1: at, x2: at, y1: top - 4, y2: bottom }),
-      hasRoom && svg("text", { x: middle, y: top - 9, "text-anchor": "middle" }, text));
+      hasRoom && svg("text", { x: middle, y: top - 9, "text-anchor": "middle" }, text),
+    );
   });
 }
 
 function runHeading(run) {
-  return html(".tip-heading",
-    html("strong", `Run ${run.id}`), run.commit && html("code", shortCommit(run.commit)),
-    html("span.muted", formatTime(run.date)));
+  return html(
+    ".tip-heading",
+    html("strong", `Run ${run.id}`),
+    run.commit && html("code", shortCommit(run.commit)),
+    html("span.muted", formatTime(run.date)),
+  );
 }
 
 function readout(index, { lines, markers, format }) {
@@ -121,17 +168,24 @@ function readout(index, { lines, markers, format }) {
     const point = points.find((each) => each.run === index);
     if (!point) return null;
     return [
-      html(".tip-row", html("i.swatch", { class: colour }), html("span", lane.name),
+      html(
+        ".tip-row",
+        html("i.swatch", { class: colour }),
+        html("span", lane.name),
         point.state && point.state !== PASS && statePill(point),
-        html("strong", Number.isNaN(point.value) ? "not measured" : format(point.value, 4))),
+        html("strong", Number.isNaN(point.value) ? "not measured" : format(point.value, 4)),
+      ),
       point.high >= point.low &&
         html(".muted", `Usual ${format(point.usual)}, limit ${format(point.high)}`),
       lines.length === 1 && html(".muted", buildAt(lane, runs[index])?.version),
     ];
   });
   const notes = markers.filter((marker) => marker.run === index);
-  return [runHeading(runs[index]), rows,
-    notes.map(({ note, tone }) => html(".tip-note", { class: tone && `tone-${tone}` }, note))];
+  return [
+    runHeading(runs[index]),
+    rows,
+    notes.map(({ note, tone }) => html(".tip-note", { class: tone && `tone-${tone}` }, note)),
+  ];
 }
 
 // Pointing, or the arrow keys, read a run out; dragging zooms.
@@ -152,7 +206,10 @@ function addCursor(canvas, frame, options) {
     showTooltip(box.left + x(current), clientY ?? box.top + top, readout(current, options));
   };
   const follow = (event) =>
-    moveTo(from + Math.floor((event.clientX - canvas.getBoundingClientRect().left - left) / step), event.clientY);
+    moveTo(
+      from + Math.floor((event.clientX - canvas.getBoundingClientRect().left - left) / step),
+      event.clientY,
+    );
   const leave = () => {
     anchor = null;
     rule.setAttribute("visibility", "hidden");
@@ -189,19 +246,45 @@ function drawChart(width, options) {
 
   // A young series' band is wide, and must not flatten its line.
   const [usualLow, usualHigh] = ["low", "high"].map((edge) =>
-    points.map((point) => point[edge]).filter(Number.isFinite).sort((a, b) => a - b));
+    points
+      .map((point) => point[edge])
+      .filter(Number.isFinite)
+      .sort((a, b) => a - b),
+  );
   const bandEdges = [usualLow[usualLow.length >> 2], usualHigh.at(-1 - (usualHigh.length >> 2))];
   const [top, bottom] = [MARGIN.top, height - MARGIN.bottom];
-  const { y, ticks: allTicks } = valueScale([...values, ...bandEdges.filter((edge) => edge > 0)], top, bottom);
+  const { y, ticks: allTicks } = valueScale(
+    [...values, ...bandEdges.filter((edge) => edge > 0)],
+    top,
+    bottom,
+  );
   const ticks = options.wholeNumbers ? allTicks.filter(Number.isInteger) : allTicks;
   const labels = tickLabels(ticks, format);
   const left = 12 + CHARACTER_WIDTH * Math.max(7, ...labels.map((label) => label.length));
   const right = width - MARGIN.right;
   const step = (right - left) / (to - from + 1);
-  const frame = { from, to, top, bottom, left, right, step, y, x: (run) => left + (run - from + 0.5) * step };
+  const frame = {
+    from,
+    to,
+    top,
+    bottom,
+    left,
+    right,
+    step,
+    y,
+    x: (run) => left + (run - from + 0.5) * step,
+  };
   const markers = options.markers.filter((marker) => isShown(marker) && marker.run > from);
 
-  const canvas = svg("svg", { width, height, role: "img", tabindex: 0, "aria-label": `${title}, by run. The arrow keys read out each run.` },
+  const canvas = svg(
+    "svg",
+    {
+      width,
+      height,
+      role: "img",
+      tabindex: 0,
+      "aria-label": `${title}, by run. The arrow keys read out each run.`,
+    },
     ticks.map((tick, i) => [
       svg("line.grid", { x1: left, x2: right, y1: y(tick), y2: y(tick) }),
       svg("text.tick", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, labels[i]),
@@ -209,9 +292,13 @@ function drawChart(width, options) {
     svg("line.axis", { x1: left, x2: right, y1: bottom, y2: bottom }),
     runAxis(frame),
     lines.map((line) => svg("g", { class: line.colour }, bandShapes(line.points, frame))),
-    limit && y(limit) > top && y(limit) < bottom && svg("line.limit", { x1: left, x2: right, y1: y(limit), y2: y(limit) }),
+    limit &&
+      y(limit) > top &&
+      y(limit) < bottom &&
+      svg("line.limit", { x1: left, x2: right, y1: y(limit), y2: y(limit) }),
     markerShapes(markers, frame),
-    lines.map((line) => lineShapes(line, frame)));
+    lines.map((line) => lineShapes(line, frame)),
+  );
   addCursor(canvas, frame, { ...options, lines, markers });
   return canvas;
 }
@@ -222,7 +309,8 @@ function chart(options) {
   const complete = { height: 240, markers: [], ...options };
   const holder = html(".chart", { style: `height: ${complete.height}px` });
   holder.draw = () => {
-    if (holder.isConnected) fill(holder, holder.clientWidth > 0 && drawChart(holder.clientWidth, complete));
+    if (holder.isConnected)
+      fill(holder, holder.clientWidth > 0 && drawChart(holder.clientWidth, complete));
     else chartSizes.unobserve(holder);
   };
   chartSizes.observe(holder);
@@ -239,9 +327,15 @@ function sparkline(values, tone, width = 96, height = 24) {
     3 + ((width - 6) * i) / (values.length - 1),
     height / 2 - ((height - 6) * (value - (low + high) / 2)) / span,
   ];
-  const parts = stretches(values.map((value, i) => ({ value, i })), ({ value }) => value > 0);
+  const parts = stretches(
+    values.map((value, i) => ({ value, i })),
+    ({ value }) => value > 0,
+  );
   const [cx, cy] = place(parts.at(-1).at(-1));
-  return svg("svg.sparkline", { class: tone, width, height, "aria-hidden": "true" },
+  return svg(
+    "svg.sparkline",
+    { class: tone, width, height, "aria-hidden": "true" },
     svg("path", { d: parts.map((part) => `M${coordinates(part.map(place))}h0`).join("") }),
-    svg("circle", { cx, cy, r: 2.25 }));
+    svg("circle", { cx, cy, r: 2.25 }),
+  );
 }

@@ -4,24 +4,25 @@ set(scripts dom format model route chart widgets findings
             pages/overview pages/cases pages/case pages/conformance pages/trends pages/changes
             pages/runs main)
 list(TRANSFORM scripts REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/\\0.js")
+set(styles theme layout widgets pages charts narrow)
+list(TRANSFORM styles REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/styles/\\0.css")
 set(page_file ${CMAKE_CURRENT_LIST_DIR}/page.html)
-set(style_file ${CMAKE_CURRENT_LIST_DIR}/style.css)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/dashboard_page.c)
   add_custom_command(OUTPUT ${output} COMMENT "Embedding the dashboard"
                      COMMAND ${CMAKE_COMMAND} -Doutput=${output} -P ${CMAKE_CURRENT_LIST_FILE}
-                     DEPENDS ${CMAKE_CURRENT_LIST_FILE} ${page_file} ${style_file} ${scripts})
+                     DEPENDS ${CMAKE_CURRENT_LIST_FILE} ${page_file} ${styles} ${scripts})
   target_sources(irgate_reports PRIVATE ${output})
   return()
 endif()
 
-set(script "")
-foreach(file ${scripts})
-  file(READ ${file} text)
-  string(APPEND script "${text}\n")
+foreach(kind script style)
+  foreach(file ${${kind}s})
+    file(READ ${file} text)
+    string(APPEND ${kind} "${text}\n")
+  endforeach()
 endforeach()
-file(READ ${style_file} style)
 file(READ ${page_file} page)
 string(CONFIGURE "${page}" page @ONLY)
 

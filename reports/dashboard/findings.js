@@ -15,28 +15,36 @@ const isMeasured = (change) => change.kind !== "status" && change.kind !== "miss
 // "+15.2%", or the status that it came to.
 function changeSize(change) {
   if (change.kind === "missing") return "missing";
-  if (change.kind === "status") return change.statusAfter === change.statusBefore ? "emulated" : change.statusAfter;
+  if (change.kind === "status")
+    return change.statusAfter === change.statusBefore ? "emulated" : change.statusAfter;
   const { before, after } = change;
-  return before > 0 && after > 0 ? formatRatio(after / before) : measureOf(change).format(after ?? Infinity);
+  return before > 0 && after > 0
+    ? formatRatio(after / before)
+    : measureOf(change).format(after ?? Infinity);
 }
 
 function shiftPhrase({ ratio, machine, lasting }) {
   const size = formatRatio(Math.max(ratio, 1 / ratio)).replace("+", "");
-  return `The machine ${machine} was ${size} ${ratio > 1 ? "slower" : "faster"} than usual` +
-    (lasting ? ", and has stayed so." : ".");
+  return (
+    `The machine ${machine} was ${size} ${ratio > 1 ? "slower" : "faster"} than usual` +
+    (lasting ? ", and has stayed so." : ".")
+  );
 }
 
 // Newest first, since those get the labels when there is no room for all.
 function versionMarkers(lane) {
-  return lane.versions.slice(1).map((build, i) => {
-    const earlier = lane.versions[i];
-    const isUpgrade = build.version !== earlier.version;
-    return {
-      run: build.run,
-      label: isUpgrade ? build.version : "new options",
-      note: `${lane.name}: ${isUpgrade ? `${earlier.version} → ${build.version}` : `now ${backendSpec(lane, build)}`}`,
-    };
-  }).reverse();
+  return lane.versions
+    .slice(1)
+    .map((build, i) => {
+      const earlier = lane.versions[i];
+      const isUpgrade = build.version !== earlier.version;
+      return {
+        run: build.run,
+        label: isUpgrade ? build.version : "new options",
+        note: `${lane.name}: ${isUpgrade ? `${earlier.version} → ${build.version}` : `now ${backendSpec(lane, build)}`}`,
+      };
+    })
+    .reverse();
 }
 
 function backendSpec(lane, { kind, options }) {
@@ -47,7 +55,9 @@ function changeMarker(change) {
   const { words, tone } = CHANGE_STATES[change.state];
   return {
     run: change.firstAfter,
-    label: changeSize(change) + (change.state === "standing" || change.state === "improvement" ? "" : ` ${words}`),
+    label:
+      changeSize(change) +
+      (change.state === "standing" || change.state === "improvement" ? "" : ` ${words}`),
     tone: change.state === "mended" ? "warn" : tone,
     note: `${capitalized(words)}: ${change.phrase}`,
     vague: change.latest - change.earliest > 1 && [change.earliest, change.latest],
@@ -59,7 +69,12 @@ function shiftMarkers(chosenLanes, kind) {
   if (kind !== "latency" && kind !== "compile_time") return [];
   return summary.shifts
     .filter(({ machine }) => chosenLanes.some((lane) => lane.machine === machine))
-    .map((shift) => ({ run: shift.run, label: `${shift.ratio > 1 ? "slow" : "fast"} machine`, note: shiftPhrase(shift), isOnRun: true }));
+    .map((shift) => ({
+      run: shift.run,
+      label: `${shift.ratio > 1 ? "slow" : "fast"} machine`,
+      note: shiftPhrase(shift),
+      isOnRun: true,
+    }));
 }
 
 const isOfTrack = (track) => (other) => other.kind === track.kind && other.metric === track.metric;
@@ -87,10 +102,14 @@ function trackChart({ series, changes, rebases }, track, options) {
 
 function chartKey() {
   const entry = (name, words) => html("span", html("i.key", { class: name }), words);
-  return html(".legend.chart-key",
-    entry("key-band", "noise band"), entry("key-over", "over the limit"),
-    entry("key-change", "change point"), entry("key-version", "new version"),
-    html("span.hint", "Drag to zoom"));
+  return html(
+    ".legend.chart-key",
+    entry("key-band", "noise band"),
+    entry("key-over", "over the limit"),
+    entry("key-change", "change point"),
+    entry("key-version", "new version"),
+    html("span.hint", "Drag to zoom"),
+  );
 }
 
 function changeColumns({ withCase }) {
@@ -98,12 +117,23 @@ function changeColumns({ withCase }) {
     { title: "State", cell: changePill },
     withCase && { title: "Case", class: "name", cell: ({ series }) => caseLink(series) },
     withCase && { title: "Backend", cell: ({ series }) => laneLabel(series.lane) },
-    { title: "Change", class: "words", cell: (change) => [capitalized(change.phrase), change.reason && html(".reason", change.reason)] },
+    {
+      title: "Change",
+      class: "words",
+      cell: (change) => [
+        capitalized(change.phrase),
+        change.reason && html(".reason", change.reason),
+      ],
+    },
     { title: "Where", cell: changeRange },
     {
       title: "When",
-      cell: ({ firstAfter, ended, state }) => html("span.muted", formatDay(runs[firstAfter].date),
-        state !== "improvement" && ended > firstAfter && ` to ${formatDay(runs[ended].date)}`),
+      cell: ({ firstAfter, ended, state }) =>
+        html(
+          "span.muted",
+          formatDay(runs[firstAfter].date),
+          state !== "improvement" && ended > firstAfter && ` to ${formatDay(runs[ended].date)}`,
+        ),
     },
   ].filter(Boolean);
 }
@@ -112,13 +142,21 @@ function changeColumns({ withCase }) {
 function trendChart(chosenLanes, kind, options) {
   const lines = chosenLanes.map((lane) => {
     const points = trendOf(lane, kind).filter(({ run }) => run >= options.from);
-    return { lane, colour: lane.colour, points: points.map(({ run, value }) => ({ run, value: value / points[0].value })) };
+    return {
+      lane,
+      colour: lane.colour,
+      points: points.map(({ run, value }) => ({ run, value: value / points[0].value })),
+    };
   });
   return chart({
-    title: MEASURES[kind].title, format: formatRatio, lines,
-    markers: [...shiftMarkers(chosenLanes, kind), ...shownVersions(chosenLanes, options)], ...options,
+    title: MEASURES[kind].title,
+    format: formatRatio,
+    lines,
+    markers: [...shiftMarkers(chosenLanes, kind), ...shownVersions(chosenLanes, options)],
+    ...options,
   });
 }
 
-const timedLanes = (chosenLanes, kind) => chosenLanes.filter((lane) => trendOf(lane, kind).length > 1);
+const timedLanes = (chosenLanes, kind) =>
+  chosenLanes.filter((lane) => trendOf(lane, kind).length > 1);
 const laneLegend = (chosenLanes) => html(".legend", chosenLanes.map(laneLabel));

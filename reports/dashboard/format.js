@@ -35,7 +35,11 @@ function formatRatio(ratio, digits = 3) {
 }
 
 const MEASURES = {
-  latency: { title: "Latency", note: "lower quartile of each run's samples", format: formatDuration },
+  latency: {
+    title: "Latency",
+    note: "lower quartile of each run's samples",
+    format: formatDuration,
+  },
   accuracy: { title: "Error", note: "share of the tolerance used", format: formatShare, limit: 1 },
   compile_time: { title: "Compile time", format: formatDuration },
   memory: { title: "Peak memory", format: formatBytes },
@@ -46,7 +50,10 @@ function measureOf({ kind, metric }) {
   if (kind !== "metric") return MEASURES[kind];
   if (metric.endsWith("_bytes")) return { title: metric, format: formatBytes };
   if (metric.endsWith("_ns")) return { title: metric, format: formatDuration };
-  return { title: metric, format: (value, digits) => significant(value, digits).replace(/\.0+$/, "") };
+  return {
+    title: metric,
+    format: (value, digits) => significant(value, digits).replace(/\.0+$/, ""),
+  };
 }
 
 // Times are UTC, as in the terminal, so that a shared link reads the same to everyone.

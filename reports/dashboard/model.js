@@ -11,13 +11,14 @@ const STATES = [
   { name: "compiled", tone: "compiled", glyph: "c", meaning: "compiled, but not run" },
   { name: "pass", tone: "good", glyph: "", meaning: "it matched, on hardware" },
   { name: "emulated", tone: "emulated", glyph: "≈", meaning: "it matched on an emulator only" },
+  { name: "imported", tone: "imported", glyph: "i", meaning: "timed elsewhere, and not checked" },
 ];
 const MISSING = { name: "missing", tone: "bad", glyph: "?", meaning: "the case vanished" };
 const RETIRED = { name: "retired", tone: "idle", glyph: "", meaning: "the case was removed" };
-const WORST_FIRST = [MISSING, ...STATES.slice(0, 7), STATES[8], STATES[7], RETIRED];
+const PASS = STATES.find((state) => state.name === "pass");
+const WORST_FIRST = [MISSING, ...STATES.filter((state) => state !== PASS), PASS, RETIRED];
 WORST_FIRST.forEach((state, rank) => (state.rank = rank));
 const stateNamed = (name) => WORST_FIRST.find((state) => state.name === name);
-const PASS = stateNamed("pass");
 const fallsShort = (state) => state.rank < stateNamed("compiled").rank;
 const LINE_COLOURS = 8;
 
@@ -50,28 +51,41 @@ function receivePart(name, value) {
 
 function loadPart(name) {
   if (!partPromises.has(name)) {
-    partPromises.set(name, new Promise((resolve, reject) => {
-      const value = partInPage(name);
-      if (value) return resolve(value);
-      const src = `data/irgate-${summary.stamp}-${name}.js`;
-      const fail = () => reject(new Error(
-        `Cannot load ${src}. Keep the data folder beside this page, or reload for a newer report.`));
-      partResolvers.set(name, resolve);
-      // A script that is cut short loads without calling back.
-      document.head.append(html("script", { src, onerror: fail, onload: fail }));
-    }));
+    partPromises.set(
+      name,
+      new Promise((resolve, reject) => {
+        const value = partInPage(name);
+        if (value) return resolve(value);
+        const src = `data/irgate-${summary.stamp}-${name}.js`;
+        const fail = () =>
+          reject(
+            new Error(
+              `Cannot load ${src}. Keep the data folder beside this page, or reload for a newer report.`,
+            ),
+          );
+        partResolvers.set(name, resolve);
+        // A script that is cut short loads without calling back.
+        document.head.append(html("script", { src, onerror: fail, onload: fail }));
+      }),
+    );
   }
   return partPromises.get(name);
 }
 
-const runs = summary.runs.map((run, index) =>
-  ({ ...run, index, date: new Date(run.time), lanes: [], shifts: [] }));
+const runs = summary.runs.map((run, index) => ({
+  ...run,
+  index,
+  date: new Date(run.time),
+  lanes: [],
+  shifts: [],
+}));
 const lastRun = runs.at(-1);
 for (const shift of summary.shifts) runs[shift.run].shifts.push(shift);
 
 const lanes = summary.lanes.map((lane) => ({ ...lane, series: [] }));
-const lanesByName = [...lanes].sort((a, b) =>
-  a.backend.localeCompare(b.backend) || a.machine.localeCompare(b.machine));
+const lanesByName = [...lanes].sort(
+  (a, b) => a.backend.localeCompare(b.backend) || a.machine.localeCompare(b.machine),
+);
 lanesByName.forEach((lane, position) => {
   const isAlone = lanes.every((other) => other === lane || other.backend !== lane.backend);
   lane.name = isAlone ? lane.backend : `${lane.backend} on ${lane.machine}`;
@@ -86,7 +100,14 @@ function seriesOf([name, laneIndex, part, run, letters, spark, figures], index) 
   const [usual, accuracy, compile_time, memory] = unpack(figures);
   const latencies = unpack(spark);
   return {
-    index, name, letters, latencies, usual, accuracy, compile_time, memory,
+    index,
+    name,
+    letters,
+    latencies,
+    usual,
+    accuracy,
+    compile_time,
+    memory,
     ...outcomeOf(letters.at(-1)),
     lane: lanes[laneIndex],
     part: String(part),
@@ -108,7 +129,8 @@ for (const change of standing) {
   change.series.regressions.push(change);
   if (change.kind === "missing") Object.assign(change.series, { state: MISSING, expected: false });
 }
-for (const index of summary.retired) Object.assign(seriesByIndex[index], { state: RETIRED, expected: true });
+for (const index of summary.retired)
+  Object.assign(seriesByIndex[index], { state: RETIRED, expected: true });
 const liveSeries = allSeries.filter((series) => series.state !== RETIRED);
 for (const series of liveSeries) series.lane.series.push(series);
 
@@ -146,7 +168,8 @@ function trackOf({ kind, metric, values, bands }, results) {
 async function loadHistory(series) {
   const data = (await loadPart(series.part)).find((each) => each.series === series.index);
   const results = [...data.states].flatMap((letter, i) =>
-    (letter === "." ? [] : { run: data.firstRun + i, ...outcomeOf(letter) }));
+    letter === "." ? [] : { run: data.firstRun + i, ...outcomeOf(letter) },
+  );
   return {
     series,
     results,
@@ -162,8 +185,9 @@ let usesPromise = null;
 function loadUses() {
   usesPromise ??= loadPart("programs").then((programs) => {
     for (const [ops, indices] of Object.entries(programs)) {
-      const uses = Object.entries(JSON.parse(ops))
-        .flatMap(([op, types]) => types.map((type) => ({ op, type })));
+      const uses = Object.entries(JSON.parse(ops)).flatMap(([op, types]) =>
+        types.map((type) => ({ op, type })),
+      );
       for (const index of indices) seriesByIndex[index].uses = uses;
     }
   });
@@ -172,13 +196,19 @@ function loadUses() {
 
 // Every word of the query must be in the name, in any case. `*` is any text, and `-word` excludes.
 function matcher(query) {
-  const terms = query.toLowerCase().split(/\s+/).filter(Boolean).map((word) => {
-    const excludes = word.length > 1 && word[0] === "-";
-    return { excludes, pieces: word.slice(excludes ? 1 : 0).split("*") };
-  });
+  const terms = query
+    .toLowerCase()
+    .split(/\s+/)
+    .filter(Boolean)
+    .map((word) => {
+      const excludes = word.length > 1 && word[0] === "-";
+      return { excludes, pieces: word.slice(excludes ? 1 : 0).split("*") };
+    });
   const holds = (text, pieces) => {
     let at = 0;
-    return pieces.every((piece) => (at = text.indexOf(piece, at)) >= 0 && (at += piece.length, true));
+    return pieces.every(
+      (piece) => (at = text.indexOf(piece, at)) >= 0 && ((at += piece.length), true),
+    );
   };
   return (series) => {
     const text = `${series.name} ${series.lane.name}`.toLowerCase();

@@ -2,8 +2,9 @@
 // still holds in tomorrow's report: #/cases?q=dot&backend=cpu.
 
 function href(page, parameters = {}) {
-  const query = String(new URLSearchParams(
-    Object.entries(parameters).filter(([, value]) => isPresent(value))));
+  const query = String(
+    new URLSearchParams(Object.entries(parameters).filter(([, value]) => isPresent(value))),
+  );
   return `#/${page}${query && `?${query}`}`;
 }
 
@@ -44,5 +45,8 @@ function chosenRange() {
   const ends = text.split("-").map((id) => runs.findIndex((run) => run.id === Number(id)));
   if (ends.length === 2 && ends[0] >= 0 && ends[0] < ends[1]) return { from: ends[0], to: ends[1] };
   const count = text === "all" ? runs.length : Math.floor(Number(text));
-  return { from: Math.max(runs.length - (count > 0 ? count : DEFAULT_RANGE), 0), to: lastRun.index };
+  return {
+    from: Math.max(runs.length - (count > 0 ? count : DEFAULT_RANGE), 0),
+    to: lastRun.index,
+  };
 }

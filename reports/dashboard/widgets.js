@@ -6,12 +6,28 @@ const pill = (tone, ...text) => html("span.pill", { class: `tone-${tone}` }, tex
 function statePill({ state, expected }) {
   if (!expected && !fallsShort(state)) return pill("bad", `unexpected ${state.name}`);
   const isExcused = expected && fallsShort(state);
-  return html("span.pill", { class: `tone-${state.tone}`, title: capitalized(state.meaning), "data-excused": isExcused },
-    state.name, isExcused && html("span.muted", " expected"));
+  return html(
+    "span.pill",
+    { class: `tone-${state.tone}`, title: capitalized(state.meaning), "data-excused": isExcused },
+    state.name,
+    isExcused && html("span.muted", " expected"),
+  );
 }
 
+const seriesPills = (series) =>
+  html(
+    "span.pills",
+    statePill(series),
+    series.regressions.some(isMeasured) && pill("bad", "regressed"),
+  );
+
 function laneLabel(lane) {
-  return html("span.lane", { title: lane.machine }, html("i.swatch", { class: lane.colour }), lane.name);
+  return html(
+    "span.lane",
+    { title: lane.machine },
+    html("i.swatch", { class: lane.colour }),
+    lane.name,
+  );
 }
 
 // The folder is dimmed, and a long name may break after each slash.
@@ -29,8 +45,13 @@ function repositoryLink(path, content) {
 }
 
 function commitLabel({ commit }) {
-  return commit && repositoryLink(`commit/${encodeURIComponent(commit)}`,
-    html("code", { title: commit }, shortCommit(commit)));
+  return (
+    commit &&
+    repositoryLink(
+      `commit/${encodeURIComponent(commit)}`,
+      html("code", { title: commit }, shortCommit(commit)),
+    )
+  );
 }
 
 // The commits between which a change lies, or the runs if commits do not tell them apart.
@@ -41,34 +62,66 @@ function changeRange({ earliest, latest }) {
     return `between runs ${before.id} and ${after.id}`;
   }
   const ends = [before.commit, after.commit];
-  return repositoryLink(`compare/${ends.map(encodeURIComponent).join("...")}`,
-    html("code", { title: `After run ${before.id}, by run ${after.id}` }, ends.map(shortCommit).join("..")));
+  return repositoryLink(
+    `compare/${ends.map(encodeURIComponent).join("...")}`,
+    html(
+      "code",
+      { title: `After run ${before.id}, by run ${after.id}` },
+      ends.map(shortCommit).join(".."),
+    ),
+  );
 }
 
 function stateBar(counts) {
   const words = [...counts].map(([state, count]) => `${formatCount(count)} ${state.name}`);
-  return html(".state-bar", { role: "img", "aria-label": words.join(", "), title: words.join(", ") },
-    [...counts].reverse().map(([state, count]) =>
-      html("i", { class: `tone-${state.tone}`, style: `flex-grow: ${count}` })));
+  return html(
+    ".state-bar",
+    { role: "img", "aria-label": words.join(", "), title: words.join(", ") },
+    [...counts]
+      .reverse()
+      .map(([state, count]) =>
+        html("i", { class: `tone-${state.tone}`, style: `flex-grow: ${count}` }),
+      ),
+  );
 }
 
 function stateLegend(counts, parameters) {
-  return html(".legend", [...counts].reverse().map(([state, count]) =>
-    html(parameters ? "a" : "span", {
-      href: parameters && href("cases", { ...parameters, status: state.name }),
-      title: capitalized(state.meaning),
-    }, html("i.swatch", { class: `tone-${state.tone}` }), html("b", formatCount(count)), state.name)));
+  return html(
+    ".legend",
+    [...counts].reverse().map(([state, count]) =>
+      html(
+        parameters ? "a" : "span",
+        {
+          href: parameters && href("cases", { ...parameters, status: state.name }),
+          title: capitalized(state.meaning),
+        },
+        html("i.swatch", { class: `tone-${state.tone}` }),
+        html("b", formatCount(count)),
+        state.name,
+      ),
+    ),
+  );
 }
 
 function stateStrip(letters) {
-  return html("span.strip", { "aria-hidden": "true" },
-    [...letters].map((letter) => html("i", { class: `tone-${outcomeOf(letter).state.tone}` })));
+  return html(
+    "span.strip",
+    { "aria-hidden": "true" },
+    [...letters].map((letter) => html("i", { class: `tone-${outcomeOf(letter).state.tone}` })),
+  );
 }
 
 function card({ title, note, action }, ...body) {
-  return html("section.card",
-    html("header", html("h2", title), note && html("span.muted", note), action && html(".action", action)),
-    body);
+  return html(
+    "section.card",
+    html(
+      "header",
+      html("h2", title),
+      note && html("span.muted", note),
+      action && html(".action", action),
+    ),
+    body,
+  );
 }
 
 function pageHeading(title, note) {
@@ -76,12 +129,20 @@ function pageHeading(title, note) {
 }
 
 function facts(pairs) {
-  return html("dl.facts", pairs.filter((pair) => isPresent(pair[1])).map(([name, value]) =>
-    html("div", html("dt", name), html("dd", value))));
+  return html(
+    "dl.facts",
+    pairs
+      .filter((pair) => isPresent(pair[1]))
+      .map(([name, value]) => html("div", html("dt", name), html("dd", value))),
+  );
 }
 
 function commandBlock(command) {
-  return html(".command", html("pre", command), copyButton("copy", "Copy the command", () => command));
+  return html(
+    ".command",
+    html("pre", command),
+    copyButton("copy", "Copy the command", () => command),
+  );
 }
 
 const problem = (error) => html(".empty.problem", { role: "alert" }, error.message);
@@ -89,7 +150,10 @@ const problem = (error) => html(".empty.problem", { role: "alert" }, error.messa
 // A placeholder that fills itself when its data has come.
 function later(promise, draw) {
   const holder = html(".later", { "aria-busy": "true" });
-  promise.then(draw).catch(problem).then((content) => fill(holder, content).removeAttribute("aria-busy"));
+  promise
+    .then(draw)
+    .catch(problem)
+    .then((content) => fill(holder, content).removeAttribute("aria-busy"));
   return holder;
 }
 
@@ -101,7 +165,8 @@ function paged(holder, items, size, draw) {
     holder.append(...items.slice(shown, (shown += size)).map(draw));
     button.hidden = shown >= items.length;
     const left = items.length - shown;
-    button.textContent = left > size ? `Show ${size} more of ${formatCount(left)}` : `Show ${left} more`;
+    button.textContent =
+      left > size ? `Show ${size} more of ${formatCount(left)}` : `Show ${left} more`;
   };
   button.addEventListener("click", showMore);
   showMore();
@@ -117,9 +182,20 @@ function pagedList(selector, items, size, draw) {
 function table(columns, items, size = 50) {
   const body = html("tbody");
   const more = paged(body, items, size, (item) =>
-    html("tr", columns.map((column) => html("td", { class: column.class }, column.cell(item)))));
+    html(
+      "tr",
+      columns.map((column) =>
+        html("td", { class: column.class, "data-title": column.title }, column.cell(item)),
+      ),
+    ),
+  );
   const heads = columns.map((column) =>
-    html("th", { class: column.class, scope: "col", "aria-sort": column.order }, column.heading ?? column.title));
+    html(
+      "th",
+      { class: column.class, scope: "col", "aria-sort": column.order },
+      column.heading ?? column.title,
+    ),
+  );
   return [html(".scroll", html("table.list", html("thead", html("tr", heads)), body)), more];
 }
 
@@ -133,36 +209,66 @@ function filtered(controls, draw) {
     for (const control of bar.children) control.refresh?.();
     fill(results, draw(apply));
   };
-  fill(bar, controls.map((control) => control(apply)));
+  fill(
+    bar,
+    controls.map((control) => control(apply)),
+  );
   return [bar, fill(results, draw(apply))];
 }
 
 const textControl = (placeholder) => (apply) =>
-  html("label.field", icon("search"), html("input", {
-    type: "search", placeholder, "aria-label": placeholder, value: parameter("q"), spellcheck: "false",
-    oninput: ({ target }) => apply({ q: target.value }),
-  }));
+  html(
+    "label.field",
+    icon("search"),
+    html("input", {
+      type: "search",
+      placeholder,
+      "aria-label": placeholder,
+      value: parameter("q"),
+      spellcheck: "false",
+      oninput: ({ target }) => apply({ q: target.value }),
+    }),
+  );
 
 // `choices` are pairs of a value and its words. The value in a link is shown even if it is none.
 const selectControl = (name, choices) => (apply) => {
   const value = parameter(name);
   const all = choices.some(([each]) => each === value) ? choices : [...choices, [value, value]];
-  const select = html("select", { "aria-label": capitalized(name), onchange: () => apply({ [name]: select.value }) },
-    all.map(([each, words]) => new Option(words, each, false, each === value)));
+  const select = html(
+    "select",
+    { "aria-label": capitalized(name), onchange: () => apply({ [name]: select.value }) },
+    all.map(([each, words]) => new Option(words, each, false, each === value)),
+  );
   return all.length > 2 || value ? select : null;
 };
 
 const segmentControl = (name, choices) => (apply) => {
-  const buttons = choices.map(([value, words]) => html("button", { onclick: () => apply({ [name]: value }) }, words));
+  const buttons = choices.map(([value, words]) =>
+    html("button", { onclick: () => apply({ [name]: value }) }, words),
+  );
   const group = html(".segments", { role: "group", "aria-label": capitalized(name) }, buttons);
-  group.refresh = () => buttons.forEach((button, i) => button.setAttribute("aria-pressed", choices[i][0] === parameter(name)));
+  group.refresh = () =>
+    buttons.forEach((button, i) =>
+      button.setAttribute("aria-pressed", choices[i][0] === parameter(name)),
+    );
   group.refresh();
   return group;
 };
 
-const laneControls = ["backend", "machine"].map((name) => selectControl(name,
-  [["", `All ${name}s`], ...[...new Set(lanesByName.map((lane) => lane[name]))].map((each) => [each, each])]));
+const laneControls = ["backend", "machine"].map((name) =>
+  selectControl(name, [
+    ["", `All ${name}s`],
+    ...[...new Set(lanesByName.map((lane) => lane[name]))].map((each) => [each, each]),
+  ]),
+);
 
-const rangeControl = segmentControl("range", runs.length > DEFAULT_RANGE
-  ? [["30", "30 runs"], ["", `${DEFAULT_RANGE} runs`], ["all", "All"]]
-  : [runs.length > 30 && ["30", "30 runs"], ["", "All runs"]].filter(Boolean));
+const rangeControl = segmentControl(
+  "range",
+  runs.length > DEFAULT_RANGE
+    ? [
+        ["30", "30 runs"],
+        ["", `${DEFAULT_RANGE} runs`],
+        ["all", "All"],
+      ]
+    : [runs.length > 30 && ["30", "30 runs"], ["", "All runs"]].filter(Boolean),
+);

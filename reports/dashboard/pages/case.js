@@ -4,56 +4,154 @@
 function reproducingCommand(series, detail) {
   if (detail.reproduce) return detail.reproduce;
   const build = buildAt(series.lane, runs[detail.run]);
-  if (!detail.file || !detail.fingerprint || !build) return null;  // It was imported.
+  if (!detail.file || !detail.fingerprint || !build) return null; // It was imported.
   const words = ["irgate", "run", detail.file, "--backend", backendSpec(series.lane, build)];
   if (detail.seed !== "0") words.push("--seed", detail.seed);
   if (detail.dim) words.push("--dim", String(detail.dim));
   return [...words, "--no-db"].map(shellWord).join(" ");
 }
 
+function acceptingCommand({ series, kind, metric }) {
+  const words = ["irgate", "history", "accept", series.name, "--backend", series.lane.backend];
+  if (series.lane.name !== series.lane.backend) words.push("--machine", series.lane.machine);
+  words.push(...(metric ? ["--metric", metric] : ["--kind", kind]));
+  return `${words.map(shellWord).join(" ")} --reason ''`;
+}
+
 function regressionNotice(change) {
-  return html("li.tone-bad", icon("cross"), html("span",
-    html("strong", capitalized(change.phrase)), ", ", changeRange(change),
-    `. It has stood since run ${runs[change.detected].id}.`));
+  const since =
+    change.detected === lastRun.index
+      ? "It is new in this run."
+      : `It has stood since run ${runs[change.detected].id}.`;
+  return html(
+    "li.tone-bad",
+    icon("cross"),
+    html(
+      "details",
+      html(
+        "summary",
+        { "data-more": "Intended?" },
+        html(
+          "span",
+          html("strong", capitalized(change.phrase)),
+          ", ",
+          changeRange(change),
+          `. ${since}`,
+        ),
+      ),
+      commandBlock(acceptingCommand(change)),
+    ),
+  );
 }
 
 function sampleDots(samples) {
   const [low, high] = [Math.min(...samples), Math.max(...samples)];
-  return html(".samples",
-    html(".dots", samples.map((sample) => html("i", { style: `left: ${high > low ? (100 * (sample - low)) / (high - low) : 50}%` }))),
-    html(".ends", html("span", formatDuration(low)), html("span", formatDuration(high))));
+  return html(
+    ".samples",
+    html(
+      ".dots",
+      samples.map((sample) =>
+        html("i", { style: `left: ${high > low ? (100 * (sample - low)) / (high - low) : 50}%` }),
+      ),
+    ),
+    html(".ends", html("span", formatDuration(low)), html("span", formatDuration(high))),
+  );
 }
 
 function figureTiles(series, detail) {
-  const tile = (title, value, note, kind) => isPresent(value) && html(".card.tile",
-    html("span.muted", title), html("span.figure", { class: hasRegression(series, kind) && "regressed" }, value), html(".muted", note));
+  const tile = (title, value, note, kind) =>
+    html(
+      ".card.tile",
+      html("span.muted", title),
+      html(
+        "span.figure",
+        { class: value ? hasRegression(series, kind) && "regressed" : "muted" },
+        value || "–",
+      ),
+      html(".muted", value ? note : "not measured"),
+    );
   const isCompared = detail.budget_used !== undefined;
-  return html(".tiles",
-    tile("Latency", series.latency > 0 && formatDuration(series.latency),
-      latencyRatio(series) > 0 ? `${formatRatio(latencyRatio(series))} against the usual ${formatDuration(series.usual)}` : "lower quartile", "latency"),
-    tile("Tolerance used", isCompared && (detail.max_abs === 0 && detail.budget_used === 0 ? "exact" : formatShare(detail.budget_used ?? Infinity)),
-      detail.max_abs > 0 && `largest error ${significant(detail.max_abs)}`, "accuracy"),
-    tile("Compile time", detail.compile_ns && formatDuration(detail.compile_ns), null, "compile_time"),
-    tile("Peak memory", detail.peak_memory_bytes && formatBytes(detail.peak_memory_bytes), null, "memory"),
-    detail.samples_ns?.length > 1 && html(".card.tile", { class: series.lane.colour },
-      html("span.muted", `${plural(detail.samples_ns.length, "sample")}, median ${formatDuration(detail.latency_ns)}`), sampleDots(detail.samples_ns)));
+  return (
+    (isCompared || detail.latency_ns > 0 || detail.compile_ns > 0) &&
+    html(
+      ".tiles",
+      tile(
+        "Latency",
+        series.latency > 0 && formatDuration(series.latency),
+        latencyRatio(series) > 0
+          ? `${formatRatio(latencyRatio(series))} against the usual ${formatDuration(series.usual)}`
+          : "lower quartile",
+        "latency",
+      ),
+      tile(
+        "Tolerance used",
+        isCompared &&
+          (detail.max_abs === 0 && detail.budget_used === 0
+            ? "exact"
+            : formatShare(detail.budget_used ?? Infinity)),
+        detail.max_abs > 0 && `largest error ${significant(detail.max_abs)}`,
+        "accuracy",
+      ),
+      tile(
+        "Compile time",
+        detail.compile_ns && formatDuration(detail.compile_ns),
+        null,
+        "compile_time",
+      ),
+      tile(
+        "Peak memory",
+        detail.peak_memory_bytes && formatBytes(detail.peak_memory_bytes),
+        null,
+        "memory",
+      ),
+      detail.samples_ns?.length > 1 &&
+        html(
+          ".card.tile",
+          { class: series.lane.colour },
+          html(
+            "span.muted",
+            `${plural(detail.samples_ns.length, "sample")}, median ${formatDuration(detail.latency_ns)}`,
+          ),
+          sampleDots(detail.samples_ns),
+        ),
+    )
+  );
 }
 
 function outcomeTitle({ state, phase }) {
-  return [capitalized(state.meaning), fallsShort(state) && phase && html("span.muted", ` · ${phase} phase`)];
+  return [
+    capitalized(state.meaning),
+    fallsShort(state) && phase && html("span.muted", ` · ${phase} phase`),
+  ];
 }
 
 function resultCard(series, detail) {
   const run = runs[detail.run];
   const command = reproducingCommand(series, detail);
-  return card({
-    title: outcomeTitle(detail),
-    action: html("p.meta", html("span", `Run ${run.id}`), run.commit && html("span", commitLabel(run)), html("span", formatTime(run.date))),
-  }, html(".card-body.stack",
-    detail.expectation && html("p", detail.expected ? ["Expected: ", detail.expectation] : html("strong.regressed", capitalized(detail.expectation))),
-    detail.message && html("pre.message", detail.message),
-    command && commandBlock(command),
-    detail.localize && commandBlock(detail.localize)));
+  return card(
+    {
+      title: outcomeTitle(detail),
+      action: html(
+        "p.meta",
+        html("span", `Run ${run.id}`),
+        run.commit && html("span", commitLabel(run)),
+        html("span", formatTime(run.date)),
+      ),
+    },
+    html(
+      ".card-body.stack",
+      detail.expectation &&
+        html(
+          "p",
+          detail.expected
+            ? ["Expected: ", detail.expectation]
+            : html("strong.regressed", capitalized(detail.expectation)),
+        ),
+      detail.message && html("pre.message", detail.message),
+      command && commandBlock(command),
+      detail.localize && commandBlock(detail.localize),
+    ),
+  );
 }
 
 function resultStrip({ results }, { from, to }) {
@@ -65,8 +163,15 @@ function resultStrip({ results }, { from, to }) {
       ...tip(() => [runHeading(run), result ? statePill(result) : "Not in this run"]),
     });
   });
-  return html(".card-body", html(".result-strip", { class: bars.length > 120 && "dense" }, bars),
-    html(".ends", html("span", formatDate(runs[from].date)), html("span", formatDate(runs[to].date))));
+  return html(
+    ".card-body",
+    html(".result-strip", { class: bars.length > 120 && "dense" }, bars),
+    html(
+      ".ends",
+      html("span", formatDate(runs[from].date)),
+      html("span", formatDate(runs[to].date)),
+    ),
+  );
 }
 
 function historyCharts(history, apply) {
@@ -74,40 +179,90 @@ function historyCharts(history, apply) {
   range.from = Math.max(range.from, Math.min(history.results[0].run, range.to));
   const order = [...Object.keys(MEASURES), "metric"];
   const tracks = history.tracks
-    .filter(({ points }) => points.some(({ value }) => value))  // An error of 0 throughout needs no chart.
+    .filter(({ points }) => points.some(({ value }) => value)) // An error of 0 throughout needs no chart.
     .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
-  const cards = tracks.map((track, i) => card({ ...measureOf(track), action: i === 0 && chartKey() },
-    html(".card-body", trackChart(history, track, { ...range, height: i ? 190 : 280, onZoom: (text) => apply({ range: text }) }))));
+  const cards = tracks.map((track, i) =>
+    card(
+      { ...measureOf(track), action: i === 0 && chartKey() },
+      html(
+        ".card-body",
+        trackChart(history, track, {
+          ...range,
+          height: i ? 190 : 280,
+          onZoom: (text) => apply({ range: text }),
+        }),
+      ),
+    ),
+  );
   const counts = tally(history.results.filter(({ run }) => run >= range.from && run <= range.to));
   return [
     cards[0],
-    cards.length > 1 && html(".chart-grid", { class: cards.length % 3 !== 1 && "pairs" }, cards.slice(1)),
+    cards.length > 1 &&
+      html(".chart-grid", { class: cards.length % 3 !== 1 && "pairs" }, cards.slice(1)),
     card({ title: "Results", action: stateLegend(counts) }, resultStrip(history, range)),
   ];
 }
 
 function earlierFailures(details) {
-  return details.length > 0 && card({ title: "Earlier failures" }, details.map((detail) =>
-    html("details", html("summary", statePill(detail), `Until run ${runs[detail.run].id}, ${formatDate(runs[detail.run].date)}`),
-      html(".stack", detail.message && html("pre.message", detail.message), detail.reproduce && commandBlock(detail.reproduce)))));
+  return (
+    details.length > 0 &&
+    card(
+      { title: "Earlier failures" },
+      details.map((detail) =>
+        html(
+          "details",
+          html(
+            "summary",
+            statePill(detail),
+            `Until run ${runs[detail.run].id}, ${formatDate(runs[detail.run].date)}`,
+          ),
+          html(
+            ".stack",
+            detail.message && html("pre.message", detail.message),
+            detail.reproduce && commandBlock(detail.reproduce),
+          ),
+        ),
+      ),
+    )
+  );
 }
 
 function aboutCard(series, detail) {
   const build = buildAt(series.lane, runs[detail.run]);
   const code = (text) => text && html("code", text);
-  const ops = Object.entries(detail.ops ?? {}).sort().map(([op, types]) =>
-    html("a.chip", { href: href("cases", { op }) }, html("code", op), html("span.muted", types.join(" "))));
-  return card({ title: "About this result" }, html(".card-body.stack", facts([
-    ["File", code(detail.file)],
-    ["Backend", build && code(backendSpec(series.lane, build))],
-    ["Version", build?.version],
-    ["Machine", series.lane.machine],
-    ["Execution", detail.state.name === "compiled" ? "not run" : build && (build.emulated ? "emulated" : "hardware")],
-    ["Expected values from", detail.oracle],
-    ["Text compiled", detail.source],
-    ["Generated data", detail.generated],
-    ["Fingerprint", code(detail.fingerprint?.slice(0, 16))],
-  ]), ops.length > 0 && html(".chips", ops)));
+  const ops = Object.entries(detail.ops ?? {})
+    .sort()
+    .map(([op, types]) =>
+      html(
+        "a.chip",
+        { href: href("cases", { op }) },
+        html("code", op),
+        html("span.muted", types.join(" ")),
+      ),
+    );
+  return card(
+    { title: "About this result" },
+    html(
+      ".card-body.stack",
+      facts([
+        ["File", code(detail.file)],
+        ["Backend", build && code(backendSpec(series.lane, build))],
+        ["Version", build?.version],
+        ["Machine", series.lane.machine],
+        [
+          "Execution",
+          detail.state.name === "compiled"
+            ? "not run"
+            : build && (build.emulated ? "emulated" : "hardware"),
+        ],
+        ["Expected values from", detail.oracle],
+        ["Text compiled", detail.source],
+        ["Generated data", detail.generated],
+        ["Fingerprint", code(detail.fingerprint?.slice(0, 16))],
+      ]),
+      ops.length > 0 && html(".chips", ops),
+    ),
+  );
 }
 
 async function casePage() {
@@ -116,12 +271,38 @@ async function casePage() {
   const chosen = siblings.filter((series) => isLaneChosen(series.lane));
   const series = chosen.find(isRed) ?? chosen[0];
   const heading = [
-    html(".page-heading", html("a.muted", { href: href("cases") }, "Cases"), html("h1.case", caseName(name))),
-    html("nav.siblings", { "aria-label": "Backends" }, siblings.map((each) =>
-      html("a", { href: caseHref(each), "aria-current": each === series && "page" }, laneLabel(each.lane), statePill(each),
-        each.latency > 0 && html("span", { class: hasRegression(each, "latency") ? "regressed" : "muted" }, formatDuration(each.latency))))),
+    html(
+      ".page-heading",
+      html("a.muted", { href: href("cases") }, "Cases"),
+      html("h1.case", caseName(name)),
+    ),
+    html(
+      "nav.siblings",
+      { "aria-label": "Backends" },
+      siblings.map((each) =>
+        html(
+          "a",
+          { href: caseHref(each), "aria-current": each === series && "page" },
+          laneLabel(each.lane),
+          statePill(each),
+          each.latency > 0 &&
+            html(
+              "span",
+              { class: hasRegression(each, "latency") ? "regressed" : "muted" },
+              formatDuration(each.latency),
+            ),
+        ),
+      ),
+    ),
   ];
-  if (!series) return [heading, html(".card.empty", `This report has no result for that case${siblings.length ? " on that backend" : ""}.`)];
+  if (!series)
+    return [
+      heading,
+      html(
+        ".card.empty",
+        `This report has no result for that case${siblings.length ? " on that backend" : ""}.`,
+      ),
+    ];
   const history = await loadHistory(series);
   const [detail, ...earlier] = history.details;
   return [
@@ -129,9 +310,19 @@ async function casePage() {
     series.regressions.length > 0 && html("ul.notices", series.regressions.map(regressionNotice)),
     resultCard(series, detail),
     figureTiles(series, detail),
-    history.results.length > 1 && filtered([() => html("h2", "History"), rangeControl], (apply) => historyCharts(history, apply)),
-    history.changes.length > 0 && card({ title: "Changes" },
-      table(changeColumns({ withCase: false }), history.changes.sort((a, b) => b.firstAfter - a.firstAfter), 10)),
+    history.results.length > 1 &&
+      filtered([() => html("h2", "History"), rangeControl], (apply) =>
+        historyCharts(history, apply),
+      ),
+    history.changes.length > 0 &&
+      card(
+        { title: "Changes" },
+        table(
+          changeColumns({ withCase: false }),
+          history.changes.sort((a, b) => b.firstAfter - a.firstAfter),
+          10,
+        ),
+      ),
     earlierFailures(earlier),
     aboutCard(series, detail),
   ];

@@ -5,31 +5,61 @@ const hasRegression = (series, kind) => series.regressions.some((change) => chan
 
 function measureColumn(kind, title) {
   return {
-    key: kind, title, class: "number", value: (series) => -series[kind],
-    cell: (series) => !Number.isNaN(series[kind]) &&
-      html("span", { class: hasRegression(series, kind) && "regressed" },
-        kind === "accuracy" && series[kind] === 0 ? "exact" : MEASURES[kind].format(series[kind])),
+    key: kind,
+    title,
+    class: "number",
+    value: (series) => -series[kind],
+    cell: (series) =>
+      !Number.isNaN(series[kind]) &&
+      html(
+        "span",
+        { class: hasRegression(series, kind) && "regressed" },
+        kind === "accuracy" && series[kind] === 0 ? "exact" : MEASURES[kind].format(series[kind]),
+      ),
   };
 }
 
 // A column sorts by its `value`, lowest first.
 const CASE_COLUMNS = [
   {
-    key: "status", title: "Status", value: (series) => series.state.rank - WORST_FIRST.length * (series.regressions.length ? 2 : isRed(series)),
-    cell: (series) => html("span.pills", statePill(series), series.regressions.some(isMeasured) && pill("bad", "regressed")),
+    key: "status",
+    title: "Status",
+    value: (series) =>
+      series.state.rank - WORST_FIRST.length * (series.regressions.length ? 2 : isRed(series)),
+    cell: seriesPills,
   },
   { key: "name", title: "Case", class: "name", value: (series) => series.index, cell: caseLink },
-  { key: "backend", title: "Backend", value: ({ lane }) => lanesByName.indexOf(lane), cell: ({ lane }) => laneLabel(lane) },
   {
-    title: "Recent runs", value: (series) => (series.letters.length > 1 ? 0 : NaN),
-    cell: (series) => (series.latency > 0 && sparkline(series.latencies, hasRegression(series, "latency") ? "tone-bad" : series.lane.colour)) ||
+    key: "backend",
+    title: "Backend",
+    value: ({ lane }) => lanesByName.indexOf(lane),
+    cell: ({ lane }) => laneLabel(lane),
+  },
+  {
+    title: "Recent runs",
+    class: "wide-only",
+    value: (series) => (series.letters.length > 1 ? 0 : NaN),
+    cell: (series) =>
+      (series.latency > 0 &&
+        sparkline(
+          series.latencies,
+          hasRegression(series, "latency") ? "tone-bad" : series.lane.colour,
+        )) ||
       stateStrip(series.letters.slice(-16)),
   },
   measureColumn("latency", "Latency"),
   {
-    key: "change", title: "vs usual", class: "number", value: (series) => -latencyRatio(series),
-    cell: (series) => latencyRatio(series) > 0 &&
-      html("span", { class: hasRegression(series, "latency") ? "regressed" : "muted" }, formatRatio(latencyRatio(series))),
+    key: "change",
+    title: "vs usual",
+    class: "number",
+    value: (series) => -latencyRatio(series),
+    cell: (series) =>
+      latencyRatio(series) > 0 &&
+      html(
+        "span",
+        { class: hasRegression(series, "latency") ? "regressed" : "muted" },
+        formatRatio(latencyRatio(series)),
+      ),
   },
   measureColumn("accuracy", "Tolerance used"),
   measureColumn("compile_time", "Compile"),
@@ -54,41 +84,77 @@ function statusFilter(status) {
 
 // What was not measured comes last either way.
 function sortedBy(list, column, isReversed) {
-  const keyed = list.map((series) => ({ series, key: column.value(series) * (isReversed ? -1 : 1) }));
+  const keyed = list.map((series) => ({
+    series,
+    key: column.value(series) * (isReversed ? -1 : 1),
+  }));
   keyed.sort((a, b) => Number.isNaN(a.key) - Number.isNaN(b.key) || a.key - b.key || 0);
   return keyed.map(({ series }) => series);
 }
 
 function caseTable(apply) {
   const { op, type, status = "", sort = "status" } = currentRoute().parameters;
-  const usesOp = (series) => !op || series.uses?.some((use) => use.op === op && (!type || use.type === type));
+  const usesOp = (series) =>
+    !op || series.uses?.some((use) => use.op === op && (!type || use.type === type));
   const list = allSeries.filter(commonFilter()).filter(statusFilter(status)).filter(usesOp);
   if (!list.length) return html(".card.empty", "No case matches.");
   const isReversed = sort[0] === "-";
-  const sorter = CASE_COLUMNS.find((column) => column.key === sort.slice(isReversed ? 1 : 0)) ?? CASE_COLUMNS[0];
+  const sorter =
+    CASE_COLUMNS.find((column) => column.key === sort.slice(isReversed ? 1 : 0)) ?? CASE_COLUMNS[0];
   const columns = usefulColumns(list).map((column) => ({
     ...column,
-    order: column === sorter && (isReversed === (column.class === "number") ? "ascending" : "descending"),
-    heading: column.key && html("button", {
-      onclick: () => apply({ sort: column === sorter && !isReversed ? `-${column.key}` : column.key }),
-    }, column.title),
+    order:
+      column === sorter &&
+      (isReversed === (column.class === "number") ? "ascending" : "descending"),
+    heading:
+      column.key &&
+      html(
+        "button",
+        {
+          onclick: () =>
+            apply({ sort: column === sorter && !isReversed ? `-${column.key}` : column.key }),
+        },
+        column.title,
+      ),
   }));
-  return card({ title: plural(list.length, "series", "series"), action: stateLegend(tally(list)) },
-    table(columns, sortedBy(list, sorter, isReversed)));
+  return card(
+    { title: plural(list.length, "series", "series"), action: stateLegend(tally(list)) },
+    table(columns, sortedBy(list, sorter, isReversed)),
+  );
 }
 
 async function casesPage() {
   const { op, type, ...others } = currentRoute().parameters;
   if (op) await loadUses();
   const statuses = [
-    ["", "Any status"], ["red", "Red: unexpected or regressed"], ["expected", "Expected failures"],
+    ["", "Any status"],
+    ["red", "Red: unexpected or regressed"],
+    ["expected", "Expected failures"],
     ...[...tally(allSeries).keys()].map(({ name }) => [name, name]),
-    ...Object.keys(CAVEATS).filter((name) => CAVEATS[name].length).map((name) => [name, name]),
+    ...Object.keys(CAVEATS)
+      .filter((name) => CAVEATS[name].length)
+      .map((name) => [name, name]),
   ];
-  const opChip = () => op && html("a.chip", { href: href("cases", others), title: "Remove this filter" },
-    "Uses ", html("code", op), type && [" on ", html("code", type)], icon("cross"));
+  const opChip = () =>
+    op &&
+    html(
+      "a.chip",
+      { href: href("cases", others), title: "Remove this filter" },
+      "Uses ",
+      html("code", op),
+      type && [" on ", html("code", type)],
+      icon("cross"),
+    );
   return [
     pageHeading("Cases", "The latest result of each case on each backend."),
-    filtered([textControl("Filter by name: dot f32 -sparse"), ...laneControls, selectControl("status", statuses), opChip], caseTable),
+    filtered(
+      [
+        textControl("Filter by name: dot f32 -sparse"),
+        ...laneControls,
+        selectControl("status", statuses),
+        opChip,
+      ],
+      caseTable,
+    ),
   ];
 }

@@ -1,22 +1,48 @@
 // Every change point in the history, newest first.
 
 async function changesPage() {
-  const changes = (await loadPart("changes")).map(changeOf).sort((a, b) => b.firstAfter - a.firstAfter);
-  const choices = (name, words) => [...new Set(changes.map((change) => change[name]))].sort().map((value) => [value, words(value)]);
+  const changes = (await loadPart("changes"))
+    .map(changeOf)
+    .sort((a, b) => b.firstAfter - a.firstAfter);
+  const choices = (name, words) =>
+    [...new Set(changes.map((change) => change[name]))]
+      .sort()
+      .map((value) => [value, words(value)]);
   const draw = () => {
     const { state, kind } = currentRoute().parameters;
     const isChosen = commonFilter();
-    const list = changes.filter((change) =>
-      isChosen(change.series) && (!state || change.state === state) && (!kind || change.kind === kind));
-    if (!list.length) return html(".card.empty", changes.length ? "No change matches." : "Nothing has changed yet.");
-    return card({ title: plural(list.length, "change") }, table(changeColumns({ withCase: true }), list));
+    const list = changes.filter(
+      (change) =>
+        isChosen(change.series) &&
+        (!state || change.state === state) &&
+        (!kind || change.kind === kind),
+    );
+    if (!list.length)
+      return html(
+        ".card.empty",
+        changes.length ? "No change matches." : "Nothing has changed yet.",
+      );
+    return card(
+      { title: plural(list.length, "change") },
+      table(changeColumns({ withCase: true }), list),
+    );
   };
   return [
     pageHeading("Changes", "Each step that the gate found, with the commits around it."),
-    filtered([
-      textControl("Filter by name"), ...laneControls,
-      selectControl("state", [["", "Any state"], ...choices("state", (state) => CHANGE_STATES[state].words)]),
-      selectControl("kind", [["", "Any kind"], ...choices("kind", (kind) => kind.replace("_", " "))]),
-    ], draw),
+    filtered(
+      [
+        textControl("Filter by name"),
+        ...laneControls,
+        selectControl("state", [
+          ["", "Any state"],
+          ...choices("state", (state) => CHANGE_STATES[state].words),
+        ]),
+        selectControl("kind", [
+          ["", "Any kind"],
+          ...choices("kind", (kind) => kind.replace("_", " ")),
+        ]),
+      ],
+      draw,
+    ),
   ];
 }

@@ -7,21 +7,32 @@ const otherRegressions = (() => {
   const counted = new Set(regressions.map(key));
   return standing.filter((change) => !counted.has(key(change)));
 })();
-const unexpectedSeries = liveSeries.filter((series) => !series.expected && series.state !== MISSING);
+const unexpectedSeries = liveSeries.filter(
+  (series) => !series.expected && series.state !== MISSING,
+);
 
 // Green only when something was judged and nothing at all is amiss.
 function headline() {
   const unexpected = plural(unexpectedSeries.length, "unexpected result");
-  if (regressions.length) return { tone: "bad", icon: "cross", words: plural(regressions.length, "regression") };
+  if (regressions.length)
+    return { tone: "bad", icon: "cross", words: plural(regressions.length, "regression") };
   if (!lastRun.isWhole) return { tone: "bad", icon: "cross", words: "The run is incomplete" };
   if (!lastRun.lanes.length) return { tone: "bad", icon: "cross", words: "The run has no results" };
   if (!verdict.passes) return { tone: "bad", icon: "cross", words: "The gate fails" };
   if (otherRegressions.length) {
-    return { tone: "warn", icon: "alert", words: `${plural(otherRegressions.length, "regression")} outside this run` };
+    return {
+      tone: "warn",
+      icon: "alert",
+      words: `${plural(otherRegressions.length, "regression")} outside this run`,
+    };
   }
   if (unexpectedSeries.length) return { tone: "warn", icon: "alert", words: unexpected };
   if (verdict.unjudged.length >= verdict.seriesCount) {
-    return { tone: "compiled", icon: "info", words: "Nothing unexpected; too little history to judge" };
+    return {
+      tone: "compiled",
+      icon: "info",
+      words: "Nothing unexpected; too little history to judge",
+    };
   }
   return { tone: "good", icon: "check", words: "No regressions" };
 }
@@ -33,50 +44,101 @@ function runTone(run) {
 
 function runPhrase(run) {
   const unexpected = run.lanes.reduce((sum, lane) => sum + lane.unexpected, 0);
-  return [
-    run.regressions && plural(run.regressions, "standing regression"),
-    unexpected && plural(unexpected, "unexpected result"),
-    !run.isWhole && "incomplete",
-    !run.lanes.length && "no results",
-  ].filter(Boolean).join(", ") || "nothing unexpected";
+  return (
+    [
+      run.regressions && plural(run.regressions, "standing regression"),
+      unexpected && plural(unexpected, "unexpected result"),
+      !run.isWhole && "incomplete",
+      !run.lanes.length && "no results",
+    ]
+      .filter(Boolean)
+      .join(", ") || "nothing unexpected"
+  );
 }
 
 function runStrip() {
   const shown = runs.slice(-40);
-  return html("a.run-strip", { href: href("runs"), "aria-label": "All runs" },
-    html(".bars", shown.map((run) => html("i", {
-      class: `tone-${runTone(run)}`, ...tip(() => [runHeading(run), capitalized(runPhrase(run))]),
-    }))),
-    html("span.muted", shown.length > 1 ? `Last ${shown.length} runs` : "First run"));
+  return (
+    shown.length > 1 &&
+    html(
+      "a.run-strip",
+      { href: href("runs"), "aria-label": "All runs" },
+      html(
+        ".bars",
+        shown.map((run) =>
+          html("i", {
+            class: `tone-${runTone(run)}`,
+            ...tip(() => [runHeading(run), capitalized(runPhrase(run))]),
+          }),
+        ),
+      ),
+      html("span.muted", `Last ${shown.length} runs`),
+    )
+  );
 }
 
 function banner() {
   const { tone, icon: name, words } = headline();
-  return html("section.banner", { class: `tone-${tone}` },
+  return html(
+    "section.banner",
+    { class: `tone-${tone}` },
     html(".badge", icon(name)),
-    html(".banner-text", html("h1", words, verdict.wasMachineSlow && ", on a slow machine"), html("p.meta",
-      html("span", `Run ${lastRun.id}`),
-      html("span", html("code", lastRun.branch), lastRun.branch !== summary.baseline && [" against ", html("code", summary.baseline)]),
-      lastRun.commit && html("span", commitLabel(lastRun)),
-      html("span", formatTime(lastRun.date)),
-      html("span", verdict.passes ? "The gate passes" : "The gate fails"))),
-    runStrip());
+    html(
+      ".banner-text",
+      html("h1", words, verdict.wasMachineSlow && ", on a slow machine"),
+      html(
+        "p.meta",
+        html("span", `Run ${lastRun.id}`),
+        html(
+          "span",
+          html("code", lastRun.branch),
+          lastRun.branch !== summary.baseline && [" against ", html("code", summary.baseline)],
+        ),
+        lastRun.commit && html("span", commitLabel(lastRun)),
+        html("span", formatTime(lastRun.date)),
+        html("span", verdict.passes ? "The gate passes" : "The gate fails"),
+      ),
+    ),
+    runStrip(),
+  );
 }
 
 function remarkNotice({ tone, text, details, count }) {
   const more = count - details.length;
-  return html("li", { class: `tone-${tone}` }, icon("alert"), count === 0 ? text : html("details",
-    html("summary", text),
-    html("ul", details.map((line) => html("li", line)), more > 0 && html("li.muted", `and ${formatCount(more)} more`))));
+  return html(
+    "li",
+    { class: `tone-${tone}` },
+    icon("alert"),
+    count === 0
+      ? text
+      : html(
+          "details",
+          html("summary", { "data-more": "Which?" }, text),
+          html(
+            "ul",
+            details.map((line) => html("li", line)),
+            more > 0 && html("li.muted", `and ${formatCount(more)} more`),
+          ),
+        ),
+  );
 }
 
 function notices() {
-  return html("ul.notices", verdict.remarks.map(remarkNotice),
-    verdict.filter && html("li.tone-compiled", icon("info"),
-      html("span", "This run took only the cases that match ", html("code", verdict.filter), ".")));
+  return html(
+    "ul.notices",
+    verdict.remarks.map(remarkNotice),
+    verdict.filter &&
+      html(
+        "li.tone-compiled",
+        icon("info"),
+        html("span", "This run took only the cases that match ", html("code", verdict.filter), "."),
+      ),
+  );
 }
 
 const firstLines = (text, count) => text.split("\n").slice(0, count).join("\n");
+
+const withoutPlace = (line) => line.replace(/^.*?:\d+:\d+: (error: )?/, "");
 
 function regressionEvidence(change, history) {
   const track = history.tracks.find(isOfTrack(change));
@@ -85,93 +147,193 @@ function regressionEvidence(change, history) {
     return trackChart(history, track, { from, to: lastRun.index, height: 132 });
   }
   const { message } = history.details[0];
-  return html(".evidence", stateStrip(change.series.letters),
-    change.kind === "status" && message && html("pre.message", firstLines(message, 3)));
+  return html(
+    ".evidence",
+    stateStrip(change.series.letters),
+    change.kind === "status" && message && html("pre.message", firstLines(message, 3)),
+  );
 }
 
 function regressionRow(change) {
   const { series, firstAfter } = change;
   const age = lastRun.index - firstAfter;
-  return html("article.regression",
-    html(".regression-text",
+  return html(
+    "article.regression",
+    html(
+      ".regression-text",
       html("h3", caseLink(series)),
       html("p", pill("bad", changeSize(change)), capitalized(change.phrase)),
-      html("p.meta", laneLabel(series.lane), html("span", changeRange(change)),
-        html("span", age ? `since run ${runs[firstAfter].id}, ${formatDay(runs[firstAfter].date)}` : "new in this run"))),
-    later(loadHistory(series), (history) => regressionEvidence(change, history)));
+      html(
+        "p.meta",
+        laneLabel(series.lane),
+        html("span", changeRange(change)),
+        html(
+          "span",
+          age
+            ? `since run ${runs[firstAfter].id}, ${formatDay(runs[firstAfter].date)}`
+            : "new in this run",
+        ),
+      ),
+    ),
+    later(loadHistory(series), (history) => regressionEvidence(change, history)),
+  );
 }
 
 function regressionCard(title, note, changes) {
-  return changes.length > 0 && card({ title: [title, html("span.count", formatCount(changes.length))], note },
-    pagedList("div", changes, 6, regressionRow));
+  return (
+    changes.length > 0 &&
+    card(
+      { title: [title, html("span.count", formatCount(changes.length))], note },
+      pagedList("div", changes, 6, regressionRow),
+    )
+  );
 }
 
 function unexpectedCard() {
   const list = unexpectedSeries
     .filter((series) => !series.regressions.some((change) => change.kind === "status"))
     .sort((a, b) => a.state.rank - b.state.rank);
-  const why = (series) => later(loadHistory(series), ({ details: [{ expectation, message }] }) =>
-    html("span.clipped", expectation || firstLines(message ?? "", 1)));
-  return list.length > 0 && card({
-    title: ["Unexpected results", html("span.count", formatCount(list.length))],
-    note: "They fail their run, but are not regressions",
-  }, table([
-    { title: "Status", cell: statePill },
-    { title: "Case", class: "name", cell: caseLink },
-    { title: "Backend", cell: ({ lane }) => laneLabel(lane) },
-    { title: "Why", class: "words", cell: why },
-  ], list, 6));
+  const why = (series) =>
+    later(loadHistory(series), ({ details: [{ expectation, message }] }) =>
+      html("span.clipped", expectation || withoutPlace(firstLines(message ?? "", 1))),
+    );
+  return (
+    list.length > 0 &&
+    card(
+      {
+        title: ["Unexpected results", html("span.count", formatCount(list.length))],
+        note: "They fail their run, but are not regressions",
+      },
+      table(
+        [
+          { title: "Status", cell: statePill },
+          { title: "Case", class: "name", cell: caseLink },
+          { title: "Backend", cell: ({ lane }) => laneLabel(lane) },
+          { title: "Why", class: "words", cell: why },
+        ],
+        list,
+        6,
+      ),
+    )
+  );
 }
 
 function recentCard() {
-  return summary.recent.length > 0 && card({
-    title: "Also changed",
-    note: `In the last ${Math.min(summary.recentRuns, runs.length)} runs`,
-    action: html("a", { href: href("changes") }, "All changes"),
-  }, table(changeColumns({ withCase: true }), summary.recent.map(changeOf), 6));
+  return (
+    summary.recent.length > 0 &&
+    card(
+      {
+        title: "Also changed",
+        note: `In the last ${Math.min(summary.recentRuns, runs.length)} runs`,
+        action: html("a", { href: href("changes") }, "All changes"),
+      },
+      table(changeColumns({ withCase: true }), summary.recent.map(changeOf), 6),
+    )
+  );
 }
 
 function laneTrend(lane) {
-  const trend = trendOf(lane, "latency").slice(-30).map((point) => point.value);
-  return trend.length > 1 && html("a.lane-trend.muted", {
-    href: href("trends", laneParameters(lane)), title: `Latency over ${trend.length} runs, as a geometric mean`,
-  }, sparkline(trend, lane.colour, 64, 20), formatRatio(trend.at(-1) / trend[0]));
+  const trend = trendOf(lane, "latency")
+    .slice(-30)
+    .map((point) => point.value);
+  return (
+    trend.length > 1 &&
+    html(
+      "a.lane-trend.muted",
+      {
+        href: href("trends", laneParameters(lane)),
+        title: `Latency over ${trend.length} runs, as a geometric mean`,
+      },
+      sparkline(trend, lane.colour, 64, 20),
+      formatRatio(trend.at(-1) / trend[0]),
+    )
+  );
 }
+
+// The best that a lane can show, which is not always a pass.
+const SUCCESS_WORDS = {
+  pass: "pass",
+  emulated: "match on an emulator",
+  compiled: "compile, none run",
+  imported: "timed, none checked",
+};
 
 function laneCard(lane) {
   const counts = tally(lane.series);
   const build = lane.versions.at(-1);
-  // What the lane can show at best; emulated and compiled results are never called passes.
-  const best = [PASS, stateNamed("emulated"), stateNamed("compiled")].find((state) => counts.has(state)) ?? PASS;
-  const words = { pass: "pass", emulated: "match on an emulator", compiled: "compile, none run" }[best.name];
-  return html("section.card.lane-card",
-    html("h3", html("a", { href: href("cases", laneParameters(lane)) }, html("i.swatch", { class: lane.colour }), lane.backend),
+  const best =
+    Object.keys(SUCCESS_WORDS)
+      .map(stateNamed)
+      .find((state) => counts.has(state)) ?? PASS;
+  return html(
+    "section.card.lane-card",
+    html(
+      "h3",
+      html(
+        "a",
+        { href: href("cases", laneParameters(lane)) },
+        html("i.swatch", { class: lane.colour }),
+        lane.backend,
+      ),
       build?.emulated && pill("emulated", "emulated"),
-      lane.lastRun === lastRun ? laneTrend(lane) : html("span.muted", `as of run ${lane.lastRun.id}, ${formatDay(lane.lastRun.date)}`)),
-    html("p.muted.clipped", { title: `${build?.version}\n${lane.machine}` }, [build?.version, lane.machine].filter(Boolean).join(" · ")),
-    html("div", html("span.figure", formatCount(counts.get(best) ?? 0)), html("span.muted", ` of ${formatCount(lane.series.length)} ${words}`)),
+      lane.lastRun === lastRun
+        ? laneTrend(lane)
+        : html("span.muted", `as of run ${lane.lastRun.id}, ${formatDay(lane.lastRun.date)}`),
+    ),
+    html(
+      "p.muted.clipped",
+      { title: `${build?.version}\n${lane.machine}` },
+      [build?.version, lane.machine].filter(Boolean).join(" · "),
+    ),
+    html(
+      "div",
+      html("span.figure", formatCount(counts.get(best) ?? 0)),
+      html("span.muted", ` of ${formatCount(lane.series.length)} ${SUCCESS_WORDS[best.name]}`),
+    ),
     stateBar(counts),
-    stateLegend(counts, laneParameters(lane)));
+    stateLegend(counts, laneParameters(lane)),
+  );
 }
 
 // A young history has no trend yet, but it has tonight's timings.
 function performanceCard() {
   const timed = timedLanes(lanesByName, "latency");
   if (timed.length) {
-    return card({ title: "Latency", note: "Geometric mean over each backend's cases", action: laneLegend(timed) },
-      html(".card-body", trendChart(timed, "latency", chosenRange())));
+    return card(
+      {
+        title: "Latency",
+        note: "Geometric mean over each backend's cases",
+        action: laneLegend(timed),
+      },
+      html(".card-body", trendChart(timed, "latency", chosenRange())),
+    );
   }
-  const slowest = liveSeries.filter((series) => series.latency > 0).sort((a, b) => b.latency - a.latency);
-  return slowest.length > 0 && card({ title: "Timings", note: "The slowest first" },
-    table(usefulColumns(slowest), slowest, 10));
+  const slowest = liveSeries
+    .filter((series) => series.latency > 0)
+    .sort((a, b) => b.latency - a.latency);
+  return (
+    slowest.length > 0 &&
+    card(
+      { title: "Timings", note: "The slowest first" },
+      table(usefulColumns(slowest), slowest, 10),
+    )
+  );
 }
 
 function overviewPage() {
   return [
     banner(),
     notices(),
-    regressionCard("Regressions", "Each fails the gate until it is mended or accepted", regressions),
-    regressionCard("Regressions outside this run", "In series that this run left out", otherRegressions),
+    regressionCard(
+      "Regressions",
+      "Each fails the gate until it is mended or accepted",
+      regressions,
+    ),
+    regressionCard(
+      "Regressions outside this run",
+      "In series that this run left out",
+      otherRegressions,
+    ),
     unexpectedCard(),
     recentCard(),
     html(".lane-grid", lanesByName.filter((lane) => lane.series.length).map(laneCard)),
