@@ -100,6 +100,14 @@ CONVOLUTION = """  %r = stablehlo.convolution(%a, %b)
       {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : ($A, $B) -> $R"""
 BATCHED = """  %r = stablehlo.dot_general %a, %b, batching_dims = [0] x [0],
       contracting_dims = [2] x [2] : ($A, $B) -> $R"""
+NORMALIZE = """  %zero = stablehlo.constant dense<0.0> : tensor<f32>
+  %w = stablehlo.convert %a : ($A) -> tensor<8x2048xf32>
+  %q = stablehlo.multiply %w, %w : tensor<8x2048xf32>
+  %s = stablehlo.reduce(%q init: %zero) applies stablehlo.add across dimensions = [1]
+      : (tensor<8x2048xf32>, tensor<f32>) -> tensor<8xf32>
+  %i = stablehlo.rsqrt %s : tensor<8xf32>
+  %f = stablehlo.broadcast_in_dim %i, dims = [0] : (tensor<8xf32>) -> $R
+  %r = stablehlo.multiply %w, %f : $R"""
 TRANSPOSE = "  %r = stablehlo.transpose %a, dims = [1, 0] : ($A) -> $R"
 
 USUAL = [
@@ -129,6 +137,14 @@ FURTHER = [
     Program("transpose", ["128x96xf32"], "96x128xf32", TRANSPOSE),
     Program("batched", ["3x64x128xf16", "3x48x128xf16"], "3x64x48xf32", BATCHED),
     Program("convolution", ["1x18x18x32xf16", "3x3x32x64xf16"], "1x16x16x64xf32", CONVOLUTION),
+    Program("normalize", ["8x2048xbf16"], "8x2048xf32", NORMALIZE, BOTH),
+    matmul(100, 72, 256, "f8E4M3FNUZ", "f32", LOWERED),
+    matmul(200, 136, 320, "f8E4M3FNUZ", "f32", LOWERED),
+    matmul(16, 256, 512, "f8E4M3FNUZ", "f32"),
+    matmul(8, 256, 512, "f8E4M3FNUZ", "f32"),
+    matmul(1, 128, 1024, "f8E4M3FNUZ", "f32", LOWERED),
+    matmul(1024, 1024, 256, "f8E4M3FNUZ", "f32"),
+    matmul(64, 64, 128, "f16", "f16", LOWERED),
     attention("f16", 1e-3),
     attention("f8E4M3FNUZ", 0.04),
 ]

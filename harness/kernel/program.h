@@ -26,6 +26,7 @@ typedef struct {
 
   // Of a memref. A stride that its type leaves open is GPU_DYNAMIC.
   gpu_space space;
+  bool is_resource;  // It is reached through a buffer resource: `fat_raw_buffer`.
   int64_t strides[IRG_MAX_RANK];
 } gpu_type;
 
@@ -45,6 +46,11 @@ typedef struct gpu_value {
   int depth;         // Of its region.
   gpu_op *last_use;  // In its region: the op itself, or one around it.
   struct gpu_value *next_dying;
+
+  int use_count;
+  // The condition of an `arith.select` that takes this value where it holds, if that is known
+  // first.
+  const struct gpu_value *guard;
 } gpu_value;
 
 // One block. Its last op is its terminator.

@@ -386,6 +386,7 @@ static bool verify_select(gpu_check *check) {
           (condition->kind == GPU_SCALAR ||
            (result->kind == GPU_VECTOR && irg_shape_equal(&condition->shape, &result->shape))),
       "the condition cannot be %.*s", IRG_VIEW_ARGS(condition->text));
+  if (op->operands[0]->number < op->operands[1]->number) op->operands[1]->guard = op->operands[0];
   return true;
 }
 

@@ -264,8 +264,7 @@ static bool make_reinterpret(maker *self) {
   gpu_resolve(self->machine, self->op, &plan->sizes, self->thread, view->sizes);
   gpu_resolve(self->machine, self->op, &plan->strides, self->thread, view->strides);
   const gpu_type *source = gpu_operand_type(self->op, 0);
-  bool is_binding =
-      source->space == GPU_GLOBAL && !irg_view_contains(source->text, "fat_raw_buffer");
+  bool is_binding = source->space == GPU_GLOBAL && !source->is_resource;
   view->address =
       gpu_add(is_binding ? 0 : view->begin, gpu_multiply(offset, element_bytes(self->op)));
   return true;

@@ -222,7 +222,19 @@ static bool verify_transfer(gpu_check *check) {
   return plan->mask == NONE || lay_out_mask(check, plan);
 }
 
-static bool transfer_thread(const port *self, const gpu_op *op, irg_tensor *data) {
+// No read of a buffer resource can trap, so IREE drops its mask there and selects afterwards. What
+// that throws away is not read here. Gives the select's condition, or NULL.
+static const irg_tensor *guard_of(const gpu_machine *machine, const gpu_op *op) {
+  const transfer_plan *plan = op->plan;
+  if (plan->writes || !op->results->guard || op->results->use_count != 1 ||
+      !gpu_operand_type(op, plan->memref)->is_resource) {
+    return NULL;
+  }
+  return machine->values[op->results->guard->number];
+}
+
+static bool transfer_thread(const port *self, const gpu_op *op, const irg_tensor *guard,
+                            irg_tensor *data) {
   const gpu_machine *machine = self->machine;
   const transfer_plan *plan = op->plan;
   const irg_shape *shape = &plan->vector->shape;
@@ -234,6 +246,7 @@ static bool transfer_thread(const port *self, const gpu_op *op, irg_tensor *data
   // A gather's offsets may run on into the next rows.
   int checked = plan->offsets != NONE && rank > 1 ? rank - 1 : rank;
   for (int row = 0; row < plan->vector->rows; row++, irg_shape_next_index(shape, place)) {
+    if (guard && !*gpu_at(guard, guard->shape.dims[0] == 1 ? 0 : row, thread)) continue;
     bool is_wanted = true;
     int64_t mask_row = 0;
     for (int d = 0; d < shape->rank; d++) {
@@ -262,14 +275,15 @@ static bool transfer_thread(const port *self, const gpu_op *op, irg_tensor *data
 
 static bool run_transfer(gpu_machine *machine, const gpu_op *op) {
   const transfer_plan *plan = op->plan;
-  int width = gpu_op_width(machine, op);
+  const irg_tensor *guard = guard_of(machine, op);
+  int width = guard && gpu_width(guard) > 1 ? machine->thread_count : gpu_op_width(machine, op);
   irg_tensor *data =
       plan->writes ? gpu_operand(machine, op, plan->data) : gpu_new_result(machine, op, 0, width);
   IRG_TRY(data && gpu_spend(machine, (int64_t)plan->vector->rows * width));
   GPU_EACH_THREAD(thread, machine, width) {
     port self;
     open_port(machine, op, plan->memref, width, thread, plan->writes, &self);
-    IRG_TRY(transfer_thread(&self, op, data));
+    IRG_TRY(transfer_thread(&self, op, guard, data));
   }
   // Only the low bit of a stored boolean counts.
   for (int64_t i = 0; !plan->writes && data->element == IRG_BOOL && i < data->count; i++) {

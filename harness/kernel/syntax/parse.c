@@ -141,6 +141,7 @@ static bool parse_operand(parser *self, draft *parts) {
   }
   gpu_value *value = &self->scope.items[place].values[index];
   value->last_use = self->open_ops.items[value->depth];
+  value->use_count++;
   IRG_PUSH(parts->operands, value);
   return true;
 }

@@ -55,6 +55,7 @@ static bool parse_memref(irg_view inside, gpu_type *type, irg_error *error) {
     inside = irg_view_trim(inside);
   }
   irg_view space = gpu_last_word(inside);
+  type->is_resource = irg_view_is(space, "fat_raw_buffer");
   if (irg_view_is(space, "workgroup") || irg_view_is(inside, "3")) {
     type->space = GPU_WORKGROUP;
   } else if (!inside.length || irg_view_is(space, "private") || irg_view_is(inside, "5")) {
