@@ -1,6 +1,6 @@
 pkg_check_modules(cpu_libraries REQUIRED IMPORTED_TARGET GLOBAL openblas sleef)
 irgate_library(cpu LINKS irgate_read PkgConfig::cpu_libraries Threads::Threads m
-               EXCLUDE "/cpu/backend\\.c$|/kernels/vector_[a-z]+\\.c$")
+               EXCLUDE "/cpu/(backend\\.c$|testing/)|/kernels/vector_[a-z]+\\.c$")
 irgate_backend(cpu backend.c irgate_cpu)
 
 # The vector kernels are compiled once for each instruction set.
@@ -15,11 +15,17 @@ endfunction()
 
 irgate_cpu_kernels(generic)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  irgate_cpu_kernels(avx2 -mavx2 -mfma)
-  irgate_cpu_kernels(avx512 -mfma -mavx512f -mavx512bw -mavx512dq -mavx512vl
+  irgate_cpu_kernels(avx2 -mavx2 -mfma -mf16c)
+  irgate_cpu_kernels(avx512 -mfma -mf16c -mavx512f -mavx512bw -mavx512dq -mavx512vl
                      -mprefer-vector-width=512)
 endif()
 
 if(BUILD_TESTING)
   target_sources(cpu_backend_test PRIVATE backend.c)
+  add_library(irgate_cpu_testing STATIC testing/trial.c testing/writer.c testing/writer_ops.c)
+  target_link_libraries(irgate_cpu_testing PUBLIC irgate_cpu PkgConfig::cmocka ${CMAKE_DL_LIBS})
+  target_compile_definitions(irgate_cpu_testing PRIVATE IRGATE_BUILD_DIR="${PROJECT_BINARY_DIR}")
+  target_link_libraries(cpu_random_test PRIVATE irgate_cpu_testing)
+  target_link_libraries(cpu_corners_test PRIVATE irgate_cpu_testing)
+  add_dependencies(irgate_cpu_testing irgate_backend_reference)
 endif()

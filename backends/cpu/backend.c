@@ -112,9 +112,8 @@ static irg_backend_code bind_inputs(void *executable, const irg_backend_tensor *
 }
 
 static irg_backend_code execute(void *executable, irg_backend_error *out_error) {
-  (void)out_error;
-  cpu_executable_run(executable);
-  return IRG_BACKEND_OK;
+  irg_error error;
+  return cpu_executable_run(executable, &error) ? IRG_BACKEND_OK : report(&error, out_error);
 }
 
 static irg_backend_code fetch(void *executable, size_t index, irg_backend_sink *sink,

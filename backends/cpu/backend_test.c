@@ -91,6 +91,7 @@ static void bad_options_are_refused(void **state) {
       {"thread", "2", "unknown option \"thread\""},
       {"threads", "0", "threads must be from 1"},
       {"threads", "2x", "not \"2x\""},
+      {"disable", "magic", "hoisting, tapes, reuse or all, not \"magic\""},
       {"isa", "sse9", "generic, avx2 or avx512"},
   };
   for (int i = 0; i < IRG_COUNT_OF(cases); i++) {
@@ -114,18 +115,19 @@ static void the_version_names_its_parts(void **state) {
 static void what_it_lacks_is_named_with_its_line(void **state) {
   (void)state;
   const char *text =
-      "func.func @main(%a: tensor<f32>) -> tensor<2xf32> {\n"
-      "  %shape = stablehlo.constant dense<2> : tensor<1xi64>\n"
-      "  %0 = stablehlo.rng %a, %a, %shape, distribution = NORMAL\n"
-      "      : (tensor<f32>, tensor<f32>, tensor<1xi64>) -> tensor<2xf32>\n"
-      "  return %0 : tensor<2xf32>\n"
+      "!f = tensor<f32>\n"
+      "func.func @main(%a: !f) -> (!f, !f) {\n"
+      "  %0:2 = \"irgate.process_grid\"(%a, %a)\n"
+      "      ({^bb0(%b: !f): stablehlo.return %b : !f}, {^bb0(%c: !f): stablehlo.return %c : !f})\n"
+      "      {replica_count = 2 : i64, partition_count = 1 : i64} : (!f, !f) -> (!f, !f)\n"
+      "  return %0#0, %0#1 : !f, !f\n"
       "}";
   irg_shape scalar = {0};
   irg_backend_tensor input = tensor_of(IRG_F32, &scalar, NULL);
   fixture f;
   assert_ok(!open_with(&f, "threads", "1"), f.error);
   assert_int_equal(compile(&f, text, &input, 1, 1), IRG_BACKEND_UNSUPPORTED);
-  assert_contains(f.error.message, "lacks rng");
+  assert_contains(f.error.message, "lacks a process_grid of 2");
   assert_int_equal(f.error.line, 3);
   close_fixture(&f);
 }
@@ -201,7 +203,7 @@ static void long_reductions_see_each_element_once(void **state) {
   close_fixture(&f);
 }
 
-static void results_do_not_depend_on_threads_isa_or_folding(void **state) {
+static void results_do_not_depend_on_threads_vector_width_or_folding(void **state) {
   (void)state;
   static const struct {
     const char *key, *value;
@@ -239,7 +241,7 @@ int main(void) {
       cmocka_unit_test(each_bind_may_bring_other_sizes),
       cmocka_unit_test(updates_in_place_spare_what_is_still_needed),
       cmocka_unit_test(long_reductions_see_each_element_once),
-      cmocka_unit_test(results_do_not_depend_on_threads_isa_or_folding),
+      cmocka_unit_test(results_do_not_depend_on_threads_vector_width_or_folding),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

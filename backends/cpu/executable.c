@@ -8,7 +8,8 @@ enum { MOST_SIZES = IRG_MAX_RANK };
 
 typedef struct {
   irg_shape shape;
-  const void *weight;  // Its data, if it never changes.
+  const void *data;  // A weight's from the start, and any other's once it is bound.
+  bool is_weight;
   bool holds_sizes;
   cpu_buffer *buffer;
 } program_input;
@@ -16,12 +17,14 @@ typedef struct {
 struct cpu_executable {
   const cpu_kernels *kernels;
   cpu_pool *pool;
-  unsigned disabled;
+  unsigned disabled, applied;
   irg_module *module;  // Holds the data of literals.
   const irg_function *function;
   cpu_value_facts *facts;
   program_input *inputs;
   bool awaits_sizes;  // Then it is lowered at each bind, for the sizes that the inputs hold.
+  bool is_eager;      // Then it is lowered at each run.
+  cpu_run_state run;
 
   irg_arena arena;
   cpu_allocations allocations;
@@ -59,8 +62,9 @@ static bool read_inputs(cpu_executable *executable, const irg_backend_program *p
   for (int i = 0; i < body->parameter_count; i++) {
     program_input *input = &executable->inputs[i];
     IRG_TRY(read_shape(executable, program->inputs[i], i, &input->shape, error));
-    input->weight = program->inputs[i]->data;
-    input->holds_sizes = !input->weight && executable->facts[body->parameters[i]].sets_size &&
+    input->data = program->inputs[i]->data;
+    input->is_weight = input->data != NULL;
+    input->holds_sizes = !input->is_weight && executable->facts[body->parameters[i]].sets_size &&
                          irg_element_is(input_element(executable, i), IRG_KIND_INTEGER) &&
                          irg_shape_count(&input->shape) <= MOST_SIZES;
     executable->awaits_sizes |= input->holds_sizes;
@@ -68,14 +72,13 @@ static bool read_inputs(cpu_executable *executable, const irg_backend_program *p
   return true;
 }
 
-static void lower_inputs(cpu_executable *executable, cpu_scope *scope,
-                         const irg_backend_tensor *const *given) {
+static void lower_inputs(cpu_executable *executable, cpu_scope *scope) {
   const irg_region *body = &scope->function->body;
   for (int i = 0; i < body->parameter_count; i++) {
     program_input *input = &executable->inputs[i];
-    const void *data = input->holds_sizes ? given[i]->data : input->weight;
-    input->buffer =
-        cpu_buffer_borrow(scope->builder, data ? CPU_BUFFER_CONSTANT : CPU_BUFFER_INPUT, data);
+    bool is_known = input->is_weight || input->holds_sizes || executable->is_eager;
+    input->buffer = cpu_buffer_borrow(
+        scope->builder, is_known ? CPU_BUFFER_CONSTANT : CPU_BUFFER_INPUT, input->data);
     cpu_bind(
         scope, body->parameters[i],
         cpu_view_of(scope->builder, input->buffer, input_element(executable, i), &input->shape));
@@ -93,36 +96,39 @@ static void lower_outputs(cpu_executable *executable, cpu_scope *scope) {
     bool is_written = node->buffer->kind == CPU_BUFFER_PLANNED && cpu_is_dense(node);
     executable->outputs[i] = *(is_written ? node : cpu_copy(builder, node));
   }
+  builder->folding = false;
   for (int i = 0; i < body->yield_count; i++)
     cpu_buffer_use(builder, executable->outputs[i].buffer);
 }
 
 static void discard_steps(cpu_executable *executable) {
-  for (int i = 0; i < executable->allocations.count; i++) free(executable->allocations.items[i]);
-  free(executable->allocations.items);
-  executable->allocations = (cpu_allocations){0};
+  cpu_allocations_free(&executable->allocations);
   irg_arena_free(&executable->arena);
   executable->arena = (irg_arena){0};
 }
 
-static bool lower(cpu_executable *executable, const irg_backend_tensor *const *inputs,
-                  irg_error *error) {
+// If the program turns out to need eager evaluation, this succeeds with no steps.
+static bool lower(cpu_executable *executable, irg_error *error) {
   discard_steps(executable);
   const irg_function *function = executable->function;
   cpu_builder builder = {.kernels = executable->kernels,
                          .pool = executable->pool,
                          .arena = &executable->arena,
+                         .run = &executable->run,
                          .error = error,
                          .disabled = executable->disabled};
+  if (executable->is_eager) builder = cpu_eager_builder(&builder, &executable->arena);
   cpu_scope scope = {&builder, function, executable->facts,
                      cpu_node_array(&builder, function->value_count)};
-  lower_inputs(executable, &scope, inputs);
+  lower_inputs(executable, &scope);
   cpu_lower_region(&scope, &function->body);
   if (!builder.failed) lower_outputs(executable, &scope);
   cpu_builder_finish(&builder);
   executable->steps = builder.sequence.first;
   executable->allocations = builder.allocations;
-  return !builder.failed;
+  executable->applied = builder.applied;
+  executable->is_eager |= builder.needs_eager;
+  return !builder.failed || builder.needs_eager;
 }
 
 cpu_executable *cpu_compile(const cpu_kernels *kernels, cpu_pool *pool, unsigned disabled,
@@ -137,7 +143,7 @@ cpu_executable *cpu_compile(const cpu_kernels *kernels, cpu_pool *pool, unsigned
   executable->function = module->functions.items[0];
   executable->facts = cpu_analyze(executable->function);
   if (read_inputs(executable, program, error) &&
-      (executable->awaits_sizes || lower(executable, program->inputs, error)))
+      (executable->awaits_sizes || lower(executable, error)))
     return executable;
   cpu_executable_free(executable);
   return NULL;
@@ -146,11 +152,14 @@ cpu_executable *cpu_compile(const cpu_kernels *kernels, cpu_pool *pool, unsigned
 void cpu_executable_free(cpu_executable *executable) {
   if (!executable) return;
   discard_steps(executable);
+  free(executable->run.messages.items);
   free(executable->inputs);
   free(executable->facts);
   irg_module_free(executable->module);
   free(executable);
 }
+
+unsigned cpu_executable_applied(const cpu_executable *executable) { return executable->applied; }
 
 bool cpu_executable_bind(cpu_executable *executable, const irg_backend_tensor *const *inputs,
                          irg_error *error) {
@@ -164,14 +173,25 @@ bool cpu_executable_bind(cpu_executable *executable, const irg_backend_tensor *c
                       irg_shape_label(&shape).text, irg_shape_label(compiled).text);
     }
   }
-  if (executable->awaits_sizes) IRG_TRY(lower(executable, inputs, error));
+  for (int i = 0; i < count; i++) executable->inputs[i].data = inputs[i]->data;
+  if (executable->is_eager) return true;
+  if (executable->awaits_sizes) return lower(executable, error);
   for (int i = 0; i < count; i++)
     executable->inputs[i].buffer->memory.data = (char *)inputs[i]->data;
   return true;
 }
 
-void cpu_executable_run(const cpu_executable *executable) {
-  cpu_pool_run(executable->pool, executable->steps);
+bool cpu_executable_run(cpu_executable *executable, irg_error *error) {
+  cpu_run_state *run = &executable->run;
+  run->draws = 0;
+  bool ok = !executable->is_eager || lower(executable, error);
+  if (ok) cpu_pool_run(executable->pool, executable->steps);
+  while (run->messages.count > 0)
+    irg_tensor_release(run->messages.items[--run->messages.count].tensor);
+  if (!run->failed) return ok;
+  *error = run->error;
+  run->failed = false;
+  return false;
 }
 
 bool cpu_executable_fetch(const cpu_executable *executable, size_t index, irg_backend_sink *sink,

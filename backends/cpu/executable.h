@@ -13,12 +13,15 @@ IRG_MUST_USE cpu_executable *cpu_compile(const cpu_kernels *kernels, cpu_pool *p
                                          irg_error *error);
 void cpu_executable_free(cpu_executable *executable);
 
+// A bit for each optimisation that found something to do.
+unsigned cpu_executable_applied(const cpu_executable *executable);
+
 // The inputs have the types and shapes that it was compiled for.
 IRG_MUST_USE bool cpu_executable_bind(cpu_executable *executable,
                                       const irg_backend_tensor *const *inputs, irg_error *error);
 
-// Allocates nothing.
-void cpu_executable_run(const cpu_executable *executable);
+// Allocates nothing and cannot fail, except in what it evaluates eagerly.
+IRG_MUST_USE bool cpu_executable_run(cpu_executable *executable, irg_error *error);
 
 IRG_MUST_USE bool cpu_executable_fetch(const cpu_executable *executable, size_t index,
                                        irg_backend_sink *sink, irg_error *error);

@@ -181,6 +181,7 @@ static void place_buffers(cpu_builder *builder, const group *whole, band_step *s
     if (buffer->host || !at->writes || step->band_count < thread_count ||
         !is_private(whole, buffer))
       continue;
+    cpu_note(builder, CPU_BANDS);
     buffer->host = block;
     buffer->memory.row_bytes = (int64_t)buffer->lifetime.bytes / step->rows;
     buffer->lifetime.bytes = buffer->memory.row_bytes * band_rows;

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include "backends/cpu/compiler/bands.h"
-#include "tensor/tensor.h"
 
 enum {
   SMALL_CONSTANT_BYTES = 256,  // Up to this size they live in the arena, and are never swept.
@@ -20,6 +19,23 @@ static char *allocate(cpu_builder *builder, size_t bytes) {
   }
   if (alignment == HUGE_PAGE_BYTES) madvise(data, bytes, MADV_HUGEPAGE);
   return data;
+}
+
+void cpu_allocations_free(cpu_allocations *allocations) {
+  for (int i = 0; i < allocations->count; i++) free(allocations->items[i]);
+  free(allocations->items);
+  *allocations = (cpu_allocations){0};
+}
+
+cpu_builder cpu_eager_builder(const cpu_builder *model, irg_arena *arena) {
+  return (cpu_builder){.kernels = model->kernels,
+                       .pool = model->pool,
+                       .arena = arena,
+                       .run = model->run,
+                       .error = model->error,
+                       .disabled = model->disabled & ~(1U << CPU_FOLDING),
+                       .folding = true,
+                       .is_eager = true};
 }
 
 cpu_buffer *cpu_buffer_borrow(cpu_builder *builder, cpu_buffer_kind kind, const void *data) {
@@ -106,6 +122,7 @@ cpu_detour cpu_begin_early(cpu_builder *builder, const cpu_buffer *buffer) {
 void cpu_end_early(cpu_builder *builder, const cpu_detour *detour) {
   builder->folding = detour->was_folding;
   if (!detour->hoists) return;
+  if (builder->planned.count > detour->first_buffer) cpu_note(builder, CPU_HOISTING);
   switch_sequences(builder);
   for (int i = detour->first_buffer; i < builder->planned.count; i++) {
     builder->planned.items[i]->lifetime.first_step = builder->loop.first_step - 1;

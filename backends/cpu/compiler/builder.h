@@ -9,7 +9,7 @@
 #include "backends/cpu/kernels/kernels.h"
 #include "backends/cpu/runtime/pool.h"
 #include "base/memory.h"
-#include "tensor/shape.h"
+#include "tensor/tensor.h"
 
 typedef enum {
   CPU_BUFFER_PLANNED,
@@ -55,19 +55,35 @@ typedef struct {
 } cpu_loop;
 
 typedef IRG_VECTOR(void *) cpu_allocations;
+void cpu_allocations_free(cpu_allocations *allocations);
+
+typedef struct {
+  int64_t channel;
+  irg_tensor *tensor;  // NULL once it is received.
+} cpu_message;
+
+// What lasts for one run.
+typedef struct {
+  atomic_uint_fast64_t draws;  // Of `rng`.
+  IRG_VECTOR(cpu_message) messages;
+  atomic_bool failed;  // In a region that a step evaluated eagerly.
+  irg_error error;
+} cpu_run_state;
 
 typedef struct {
   const cpu_kernels *kernels;
   cpu_pool *pool;
   irg_arena *arena;     // Lives as long as the executable.
   irg_arena temporary;  // Lives while compiling.
+  cpu_run_state *run;
   irg_error *error;
   bool failed;
-  unsigned disabled;  // A bit for each optimisation.
+  unsigned disabled, applied;  // A bit for each optimisation.
 
   // While set, new buffers are constants and steps run at once.
   bool folding;
-  int depth;  // Of the region being compiled.
+  bool is_eager, needs_eager;  // See eager.h.
+  int depth;                   // Of the region being compiled.
   cpu_sequence sequence;
   int step_count;
   IRG_VECTOR(cpu_buffer *) planned;
@@ -84,6 +100,13 @@ typedef struct {
 static inline bool cpu_may(const cpu_builder *builder, cpu_optimisation optimisation) {
   return !(builder->disabled >> optimisation & 1);
 }
+
+static inline void cpu_note(cpu_builder *builder, cpu_optimisation optimisation) {
+  builder->applied |= 1U << optimisation;
+}
+
+// A builder that folds everything, with the kernels, threads and options of another.
+cpu_builder cpu_eager_builder(const cpu_builder *model, irg_arena *arena);
 
 #define CPU_FAIL(builder, kind, ...)                                                 \
   ((builder)->failed ? (void)0 : irg_error_set((builder)->error, kind, __VA_ARGS__), \

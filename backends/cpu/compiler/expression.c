@@ -54,8 +54,24 @@ static cpu_node *convert_directly(cpu_builder *builder, cpu_node *node, irg_elem
                    element, node, NULL, NULL);
 }
 
+static bool is_constant_splat(const cpu_node *node) {
+  IRG_TRY(node->buffer && node->constant && cpu_count(node) > 1);
+  for (int d = 0; d < node->shape.rank; d++)
+    IRG_TRY(node->strides[d] == 0 || node->shape.dims[d] == 1);
+  return true;
+}
+
 cpu_node *cpu_widen(cpu_builder *builder, cpu_node *node) {
-  return convert_directly(builder, node, cpu_wide_element(node->element));
+  irg_element wide = cpu_wide_element(node->element);
+  if (wide == node->element) return node;
+  if (is_constant_splat(node))
+    return cpu_splat(builder, cpu_widen(builder, cpu_first_element(builder, node)), &node->shape);
+  cpu_kernel *round_trip = builder->kernels->round_to[node->element];
+  if (!round_trip || node->kernel != builder->kernels->convert[wide][node->element])
+    return convert_directly(builder, node, wide);
+  cpu_node *rounded = cpu_apply(builder, round_trip, 0, wide, node->operands[0], NULL, NULL);
+  rounded->shape = node->shape;
+  return rounded;
 }
 
 cpu_node *cpu_convert(cpu_builder *builder, cpu_node *node, irg_element element) {

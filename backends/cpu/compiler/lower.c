@@ -1,5 +1,6 @@
 #include "backends/cpu/compiler/lower.h"
 
+#include "backends/cpu/compiler/eager.h"
 #include "backends/cpu/structured/structured.h"
 #include "ir/verify.h"
 
@@ -19,11 +20,12 @@ void cpu_bind(cpu_scope *scope, irg_value value, cpu_node *node) {
   }
   if (!scope->facts[value].fused || node->height > MOST_FUSED_CALLS ||
       !cpu_may(scope->builder, CPU_FUSION))
-    cpu_materialize(scope->builder, node);
+    cpu_lay_out(scope->builder, node);
   if (node->constant && !cpu_may(scope->builder, CPU_FOLDING) && !scope->facts[value].sets_size) {
     node = cpu_node_clone(scope->builder, cpu_materialize(scope->builder, node));
     node->constant = false;
   }
+  if (!node->buffer) cpu_note(scope->builder, CPU_FUSION);
   scope->nodes[value] = node;
   keep_until_last_use(scope, value);
 }
@@ -37,6 +39,7 @@ cpu_node *cpu_writable_operand(cpu_builder *builder, const cpu_op *op, int index
   for (int i = 0; i < op->source->operand_count; i++) {
     is_spare &= cpu_materialize(builder, op->operands[i])->buffer != buffer || i == index;
   }
+  if (is_spare) cpu_note(builder, CPU_REUSE);
   return is_spare ? operand : cpu_copy(builder, operand);
 }
 
@@ -55,13 +58,16 @@ static bool reads_only_constants(const irg_op *op, void *context) {
   return true;
 }
 
-// Loops are never folded: compiling must end.
+// Loops never fold, as compiling must end. Nor does rng, which draws anew each time.
+static bool folds_alone(const irg_op *op, void *context) {
+  return !irg_opcode_has(op->opcode, IRG_TRAIT_PASSES) && op->opcode != IRG_OP_SCAN &&
+         op->opcode != IRG_OP_RNG && reads_only_constants(op, context);
+}
+
 static bool can_fold(cpu_scope *scope, const irg_op *op) {
-  bool foldable = !irg_opcode_has(op->opcode, IRG_TRAIT_PASSES) && op->opcode != IRG_OP_SCAN &&
-                  reads_only_constants(op, scope);
-  for (int r = 0; r < op->region_count; r++) {
-    foldable = foldable && irg_region_walk(&op->regions[r], reads_only_constants, scope);
-  }
+  bool foldable = folds_alone(op, scope);
+  for (int r = 0; r < op->region_count; r++)
+    foldable = foldable && irg_region_walk(&op->regions[r], folds_alone, scope);
   return foldable;
 }
 
@@ -75,13 +81,8 @@ static void specialize(cpu_builder *builder, cpu_op *op, irg_type *out_types) {
   for (int i = 0; i < source->operand_count; i++) {
     cpu_node *node = op->operands[i];
     const char *data = NULL;
-    if (i >= first_size && !node->constant) {
-      cpu_unsupported(builder, "the cpu backend lacks %s with sizes that depend on data",
-                      irg_opcode_name(source->opcode));
-    } else if (i >= first_size) {
-      node = cpu_dense(builder, node);
-      data = builder->failed ? NULL : node->buffer->memory.data + node->offset * cpu_bytes(node);
-    }
+    if (i >= first_size && (node->constant || cpu_require_eager(builder)))
+      data = cpu_constant_data(builder, node);
     operands[i] = irg_tensor_borrow(node->element, &node->shape, data);
   }
   irg_op *fixed = IRG_ARENA_NEW(&builder->temporary, irg_op, 1);
@@ -112,12 +113,13 @@ static cpu_op prepare(cpu_scope *scope, const irg_op *source, irg_type **out_typ
 
 static void lower_op(cpu_scope *scope, const irg_op *source) {
   cpu_builder *builder = scope->builder;
-  builder->folding = can_fold(scope, source);
+  builder->folding = builder->is_eager || can_fold(scope, source);
   for (int i = 0; i < source->operand_count && !builder->folding; i++) {
     cpu_node *operand = scope->nodes[source->operands[i]];
     if (operand->constant) cpu_materialize(builder, operand);
     keep_until_last_use(scope, source->operands[i]);
   }
+  if (builder->folding && source->operand_count > 0) cpu_note(builder, CPU_FOLDING);
   irg_type *types = NULL;
   cpu_op op = prepare(scope, source, &types);
   if (irg_op_is_dynamic(scope->function, source)) specialize(builder, &op, types);
@@ -126,7 +128,7 @@ static void lower_op(cpu_scope *scope, const irg_op *source) {
     cpu_bind(scope, source->first_result + i, op.results[i]);
   }
   for (int i = 0; i < source->operand_count; i++) keep_until_last_use(scope, source->operands[i]);
-  builder->folding = false;
+  builder->folding = builder->is_eager;
   if (builder->depth == 0) cpu_builder_sweep(builder, op.position);
 }
 
@@ -147,45 +149,55 @@ static bool is_single(const cpu_scope *scope, irg_value value) {
   return irg_shape_is_static(shape) && irg_shape_count(shape) == 1;
 }
 
-static void inline_op(cpu_scope *scope, const irg_op *source) {
-  cpu_builder *builder = scope->builder;
+static bool is_identity(irg_opcode opcode) {
+  return opcode == IRG_OP_RESHAPE || opcode == IRG_OP_BROADCAST_IN_DIM ||
+         opcode == IRG_OP_TRANSPOSE;
+}
+
+// False if the op is not one that works on each element alone.
+static bool inline_op(cpu_scope *scope, const irg_op *source) {
   irg_opcode opcode = source->opcode;
-  if (cpu_inline_table_op(scope, source)) return;
-  bool is_identity =
-      opcode == IRG_OP_RESHAPE || opcode == IRG_OP_BROADCAST_IN_DIM || opcode == IRG_OP_TRANSPOSE;
-  bool can_inline = is_identity || irg_opcode_has(opcode, IRG_TRAIT_ELEMENTWISE) ||
-                    opcode == IRG_OP_CONSTANT || opcode == IRG_OP_BITCAST_CONVERT;
-  can_inline = can_inline && is_single(scope, source->first_result);
-  for (int i = 0; i < source->operand_count && can_inline; i++) {
-    can_inline = is_single(scope, source->operands[i]) &&
-                 scope->nodes[source->operands[i]]->height < 16 * MOST_FUSED_CALLS;
-  }
-  if (!can_inline) {
-    cpu_unsupported(builder, "the cpu backend lacks this %s in a region on scalars",
-                    irg_opcode_name(opcode));
-    return;
+  if (cpu_inline_table_op(scope, source)) return true;
+  IRG_TRY(is_identity(opcode) || irg_opcode_has(opcode, IRG_TRAIT_ELEMENTWISE) ||
+          opcode == IRG_OP_CONSTANT || opcode == IRG_OP_BITCAST_CONVERT);
+  IRG_TRY(is_single(scope, source->first_result));
+  for (int i = 0; i < source->operand_count; i++) {
+    IRG_TRY(is_single(scope, source->operands[i]) &&
+            scope->nodes[source->operands[i]]->height < 16 * MOST_FUSED_CALLS);
   }
   irg_type *types = NULL;
   cpu_op op = prepare(scope, source, &types);
-  if (!is_identity) cpu_lower(builder, &op);
-  scope->nodes[source->first_result] = is_identity ? op.operands[0] : op.results[0];
+  if (!is_identity(opcode)) cpu_lower(scope->builder, &op);
+  scope->nodes[source->first_result] = is_identity(opcode) ? op.operands[0] : op.results[0];
+  return true;
+}
+
+static bool inline_ops(cpu_scope *scope, const irg_region *region) {
+  for (int i = 0; i < region->op_count && !scope->builder->failed; i++) {
+    const irg_op *op = &region->ops[i];
+    IRG_TRY(is_dropped(scope, op) || inline_op(scope, op));
+    if (scope->builder->failed) irg_error_locate(scope->builder->error, op->location);
+  }
+  return true;
 }
 
 void cpu_inline_region(cpu_scope *scope, const irg_region *region, cpu_node **arguments,
                        cpu_node **out_results) {
   cpu_builder *builder = scope->builder;
-  for (int i = 0; i < region->parameter_count; i++)
-    scope->nodes[region->parameters[i]] = arguments[i];
-  for (int i = 0; i < region->op_count && !builder->failed; i++) {
-    const irg_op *op = &region->ops[i];
-    if (!is_dropped(scope, op)) inline_op(scope, op);
-    if (builder->failed) irg_error_locate(builder->error, op->location);
+  const irg_type *const *types = scope->function->types;
+  cpu_node **stored = cpu_node_array(builder, region->parameter_count);
+  for (int i = 0; i < region->parameter_count; i++) {
+    irg_value parameter = region->parameters[i];
+    stored[i] = scope->nodes[parameter] = cpu_quantize(builder, arguments[i], types[parameter]);
   }
+  bool is_inlined = inline_ops(scope, region);
+  if (!is_inlined) cpu_call_region(scope, region, stored, out_results);
   for (int i = 0; i < region->yield_count; i++) {
-    irg_value yielded = region->yields[i];
-    out_results[i] = builder->failed
-                         ? cpu_integer(builder, scope->function->types[yielded]->element, 0)
-                         : scope->nodes[yielded];
+    const irg_type *type = types[region->yields[i]];
+    cpu_node *result = builder->failed ? cpu_integer(builder, type->element, 0)
+                       : is_inlined    ? scope->nodes[region->yields[i]]
+                                       : out_results[i];
+    out_results[i] = cpu_dequantize(builder, result, type);
   }
 }
 
@@ -193,7 +205,7 @@ cpu_lambda cpu_lambda_of_region(cpu_scope *scope, const irg_region *region) {
   irg_element *elements =
       IRG_ARENA_NEW(&scope->builder->temporary, irg_element, region->parameter_count);
   for (int i = 0; i < region->parameter_count; i++)
-    elements[i] = scope->function->types[region->parameters[i]]->element;
+    elements[i] = irg_type_expressed(scope->function->types[region->parameters[i]]);
   cpu_lambda lambda =
       cpu_lambda_new(scope->builder, elements, region->parameter_count, region->yield_count);
   cpu_inline_region(scope, region, lambda.parameters, lambda.results);

@@ -31,8 +31,8 @@ void cpu_bind(cpu_scope *scope, irg_value value, cpu_node *node);
 // The region's parameters are bound before, and its yields are views after.
 void cpu_lower_region(cpu_scope *scope, const irg_region *region);
 
-// Applies a region of scalar ops to whole nodes, element by element. After a failure the results
-// are still nodes.
+// Applies a region on scalars to whole nodes, element by element. Quantized arguments and results
+// stand as the floats that they express. After a failure the results are still nodes.
 void cpu_inline_region(cpu_scope *scope, const irg_region *region, cpu_node **arguments,
                        cpu_node **out_results);
 cpu_lambda cpu_lambda_of_region(cpu_scope *scope, const irg_region *region);

@@ -90,6 +90,8 @@ cpu_node *cpu_splat(cpu_builder *builder, cpu_node *scalar, const irg_shape *sha
 cpu_node *cpu_slice(cpu_builder *builder, cpu_node *node, int dimension, int64_t start,
                     int64_t size, int64_t step);
 
+cpu_node *cpu_first_element(cpu_builder *builder, const cpu_node *view);
+
 bool cpu_is_dense(const cpu_node *view);
 // Whether dimensions [first, last) of a view step through memory as a single one would.
 bool cpu_merged_stride(const cpu_node *view, int first, int last, int64_t *out_stride);
@@ -163,5 +165,14 @@ cpu_node *cpu_materialize(cpu_builder *builder, cpu_node *node);
 cpu_node *cpu_dense(cpu_builder *builder, cpu_node *node);
 // For a view that the caller only reads. The copy is made before the loop, if the view is known.
 cpu_node *cpu_dense_early(cpu_builder *builder, cpu_node *view);
+// The elements of a constant, in order; NULL if the builder has failed.
+const char *cpu_constant_data(cpu_builder *builder, cpu_node *node);
+
+// ---- layout.c
+
+// Like cpu_materialize, but the view need not be dense: it is laid out as its operands are.
+cpu_node *cpu_lay_out(cpu_builder *builder, cpu_node *node);
+// A node with the same elements, which is quick to go through in order.
+cpu_node *cpu_for_reading(cpu_builder *builder, cpu_node *node);
 
 #endif

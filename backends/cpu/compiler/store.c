@@ -140,3 +140,8 @@ cpu_node *cpu_dense_early(cpu_builder *builder, cpu_node *view) {
   cpu_end_early(builder, &detour);
   return dense;
 }
+
+const char *cpu_constant_data(cpu_builder *builder, cpu_node *node) {
+  node = cpu_dense(builder, node);
+  return builder->failed ? NULL : node->buffer->memory.data + node->offset * cpu_bytes(node);
+}

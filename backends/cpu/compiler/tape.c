@@ -38,6 +38,7 @@ static reference refer_to(cpu_builder *builder, const cpu_node *view) {
 void cpu_tape_call(cpu_builder *builder, cpu_kernel *kernel, const cpu_node *out,
                    cpu_node *const operands[3], int count, int parameter) {
   if (builder->failed) return;
+  cpu_note(builder, CPU_TAPES);
   entry call = {
       .kernel = kernel, .out = refer_to(builder, out), .count = count, .parameter = parameter};
   for (int i = 0; i < 3; i++) call.operands[i] = refer_to(builder, operands[operands[i] ? i : 0]);

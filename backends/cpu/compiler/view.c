@@ -126,7 +126,7 @@ cpu_node *cpu_transpose(cpu_builder *builder, cpu_node *node, irg_list permutati
   bool moves = false;
   for (int d = 0; d < permutation.count; d++) moves |= permutation.items[d] != d;
   if (!moves) return node;
-  cpu_node *result = cpu_node_clone(builder, cpu_materialize(builder, node));
+  cpu_node *result = cpu_node_clone(builder, cpu_lay_out(builder, node));
   for (int d = 0; d < permutation.count; d++) {
     result->shape.dims[d] = node->shape.dims[permutation.items[d]];
     result->strides[d] = node->strides[permutation.items[d]];
@@ -163,6 +163,12 @@ cpu_node *cpu_slice(cpu_builder *builder, cpu_node *node, int dimension, int64_t
   if (size > 0) result->offset += start * node->strides[dimension];
   if (size > 1) result->strides[dimension] *= step;
   return result;
+}
+
+cpu_node *cpu_first_element(cpu_builder *builder, const cpu_node *view) {
+  cpu_node *first = cpu_node_clone(builder, view);
+  first->shape.rank = 0;
+  return first;
 }
 
 cpu_stream cpu_stream_of_dims(cpu_builder *builder, const cpu_node *view, int first, int last) {

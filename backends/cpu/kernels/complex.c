@@ -52,6 +52,12 @@ static cpu_C128 power(cpu_C128 base, cpu_C128 exponent) {
   return (cpu_C128)cpowl(base, exponent);
 }
 
+// Each part of the quotient is cut to a whole number.
+static cpu_C128 remainder_of(cpu_C128 a, cpu_C128 b) {
+  long double _Complex exact = (long double _Complex)a / b;
+  return (cpu_C128)(a - b * (truncl(creall(exact)) + truncl(cimagl(exact)) * I));
+}
+
 static cpu_C128 logistic(cpu_C128 z) {
   if (creal(z) >= 0) return 1 / (1 + cexp(-z));
   return cexp(z) / (1 + cexp(z));
@@ -85,6 +91,7 @@ static cpu_C128 arc_tangent(cpu_C128 y, cpu_C128 x) {
   X(BINARY, DIVIDE,                C128, C128, a / b) \
   X(BINARY, MAXIMUM,               C128, C128, has_nan(a) || is_before(b, a) ? a : b) \
   X(BINARY, MINIMUM,               C128, C128, has_nan(a) || is_before(a, b) ? a : b) \
+  X(BINARY, REMAINDER,             C128, C128, remainder_of(a, b)) \
   X(BINARY, POWER,                 C128, C128, power(a, b)) \
   X(BINARY, ATAN2,                 C128, C128, arc_tangent(a, b)) \
   X(UNARY,  ABS,                   C128, F64,  cabs(a)) \

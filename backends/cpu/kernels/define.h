@@ -13,7 +13,8 @@ typedef void cpu_installer(cpu_kernels *kernels);
 cpu_installer cpu_install_complex, cpu_install_special;
 #define CPU_DECLARE_INSTALLERS(isa)                                                         \
   cpu_installer cpu_install_integer_##isa, cpu_install_float_##isa, cpu_install_math_##isa, \
-      cpu_install_convert_##isa, cpu_install_reduce_##isa, cpu_install_tile_##isa
+      cpu_install_convert_##isa, cpu_install_reduce_##isa, cpu_install_tile_##isa,          \
+      cpu_install_fitted_##isa
 CPU_DECLARE_INSTALLERS(generic);
 CPU_DECLARE_INSTALLERS(avx2);
 CPU_DECLARE_INSTALLERS(avx512);

@@ -3,7 +3,7 @@
 typedef struct {
   const char *name;
   bool present;
-  cpu_installer *installers[6];
+  cpu_installer *installers[7];
 } instruction_set;
 
 #define INSTRUCTION_SET(isa, is_present)                   \
@@ -14,7 +14,8 @@ typedef struct {
       cpu_install_math_##isa,                              \
       cpu_install_convert_##isa,                           \
       cpu_install_reduce_##isa,                            \
-      cpu_install_tile_##isa                               \
+      cpu_install_tile_##isa,                              \
+      cpu_install_fitted_##isa                             \
     }                                                      \
   }
 #define HAS(feature) __builtin_cpu_supports(feature)

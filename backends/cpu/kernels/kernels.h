@@ -23,6 +23,10 @@ typedef void cpu_kernel(void *out, const void *first, const void *second, const 
 // `length` alone.
 typedef void cpu_row_kernel(void *totals, const void *values, int rows, int length);
 
+// Combines each value, in order, into `target` at its position, unless that is negative.
+typedef void cpu_scatter_kernel(void *target, const int64_t *positions, const void *values,
+                                int count);
+
 // The third operand of a kernel for out[m, n] = lhs[m, k] * rhs[k, n], summed in index order.
 typedef struct {
   int64_t m, n, k;
@@ -55,8 +59,10 @@ typedef struct {
   cpu_kernel *convert[IRG_ELEMENT_COUNT][IRG_ELEMENT_COUNT];  // [from][to]
   // To f32, rounding to odd, so that a second rounding to a narrow float is the right one.
   cpu_kernel *convert_to_odd[IRG_ELEMENT_COUNT];
+  cpu_kernel *round_to[IRG_ELEMENT_COUNT];  // From the wide type and back, where that is quicker.
   cpu_kernel *select[CPU_WIDEST_ELEMENT + 1];  // By bytes.
   cpu_row_kernel *reduce_rows[IRG_OP_COUNT][IRG_ELEMENT_COUNT];
+  cpu_scatter_kernel *scatter[IRG_OP_COUNT][IRG_ELEMENT_COUNT];
   cpu_kernel *copy;  // Its parameter is the bytes of an element.
   cpu_kernel *product[IRG_ELEMENT_COUNT];
   cpu_tile_kernels tile;

@@ -7,7 +7,7 @@
 #include "backends/cpu/kernels/kernels.h"
 #include "base/random.h"
 
-enum { COUNT = 4099 };
+enum { COUNT = 4099, EDGE_COUNT = 10 };
 
 static const cpu_kernels *load(void **state) {
   static cpu_kernels kernels;
@@ -18,9 +18,9 @@ static const cpu_kernels *load(void **state) {
 
 // Edge values, then alternately moderate ones and ones of any size.
 static double sample(irg_random *random, int index, int most_exponent) {
-  static const double edges[] = {0.0,       -0.0, 1,       -1,       INFINITY,
-                                 -INFINITY, NAN,  FLT_MAX, -FLT_MAX, FLT_TRUE_MIN};
-  if (index < IRG_COUNT_OF(edges)) return edges[index];
+  static const double edges[EDGE_COUNT] = {0.0,       -0.0, 1,       -1,       INFINITY,
+                                           -INFINITY, NAN,  FLT_MAX, -FLT_MAX, FLT_TRUE_MIN};
+  if (index < EDGE_COUNT) return edges[index];
   int range = index % 2 ? 6 : most_exponent;
   return ldexp(2 * irg_random_uniform(random) - 1, (int)irg_random_between(random, -range, range));
 }
@@ -76,6 +76,54 @@ static void vector_math_is_within_one_ulp(void **state) {
   }
 }
 
+// Newton's method, from the C library's erf.
+static double erf_inverse(double y) {
+  if (!(fabs(y) < 1)) return fabs(y) == 1 ? y * INFINITY : NAN;
+  double x = 0;
+  for (int i = 0; i < 30; i++) x -= (erf(x) - fabs(y)) / (M_2_SQRTPI * exp(-x * x));
+  return copysign(x, y);
+}
+
+// Over every binade of either sign, at a stride that is prime.
+static void fitted_functions_are_within_one_ulp(void **state) {
+  enum { STRIDE = 104729, SWEEP = UINT32_MAX / STRIDE };
+  static const struct {
+    irg_opcode opcode;
+    double (*exact)(double);
+  } functions[] = {{IRG_OP_EXPONENTIAL, exp},    {IRG_OP_LOG, log}, {IRG_OP_LOG_PLUS_ONE, log1p},
+                   {IRG_OP_TANH, tanh},          {IRG_OP_ERF, erf}, {IRG_OP_ERFC, erfc},
+                   {IRG_OP_ERF_INV, erf_inverse}};
+  const cpu_kernels *kernels = load(state);
+  static float values[2][SWEEP];
+  irg_random random = irg_random_stream(0, 2);
+  for (uint32_t i = 0; i < SWEEP; i++)
+    memcpy(&values[0][i], &(uint32_t){i * STRIDE}, sizeof(float));
+  for (int i = 0; i < EDGE_COUNT; i++) values[0][i] = (float)sample(&random, i, 0);
+  for (int f = 0; f < IRG_COUNT_OF(functions); f++) {
+    irg_opcode opcode = functions[f].opcode;
+    kernels->op[opcode][IRG_F32](values[1], values[0], NULL, NULL, SWEEP, IRG_F32);
+    for (int i = 0; i < SWEEP; i++)
+      assert_within_ulps(irg_opcode_name(opcode), values[0][i], values[1][i],
+                         functions[f].exact(values[0][i]), true);
+  }
+}
+
+// Each pair of edge values, then random bases with whole exponents and with others.
+static void power_is_within_one_ulp(void **state) {
+  const cpu_kernels *kernels = load(state);
+  static float values[3][COUNT];
+  irg_random random = irg_random_stream(0, 3);
+  for (int i = 0; i < COUNT; i++) {
+    int side = 2 * EDGE_COUNT;
+    values[0][i] = (float)sample(&random, i < side * side ? i / side : i, FLT_MAX_EXP - 1);
+    values[1][i] = (float)sample(&random, i < side * side ? i % side : i, 4);
+    if (i % 3 == 0) values[1][i] = nearbyintf(values[1][i]);
+  }
+  kernels->op[IRG_OP_POWER][IRG_F32](values[2], values[0], values[1], NULL, COUNT, IRG_F32);
+  for (int i = 0; i < COUNT; i++)
+    assert_within_ulps("power", values[0][i], values[2][i], pow(values[0][i], values[1][i]), true);
+}
+
 static void division_is_exact_and_never_traps(void **state) {
   const cpu_kernels *kernels = load(state);
   static const int32_t edges[] = {0, 1, -1, 2, 7, INT32_MIN, INT32_MAX, INT32_MAX - 1};
@@ -116,9 +164,11 @@ static void extremes_see_nan_and_the_sign_of_zero(void **state) {
   }
 }
 
-#define TESTS_FOR(isa)                                                           \
-  cmocka_unit_test_prestate(vector_math_is_within_one_ulp, (void *)isa),         \
-      cmocka_unit_test_prestate(division_is_exact_and_never_traps, (void *)isa), \
+#define TESTS_FOR(isa)                                                             \
+  cmocka_unit_test_prestate(vector_math_is_within_one_ulp, (void *)isa),           \
+      cmocka_unit_test_prestate(fitted_functions_are_within_one_ulp, (void *)isa), \
+      cmocka_unit_test_prestate(power_is_within_one_ulp, (void *)isa),             \
+      cmocka_unit_test_prestate(division_is_exact_and_never_traps, (void *)isa),   \
       cmocka_unit_test_prestate(extremes_see_nan_and_the_sign_of_zero, (void *)isa)
 
 int main(void) {

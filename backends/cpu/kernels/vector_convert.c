@@ -1,6 +1,10 @@
 // Conversions: among the wide types, and between each narrow type and its wide one.
 #include "backends/cpu/kernels/define.h"
 
+#ifdef __F16C__
+#include <immintrin.h>
+#endif
+
 enum {
   F32_MANTISSA_BITS = 23,
   F32_BIAS = 127,
@@ -97,11 +101,39 @@ static inline uint32_t encode(float value, float_format format) {
       ((Code *)out)[i] = (Code)encode(((const float *)first)[i], format);                         \
   }
 DEFINE_CODEC(byte, uint8_t)
+
+#ifdef __F16C__
+enum { HALVES = 8 };
+
+CPU_KERNEL(decode_f16) {
+  const uint16_t *in = first;
+  int i = 0;
+  for (; i + HALVES <= count; i += HALVES)
+    _mm256_storeu_ps((float *)out + i, _mm256_cvtph_ps(_mm_loadu_si128((const void *)(in + i))));
+  for (; i < count; i++) ((float *)out)[i] = _cvtsh_ss(in[i]);
+}
+
+CPU_KERNEL(encode_f16) {
+  const float *in = first;
+  uint16_t *codes = out;
+  int i = 0;
+  for (; i + HALVES <= count; i += HALVES)
+    _mm_storeu_si128((void *)(codes + i),
+                     _mm256_cvtps_ph(_mm256_loadu_ps(in + i), _MM_FROUND_TO_NEAREST_INT));
+  for (; i < count; i++)
+    codes[i] =
+        (uint16_t)_mm_extract_epi16(_mm_cvtps_ph(_mm_set_ss(in[i]), _MM_FROUND_TO_NEAREST_INT), 0);
+}
+#else
 DEFINE_CODEC(f16, uint16_t)
+#endif
 
 CPU_UNARY(decode_bf16, uint16_t, uint32_t, (uint32_t)a << 16)
-CPU_UNARY(encode_bf16, uint32_t, uint16_t,
-          (a & F32_MAGNITUDE) > F32_INFINITY ? a >> 16 | 0x40 : round_off(a, 16))
+static inline uint32_t bf16_code(uint32_t bits) {
+  return (int32_t)(bits & F32_MAGNITUDE) > F32_INFINITY ? bits >> 16 | 0x40 : round_off(bits, 16);
+}
+CPU_UNARY(encode_bf16, uint32_t, uint16_t, bf16_code(a))
+CPU_UNARY(round_to_bf16, uint32_t, uint32_t, bf16_code(a) << 16)
 
 // E8M0 has only positive powers of two, the least of which is subnormal in f32. Ties go up.
 static inline uint32_t nearest_power_of_two(uint32_t bits) {
@@ -175,6 +207,7 @@ void CPU_INSTALLER(convert)(cpu_kernels *kernels) {
   }
   install_narrow(kernels, IRG_F8E8M0FNU, decode_e8m0, encode_e8m0);
   install_narrow(kernels, IRG_BF16, decode_bf16, encode_bf16);
+  kernels->round_to[IRG_BF16] = round_to_bf16;
   install_narrow(kernels, IRG_F16, decode_f16, encode_f16);
   install_narrow(kernels, IRG_I16, extend_i16, truncate_to_16);
   install_narrow(kernels, IRG_U16, extend_u16, truncate_to_16);

@@ -1,4 +1,5 @@
-// Reductions of rows, and the matrix products that BLAS lacks or is too slow to start for.
+// Reductions of rows, scatters, and the matrix products that BLAS lacks or is too slow to start
+// for.
 #include "backends/cpu/kernels/define.h"
 
 // Partial totals of a row. Their number is the same for every instruction set, and so is the
@@ -30,8 +31,19 @@ enum { LANES = 32 };
   }
 // GCC would unroll these short loops before it tries to vectorise them, and then fail to.
 #define KEEP_LOOP _Pragma("GCC unroll 2")
-#define INSTALL_ROWS(opcode, T, expression) \
-  kernels->reduce_rows[IRG_OP_##opcode][IRG_##T] = opcode##_##T##_rows;
+#define INSTALL_ROWS(opcode, T, expression)                             \
+  kernels->reduce_rows[IRG_OP_##opcode][IRG_##T] = opcode##_##T##_rows; \
+  kernels->scatter[IRG_OP_##opcode][IRG_##T] = opcode##_##T##_scatter;
+
+#define DEFINE_SCATTER(opcode, T, expression)                                                    \
+  static void opcode##_##T##_scatter(void *target, const int64_t *positions, const void *values, \
+                                     int count) {                                                \
+    cpu_##T *elements = target;                                                                  \
+    for (int i = 0; i < count; i++) {                                                            \
+      int64_t at = positions[i];                                                                 \
+      if (at >= 0) elements[at] = opcode##_##T(elements[at], ((const cpu_##T *)values)[i]);      \
+    }                                                                                            \
+  }
 
 // clang-format off
 #define FLOAT_REDUCTIONS(X, T) \
@@ -45,6 +57,7 @@ enum { LANES = 32 };
   X(AND, BOOL, a & b) X(OR, BOOL, a | b)
 
 ALL_REDUCTIONS(DEFINE_ROWS)
+ALL_REDUCTIONS(DEFINE_SCATTER)
 // clang-format on
 
 // Sums that are in progress at once, to hide the latency of an addition.

@@ -1,4 +1,5 @@
 // Loops and branches: steps that run sequences of other steps, on buffers planned with the rest.
+#include "backends/cpu/compiler/eager.h"
 #include "backends/cpu/ops/ops.h"
 
 // Steps go to a sequence of their own until `leave`, which returns its first.
@@ -16,16 +17,12 @@ static const cpu_step *leave(cpu_builder *builder, cpu_sequence outer) {
   return first;
 }
 
-static void require_shape(cpu_builder *builder, const cpu_op *op, const cpu_node *yielded,
-                          const irg_shape *shape) {
-  if (irg_shape_equal(&yielded->shape, shape)) return;
-  cpu_unsupported(builder, "the cpu backend lacks %s with shapes that depend on data",
-                  irg_opcode_name(op->source->opcode));
+static void require_shape(cpu_builder *builder, const cpu_node *yielded, const irg_shape *shape) {
+  if (!irg_shape_equal(&yielded->shape, shape)) cpu_require_eager(builder);
 }
 
-static void store_yield(cpu_builder *builder, const cpu_op *op, cpu_node *destination,
-                        cpu_node *yielded) {
-  require_shape(builder, op, yielded, &destination->shape);
+static void store_yield(cpu_builder *builder, cpu_node *destination, cpu_node *yielded) {
+  require_shape(builder, yielded, &destination->shape);
   cpu_store(builder, destination, yielded);
 }
 
@@ -35,11 +32,15 @@ typedef struct {
   int branch_count;
 } branch_step;
 
+static uint32_t chosen(const void *selector, int branch_count) {
+  return IRG_MIN(*(const uint32_t *)selector, (uint32_t)branch_count - 1);
+}
+
 static void run_branch(const void *context, int64_t task, const cpu_worker *worker) {
   (void)task;
   const branch_step *step = context;
-  uint32_t chosen = *(const uint32_t *)cpu_stream_origin(&step->selector);
-  cpu_pool_run(worker->pool, step->branches[IRG_MIN(chosen, (uint32_t)step->branch_count - 1)]);
+  cpu_pool_run(worker->pool,
+               step->branches[chosen(cpu_stream_origin(&step->selector), step->branch_count)]);
 }
 
 void cpu_lower_branch(cpu_builder *builder, const cpu_op *op) {
@@ -47,6 +48,12 @@ void cpu_lower_branch(cpu_builder *builder, const cpu_op *op) {
   cpu_node *selector = source->opcode == IRG_OP_IF ? cpu_unary(builder, IRG_OP_NOT, op->operands[0])
                                                    : op->operands[0];
   selector = cpu_materialize(builder, cpu_convert(builder, selector, IRG_I32));
+  if (builder->is_eager) {
+    const char *index = cpu_constant_data(builder, selector);
+    if (index)
+      cpu_evaluate_once(builder, op, &source->regions[chosen(index, source->region_count)]);
+    return;
+  }
   branch_step step = {cpu_stream_of(builder, selector),
                       IRG_ARENA_NEW(builder->arena, const cpu_step *, source->region_count),
                       source->region_count};
@@ -61,7 +68,7 @@ void cpu_lower_branch(cpu_builder *builder, const cpu_op *op) {
         op->results[i] = cpu_allocate(builder, yielded->element, &yielded->shape);
         op->results[i]->buffer->depth--;
       }
-      store_yield(builder, op, op->results[i], yielded);
+      store_yield(builder, op->results[i], yielded);
     }
     step.branches[r] = leave(builder, outer);
   }
@@ -148,7 +155,7 @@ static void update_state(cpu_builder *builder, const cpu_op *op, const loop_stat
     next[i] = lies_in_state ? cpu_copy(builder, yielded) : yielded;
   }
   for (int i = 0; i < state->count; i++) {
-    if (next[i]) store_yield(builder, op, state->nodes[i], next[i]);
+    if (next[i]) store_yield(builder, state->nodes[i], next[i]);
   }
 }
 
@@ -158,6 +165,10 @@ static void close_loop(cpu_builder *builder, const loop_state *state) {
 }
 
 void cpu_lower_while(cpu_builder *builder, const cpu_op *op) {
+  if (builder->is_eager) {
+    cpu_evaluate_while(builder, op);
+    return;
+  }
   const irg_region *condition = &op->source->regions[0];
   const irg_region *body = &op->source->regions[1];
   loop_state state = open_loop(builder, op, body, op->source->result_count);
@@ -204,6 +215,10 @@ static void copy_slice(cpu_builder *builder, cpu_node *whole, int dimension, cpu
 }
 
 void cpu_lower_scan(cpu_builder *builder, const cpu_op *op) {
+  if (builder->is_eager) {
+    cpu_evaluate_scan(builder, op);
+    return;
+  }
   const irg_op *source = op->source;
   const irg_region *body = source->regions;
   int dimension = (int)irg_op_integer(source, IRG_ATTR_DIMENSION);
@@ -233,7 +248,7 @@ void cpu_lower_scan(cpu_builder *builder, const cpu_op *op) {
   for (int i = 0; i < output_count && !builder->failed; i++) {
     cpu_node *slice = cpu_dense(builder, op->scope->nodes[body->yields[i]]);
     irg_shape shape = cpu_shape_without(&op->results[i]->shape, dimension);
-    require_shape(builder, op, slice, &shape);
+    require_shape(builder, slice, &shape);
     copy_slice(builder, op->results[i], dimension, index, slice, true);
   }
   update_state(builder, op, &state);
@@ -247,13 +262,4 @@ void cpu_lower_scan(cpu_builder *builder, const cpu_op *op) {
 void cpu_lower_optimization_barrier(cpu_builder *builder, const cpu_op *op) {
   (void)builder;
   for (int i = 0; i < op->source->result_count; i++) op->results[i] = op->operands[i];
-}
-
-void cpu_lower_after_all(cpu_builder *builder, const cpu_op *op) {
-  op->results[0] = cpu_allocate(builder, irg_token_type.element, &irg_token_type.shape);
-}
-
-// Outside a grid of processes, which this backend lacks, there is only the first.
-void cpu_lower_process_id(cpu_builder *builder, const cpu_op *op) {
-  op->results[0] = cpu_integer(builder, op->result_types[0].element, 0);
 }

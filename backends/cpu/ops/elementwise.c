@@ -17,11 +17,8 @@ static cpu_node *logistic(cpu_builder *builder, cpu_node *operand) {
 
 // Neighbouring floats of one sign have neighbouring codes.
 static cpu_node *next_after(cpu_builder *builder, cpu_node *x, cpu_node *toward) {
-  static const irg_element codes[] = {[1] = IRG_U8, [2] = IRG_U16, [4] = IRG_U32, [8] = IRG_U64};
   irg_element element = x->element;
-  irg_element code = codes[cpu_bytes(x)];
-  if (element == IRG_F8E8M0FNU)
-    cpu_unsupported(builder, "the cpu backend lacks next_after of %s", irg_element_name(element));
+  irg_element code = cpu_unsigned_like(element);
   cpu_node *bits = cpu_bitcast(builder, x, code);
   cpu_node *tiny = cpu_bitcast(builder, cpu_integer(builder, code, 1), element);
   cpu_node *rises = cpu_compare(builder, IRG_LT, x, toward);
@@ -29,14 +26,16 @@ static cpu_node *next_after(cpu_builder *builder, cpu_node *x, cpu_node *toward)
   cpu_node *larger = cpu_bitcast(builder, cpu_binary_with(builder, IRG_OP_ADD, bits, 1), element);
   cpu_node *smaller =
       cpu_bitcast(builder, cpu_binary_with(builder, IRG_OP_SUBTRACT, bits, 1), element);
-  // In some formats the code below -tiny is NaN.
-  smaller =
-      cpu_select(builder, cpu_compare(builder, IRG_EQ, cpu_unary(builder, IRG_OP_ABS, x), tiny),
-                 cpu_binary_with(builder, IRG_OP_MULTIPLY, x, 0), smaller);
-  cpu_node *grows = cpu_compare(builder, IRG_EQ, rises, cpu_compare_with(builder, IRG_GT, x, 0));
+  // In some formats the code below -tiny is NaN. E8M0 has no zero.
+  if (element != IRG_F8E8M0FNU)
+    smaller =
+        cpu_select(builder, cpu_compare(builder, IRG_EQ, cpu_unary(builder, IRG_OP_ABS, x), tiny),
+                   cpu_binary_with(builder, IRG_OP_MULTIPLY, x, 0), smaller);
+  cpu_node *grows = cpu_compare(builder, IRG_EQ, rises,
+                                cpu_compare_with(builder, IRG_GT, cpu_widen(builder, x), 0));
   cpu_node *result = cpu_select(builder, grows, larger, smaller);
   result =
-      cpu_select(builder, cpu_compare_with(builder, IRG_EQ, x, 0),
+      cpu_select(builder, cpu_compare_with(builder, IRG_EQ, cpu_widen(builder, x), 0),
                  cpu_select(builder, rises, tiny, cpu_unary(builder, IRG_OP_NEGATE, tiny)), result);
   result = cpu_select(
       builder, cpu_binary(builder, IRG_OP_OR, rises, cpu_compare(builder, IRG_GT, x, toward)),

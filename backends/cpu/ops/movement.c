@@ -14,7 +14,7 @@ void cpu_lower_iota(cpu_builder *builder, const cpu_op *op) {
                             (int)irg_op_integer(op->source, IRG_ATTR_IOTA_DIMENSION));
 }
 
-static irg_element unsigned_like(irg_element element) {
+irg_element cpu_unsigned_like(irg_element element) {
   static const irg_element by_bytes[] = {[1] = IRG_U8, [2] = IRG_U16, [4] = IRG_U32, [8] = IRG_U64};
   return by_bytes[irg_element_bytes(element)];
 }
@@ -27,7 +27,7 @@ static cpu_node *repack_bits(cpu_builder *builder, cpu_node *operand, const irg_
   cpu_node *shifts = cpu_binary_with(builder, IRG_OP_MULTIPLY,
                                      cpu_iota(builder, IRG_U64, pieces, pieces->rank - 1),
                                      IRG_MIN(from_bits, to_bits));
-  cpu_node *bits = cpu_bitcast(builder, operand, unsigned_like(operand->element));
+  cpu_node *bits = cpu_bitcast(builder, operand, cpu_unsigned_like(operand->element));
   if (from_bits > to_bits) {
     cpu_dims leading = cpu_leading_dims(operand->shape.rank);
     bits = cpu_convert(builder, cpu_broadcast(builder, bits, pieces, cpu_dims_list(&leading)),
@@ -42,7 +42,7 @@ static cpu_node *repack_bits(cpu_builder *builder, cpu_node *operand, const irg_
     bits = cpu_integer(builder, IRG_U64, 0);
     cpu_reduce(builder, &reducer, &placed, CPU_LIST(pieces->rank - 1), &bits);
   }
-  bits = cpu_materialize(builder, cpu_convert(builder, bits, unsigned_like(type->element)));
+  bits = cpu_materialize(builder, cpu_convert(builder, bits, cpu_unsigned_like(type->element)));
   return cpu_bitcast(builder, bits, type->element);
 }
 
@@ -113,9 +113,14 @@ void cpu_lower_concatenate(cpu_builder *builder, const cpu_op *op) {
   op->results[0] = result;
 }
 
+static void fill(cpu_builder *builder, cpu_node *view, cpu_node *scalar) {
+  cpu_store(builder, view, cpu_splat(builder, scalar, &view->shape));
+}
+
 cpu_node *cpu_pad(cpu_builder *builder, cpu_node *node, cpu_node *value, const int64_t *low,
                   const int64_t *interior, const irg_shape *shape) {
-  int64_t starts[IRG_MAX_RANK];
+  int64_t starts[IRG_MAX_RANK] = {0};
+  bool only_edges = irg_shape_count(shape) > CPU_TASK_ELEMENTS;
   for (int d = 0; d < shape->rank; d++) {
     // Negative padding cuts off the elements that land outside the result.
     int64_t size = node->shape.dims[d];
@@ -125,13 +130,22 @@ cpu_node *cpu_pad(cpu_builder *builder, cpu_node *node, cpu_node *value, const i
     int64_t kept = IRG_MAX(IRG_MIN(end, size) - first, 0);
     if (kept < size) node = cpu_slice(builder, node, d, first, kept, 1);
     starts[d] = low[d] + first * step;
+    only_edges &= step == 1 && kept > 0;
   }
   if (irg_shape_equal(&node->shape, shape)) return node;
 
-  cpu_node *result = cpu_copy(builder, cpu_splat(builder, value, shape));
+  cpu_node *result = cpu_allocate(builder, value->element, shape);
   cpu_node *inside = result;
+  value = cpu_materialize(builder, value);
+  if (!only_edges) fill(builder, result, value);
   for (int d = 0; d < shape->rank; d++) {
     int64_t size = node->shape.dims[d];
+    if (only_edges) {
+      fill(builder, cpu_slice(builder, inside, d, 0, starts[d], 1), value);
+      fill(builder,
+           cpu_slice(builder, inside, d, starts[d] + size, shape->dims[d] - starts[d] - size, 1),
+           value);
+    }
     inside = cpu_slice(builder, inside, d, starts[d], size, size > 1 ? interior[d] + 1 : 1);
   }
   cpu_store(builder, inside, node);
@@ -151,11 +165,8 @@ void cpu_lower_get_dimension_size(cpu_builder *builder, const cpu_op *op) {
 }
 
 void cpu_lower_set_dimension_size(cpu_builder *builder, const cpu_op *op) {
-  int dimension = (int)irg_op_integer(op->source, IRG_ATTR_DIMENSION);
-  int64_t size = op->result_types[0].shape.dims[dimension];
-  if (size > op->operands[0]->shape.dims[dimension]) {
-    cpu_unsupported(builder, "the cpu backend lacks a set_dimension_size that grows a dimension");
-    return;
-  }
-  op->results[0] = cpu_slice(builder, op->operands[0], dimension, 0, size, 1);
+  const int64_t none[IRG_MAX_RANK] = {0};
+  cpu_node *operand = op->operands[0];
+  op->results[0] = cpu_pad(builder, operand, cpu_integer(builder, operand->element, 0), none, none,
+                           &op->result_types[0].shape);
 }

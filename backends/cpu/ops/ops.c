@@ -28,6 +28,7 @@ static cpu_lowering *const lowerings[IRG_OP_COUNT] = {
     [IRG_OP_BATCH_NORM_GRAD] = cpu_lower_batch_norm_grad,
     [IRG_OP_BATCH_NORM_INFERENCE] = cpu_lower_batch_norm_inference,
     [IRG_OP_BATCH_NORM_TRAINING] = cpu_lower_batch_norm_training,
+    [IRG_OP_RNG] = cpu_lower_rng,
     [IRG_OP_RNG_BIT_GENERATOR] = cpu_lower_rng_bit_generator,
     [IRG_OP_TOP_K] = cpu_lower_top_k,
     [IRG_OP_MAP] = cpu_lower_map,
@@ -44,57 +45,35 @@ static cpu_lowering *const lowerings[IRG_OP_COUNT] = {
     [IRG_OP_CASE] = cpu_lower_branch,
     [IRG_OP_WHILE] = cpu_lower_while,
     [IRG_OP_OPTIMIZATION_BARRIER] = cpu_lower_optimization_barrier,
-    [IRG_OP_AFTER_ALL] = cpu_lower_after_all,
+    [IRG_OP_AFTER_ALL] = cpu_lower_token,
     [IRG_OP_REPLICA_ID] = cpu_lower_process_id,
     [IRG_OP_PARTITION_ID] = cpu_lower_process_id,
-
+    [IRG_OP_ALL_GATHER] = cpu_lower_collective,
+    [IRG_OP_ALL_REDUCE] = cpu_lower_collective,
+    [IRG_OP_ALL_TO_ALL] = cpu_lower_collective,
+    [IRG_OP_COLLECTIVE_BROADCAST] = cpu_lower_collective,
+    [IRG_OP_COLLECTIVE_PERMUTE] = cpu_lower_collective,
+    [IRG_OP_COLLECTIVE_REDUCE] = cpu_lower_collective,
+    [IRG_OP_REDUCE_SCATTER] = cpu_lower_collective,
+    [IRG_OP_SEND] = cpu_lower_send,
+    [IRG_OP_RECV] = cpu_lower_receive,
+    [IRG_OP_INFEED] = cpu_lower_receive,
+    [IRG_OP_OUTFEED] = cpu_lower_token,  // No host reads it.
+    [IRG_OP_PROCESS_GRID] = cpu_lower_process_grid,
 };
 
-// The scales or the zero points, one for each element of `node`.
-static cpu_node *parameters(cpu_builder *builder, const irg_quantization *quantization,
-                            irg_element stored, const void *values, irg_element element,
-                            const cpu_node *node) {
-  cpu_node *list = cpu_literal(builder, stored, CPU_SHAPE(quantization->count), values);
-  if (quantization->count == 1) {
-    return cpu_materialize(
-        builder, cpu_convert(builder, cpu_reshape(builder, list, CPU_SCALAR_SHAPE), element));
-  }
-  if (quantization->count != node->shape.dims[quantization->axis]) {
-    cpu_invalid(builder, "%d scales do not fit the shape %s", quantization->count,
-                irg_shape_label(&node->shape).text);
-  }
-  return cpu_convert(
-      builder, cpu_broadcast(builder, list, &node->shape, CPU_LIST(quantization->axis)), element);
-}
-
-static cpu_node *dequantize(cpu_builder *builder, cpu_node *node, const irg_quantization *q) {
-  cpu_node *centred = cpu_binary(builder, IRG_OP_SUBTRACT, cpu_convert(builder, node, IRG_I64),
-                                 parameters(builder, q, IRG_I64, q->zero_points, IRG_I64, node));
-  return cpu_binary(builder, IRG_OP_MULTIPLY, cpu_convert(builder, centred, q->expressed),
-                    parameters(builder, q, IRG_F64, q->scales, q->expressed, node));
-}
-
-static cpu_node *quantize(cpu_builder *builder, cpu_node *node, const irg_type *type) {
-  const irg_quantization *q = type->quantization;
-  node = cpu_binary(builder, IRG_OP_DIVIDE, node,
-                    parameters(builder, q, IRG_F64, q->scales, q->expressed, node));
-  node = cpu_binary(builder, IRG_OP_ADD, node,
-                    parameters(builder, q, IRG_I64, q->zero_points, q->expressed, node));
-  node = cpu_clamp(builder, cpu_integer(builder, q->expressed, q->storage_min), node,
-                   cpu_integer(builder, q->expressed, q->storage_max));
-  return cpu_convert(builder, cpu_unary(builder, IRG_OP_ROUND_NEAREST_EVEN, node), type->element);
-}
-
-static const irg_quantization *operand_quantization(const cpu_op *op, int index) {
-  return op->scope->function->types[op->source->operands[index]]->quantization;
+static const irg_type *operand_type(const cpu_op *op, int index) {
+  return op->scope->function->types[op->source->operands[index]];
 }
 
 static bool computes_on_quantized(const cpu_op *op) {
   bool found = false;
-  for (int i = 0; i < op->source->operand_count; i++) found |= operand_quantization(op, i) != NULL;
+  for (int i = 0; i < op->source->operand_count; i++)
+    found |= operand_type(op, i)->quantization != NULL;
   for (int i = 0; i < op->source->result_count; i++)
     found |= op->result_types[i].quantization != NULL;
-  return found && !irg_opcode_has(op->source->opcode, IRG_TRAIT_MOVES | IRG_TRAIT_PASSES);
+  return found && !irg_opcode_has(op->source->opcode, IRG_TRAIT_MOVES | IRG_TRAIT_PASSES) &&
+         op->source->opcode != IRG_OP_SCAN;
 }
 
 static void lower_quantized(cpu_builder *builder, const cpu_op *op, cpu_lowering *lowering) {
@@ -105,15 +84,13 @@ static void lower_quantized(cpu_builder *builder, const cpu_op *op, cpu_lowering
     types[i].quantization = NULL;
   }
   for (int i = 0; i < source->operand_count; i++) {
-    const irg_quantization *quantization = operand_quantization(op, i);
-    if (quantization) op->operands[i] = dequantize(builder, op->operands[i], quantization);
+    op->operands[i] = cpu_dequantize(builder, op->operands[i], operand_type(op, i));
   }
   cpu_op expressed = *op;
   expressed.result_types = types;
   lowering(builder, &expressed);
   for (int i = 0; i < source->result_count && !builder->failed; i++) {
-    if (op->result_types[i].quantization)
-      op->results[i] = quantize(builder, op->results[i], &op->result_types[i]);
+    op->results[i] = cpu_quantize(builder, op->results[i], &op->result_types[i]);
   }
 }
 
@@ -125,9 +102,6 @@ void cpu_lower(cpu_builder *builder, const cpu_op *op) {
     cpu_unsupported(builder, "the cpu backend lacks %s", irg_opcode_name(opcode));
   } else if (!computes_on_quantized(op)) {
     lowering(builder, op);
-  } else if (op->source->region_count > 0) {
-    cpu_unsupported(builder, "the cpu backend lacks %s of quantized types",
-                    irg_opcode_name(opcode));
   } else {
     lower_quantized(builder, op, lowering);
   }

@@ -230,6 +230,7 @@ static void choose_blocks(cpu_builder *builder, const cpu_factors *factors, int6
 }
 
 cpu_node *cpu_packed_product(cpu_builder *builder, const cpu_factors *factors) {
+  cpu_note(builder, CPU_PACKING);
   product_step step = {.m = factors->m, .row_count = factors->batch_count * factors->m};
   int middle = factors->lhs->shape.rank - factors->inner_rank;
   cpu_node *lhs = factors->lhs;

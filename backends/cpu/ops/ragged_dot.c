@@ -80,7 +80,7 @@ void cpu_lower_ragged_dot(cpu_builder *builder, const cpu_op *op) {
   irg_list batching = irg_op_list(op->source, IRG_ATTR_LHS_BATCHING);
   int64_t lhs_ragged = irg_op_integer(op->source, IRG_ATTR_LHS_RAGGED);
   if (irg_list_has(batching, lhs_ragged)) {
-    cpu_unsupported(builder, "the cpu backend lacks ragged_dot along a batching dimension");
+    cpu_lower_dot_general(builder, op);  // Batches are apart, however they are grouped.
     return;
   }
   const irg_shape *lhs = &op->operands[0]->shape;

@@ -21,11 +21,11 @@ static bool is_commutative(irg_opcode opcode) {
          opcode == IRG_OP_XOR;
 }
 
-// A region of a single commutative op works in the wide type.
-static cpu_reducer reducer_of_region(cpu_scope *scope, const irg_region *region) {
+cpu_reducer cpu_reducer_of_region(cpu_scope *scope, const irg_region *region) {
   const irg_op *op = region->ops;
   if (region->parameter_count == 2 && region->op_count == 1 && is_commutative(op->opcode) &&
-      region->yields[0] == op->first_result) {
+      region->yields[0] == op->first_result &&
+      !scope->function->types[op->first_result]->quantization) {
     const irg_value *a = op->operands;
     const irg_value *b = region->parameters;
     if ((a[0] == b[0] && a[1] == b[1]) || (a[0] == b[1] && a[1] == b[0])) {
@@ -202,6 +202,35 @@ static cpu_node *reduce_rows(cpu_builder *builder, irg_opcode opcode, cpu_node *
   return totals;
 }
 
+// Whether the dimensions are neighbours, but for those of size 1. `out_shape` merges those before
+// them, themselves, and those after.
+static bool are_adjacent(const irg_shape *shape, irg_list dimensions, irg_shape *out_shape) {
+  *out_shape = (irg_shape){3, {1, 1, 1}};
+  int part = 0;
+  for (int d = 0; d < shape->rank; d++) {
+    if (shape->dims[d] == 1) continue;
+    if (irg_list_has(dimensions, d) != (part == 1)) part++;
+    IRG_TRY(part < 3);
+    out_shape->dims[part] *= shape->dims[d];
+  }
+  return true;
+}
+
+// Cuts a long reduction by one op down to a short one of [line, length, width], where that is
+// quick.
+static bool shorten(cpu_builder *builder, const cpu_reducer *reducer, irg_list dimensions,
+                    cpu_node **input) {
+  irg_element element = reducer->lambda.parameters[0]->element;
+  irg_shape shape;
+  IRG_TRY(reducer->opcode != IRG_OP_COUNT && builder->kernels->op[reducer->opcode][element] &&
+          are_adjacent(&(*input)->shape, dimensions, &shape));
+  IRG_TRY(shape.dims[0] > 0 && shape.dims[1] >= CHUNK && shape.dims[2] > 1 &&
+          shape.dims[1] * shape.dims[2] >= 4 * CPU_BLOCK);
+  cpu_node *terms = cpu_convert(builder, cpu_for_reading(builder, *input), element);
+  *input = cpu_shorten_columns(builder, reducer->opcode, cpu_reshape(builder, terms, &shape));
+  return true;
+}
+
 void cpu_reduce(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inputs,
                 irg_list dimensions, cpu_node **totals) {
   const irg_shape *shape = &inputs[0]->shape;
@@ -228,8 +257,12 @@ void cpu_reduce(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inp
   bool has_kernel =
       reducer->opcode != IRG_OP_COUNT && builder->kernels->reduce_rows[reducer->opcode][element];
 
-  if (has_kernel && along_rows && length > 0) {
-    totals[0] = reduce_rows(builder, reducer->opcode, cpu_convert(builder, inputs[0], element),
+  cpu_node *shortened = inputs[0];
+  if (cpu_count(totals[0]) == 1 && shorten(builder, reducer, dimensions, &shortened)) {
+    cpu_reduce(builder, reducer, &shortened, CPU_LIST(1), totals);
+  } else if (has_kernel && along_rows && length > 0) {
+    totals[0] = reduce_rows(builder, reducer->opcode,
+                            cpu_convert(builder, cpu_for_reading(builder, inputs[0]), element),
                             cpu_convert(builder, totals[0], element), width, length);
   } else {
     cpu_node **columns = cpu_node_array(builder, count);
@@ -249,7 +282,7 @@ void cpu_reduce(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inp
 
 void cpu_lower_reduce(cpu_builder *builder, const cpu_op *op) {
   int count = op->source->result_count;
-  cpu_reducer reducer = reducer_of_region(op->scope, &op->source->regions[0]);
+  cpu_reducer reducer = cpu_reducer_of_region(op->scope, &op->source->regions[0]);
   cpu_node **totals = op->operands + count;
   cpu_reduce(builder, &reducer, op->operands, irg_op_list(op->source, IRG_ATTR_DIMENSIONS), totals);
   for (int i = 0; i < count; i++)

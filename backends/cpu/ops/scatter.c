@@ -3,12 +3,14 @@
 
 // A table of the targets in the current batch. A collision only ends the batch early.
 enum { MARK_COUNT = 1 << 14 };
+enum { LEAST_ROW = 16 };
 
 typedef struct {
   cpu_formula updates;  // Gives the positions, then each update.
   cpu_formula combine;
   const cpu_stream *targets;
   int64_t count;
+  cpu_scatter_kernel *kernel;  // If `combine` is one op that has one.
 } scatter_step;
 
 typedef struct {
@@ -63,6 +65,30 @@ static void run_scatter(const void *context, int64_t task, const cpu_worker *wor
   }
 }
 
+static void run_scatter_kernel(const void *context, int64_t task, const cpu_worker *worker) {
+  (void)task;
+  const scatter_step *step = context;
+  cpu_frame updates = cpu_frame_open(&step->updates, worker->scratch);
+  for (int64_t at = 0; at < step->count; at += CPU_BLOCK) {
+    int count = (int)IRG_MIN(step->count - at, CPU_BLOCK);
+    cpu_frame_evaluate(&updates, at, count, NULL);
+    step->kernel(cpu_stream_origin(step->targets), cpu_frame_result(&updates, 0),
+                 cpu_frame_result(&updates, 1), count);
+  }
+}
+
+static cpu_scatter_kernel *kernel_of(const cpu_kernels *kernels, const cpu_lambda *combine) {
+  const cpu_node *call = combine->results[0];
+  if (combine->result_count != 1 || !call->kernel || call->operand_count != 2 ||
+      call->operands[0] != combine->parameters[0] || call->operands[1] != combine->parameters[1])
+    return NULL;
+  for (int opcode = 0; opcode < IRG_OP_COUNT; opcode++) {
+    if (kernels->op[opcode][call->element] == call->kernel)
+      return kernels->scatter[opcode][call->element];
+  }
+  return NULL;
+}
+
 void cpu_scatter(cpu_builder *builder, const cpu_lambda *combine, cpu_node **targets,
                  cpu_node *positions, cpu_node **updates) {
   int count = combine->result_count;
@@ -74,10 +100,75 @@ void cpu_scatter(cpu_builder *builder, const cpu_lambda *combine, cpu_node **tar
     streams[i] = cpu_stream_of(builder, targets[i]);
   }
   scatter_step step = {cpu_formula_of(builder, inputs, 1 + count),
-                       cpu_formula_of_lambda(builder, combine), streams, cpu_count(updates[0])};
-  cpu_emit(builder, run_scatter, &step, sizeof step, step.count > 0 && cpu_count(targets[0]) > 0,
+                       cpu_formula_of_lambda(builder, combine), streams, cpu_count(updates[0]),
+                       kernel_of(builder->kernels, combine)};
+  cpu_emit(builder, step.kernel ? run_scatter_kernel : run_scatter, &step, sizeof step,
+           step.count > 0 && cpu_count(targets[0]) > 0,
            step.updates.frame_bytes + step.combine.frame_bytes + sizeof(scatter_scratch) +
                (size_t)count * CPU_BLOCK_BYTES);
+}
+
+// Updates that are whole rows of the target. A task takes all those of some rows, so they stay in
+// order.
+typedef struct {
+  cpu_formula positions, updates, combine;
+  cpu_stream target;
+  int64_t row_count, length, task_count;
+} row_step;
+
+static void run_rows(const void *context, int64_t task, const cpu_worker *worker) {
+  const row_step *step = context;
+  int bytes = step->target.element_bytes;
+  cpu_frame positions = cpu_frame_open(&step->positions, worker->scratch);
+  cpu_frame updates =
+      cpu_frame_open(&step->updates, positions.memory + step->positions.frame_bytes);
+  cpu_frame combine = cpu_frame_open(&step->combine, updates.memory + step->updates.frame_bytes);
+  for (int64_t row = 0; row < step->row_count; row++) {
+    if (row % CPU_BLOCK == 0)
+      cpu_frame_evaluate(&positions, row, (int)IRG_MIN(step->row_count - row, CPU_BLOCK), NULL);
+    int64_t position = ((const int64_t *)cpu_frame_result(&positions, 0))[row % CPU_BLOCK];
+    if (position < 0 || position / step->length % step->task_count != task) continue;
+    for (int64_t at = 0; at < step->length; at += CPU_BLOCK) {
+      int count = (int)IRG_MIN(step->length - at, CPU_BLOCK);
+      char *old = cpu_stream_origin(&step->target) + (position + at) * bytes;
+      cpu_frame_evaluate(&updates, row * step->length + at, count, NULL);
+      combine.values[0] = old;
+      combine.values[1] = cpu_frame_result(&updates, 0);
+      cpu_frame_evaluate(&combine, 0, count, NULL);
+      memmove(old, cpu_frame_result(&combine, 0), (size_t)count * bytes);
+    }
+  }
+}
+
+static void scatter_rows(cpu_builder *builder, const cpu_lambda *combine, const cpu_node *target,
+                         cpu_node *positions, cpu_node *updates, int64_t length) {
+  row_step step = {
+      .positions = cpu_formula_of(builder, &positions, 1),
+      .updates = cpu_formula_of(builder, &updates, 1),
+      .combine = cpu_formula_of_lambda(builder, combine),
+      .target = cpu_stream_of(builder, target),
+      .row_count = cpu_count(updates) / length,
+      .length = length,
+      .task_count = IRG_MIN(IRG_CEIL_DIV(cpu_count(updates), CPU_TASK_ELEMENTS),
+                            cpu_pool_thread_count(builder->pool)),
+  };
+  cpu_emit(builder, run_rows, &step, sizeof step, cpu_count(target) > 0 ? step.task_count : 0,
+           step.positions.frame_bytes + step.updates.frame_bytes + step.combine.frame_bytes);
+}
+
+// The size of the last dimensions that each update covers wholly, which it sets to 1 in `updates`.
+static int64_t take_rows(const irg_indexing *indexing, const irg_shape *target,
+                         irg_shape *updates) {
+  int64_t length = 1;
+  for (int d = target->rank - 1, u = updates->rank - 1; d >= 0 && u >= 0; d--, u--) {
+    if (!irg_list_has(indexing->window_dims, u) || updates->dims[u] != target->dims[d] ||
+        irg_list_has(indexing->collapsed_dims, d) || irg_list_has(indexing->operand_batching, d) ||
+        irg_list_has(indexing->index_map, d))
+      break;
+    length *= updates->dims[u];
+    updates->dims[u] = 1;
+  }
+  return length;
 }
 
 // Where each update goes in a dense target, or -1. Of a window that is partly outside, the rest
@@ -135,7 +226,14 @@ void cpu_lower_scatter(cpu_builder *builder, const cpu_op *op) {
     updates[i] = cpu_convert(builder, op->operands[count + 1 + i], element);
   }
   irg_indexing indexing = irg_op_indexing(op->source);
-  cpu_node *positions =
-      target_positions(builder, &indexing, op->results[0], op->operands[count], &updates[0]->shape);
-  cpu_scatter(builder, &combine, op->results, positions, updates);
+  irg_shape starts = updates[0]->shape;
+  int64_t length = take_rows(&indexing, &op->results[0]->shape, &starts);
+  bool by_rows = count == 1 && length >= LEAST_ROW;
+  cpu_node *positions = target_positions(builder, &indexing, op->results[0], op->operands[count],
+                                         by_rows ? &starts : &updates[0]->shape);
+  if (by_rows) {
+    scatter_rows(builder, &combine, op->results[0], positions, updates[0], length);
+  } else {
+    cpu_scatter(builder, &combine, op->results, positions, updates);
+  }
 }

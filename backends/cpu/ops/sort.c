@@ -98,8 +98,9 @@ static void run_sort(const void *context, int64_t task, const cpu_worker *worker
 // Replaces each node by itself sorted along its last dimension.
 static void sort_rows(cpu_builder *builder, const cpu_lambda *precedes, cpu_node **nodes) {
   int count = precedes->parameter_count / 2;
-  if (cpu_count(nodes[0]) == 0) return;
+  if (count == 0 || cpu_count(nodes[0]) == 0) return;
   for (int i = 0; i < count; i++) nodes[i] = cpu_dense(builder, nodes[i]);
+  if (cpu_sort_by_key(builder, precedes, nodes)) return;
   cpu_stream *streams = IRG_ARENA_NEW(builder->arena, cpu_stream, 2 * count);
   for (int i = 0; i < count; i++) {
     streams[i] = cpu_stream_of(builder, nodes[i]);
@@ -130,19 +131,4 @@ void cpu_lower_sort(cpu_builder *builder, const cpu_op *op) {
   sort_rows(builder, &precedes, op->results);
   for (int i = 0; i < count; i++)
     op->results[i] = cpu_untranspose(builder, op->results[i], cpu_dims_list(&order));
-}
-
-void cpu_lower_top_k(cpu_builder *builder, const cpu_op *op) {
-  cpu_node *values = op->operands[0];
-  int last = values->shape.rank - 1;
-  irg_element index = op->result_types[1].element;
-  cpu_lambda precedes = cpu_lambda_new(
-      builder, (irg_element[]){values->element, values->element, index, index}, 4, 1);
-  precedes.results[0] = cpu_compare(builder, IRG_GT, cpu_order_key(builder, precedes.parameters[0]),
-                                    cpu_order_key(builder, precedes.parameters[1]));
-  cpu_node *sorted[] = {values, cpu_iota(builder, index, &values->shape, last)};
-  sort_rows(builder, &precedes, sorted);
-  for (int i = 0; i < 2; i++)
-    op->results[i] =
-        cpu_slice(builder, sorted[i], last, 0, op->result_types[i].shape.dims[last], 1);
 }

@@ -4,8 +4,8 @@
 cpu_node *cpu_windows(cpu_builder *builder, cpu_node *node, cpu_node *value,
                       const irg_window_axis *axes, int *out_window_rank) {
   int rank = node->shape.rank;
-  int64_t low[IRG_MAX_RANK];
-  int64_t interior[IRG_MAX_RANK];
+  int64_t low[IRG_MAX_RANK] = {0};
+  int64_t interior[IRG_MAX_RANK] = {0};
   irg_shape positions = {0};
   irg_shape reached = {0};
   irg_shape shape = {0};
@@ -51,9 +51,15 @@ static void read_axes(const cpu_op *op, irg_window_axis *out_axes) {
 
 void cpu_lower_reduce_window(cpu_builder *builder, const cpu_op *op) {
   int count = op->source->result_count;
-  irg_window_axis axes[IRG_MAX_RANK];
+  irg_window_axis axes[IRG_MAX_RANK] = {0};
   read_axes(op, axes);
   cpu_node **totals = op->operands + count;
+  cpu_reducer wide = cpu_reducer_of_region(op->scope, &op->source->regions[0]);
+  cpu_node *cumulative = cpu_cumulative(builder, &wide, op->operands[0], totals[0], axes);
+  if (cumulative) {
+    op->results[0] = cpu_convert(builder, cumulative, op->result_types[0].element);
+    return;
+  }
   cpu_node **windows = cpu_node_array(builder, count);
   int window_rank = 0;
   for (int i = 0; i < count; i++)
@@ -81,7 +87,7 @@ static cpu_reducer chooser(cpu_builder *builder, const cpu_op *op) {
 }
 
 void cpu_lower_select_and_scatter(cpu_builder *builder, const cpu_op *op) {
-  irg_window_axis axes[IRG_MAX_RANK];
+  irg_window_axis axes[IRG_MAX_RANK] = {0};
   read_axes(op, axes);
   cpu_node *operand = op->operands[0];
   const irg_shape *shape = &op->result_types[0].shape;

@@ -57,8 +57,7 @@ static cpu_node *look_up(const cpu_scope *scope, cpu_node *table, const irg_valu
   cpu_stream *stream = IRG_ARENA_NEW(builder->arena, cpu_stream, 1);
   *stream = cpu_stream_of(builder, table);
   // Whichever step evaluates this also loads the table's first element, which keeps it alive.
-  cpu_node *first = cpu_node_clone(builder, table);
-  first->shape.rank = 0;
+  cpu_node *first = cpu_first_element(builder, table);
   return cpu_apply(builder, take_kernel, cpu_bytes(table), table->element, position,
                    cpu_integer(builder, IRG_I64, (int64_t)(intptr_t)stream), first);
 }

@@ -49,7 +49,7 @@ static void run_random(const void *context, int64_t task, const cpu_worker *work
   // A key, then a counter. Without a third word, the key is also the counter's high half.
   uint64_t state[3];
   cpu_stream_read(&step->state, 0, 0, step->state_size, state);
-  if (step->state_size == 2) state[2] = state[0];
+  if (step->state_size * step->state.element_bytes == 16) state[2] = state[0];
 
   uint32_t *words = (uint32_t *)cpu_stream_origin(&step->blocks);
   int64_t end = IRG_MIN(step->block_count, (task + 1) * CPU_BLOCK);
@@ -109,9 +109,9 @@ void cpu_lower_rng_bit_generator(cpu_builder *builder, const cpu_op *op) {
   const irg_type *type = &op->result_types[1];
   const cpu_node *state = op->operands[0];
   bool is_philox = irg_op_integer(op->source, IRG_ATTR_RNG_ALGORITHM) != IRG_RNG_THREE_FRY;
-  bool is_known_state =
-      cpu_bytes(state) == 8 && (cpu_count(state) == 2 || (is_philox && cpu_count(state) == 3));
-  if (!is_known_state || !irg_element_is(type->element, IRG_KIND_INTEGER)) {
+  int64_t state_bytes = cpu_count(state) * cpu_bytes(state);
+  if (cpu_bytes(state) < 4 || (state_bytes != 16 && state_bytes != 24) ||
+      irg_element_is(type->element, IRG_KIND_COMPLEX)) {
     cpu_unsupported(builder, "the cpu backend lacks rng_bit_generator of %s from a state of %s",
                     irg_element_name(type->element),
                     irg_tensor_type_label(state->element, &state->shape).text);
@@ -121,5 +121,8 @@ void cpu_lower_rng_bit_generator(cpu_builder *builder, const cpu_op *op) {
   cpu_node *bits = is_philox || element == IRG_U64
                        ? generate(builder, op, is_philox, element, irg_shape_count(&type->shape))
                        : three_fry_words(builder, op, &type->shape);
-  op->results[1] = cpu_convert(builder, cpu_reshape(builder, bits, &type->shape), type->element);
+  bits = cpu_binary_with(builder, IRG_OP_AND, cpu_reshape(builder, bits, &type->shape),
+                         (int64_t)(UINT64_MAX >> (64 - irg_elements[type->element].bits)));
+  op->results[1] = cpu_bitcast(
+      builder, cpu_convert(builder, bits, cpu_unsigned_like(type->element)), type->element);
 }
