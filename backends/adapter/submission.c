@@ -86,8 +86,8 @@ bool irg_submit_converted(const irg_backend_program *program, irg_module *module
   irg_function *function = module->functions.items[0];
   *out_submission = (irg_submission){
       .entry = "main", .function = function, .is_dynamic = has_dynamic_arguments(function)};
-  IRG_TRY(irg_make_stablehlo(module, function, conversion.for_iree, error));
   if (conversion.static_arguments) fix_argument_shapes(program, module, function);
+  IRG_TRY(irg_make_stablehlo(module, function, conversion.for_iree, error));
   choose_arguments(program, module, conversion.constant_weights, out_submission);
   (conversion.for_iree ? irg_print_for_iree : irg_print_program)(function, true,
                                                                  &out_submission->text);

@@ -1,5 +1,5 @@
-// What irgate relies on in every backend, whatever ops it knows. Only the addition and subtraction
-// of f32 are required. Any other program may be refused, and its test is then skipped.
+// What irgate relies on in every backend, whatever ops it knows. Only the subtraction of f32 is
+// required. Any other program may be refused, and its test is then skipped.
 #include "backends/contract/subject.h"
 
 #include <math.h>

@@ -143,6 +143,14 @@ static void a_missing_compiler_stops_the_run_with_advice(void **state) {
   }
 }
 
+static void backends_tries_the_installations_that_it_is_given(void **state) {
+  irg_sandbox *box = *state;
+  assert_irgate(box, 0, "backends", "mine=" IREE ",mode=compile");
+  assert_contains(box->out, "mine  compiles only  IREE 0.0.1");
+  assert_irgate(box, 2, "backends", IREE, "pjrt");
+  assert_contains(box->out, "pip install xla-cpu-pjrt");
+}
+
 static const char *text_of(irg_sandbox *box, const char *path) {
   irg_text text;
   irg_error error;
@@ -220,16 +228,41 @@ static void convert_prints_what_a_compiler_got(void **state) {
   assert_irgate(box, 2, "convert", "log.txt", "--original", "--lifted");
 }
 
+static void attention_stays_an_op_for_iree_alone(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_text("a.mlir",
+                 "!t = tensor<1x2x4xf32>\n"
+                 "func.func @main(%x: !t, %s: tensor<f32>) -> (!t, tensor<?x2x4xf32>) {\n"
+                 "  %scale = tensor.extract %s[] : tensor<f32>\n"
+                 "  %0 = iree_linalg_ext.attention ins(%x, %x, %x, %scale : !t, !t, !t, f32)\n"
+                 "       outs(%x : !t) -> !t\n"
+                 "  %1 = tensor.cast %0 : !t to tensor<?x2x4xf32>\n"
+                 "  %2 = util.optimization_barrier %1 : tensor<?x2x4xf32>\n"
+                 "  return %0, %2 : !t, tensor<?x2x4xf32>\n"
+                 "}\n");
+  assert_irgate(box, 0, "convert", "a.mlir");
+  assert_null(strstr(box->out, "attention"));
+  assert_null(strchr(box->out, '?'));  // The barrier's result has its operand's type.
+  assert_irgate(box, 0, "convert", "a.mlir", "--for-iree", "-o", "b.mlir");
+  assert_contains(text_of(box, "b.mlir"), "tensor<1x2x4xf32>, f32, tensor<1x2x4xf32>) ->");
+  assert_irgate(box, 0, "exec", "a.mlir", "--input", "1x2x4xf32=1 0 2 0 0 1 0 1", "--input", "f32=1");
+  const char *expected = box->out;
+  assert_irgate(box, 0, "exec", "b.mlir", "--input", "1x2x4xf32=1 0 2 0 0 1 0 1", "--input", "f32=1");
+  assert_memory_equal(box->out, expected, strcspn(expected, "\n"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(a_misbehaving_iree_costs_one_case_and_leaves_nothing),
       irg_sandbox_test(a_misbehaving_jaxlib_is_replaced_and_leaves_nothing),
       irg_sandbox_test(killing_irgate_leaves_nothing),
       irg_sandbox_test(a_missing_compiler_stops_the_run_with_advice),
+      irg_sandbox_test(backends_tries_the_installations_that_it_is_given),
       irg_sandbox_test(flags_arrive_as_they_are_and_replace_ours),
       irg_sandbox_test(compiling_alone_is_never_a_pass),
       irg_sandbox_test(our_text_stands_in_only_for_one_that_is_unreadable),
       irg_sandbox_test(convert_prints_what_a_compiler_got),
+      irg_sandbox_test(attention_stays_an_op_for_iree_alone),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,53 +5,71 @@
 
 #define OPEN_TIMEOUT_NS INT64_C(60000000000)
 
-static void add_row(irg_table *table, const char *kind) {
+// A reason's further lines say how to get what is missing.
+static void add_rows(irg_table *table, const char *name, irg_style style, const char *state,
+                     irg_view details) {
+  do {
+    irg_view line = irg_view_split(&details, '\n');
+    char *text = irg_format("%.*s", (int)line.length, line.data);
+    irg_table_add(table, IRG_BOLD, name);
+    irg_table_add(table, style, state);
+    irg_table_add(table, IRG_PLAIN, text);
+    free(text);
+    name = state = "";
+  } while (details.length);
+}
+
+static bool add_backend(irg_table *table, const char *text) {
   irg_backend_spec spec = {0};
   irg_backend backend = irg_backend_for(&spec, OPEN_TIMEOUT_NS);
   irg_setback setback;
   bool available =
-      irg_backend_spec_parse(kind, &spec, &setback.error) && irg_backend_open(&backend, &setback);
+      irg_backend_spec_parse(text, &spec, &setback.error) && irg_backend_open(&backend, &setback);
   char *version = available ? irg_duplicate(backend.version) : NULL;
   available = irg_backend_close(&backend, &setback) && available;
-  const char *state = backend.emulated ? "emulated" : "available";
-  irg_table_add(table, IRG_BOLD, kind);
-  irg_table_add(table, available ? IRG_GREEN : IRG_YELLOW, available ? state : "unavailable");
-  // A reason's further lines say how to get what is missing.
-  irg_view lines = irg_view_of(available ? version : setback.error.message);
-  for (bool is_first = true; is_first || lines.length; is_first = false) {
-    if (!is_first) irg_table_add(table, IRG_PLAIN, "");
-    if (!is_first) irg_table_add(table, IRG_PLAIN, "");
-    irg_view line = irg_view_split(&lines, '\n');
-    char *text = irg_format("%.*s", (int)line.length, line.data);
-    irg_table_add(table, IRG_PLAIN, text);
-    free(text);
+  if (available) {
+    const char *state = backend.emulated ? "emulated" : "available";
+    add_rows(table, spec.label, IRG_GREEN, backend.compiles_only ? "compiles only" : state,
+             irg_view_of(version));
+  } else {
+    add_rows(table, spec.label, IRG_YELLOW, "unavailable", irg_view_of(setback.error.message));
   }
   free(version);
   irg_backend_spec_free(&spec);
+  return available;
+}
+
+static void add_installed(irg_table *table) {
+  irg_strings kinds = irg_installed_backends();
+  for (int i = 0; i < kinds.count; i++) add_backend(table, kinds.items[i]);
+  irg_strings_free(&kinds);
+  add_rows(table, "plugin", IRG_GREEN, "available",
+           irg_view_of("a library of your own, as plugin:path=./libmine.so"));
 }
 
 static irg_exit list(const irg_arguments *arguments, irg_error *error) {
-  (void)arguments, (void)error;
   irg_table table = {.alignments = "lll"};
-  irg_strings kinds = irg_installed_backends();
-  for (int i = 0; i < kinds.count; i++) add_row(&table, kinds.items[i]);
-  irg_strings_free(&kinds);
-  irg_table_add(&table, IRG_BOLD, "plugin");
-  irg_table_add(&table, IRG_GREEN, "available");
-  irg_table_add(&table, IRG_PLAIN, "a library of your own, as plugin:path=./libmine.so");
+  const irg_words *named = &arguments->operands;
+  if (named->count == 0) add_installed(&table);
+  int missing = 0;
+  for (int i = 0; i < named->count; i++) missing += !add_backend(&table, named->items[i]);
   irg_console console = irg_console_on(stdout);
   irg_table_flush(&table, &console);
-  return IRG_EXIT_OK;
+  if (missing == 0) return IRG_EXIT_OK;
+  irg_error_set(error, IRG_ERROR_INVALID, "%d of the %d named cannot run", missing, named->count);
+  return IRG_EXIT_UNABLE;
 }
 
 static const irg_flag flags[] = {{0}};
 
 const irg_command irg_backends_command = {
     .name = "backends",
-    .operands = "",
+    .operands = "[SPEC]...",
     .summary = "List the backends that are installed here",
-    .details = "Each is opened, and shown with its version or with the reason why it cannot run.",
+    .details =
+        "Each is opened, and shown with its version or with the reason why it cannot run. With\n"
+        "SPECs, only those are tried, and the exit code is 2 unless all can run.",
     .flags = flags,
-    .examples = "irgate backends",
+    .examples = "irgate backends\nirgate backends iree:bin=venv/bin xla:python=venv/bin/python",
     .run = list,
 };

@@ -367,12 +367,24 @@ static bool is_stablehlo(const irg_op *op, void *error) {
   return irg_fail_at(error, op->location);
 }
 
+// Extraction drops casts between static and dynamic sizes, but a barrier's types must be equal.
+static bool match_barrier_types(const irg_op *op, void *context) {
+  const irg_type **types = context;
+  for (int i = 0; op->opcode == IRG_OP_OPTIMIZATION_BARRIER && i < op->result_count; i++) {
+    types[op->first_result + i] = types[op->operands[i]];
+  }
+  return true;
+}
+
 static bool suits_iree(const irg_op *op, void *error) {
   return is_plain_attention(op) || is_stablehlo(op, error);
 }
 
 bool irg_make_stablehlo(irg_module *module, irg_function *function, bool for_iree,
                         irg_error *error) {
+  const irg_type **types = IRG_ARENA_COPY(&module->arena, function->types, function->value_count);
+  irg_region_walk(&function->body, match_barrier_types, types);
+  function->types = types;
   decompose(module, function, for_iree);
   return irg_region_walk(&function->body, for_iree ? suits_iree : is_stablehlo, error);
 }
