@@ -112,7 +112,7 @@ static bool compile_either(adapter *self, const irg_backend_program *program,
   }
   bool was_refused = self->submission.text.length > 0;
   irg_complaint refusal = *complaint;
-  withdraw(self);
+  if (was_refused) withdraw(self);
   *complaint = (irg_complaint){0};
   irg_conversion conversion = driver->conversion;
   conversion.constant_weights = self->weights == WEIGHTS_CONSTANTS;

@@ -145,9 +145,9 @@ static void a_missing_compiler_stops_the_run_with_advice(void **state) {
 
 static void backends_tries_the_installations_that_it_is_given(void **state) {
   irg_sandbox *box = *state;
-  assert_irgate(box, 0, "backends", "mine=" IREE ",mode=compile");
+  assert_irgate(box, 0, "backends", "--backend", "mine=" IREE ",mode=compile");
   assert_contains(box->out, "mine  compiles only  IREE 0.0.1");
-  assert_irgate(box, 2, "backends", IREE, "pjrt");
+  assert_irgate(box, 2, "backends", "--backend", IREE, "--backend", "pjrt");
   assert_contains(box->out, "pip install xla-cpu-pjrt");
 }
 
@@ -245,9 +245,11 @@ static void attention_stays_an_op_for_iree_alone(void **state) {
   assert_null(strchr(box->out, '?'));  // The barrier's result has its operand's type.
   assert_irgate(box, 0, "convert", "a.mlir", "--for-iree", "-o", "b.mlir");
   assert_contains(text_of(box, "b.mlir"), "tensor<1x2x4xf32>, f32, tensor<1x2x4xf32>) ->");
-  assert_irgate(box, 0, "exec", "a.mlir", "--input", "1x2x4xf32=1 0 2 0 0 1 0 1", "--input", "f32=1");
+  assert_irgate(box, 0, "exec", "a.mlir", "--input", "1x2x4xf32=1 0 2 0 0 1 0 1", "--input",
+                "f32=1");
   const char *expected = box->out;
-  assert_irgate(box, 0, "exec", "b.mlir", "--input", "1x2x4xf32=1 0 2 0 0 1 0 1", "--input", "f32=1");
+  assert_irgate(box, 0, "exec", "b.mlir", "--input", "1x2x4xf32=1 0 2 0 0 1 0 1", "--input",
+                "f32=1");
   assert_memory_equal(box->out, expected, strcspn(expected, "\n"));
 }
 

@@ -49,27 +49,29 @@ static void add_installed(irg_table *table) {
 
 static irg_exit list(const irg_arguments *arguments, irg_error *error) {
   irg_table table = {.alignments = "lll"};
-  const irg_words *named = &arguments->operands;
-  if (named->count == 0) add_installed(&table);
+  irg_words named = irg_flag_values(arguments, "backend");
+  if (named.count == 0) add_installed(&table);
   int missing = 0;
-  for (int i = 0; i < named->count; i++) missing += !add_backend(&table, named->items[i]);
+  for (int i = 0; i < named.count; i++) missing += !add_backend(&table, named.items[i]);
+  free(named.items);
   irg_console console = irg_console_on(stdout);
   irg_table_flush(&table, &console);
   if (missing == 0) return IRG_EXIT_OK;
-  irg_error_set(error, IRG_ERROR_INVALID, "%d of the %d named cannot run", missing, named->count);
+  irg_error_set(error, IRG_ERROR_INVALID, "%d of the %d named cannot run", missing, named.count);
   return IRG_EXIT_UNABLE;
 }
 
-static const irg_flag flags[] = {{0}};
+static const irg_flag flags[] = {
+    {"backend", "SPEC", "Try only this one, and exit with 2 if it cannot run", true},
+    {0},
+};
 
 const irg_command irg_backends_command = {
     .name = "backends",
-    .operands = "[SPEC]...",
+    .operands = "",
     .summary = "List the backends that are installed here",
-    .details =
-        "Each is opened, and shown with its version or with the reason why it cannot run. With\n"
-        "SPECs, only those are tried, and the exit code is 2 unless all can run.",
+    .details = "Each is opened, and shown with its version or with the reason why it cannot run.",
     .flags = flags,
-    .examples = "irgate backends\nirgate backends iree:bin=venv/bin xla:python=venv/bin/python",
+    .examples = "irgate backends\nirgate backends --backend iree:bin=venv/bin",
     .run = list,
 };
