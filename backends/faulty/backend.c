@@ -63,7 +63,7 @@ static void plant(faulty_executable *self, const irg_function *function) {
     if (!self->op) fault->kind = FAULT_NONE;
   }
   const double factors[FAULT_KIND_COUNT] = {
-      [FAULT_SCALE] = fault_visible_factor(function), [FAULT_NUDGE] = 0.05, [FAULT_SLOW] = 2};
+      [FAULT_SCALE] = fault_visible_factor(function), [FAULT_NUDGE] = 0.05, [FAULT_SLOW] = 4};
   if (fault->factor == 0) fault->factor = factors[fault->kind];
   for (int i = 0; i < (self->op ? self->op->result_count : self->output_count); i++) {
     irg_value result = self->op ? self->op->first_result + i : function->body.yields[i];
