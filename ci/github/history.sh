@@ -10,6 +10,12 @@ trap 'rm -rf "$work"' EXIT
 history=$work/irgate.db
 restored=
 
+# So that the dashboard links its commits.
+report() {
+  irgate report --db "$history" --baseline "$baseline" "$@" \
+    ${GITHUB_REPOSITORY:+--repository "${GITHUB_SERVER_URL:-https://github.com}/$GITHUB_REPOSITORY"}
+}
+
 # On the first night there is no branch. Any other failure must not pass for that.
 restore_history() {
   rm -f "$history"

@@ -37,6 +37,7 @@ jobs:
         env:
           IRGATE_FETCH_TOKEN: ${{ secrets.IRGATE_FETCH_TOKEN }}
       - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
         with:
           name: shard-${{ github.run_attempt }}-${{ matrix.shard }}
           path: shards/
@@ -57,6 +58,11 @@ jobs:
       - run: ci/github/gate
         env:
           IRGATE_NOTIFY_URL: ${{ secrets.IRGATE_NOTIFY_URL }}
+      # The gate looks for changes, so a case that has failed from its first run is no news to it.
+      - name: Require every result to be expected
+        run: test "$SHARDS" = success
+        env:
+          SHARDS: ${{ needs.shard.result }}
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

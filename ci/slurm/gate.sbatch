@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The job that `submit` starts after the array. It exits as the gate does.
+# The job that `submit` starts after the array. It fails if the gate or any shard does.
 #SBATCH --nodes=1
 set -euo pipefail
 folder=$1 night=$2
@@ -14,4 +14,10 @@ irgate gate "${options[@]}" ${IRGATE_NOTIFY_URL:+--notify "\${IRGATE_NOTIFY_URL}
   --json "$night/gate.json" --junit "$night/junit.xml" --markdown "$night/summary.md" || status=$?
 ((status <= 1)) || exit "$status"
 irgate report "${options[@]}" --output-dir "$folder/dashboard"
+
+# The gate looks for changes, so a case that has failed from its first run is no news to it.
+if [[ -e $night/unexpected ]]; then
+  echo "FAILED: some results are unexpected; see $night/shard-*.log"
+  exit 1
+fi
 exit "$status"

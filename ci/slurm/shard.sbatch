@@ -11,7 +11,11 @@ number=$SLURM_ARRAY_TASK_ID
 # The database is written on the node's own disk, and appears in the night's folder only when whole.
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+status=0
 irgate run "$@" --shard "$number/$shards" --run-key "${night##*/}" --db "$scratch/shard.db" ||
-  (($? == 1)) # The gate judges the results.
+  status=$?
+((status <= 1)) || exit "$status"
+((status == 0)) || touch "$night/unexpected"
 cp "$scratch/shard.db" "$night/shard-$number.partial"
 mv "$night/shard-$number.partial" "$night/shard-$number.db"
+exit "$status"

@@ -13,14 +13,16 @@ static const char *remote(irg_sandbox *box, const char *path, const char *served
   irg_digest digest;
   irg_error error;
   assert_ok(irg_digest_path(served, &digest, &error), error);
-  return irg_sandbox_format(box, "{\"path\": \"%s\", \"url\": \"file://%s/%s\", \"sha256\": \"%s\"%s}",
+  return irg_sandbox_format(box,
+                            "{\"path\": \"%s\", \"url\": \"file://%s/%s\", \"sha256\": \"%s\"%s}",
                             path, box->folder, served, digest.text, more);
 }
 
 static void write_manifest(irg_sandbox *box, const char *const *entries) {
   const char *cases = entries[0];
   while (*++entries) cases = irg_sandbox_format(box, "%s, %s", cases, *entries);
-  irg_write_text("s/suite.json", irg_sandbox_format(box, "{\"format\": 1, \"cases\": [%s]}", cases));
+  irg_write_text("s/suite.json",
+                 irg_sandbox_format(box, "{\"format\": 1, \"cases\": [%s]}", cases));
 }
 
 static void pack(irg_sandbox *box, const char *folder) {
@@ -37,17 +39,18 @@ static void write_suite(irg_sandbox *box) {
   irg_write_doubling_case(box, "www/zoo-1.0/x", 4);
   irg_write_doubling_module(box, "www/zoo-1.0/y.mlir", 5);
   pack(box, "zoo-1.0");
-  write_manifest(
-      box, IRG_WORDS("\".\"", remote(box, "far/a.mlir", "www/a.mlir", ""),
-                     remote(box, "big/input_0.npy", "www/case/input_0.npy", ""),
-                     remote(box, "./big/output_0.npy", "www/case/output_0.npy", ""),
-                     remote(box, "far/c/model.mlir", "www/case/model.mlir", ""),
-                     remote(box, "zoo", "www/zoo.tgz", ", \"unpack\": true, \"root\": \"zoo-1.0\"")));
+  write_manifest(box, IRG_WORDS("\".\"", remote(box, "far/a.mlir", "www/a.mlir", ""),
+                                remote(box, "big/input_0.npy", "www/case/input_0.npy", ""),
+                                remote(box, "./big/output_0.npy", "www/case/output_0.npy", ""),
+                                remote(box, "far/c/model.mlir", "www/case/model.mlir", ""),
+                                remote(box, "zoo", "www/zoo.tgz",
+                                       ", \"unpack\": true, \"root\": \"zoo-1.0\"")));
 }
 
 // Each is a name, with "+" if it was compared with stored outputs.
 static void expect_cases(irg_sandbox *box, const char *path, const char *expected) {
-  assert_irgate(box, 0, "run", path, "--backend=reference", "--allow=weak", "--no-db", "--no-bench", "--json=-");
+  assert_irgate(box, 0, "run", path, "--backend=reference", "--allow=weak", "--no-db", "--no-bench",
+                "--json=-");
   const json_t *results = json_object_get(box->report, "results");
   const char *found = "";
   for (size_t i = 0; i < json_array_size(results); i++) {
@@ -109,8 +112,8 @@ static void an_archive_may_have_a_manifest_of_its_own(void **state) {
   irg_write_doubling_module(box, "www/t/left_out.mlir", 2);
   irg_write_text("www/t/suite.json", "{\"format\": 1, \"cases\": [\"a.mlir\"]}");
   pack(box, "t");
-  write_manifest(box,
-                 IRG_WORDS(remote(box, "zoo", "www/zoo.tgz", ", \"unpack\": true, \"root\": \"t\"")));
+  write_manifest(
+      box, IRG_WORDS(remote(box, "zoo", "www/zoo.tgz", ", \"unpack\": true, \"root\": \"t\"")));
   expect_cases(box, "s", "a");
   expect_cases(box, "s/zoo/a.mlir", "a");
 }

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "history/import.h"
 
-#define RESULTS                                                                             \
-  "SELECT case_name, status, coalesce(latency_ns, ''), coalesce(samples_ns, ''), "          \
+#define RESULTS                                                                    \
+  "SELECT case_name, status, coalesce(latency_ns, ''), coalesce(samples_ns, ''), " \
   "coalesce(peak_memory_bytes, '') FROM measurements ORDER BY run, case_name"
 
 static void write_benchmarks(irg_sandbox *box, const char *rows) {
@@ -83,6 +83,7 @@ static void bad_files_leave_no_history(void **state) {
       {ROW("a", "iteration", TIME(-1, "ns")), "\"real_time\" must be"},
       {ROW("a", "iteration", TIME(NaN, "ns")), "\"real_time\" must be"},
       {ROW("a", "iteration", TIME("1", "ns")), "\"real_time\" must be"},
+      {ROW("a", "iteration", TIME(1, "ns") ", \"iterations\": \"9\""), "\"iterations\" must be"},
       {ROW("a", "iteration", TIME(1, "ns") ", \"family_index\": 0") ","  //
        ROW("a", "iteration", TIME(1, "ns") ", \"family_index\": 1"),
        "two benchmarks are named a"},
@@ -117,15 +118,13 @@ static void times_are_iso_8601(void **state) {
 static void no_text_in_a_csv_is_a_formula(void **state) {
   irg_sandbox *box = *state;
   static const char *const cases[][2] = {
-      {"=cmd|' /C calc'!A0", ",'=cmd|' /C calc'!A0,"},
-      {" +1", ",' +1,"},
-      {"@a,\\\"b\\\"", ",\"'@a,\"\"b\"\"\","},
-      {"a;-1\\n=2", ",\"a;'-1\n'=2\","},
-      {"\\t=1\\r\\u001b", ",\\x09=1\\x0D\\x1B,"},
-      {"a=b<script>", ",a=b<script>,"},
+      {"=cmd|' /C calc'!A0", ",'=cmd|' /C calc'!A0,"}, {" +1", ",' +1,"},
+      {"@a,\\\"b\\\"", ",\"'@a,\"\"b\"\"\","},         {"a;-1\\n=2", ",\"a;'-1\n'=2\","},
+      {"\\t=1\\r\\u001b", ",\\x09=1\\x0D\\x1B,"},      {"a=b<script>", ",a=b<script>,"},
   };
   for (int i = 0; i < IRG_COUNT_OF(cases); i++) {
-    write_benchmarks(box, irg_sandbox_format(box, ROW("%s", "iteration", TIME(1, "us")), cases[i][0]));
+    write_benchmarks(box,
+                     irg_sandbox_format(box, ROW("%s", "iteration", TIME(1, "us")), cases[i][0]));
     assert_irgate(box, 0, "history", "import", "b.json", "--branch=-b", "--machine=m");
   }
   assert_irgate(box, 0, "history", "export");

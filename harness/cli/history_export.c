@@ -32,9 +32,9 @@ static bool write_output(const job *self, const char *path, irg_error *error) {
     return write_path(self, path, path, error);
   }
   char *partial = irg_format("%s.%d.partial", path, (int)getpid());
-  bool ok = write_path(self, partial, path, error) &&
-            (rename(partial, path) == 0 ||
-             irg_fail(error, "cannot write %s: %s", path, strerror(errno)));
+  bool ok =
+      write_path(self, partial, path, error) &&
+      (rename(partial, path) == 0 || irg_fail(error, "cannot write %s: %s", path, strerror(errno)));
   if (!ok) unlink(partial);
   free(partial);
   return ok;

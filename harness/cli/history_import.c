@@ -62,10 +62,11 @@ static irg_exit import(const irg_arguments *arguments, irg_error *error) {
       .branch = irg_flag_text(arguments, "branch", branch),
       .machine = irg_flag_text(arguments, "machine", machine),
   };
-  IRG_PUSH(run.backends, (irg_backend_record){.label = irg_flag_text(arguments, "label", "imported"),
-                                              .kind = "imported",
-                                              .options = "",
-                                              .version = "Google Benchmark JSON"});
+  IRG_PUSH(run.backends,
+           (irg_backend_record){.label = irg_flag_text(arguments, "label", "imported"),
+                                .kind = "imported",
+                                .options = "",
+                                .version = "Google Benchmark JSON"});
   char *date = NULL;
   irg_timestamp stamp;
   bool ok = irg_read_benchmarks(arguments->operands.items[0], &run, &date, error) &&

@@ -37,7 +37,8 @@ static bool download(const session *self, const char *url, const char *path, con
   if (file < 0) return irg_fail(error, "cannot write %s: %s", path, strerror(errno));
   irg_request request = {url, self->headers.items, self->headers.count, .variable_prefix = ""};
   // A history changes, and has no checksum, so the parts of two attempts cannot be joined.
-  bool ok = irg_http_get(&request, file, false, &(irg_meter){.stream = stderr, .name = name}, error);
+  bool ok =
+      irg_http_get(&request, file, false, &(irg_meter){.stream = stderr, .name = name}, error);
   close(file);
   return ok || irg_fail_within(error, "cannot fetch %s", name);
 }
@@ -50,8 +51,9 @@ static irg_history *open_source(session *self, const char *operand, irg_error *e
   int position = self->sources.count + 1;
   char *name = irg_format("the URL in argument %d", position);
   char *path = irg_format("%s/%d.db", self->scratch, position);
-  irg_history *source =
-      download(self, operand, path, name, error) ? irg_history_open_source(path, name, error) : NULL;
+  irg_history *source = download(self, operand, path, name, error)
+                            ? irg_history_open_source(path, name, error)
+                            : NULL;
   free(path);
   free(name);
   return source;
@@ -99,7 +101,7 @@ static bool merge_into(const session *self, const char *path, irg_error *error) 
 
 static irg_exit merge(const irg_arguments *arguments, irg_error *error) {
   session self = {.headers = irg_flag_values(arguments, "header"),
- .prints_run = irg_flag_text(arguments, "print-run", NULL) != NULL};
+                  .prints_run = irg_flag_text(arguments, "print-run", NULL) != NULL};
   bool ok = true;
   for (int i = 0; ok && i < arguments->operands.count; i++) {
     irg_history *source = open_source(&self, arguments->operands.items[i], error);
@@ -119,7 +121,8 @@ static irg_exit merge(const irg_arguments *arguments, irg_error *error) {
 static const irg_flag flags[] = {
     IRG_DB_FLAG,
     {"header", "HEADER", "'Name: value', to send with each URL", true},
-    {"print-run", NULL, "Print only the id that the files' latest run has here, for 'gate --run'", false},
+    {"print-run", NULL, "Print only the id that the files' latest run has here, for 'gate --run'",
+     false},
     {0},
 };
 

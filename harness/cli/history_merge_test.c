@@ -43,8 +43,9 @@ static void shards_join_in_any_order_and_only_once(void **state) {
   const char *url = irg_sandbox_format(box, "file://%s/1.db", box->folder);
   assert_irgate(box, 0, "history", "merge", url, "2.db", "--print-run");
   assert_string_equal(box->out, "1\n");
-  assert_string_equal(sql("irgate.db", "SELECT run, case_name, status FROM measurements ORDER BY 2"),
-                      "1|s/0|pass\n1|s/1|pass\n1|s/2|pass\n1|s/3|pass");
+  assert_string_equal(
+      sql("irgate.db", "SELECT run, case_name, status FROM measurements ORDER BY 2"),
+      "1|s/0|pass\n1|s/1|pass\n1|s/2|pass\n1|s/3|pass");
 
   irg_digest before = digest_of("irgate.db");
   assert_irgate(box, 0, "history", "merge", "1.db", "2.db", "1.db", "irgate.db");
@@ -61,8 +62,9 @@ static void another_night_cannot_fill_a_gap(void **state) {
   setenv("GITHUB_RUN_ATTEMPT", "2", 1);
   run_shard(box, "new", "1/2", "--commit=c");
   assert_irgate(box, 0, "history", "merge", "new.db", "old.db");
-  assert_string_equal(sql("irgate.db", "SELECT run_key, number FROM shards JOIN runs ON runs.id = run"
-                                       " ORDER BY run"),
+  assert_string_equal(sql("irgate.db",
+                          "SELECT run_key, number FROM shards JOIN runs ON runs.id = run"
+                          " ORDER BY run"),
                       "github-7-1|2\ngithub-7-2|1");
   assert_irgate(box, 1, "gate");
   assert_contains(box->out, "shard");
@@ -118,12 +120,14 @@ static void every_column_of_every_table_arrives(void **state) {
   irg_sandbox *box = *state;
   irg_write_doubling_case(box, "s", 2);
   assert_irgate(box, 0, "run", "s", "--backend=reference", "--no-bench", "--db=a.db");
-  sql("a.db", "INSERT INTO acceptances (uid, series, kind, branch, run_time, time, reason) "
-              "VALUES ('u', 1, 'latency', 'main', 't1', 't2', 'why')");
+  sql("a.db",
+      "INSERT INTO acceptances (uid, series, kind, branch, run_time, time, reason) "
+      "VALUES ('u', 1, 'latency', 'main', 't1', 't2', 'why')");
   irg_view columns = irg_view_of(
-      sql("a.db", "SELECT 'UPDATE ' || t.name || ' SET ' || c.name || ' = coalesce(' || c.name || "
-                  "', ' || (c.cid + 100) || ')' FROM sqlite_master t, pragma_table_info(t.name) c "
-                  "WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'"));
+      sql("a.db",
+          "SELECT 'UPDATE ' || t.name || ' SET ' || c.name || ' = coalesce(' || c.name || "
+          "', ' || (c.cid + 100) || ')' FROM sqlite_master t, pragma_table_info(t.name) c "
+          "WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'"));
   while (columns.length) {
     irg_view update = irg_view_split(&columns, '\n');
     sql("a.db", irg_sandbox_format(box, "%.*s", IRG_VIEW_ARGS(update)));

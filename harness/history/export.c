@@ -8,29 +8,29 @@
 #include "history/database.h"
 
 // The CSV's columns. More may be added at the end.
-#define COLUMNS(X)                                      \
-  X(RUN, "run", "run")                                  \
-  X(TIME, "time", "time")                               \
-  X(COMMIT, "commit", "commit_id")                      \
-  X(BRANCH, "branch", "branch")                         \
-  X(MACHINE, "machine", "series.machine")               \
-  X(CASE, "case", "case_name")                          \
-  X(BACKEND, "backend", "label")                        \
-  X(VERSION, "version", "version")                      \
-  X(OPTIONS, "options", "options")                      \
-  X(EXECUTION, "execution", "execution")                \
-  X(STATUS, "status", "status")                         \
-  X(EXPECTED, "expected", "expected")                   \
-  X(PHASE, "phase", "phase")                            \
-  X(ORACLE, "oracle", "oracle")                         \
-  X(MAX_ABS, "max_abs", "max_abs")                      \
-  X(BUDGET_USED, "budget_used", "budget_used")          \
-  X(COMPILE, "compile_ns", "compile_ns")                \
-  X(MEMORY, "peak_memory_bytes", "peak_memory_bytes")   \
-  X(LATENCY, "latency_ns", "latency_ns")                \
-  X(SAMPLES, "samples_ns", "samples_ns")                \
-  X(BATCH, "batch", "batch")                            \
-  X(METRICS, "metrics", "metrics")                      \
+#define COLUMNS(X)                                    \
+  X(RUN, "run", "run")                                \
+  X(TIME, "time", "time")                             \
+  X(COMMIT, "commit", "commit_id")                    \
+  X(BRANCH, "branch", "branch")                       \
+  X(MACHINE, "machine", "series.machine")             \
+  X(CASE, "case", "case_name")                        \
+  X(BACKEND, "backend", "label")                      \
+  X(VERSION, "version", "version")                    \
+  X(OPTIONS, "options", "options")                    \
+  X(EXECUTION, "execution", "execution")              \
+  X(STATUS, "status", "status")                       \
+  X(EXPECTED, "expected", "expected")                 \
+  X(PHASE, "phase", "phase")                          \
+  X(ORACLE, "oracle", "oracle")                       \
+  X(MAX_ABS, "max_abs", "max_abs")                    \
+  X(BUDGET_USED, "budget_used", "budget_used")        \
+  X(COMPILE, "compile_ns", "compile_ns")              \
+  X(MEMORY, "peak_memory_bytes", "peak_memory_bytes") \
+  X(LATENCY, "latency_ns", "latency_ns")              \
+  X(SAMPLES, "samples_ns", "samples_ns")              \
+  X(BATCH, "batch", "batch")                          \
+  X(METRICS, "metrics", "metrics")                    \
   X(MESSAGE, "message", "message")
 
 #define AS_INDEX(index, title, expression) index,
@@ -87,7 +87,8 @@ static void read_id(sqlite3_stmt *row, void *ids) {
 }
 
 // Fails if there is none. Free the ids in either case.
-static bool find_runs(irg_history *history, irg_export_scope scope, run_ids *ids, irg_error *error) {
+static bool find_runs(irg_history *history, irg_export_scope scope, run_ids *ids,
+                      irg_error *error) {
   IRG_TRY(irg_database_query(history,
                              "SELECT id FROM runs WHERE (?1 = 0 OR id = ?1)"
                              " AND (?2 IS NULL OR branch = ?2) ORDER BY time, id",
@@ -201,7 +202,8 @@ static void add_repetitions(exporter *self, sqlite3_stmt *row, const json_t *sam
 // It has a row all the same, so that it does not just vanish.
 static void add_untimed(exporter *self, sqlite3_stmt *row) {
   irg_status status = IRG_STATUS_ERROR;
-  bool is_error = !irg_status_from_name(text_of(row, STATUS), &status) || status <= IRG_STATUS_ERROR;
+  bool is_error =
+      !irg_status_from_name(text_of(row, STATUS), &status) || status <= IRG_STATUS_ERROR;
   const char *message = text_of(row, MESSAGE);
   char *reason = irg_format("%s: %s", text_of(row, STATUS), message[0] ? message : "not timed");
   json_t *benchmark = add_benchmark(self, row, NULL, 0, 0);
@@ -241,7 +243,8 @@ bool irg_history_export_benchmark(irg_history *history, irg_export_scope scope, 
        irg_database_query(
            history,
            "SELECT strftime('%Y-%m-%dT%H:%M:%S+00:00', time) AS date, machine AS host_name,"
-           " 'irgate' AS executable, irgate_version, run AS irgate_run, commit_id AS \"commit\", branch"
+           " 'irgate' AS executable, irgate_version, run AS irgate_run, commit_id AS \"commit\", "
+           "branch"
            " FROM runs JOIN shards ON run = runs.id WHERE run = ? ORDER BY number LIMIT 1",
            IRG_SQL_VALUES(IRG_SQL_INTEGER(latest)), read_context, context, error) &&
        export_run(history, latest, &self, error) && check_any_matched(&self, error);

@@ -113,9 +113,12 @@ static bool read_time(const json_t *row, int64_t *out_ns, irg_error *error) {
   return true;
 }
 
-static int64_t count_in(const json_t *row, const char *key, int64_t most) {
-  double value = irg_json_get_number(row, key);
-  return value >= 1 ? (int64_t)IRG_MIN(value, (double)most) : 0;
+// Raises `*count` to the row's, if it has one.
+static bool read_count(const json_t *row, const char *key, int64_t *count, irg_error *error) {
+  const json_t *given = json_object_get(row, key);
+  double value = json_number_value(given);
+  if (value >= 1) *count = IRG_MAX(*count, (int64_t)IRG_MIN(value, 1e18));
+  return !json_is_string(given) || irg_fail(error, "\"%s\" must be a number", key);
 }
 
 static int find_result(reader *self, irg_view name, double family) {
@@ -146,15 +149,14 @@ static void set_back(irg_result *result, irg_status status, const char *message)
 }
 
 static bool read_measurement(const json_t *row, irg_result *result, irg_error *error) {
-  const int64_t most = INT64_C(1) << 62;
   int64_t ns = 0;
-  IRG_TRY(read_time(row, &ns, error));
+  int64_t iterations = 0;
+  IRG_TRY(read_time(row, &ns, error) && read_count(row, "iterations", &iterations, error));
   IRG_PUSH(result->samples_ns, ns);
-  result->batch = (int)count_in(row, "iterations", INT32_MAX);
-  result->compile_ns = count_in(row, "compile_ns", most);
-  const char *memory = json_object_get(row, "max_bytes_used") ? "max_bytes_used" : "peak_memory_bytes";
-  result->peak_memory_bytes = IRG_MAX(result->peak_memory_bytes, count_in(row, memory, most));
-  return true;
+  result->batch = (int)IRG_MIN(iterations, INT32_MAX);
+  return read_count(row, "compile_ns", &result->compile_ns, error) &&
+         read_count(row, "max_bytes_used", &result->peak_memory_bytes, error) &&
+         read_count(row, "peak_memory_bytes", &result->peak_memory_bytes, error);
 }
 
 static bool read_row(reader *self, const json_t *row) {
@@ -218,7 +220,7 @@ bool irg_read_benchmarks(const char *path, irg_run *run, char **out_date, irg_er
 }
 
 static bool find_recorded(irg_history *history, const irg_run *run, const irg_result *result,
-                      int64_t *out_id, irg_error *error) {
+                          int64_t *out_id, irg_error *error) {
   int64_t latency = result->samples_ns.count ? irg_result_median_ns(result) : 0;
   *out_id = 0;
   return irg_database_run(
@@ -226,7 +228,8 @@ static bool find_recorded(irg_history *history, const irg_run *run, const irg_re
       "SELECT run FROM runs CROSS JOIN shards ON run = runs.id CROSS JOIN series"
       " CROSS JOIN results ON shard = shards.id AND series = series.id"
       " WHERE branch = ? AND time = ? AND commit_id IS ? AND finished NOT NULL"
-      " AND case_name = ? AND backend = ? AND series.machine = ? AND status = ? AND latency_ns IS ?",
+      " AND case_name = ? AND backend = ? AND series.machine = ? AND status = ? AND latency_ns IS "
+      "?",
       IRG_SQL_VALUES(IRG_SQL_TEXT(run->branch), IRG_SQL_TEXT(run->time), IRG_SQL_TEXT(run->commit),
                      IRG_SQL_TEXT(result->case_name), IRG_SQL_TEXT(run->backends.items[0].label),
                      IRG_SQL_TEXT(run->machine), IRG_SQL_TEXT(irg_status_name(result->status)),

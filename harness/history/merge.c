@@ -113,9 +113,9 @@ static const transfer new_shard = {
 };
 
 #define BACKEND_COLUMNS "label, kind, options, version, execution"
-#define RESULT_COLUMNS                                                                           \
-  "status, expected, budget_used, compile_ns, peak_memory_bytes, latency_ns, metrics, phase, "   \
-  "file, oracle, max_abs, batch, samples_ns, source, generated, expectation, message, reproduce, "\
+#define RESULT_COLUMNS                                                                             \
+  "status, expected, budget_used, compile_ns, peak_memory_bytes, latency_ns, metrics, phase, "     \
+  "file, oracle, max_abs, batch, samples_ns, source, generated, expectation, message, reproduce, " \
   "localize, latency_quartile_ns"
 static const transfer shard_contents[] = {
     {"SELECT " BACKEND_COLUMNS " FROM backends WHERE shard = ?1 ORDER BY rowid",
@@ -124,27 +124,33 @@ static const transfer shard_contents[] = {
      STORE_SERIES, false},
     {"SELECT fingerprint, generator_version, ops FROM programs"
      " WHERE id IN (SELECT program FROM results WHERE shard = ?1)",
-     "INSERT OR IGNORE INTO programs (fingerprint, generator_version, ops) VALUES (?, ?, ?)", false},
+     "INSERT OR IGNORE INTO programs (fingerprint, generator_version, ops) VALUES (?, ?, ?)",
+     false},
     {"SELECT " SERIES_KEY ", fingerprint, generator_version, " RESULT_COLUMNS " FROM results"
      " JOIN series ON series.id = series LEFT JOIN programs ON programs.id = program"
      " WHERE shard = ?1",
      "INSERT INTO results (series, program, " RESULT_COLUMNS ", shard) VALUES (" SERIES_ID ","
      " (SELECT id FROM programs WHERE fingerprint = ?4 AND generator_version = ?5),"
-     " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", true},
+     " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+     true},
     {"SELECT finished, calibration_ns FROM shards WHERE id = ?1",
      "UPDATE shards SET finished = ?1, calibration_ns = coalesce(?2, calibration_ns)"
-     " WHERE id = ?3 AND (?1 NOT NULL OR (?2 NOT NULL AND calibration_ns IS NULL))", true},
+     " WHERE id = ?3 AND (?1 NOT NULL OR (?2 NOT NULL AND calibration_ns IS NULL))",
+     true},
 };
 
 #define ACCEPTANCE_COLUMNS "uid, kind, metric, branch, run_time, status, value, time, reason"
 static const transfer accepted_series = {
-    "SELECT " SERIES_KEY " FROM series WHERE id IN (SELECT series FROM acceptances)", STORE_SERIES, false};
+    "SELECT " SERIES_KEY " FROM series WHERE id IN (SELECT series FROM acceptances)", STORE_SERIES,
+    false};
 static const transfer acceptances = {
-    "SELECT " SERIES_KEY ", " ACCEPTANCE_COLUMNS " FROM acceptances"
+    "SELECT " SERIES_KEY ", " ACCEPTANCE_COLUMNS
+    " FROM acceptances"
     " JOIN series ON series.id = series ORDER BY acceptances.id",
-    "INSERT INTO acceptances (series, " ACCEPTANCE_COLUMNS ")"
+    "INSERT INTO acceptances (series, " ACCEPTANCE_COLUMNS
+    ")"
     " VALUES (" SERIES_ID ", ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
- false,
+    false,
 };
 
 typedef struct {
@@ -190,7 +196,8 @@ static bool check_fits(merger *self, const irg_run *run) {
                      irg_sql_nonzero(run->dim), IRG_SQL_TEXT(run->filter)),
       &unlike, self->error));
   return !unlike ||
-         irg_fail(self->error, "shard %d was run with another --seed, --dim or --filter than shard %d",
+         irg_fail(self->error,
+                  "shard %d was run with another --seed, --dim or --filter than shard %d",
                   run->shard_number, (int)unlike);
 }
 

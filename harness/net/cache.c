@@ -22,7 +22,8 @@ void irg_remote_free(irg_remote *remote) {
 static char *place(const char *kind, const char *name, irg_error *error) {
   char *downloads = irg_cache_folder("downloads");
   if (!downloads) {
-    irg_error_set(error, IRG_ERROR_INVALID, "there is no folder for downloads: set IRGATE_CACHE_DIR");
+    irg_error_set(error, IRG_ERROR_INVALID,
+                  "there is no folder for downloads: set IRGATE_CACHE_DIR");
     return NULL;
   }
   char *folder = irg_format("%s/1/%s", downloads, kind);  // 1 is the version of the layout.

@@ -44,8 +44,8 @@ static irg_answer attempt(irg_exchange exchange, irg_error *error) {
     if (!exchange.document && strcmp(irg_url_origin(url).text, first.text) != 0) {
       exchange.headers = NULL;
     }
-    answer = follows ? irg_exchange_perform(&exchange, error)
-                     : (irg_answer){.kind = IRG_ANSWER_REFUSED};
+    answer =
+        follows ? irg_exchange_perform(&exchange, error) : (irg_answer){.kind = IRG_ANSWER_REFUSED};
   }
   free(url);
   return answer;

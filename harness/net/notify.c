@@ -42,8 +42,8 @@ bool irg_notify(const char *url, const char *text, irg_error *error) {
   char *escaped = slack_text(text);
   json_t *message = json_pack("{s:s, s:b}", "text", escaped, "mrkdwn", false);
   char *document = json_dumps(message, JSON_COMPACT);
-  bool sent = document ? irg_http_post_json(url, document, error)
-                       : irg_fail(error, "out of memory");
+  bool sent =
+      document ? irg_http_post_json(url, document, error) : irg_fail(error, "out of memory");
   free(document);
   json_decref(message);
   free(escaped);

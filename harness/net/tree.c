@@ -87,8 +87,8 @@ static bool hash_folder(struct sha256_ctx *hash, const char *path, irg_error *er
 bool irg_digest_path(const char *path, irg_digest *out_digest, irg_error *error) {
   struct sha256_ctx hash;
   sha256_init(&hash);
-  bool ok = irg_path_is_directory(path) ? hash_folder(&hash, path, error)
-                                        : hash_file(&hash, path, error);
+  bool ok =
+      irg_path_is_directory(path) ? hash_folder(&hash, path, error) : hash_file(&hash, path, error);
   *out_digest = finish(&hash);
   return ok;
 }

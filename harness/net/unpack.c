@@ -60,7 +60,8 @@ static bool write_file(unpacker *self, const char *path) {
   FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
   if (!file) return fail_to_write(self);
   bool ok = true;
-  for (la_ssize_t got = 0; ok && (got = archive_read_data(self->archive, self->chunk, CHUNK_BYTES));) {
+  for (la_ssize_t got = 0;
+       ok && (got = archive_read_data(self->archive, self->chunk, CHUNK_BYTES));) {
     ok = got < 0 ? fail_to_read(self)
                  : spend(self, got) && (fwrite(self->chunk, got, 1, file) || fail_to_write(self));
   }

@@ -31,8 +31,8 @@ typedef struct {
   const char *real_path;  // NULL until it is opened.
 } mount_point;
 
-// Where a visit is. Names start at `absolute + name_start`. In a mount, `path` leads into the cache,
-// and `absolute` stays where the manifest puts it.
+// Where a visit is. Names start at `absolute + name_start`. In a mount, `path` leads into the
+// cache, and `absolute` stays where the manifest puts it.
 typedef struct {
   const char *path, *absolute;
   size_t name_start;
@@ -115,7 +115,8 @@ static void inherit_settings(irg_source *source, const place *file) {
   int sized = find_innermost(&file->suite->dims, file->absolute);
   int bounded = find_innermost(&file->suite->bounds, file->absolute);
   source->dim = sized == IRG_ABSENT ? 0 : manifest->entries.items[sized].dim;
-  source->bounds = bounded == IRG_ABSENT ? manifest->bounds : manifest->entries.items[bounded].bounds;
+  source->bounds =
+      bounded == IRG_ABSENT ? manifest->bounds : manifest->entries.items[bounded].bounds;
 }
 
 static mount_point *mount_at(const finder *self, const char *absolute) {

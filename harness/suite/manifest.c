@@ -84,7 +84,8 @@ static bool read_headers(json_t *headers, irg_remote *remote, irg_error *error) 
 
 static bool looks_like_archive(const char *url) {
   irg_view path = {url, strcspn(url, "?#")};
-  for (irg_view endings = irg_view_of("tar tgz zip tar.gz tar.bz2 tar.xz tar.zst"); endings.length;) {
+  for (irg_view endings = irg_view_of("tar tgz zip tar.gz tar.bz2 tar.xz tar.zst");
+       endings.length;) {
     irg_view ending = irg_view_split(&endings, ' ');
     if (path.length <= ending.length) continue;
     irg_view tail = {path.data + path.length - ending.length, ending.length};
@@ -136,8 +137,9 @@ static irg_mount *find_mount(reader *self, const irg_mounted_file *file) {
 static const irg_mount *read_mount(reader *self, const json_t *item) {
   irg_mounted_file file = {.path = inner_path(json_object_get(item, "path"))};
   bool ok = file.path ? read_remote(item, &file.remote, self->error)
-                      : irg_fail(self->error, "with a \"url\", \"path\" must be a name within the "
-                                              "manifest's folder");
+                      : irg_fail(self->error,
+                                 "with a \"url\", \"path\" must be a name within the "
+                                 "manifest's folder");
   irg_mount *mount = ok ? find_mount(self, &file) : NULL;
   if (!mount) {
     irg_remote_free(&file.remote);

@@ -48,6 +48,7 @@ class Project:
             "github.head_ref": "main" if is_proposal else "",  # That of a fork.
             "github.base_ref": "main" if is_proposal else "",
             "github.sha": f"commit{run_id}",
+            "github.repository": "some/compiler",
             "github.run_id": run_id,
             "github.run_attempt": "1",
             "secrets.IRGATE_FETCH_TOKEN": "",
@@ -72,18 +73,26 @@ def page_text(folder: Path) -> str:
     return "".join(path.read_text() for path in folder.rglob("*") if path.is_file())
 
 
+def regressions(run: WorkflowRun) -> list[str]:
+    """Only those of status: a busy machine may well cause others."""
+    verdict = json.loads((run.folder / "artifacts" / "verdict-1" / "gate.json").read_text())
+    return [each["case"] for each in verdict["regressions"] if each["kind"] == "status"]
+
+
 def test(folder: Path, checks: Checks) -> None:
     project = Project(folder)
 
     def expect(run: WorkflowRun, jobs: dict[str, bool], text: str) -> None:
         checks.claim(run.succeeded == jobs, text, [str(run.succeeded), *run.log[-60:]])
 
+    run = project.trigger("pull_request", WRONG)
+    expect(run, {"shard": False, "gate": False}, "a wrong result is red without any history")
     for night in (1, 2):
         run = project.trigger("schedule", SOUND)
         expect(run, GREEN, f"night {night} is green")
-    checks.claim(project.recorded_commits() == ["commit1", "commit2"], "the history has both")
+    checks.claim(project.recorded_commits() == ["commit2", "commit3"], "the history has both")
     pages = run.folder / "pages"
-    is_published = (pages / "index.html").exists() and "commit1" in page_text(pages)
+    is_published = (pages / "index.html").exists() and "commit2" in page_text(pages)
     checks.claim(is_published, "the published dashboard has the night before as well")
 
     branches = project.git("ls-remote", "origin")
@@ -93,7 +102,9 @@ def test(folder: Path, checks: Checks) -> None:
     checks.claim(project.git("ls-remote", "origin") == branches, "  leaves the baseline alone")
 
     run = project.trigger("schedule", SOUND, lost_shards=[2])
-    expect(run, {"shard": False, "gate": False, "record": True}, "a night that loses a shard is red")
+    expect(
+        run, {"shard": False, "gate": False, "record": True}, "a night that loses a shard is red"
+    )
     run = project.trigger("schedule", SOUND, lost_shards=[1, 2, 3])
     expect(run, dict.fromkeys(GREEN, False), "so is one that loses all")
 
@@ -102,23 +113,30 @@ def test(folder: Path, checks: Checks) -> None:
         run.perform("shard")
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda run: run.perform("record"), racing))
-    has_both = project.recorded_commits()[-2:] == ["commit7", "commit8"]
-    checks.claim(has_both, "two nights that record at once are both kept", racing[0].log + racing[1].log)
+    has_both = project.recorded_commits()[-2:] == ["commit8", "commit9"]
+    checks.claim(
+        has_both, "two nights that record at once are both kept", racing[0].log + racing[1].log
+    )
 
     branches = project.git("ls-remote", "origin")
     proposal.perform("gate", "record")
-    expect(proposal, {"shard": True, "gate": False}, "a wrong change is red, with later nights green")
-    checks.claim("multiply" in (proposal.folder / "summary.md").read_text(), "  names the case")
+    expect(
+        proposal, {"shard": False, "gate": False}, "a wrong change is red, with later nights green"
+    )
+    checks.claim(regressions(proposal) == ["multiply"], "  the gate names the case")
+    checks.claim("multiply" in (proposal.folder / "summary.md").read_text(), "  in its summary too")
     checks.claim(project.git("ls-remote", "origin") == branches, "  and leaves the baseline alone")
 
-    expect(project.trigger("schedule", WRONG), GREEN | {"gate": False}, "once merged, a red night")
+    expect(
+        project.trigger("schedule", WRONG),
+        GREEN | {"shard": False, "gate": False},
+        "once merged, a red night",
+    )
     accept = ("ci/github/history", "accept", "multiply", "--reason", "It is meant to be so")
     checks.outcome(attempt(*accept, cwd=project.clone), 0, [], "it is accepted from a clone")
     run = project.plan("schedule", WRONG)
     run.perform("shard", "gate")
-    verdict = json.loads((run.folder / "artifacts" / "verdict-1" / "gate.json").read_text())
-    standing = [each for each in verdict["regressions"] if each["kind"] == "status"]
-    checks.claim(not standing, "and the next night's runners know", run.log[-40:])
+    checks.claim(not regressions(run), "and the next night's runners know", run.log[-40:])
 
 
 if __name__ == "__main__":

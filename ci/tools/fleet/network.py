@@ -179,13 +179,17 @@ def check_merge(user: User, server: Nginx, checks: Checks) -> None:
     write_suite(user.folder / "ops")
     for shard in (1, 2):
         database = str(server.files / f"{shard}.db")
-        user.irgate("run", "ops", "--no-bench", "--branch=main", f"--shard={shard}/2", "--db", database)
+        user.irgate(
+            "run", "ops", "--no-bench", "--branch=main", f"--shard={shard}/2", "--db", database
+        )
     header = "--header=Private-Token: ${IRGATE_FETCH_TOKEN}"
     merge = ("history", "merge", "--db=night.db", header, server.url(f"private/1.db?{SECRET}"))
     checks.outcome(user.irgate(*merge, server.url(SECRET)), 2, ["404"], "merge: a missing URL")
     done = user.irgate(*merge, server.url("moved/2.db"))
     checks.outcome(done, 0, ["2 of 2"], "merge: two shards from URLs")
-    checks.claim(query(user.folder / "night.db", "SELECT count(*) FROM results") == [(5,)], "  whole")
+    checks.claim(
+        query(user.folder / "night.db", "SELECT count(*) FROM results") == [(5,)], "  whole"
+    )
 
 
 def check_notifications(user: User, server: Nginx, checks: Checks) -> None:
@@ -195,10 +199,13 @@ def check_notifications(user: User, server: Nginx, checks: Checks) -> None:
         return user.irgate("gate", "--db=night.db", *reports, "--notify", url, **IMPATIENT)
 
     for code, colour in enumerate(("green", "red")):
-        checks.outcome(gate("busy"), code, ["not delivered"], f"a failed notification: still {colour}")
+        checks.outcome(
+            gate("busy"), code, ["not delivered"], f"a failed notification: still {colour}"
+        )
         fault = "--backend=cpu=faulty:fault=scale,op=multiply"
         user.irgate("run", "ops", "--no-bench", "--branch=main", "--db=night.db", fault)
-    checks.outcome(gate("hook"), 1, [], "a notification that arrives: still red")
+    done = gate("hook")
+    checks.claim(done.returncode == 1 and "not delivered" not in done.stdout, "one that arrives")
     line = server.await_request(f" /hook/{SECRET} 200 ")
     text = json.loads(line[line.index("{") :])["text"]
     checks.claim("multiply" in text, "  and it names the case", text.splitlines())

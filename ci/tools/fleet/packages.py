@@ -33,7 +33,9 @@ def check_installation(prefix: Path, folder: Path, checks: Checks) -> None:
     def backends(home: Path) -> list[str]:
         return sorted(path.name for path in (home / "backends").glob("*.so"))
 
-    checks.claim(backends(prefix / "lib" / "irgate") == backends(PROGRAM.parent), "  has each backend")
+    checks.claim(
+        backends(prefix / "lib" / "irgate") == backends(PROGRAM.parent), "  has each backend"
+    )
     has_header = (prefix / "include" / "irgate" / "backend.h").exists()
     checks.claim(has_header and any(prefix.glob("share/cmake/irgate/*")), "  has the header")
     [page] = prefix.glob("share/man/man1/irgate.1*")
@@ -60,7 +62,9 @@ def test(folder: Path, checks: Checks) -> None:
     check_installation(prefix, folder / "first", checks)
 
     [package] = (folder / "packages").glob("*.deb")
-    print(f"{package.name}, which depends on {output_of('dpkg-deb', '--field', package, 'Depends')}:")
+    print(
+        f"{package.name}, which depends on {output_of('dpkg-deb', '--field', package, 'Depends')}:"
+    )
     install_package(package, folder / "root")
     check_installation(folder / "root" / "usr", folder / "second", checks)
 

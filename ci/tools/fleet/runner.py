@@ -54,6 +54,8 @@ class WorkflowRun:
                 continue
             shards = job.get("strategy", {}).get("matrix", {}).get("shard", [0])
             context = self.context | {"strategy.job-total": str(len(shards))}
+            if "needs" in job:
+                context[f"needs.{job['needs']}.result"] = "success" if is_ready else "failure"
             outcomes = [
                 shard not in self.lost_shards
                 and self.run_job(job, context | {"matrix.shard": str(shard)})
@@ -86,7 +88,9 @@ class WorkflowRun:
         variables["GITHUB_STEP_SUMMARY"] = str(self.folder / "summary.md")
         if job.get("permissions", self.workflow["permissions"])["contents"] != "write":
             output_of("git", "remote", "set-url", "--push", "origin", "/denied", cwd=workspace)
-        done = attempt("bash", "-e", "-c", step["run"], cwd=workspace, env={**variables, **self.variables})
+        done = attempt(
+            "bash", "-e", "-c", step["run"], cwd=workspace, env={**variables, **self.variables}
+        )
         self.log += [f"$ {step['run']}", *done.stdout.splitlines()]
         return done.returncode == 0
 
@@ -101,7 +105,9 @@ class WorkflowRun:
             case "download-artifact":
                 for artifact in artifacts.glob(inputs["pattern"]):
                     below = "" if inputs.get("merge-multiple") == "True" else artifact.name
-                    shutil.copytree(artifact, workspace / inputs["path"] / below, dirs_exist_ok=True)
+                    shutil.copytree(
+                        artifact, workspace / inputs["path"] / below, dirs_exist_ok=True
+                    )
             case "deploy-pages":
                 shutil.copytree(artifacts / inputs["artifact_name"], self.folder / "pages")
             case _:

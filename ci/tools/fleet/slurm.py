@@ -23,7 +23,7 @@ from ci.tools.fleet.support import (
     wait_until,
     write_suite,
 )
-from ci.tools.harness import PROGRAM, ROOT
+from ci.tools.harness import PROGRAM, ROOT, Argument
 
 # With NoInAddrAny the daemons bind to the address of the host's name.
 CONFIGURATION = """
@@ -58,7 +58,9 @@ def cluster(folder: Path, checks: Checks) -> Iterator[Variables]:
     for part in ("state", "spool"):
         (folder / part).mkdir(parents=True)
     host = socket.gethostname().partition(".")[0]
-    text = CONFIGURATION.format(host=host, ports=free_ports(2), user=getpass.getuser(), folder=folder)
+    text = CONFIGURATION.format(
+        host=host, ports=free_ports(2), user=getpass.getuser(), folder=folder
+    )
     (folder / "slurm.conf").write_text(text)
     variables = {"SLURM_CONF": str(folder / "slurm.conf")}
     with ExitStack() as stack:
@@ -89,7 +91,9 @@ def cluster(folder: Path, checks: Checks) -> Iterator[Variables]:
 def lose_shard(folder: Path, number: int) -> str:
     """A PATH with an irgate that is killed, as by a node's failure, in that task of the array."""
     folder.mkdir()
-    script = f'#!/bin/sh\n[ "$SLURM_ARRAY_TASK_ID" != {number} ] || kill -9 $$\nexec {PROGRAM} "$@"\n'
+    script = (
+        f'#!/bin/sh\n[ "$SLURM_ARRAY_TASK_ID" != {number} ] || kill -9 $$\nexec {PROGRAM} "$@"\n'
+    )
     (folder / "irgate").write_text(script)
     (folder / "irgate").chmod(0o755)
     return f"{folder}:{environment()['PATH']}"
@@ -101,7 +105,13 @@ def test(folder: Path, checks: Checks) -> None:
         return
     write_suite(folder / "ops")
     (folder / "ops" / "broken.mlir").write_text("func.func @main(")
-    run = ["ops", ROOT / "suites" / "dialects", "--no-bench", "--branch=main", "--commit=same"]
+    run: list[Argument] = [
+        "ops",
+        ROOT / "suites" / "dialects",
+        "--no-bench",
+        "--branch=main",
+        "--commit=same",
+    ]
     run += ["--backend=cpu", "--backend=faulty:fault=scale,op=multiply"]
     run += ["--allow=fail", "--allow=error", "--allow=unsupported"]
     shared = folder / "shared folder"
@@ -110,15 +120,17 @@ def test(folder: Path, checks: Checks) -> None:
 
     with cluster(folder / "slurm", checks) as slurm:
 
-        def submit(**variables: str) -> tuple[Finished, Path]:
-            command = (ROOT / "ci" / "slurm" / "submit", "--wait", shared, "3", *run)
+        def submit(*words: Argument, **variables: str) -> tuple[Finished, Path]:
+            command = (ROOT / "ci" / "slurm" / "submit", "--wait", *words)
             done = attempt(*command, cwd=folder, env={**slurm, **cache, **variables})
             night = Path(done.stdout.partition("\n")[0])
             done.stdout += "".join(log.read_text() for log in sorted(night.glob("*.log"))[::-1])
             return done, night
 
-        done, yesterday = submit()
-        checks.outcome(done, 0, ["3 of 3"], "three shards run, merge into one run, and pass the gate")
+        done, yesterday = submit(shared, "3", *run)
+        checks.outcome(
+            done, 0, ["3 of 3"], "three shards run, merge into one run, and pass the gate"
+        )
         checks.claim((shared / "dashboard" / "index.html").exists(), "the dashboard is written")
         output_of("irgate", "run", *run, "--db=whole.db", cwd=folder, env=cache)
         whole = query(folder / "whole.db", VERDICTS)
@@ -130,8 +142,10 @@ def test(folder: Path, checks: Checks) -> None:
         output_of("irgate", "history", "merge", *yesterday.glob("*.db"), "--db", history)
         checks.claim(history.read_bytes() == before, "merging again changes no byte")
 
-        done, today = submit(PATH=lose_shard(folder / "bin", 2))
+        done, today = submit(shared, "3", *run, PATH=lose_shard(folder / "bin", 2))
         checks.outcome(done, 1, ["2 of 3"], "a night that loses shard 2 fails the gate")
+        done, _ = submit(folder / "new", "1", "ops/broken.mlir")
+        checks.outcome(done, 1, ["unexpected"], "so does a first night with a case that fails")
 
     for target in (history, folder / "fresh.db"):
         shards = [*today.glob("*.db"), yesterday / "shard-2.db"]
