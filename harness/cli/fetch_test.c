@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "net/tree.h"
+#include "suite/discover.h"
 
 // An entry for the file `served`, which is in the working directory.
 static const char *remote(irg_sandbox *box, const char *path, const char *served,
@@ -74,6 +74,19 @@ static void remote_files_are_where_the_manifest_puts_them(void **state) {
   assert_irgate(box, 2, "fetch", "s/zoo/z");
   assert_contains(box->err, "s/zoo/z: No such file");
   assert_false(irg_path_exists("s/far") || irg_path_exists("s/big/input_0.npy"));
+}
+
+static void a_remote_case_has_an_address_outside_the_cache(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  irg_sources sources;
+  irg_error error;
+  assert_ok(irg_discover(IRG_WORDS("s"), 1, &sources, &error), error);
+  assert_int_equal(sources.count, 5);
+  static const char *const addresses[] = {"s/big", "s/far/a.mlir", "s/far/c", "s/zoo/x",
+                                          "s/zoo/y.mlir"};
+  for (int i = 0; i < 5; i++) assert_string_equal(sources.items[i].address, addresses[i]);
+  irg_sources_free(&sources);
 }
 
 static void after_a_fetch_no_server_is_needed(void **state) {
@@ -148,6 +161,7 @@ static void bad_entries_are_refused_without_their_secrets(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(remote_files_are_where_the_manifest_puts_them),
+      irg_sandbox_test(a_remote_case_has_an_address_outside_the_cache),
       irg_sandbox_test(after_a_fetch_no_server_is_needed),
       irg_sandbox_test(a_shard_fetches_only_its_own_files_and_the_archives),
       irg_sandbox_test(an_altered_tree_is_unpacked_again),

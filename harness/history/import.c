@@ -72,16 +72,15 @@ static json_t *read_document(const char *path, irg_error *error) {
   return document;
 }
 
-// What is known of a benchmark besides its result.
 typedef struct {
+  irg_result result;
   double family;
   int64_t median_ns, mean_ns;  // For a file that has only aggregates.
-} summary;
+} benchmark;
 
 typedef struct {
   const char *path;
-  irg_results *results;
-  IRG_VECTOR(summary) summaries;
+  IRG_VECTOR(benchmark) benchmarks;
   irg_map names;
   irg_error *error;
 } reader;
@@ -121,9 +120,9 @@ static bool read_count(const json_t *row, const char *key, int64_t *count, irg_e
   return !json_is_string(given) || irg_fail(error, "\"%s\" must be a number", key);
 }
 
-static int find_result(reader *self, irg_view name, double family) {
+static benchmark *find_benchmark(reader *self, irg_view name, double family) {
   int index = irg_map_get(&self->names, name);
-  if (index != IRG_ABSENT) return index;
+  if (index != IRG_ABSENT && self->benchmarks.items) return &self->benchmarks.items[index];
   irg_result result = {
       .case_name = irg_format("%.*s", (int)name.length, name.data),
       .file = irg_duplicate(self->path),
@@ -134,10 +133,9 @@ static int find_result(reader *self, irg_view name, double family) {
       .max_abs = NAN,
       .budget_used = NAN,
   };
-  irg_map_put(&self->names, irg_view_of(result.case_name), self->results->count);
-  IRG_PUSH(*self->results, result);
-  IRG_PUSH(self->summaries, (summary){.family = family});
-  return self->results->count - 1;
+  irg_map_put(&self->names, irg_view_of(result.case_name), self->benchmarks.count);
+  IRG_PUSH(self->benchmarks, (benchmark){.result = result, .family = family});
+  return &self->benchmarks.items[self->benchmarks.count - 1];
 }
 
 static void set_back(irg_result *result, irg_status status, const char *message) {
@@ -168,9 +166,8 @@ static bool read_row(reader *self, const json_t *row) {
   if (aggregate[0] && name.length > strlen(aggregate) + 1) name.length -= strlen(aggregate) + 1;
 
   double family = irg_json_get_number(row, "family_index");
-  int index = find_result(self, name, family);
-  irg_result *result = &self->results->items[index];
-  summary *known = &self->summaries.items[index];
+  benchmark *known = find_benchmark(self, name, family);
+  irg_result *result = &known->result;
   if (islessgreater(family, known->family)) {
     return irg_fail(self->error, "two benchmarks are named %s", result->case_name);
   }
@@ -194,15 +191,16 @@ static bool read_rows(reader *self, const json_t *rows) {
     if (read_row(self, json_array_get(rows, i))) continue;
     return irg_fail_within(self->error, "benchmarks[%zu]", i);
   }
-  for (int i = 0; i < self->summaries.count; i++) {
-    irg_result *result = &self->results->items[i];
-    const summary *known = &self->summaries.items[i];
-    if (!result->samples_ns.count) {
-      IRG_PUSH(result->samples_ns, known->median_ns ? known->median_ns : known->mean_ns);
-    }
-    if (result->status != IRG_STATUS_PASS) result->samples_ns.count = result->batch = 0;
+  return self->benchmarks.count > 0 || irg_fail(self->error, "it holds no benchmark");
+}
+
+static irg_result conclude(const benchmark *known) {
+  irg_result result = known->result;
+  if (!result.samples_ns.count) {
+    IRG_PUSH(result.samples_ns, known->median_ns ? known->median_ns : known->mean_ns);
   }
-  return self->results->count > 0 || irg_fail(self->error, "it holds no benchmark");
+  if (result.status != IRG_STATUS_PASS) result.samples_ns.count = result.batch = 0;
+  return result;
 }
 
 bool irg_read_benchmarks(const char *path, irg_run *run, char **out_date, irg_error *error) {
@@ -211,9 +209,12 @@ bool irg_read_benchmarks(const char *path, irg_run *run, char **out_date, irg_er
   IRG_TRY(document);
   const char *date = irg_json_get_text(json_object_get(document, "context"), "date");
   if (date[0]) *out_date = irg_duplicate(date);
-  reader self = {.path = path, .results = &run->results, .error = error};
+  reader self = {.path = path, .error = error};
   bool ok = read_rows(&self, json_object_get(document, "benchmarks"));
-  free(self.summaries.items);
+  for (int i = 0; i < self.benchmarks.count; i++) {
+    IRG_PUSH(run->results, conclude(&self.benchmarks.items[i]));
+  }
+  free(self.benchmarks.items);
   irg_map_free(&self.names);
   json_decref(document);
   return ok || irg_fail_within(error, "%s", path);

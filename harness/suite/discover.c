@@ -8,16 +8,8 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "net/url.h"
+#include "suite/catalog.h"
 #include "suite/folder.h"
-#include "suite/manifest.h"
-
-// A manifest, with the entries that give a size, and those that give bounds, by absolute path.
-typedef struct {
-  const char *path, *folder;  // Absolute.
-  irg_manifest manifest;
-  irg_map dims, bounds;
-  bool is_open;  // Its entries are being visited.
-} suite;
 
 // A folder that is being walked, and those around it.
 typedef struct trail {
@@ -25,18 +17,13 @@ typedef struct trail {
   struct stat status;
 } trail;
 
-typedef struct {
-  const irg_mount *mount;
-  const char *absolute;
-  const char *real_path;  // NULL until it is opened.
-} mount_point;
-
 // Where a visit is. Names start at `absolute + name_start`. In a mount, `path` leads into the
 // cache, and `absolute` stays where the manifest puts it.
 typedef struct {
   const char *path, *absolute;
+  const char *alias;  // In a mount, a PATH that leads here by way of the manifest; or NULL.
   size_t name_start;
-  const suite *suite;  // The nearest, or NULL.
+  const irg_suite *suite;  // The nearest, or NULL.
   const trail *trail;
   const irg_mount *awaits;  // What is still to be fetched for the path to lead anywhere, or NULL.
 } place;
@@ -45,15 +32,13 @@ typedef struct {
   irg_sources *sources;
   IRG_VECTOR(const irg_mount *) awaited;  // For each source.
   irg_map names;
-  IRG_VECTOR(suite *) suites;
-  IRG_VECTOR(mount_point) mounts;
-  irg_map mounts_by_path;
+  irg_catalog catalog;
   irg_cache *cache;
   irg_arena arena;
   irg_error *error;
 } finder;
 
-static bool visit_path(finder *self, const char *path, const suite *lister, const trail *outer);
+static bool visit_path(finder *self, const char *path, const irg_suite *lister, const trail *outer);
 
 // Moves an allocated string into the arena.
 static char *keep(finder *self, char *text) {
@@ -71,69 +56,16 @@ static bool is_same_file(const struct stat *a, const struct stat *b) {
   return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static const char *absolute_within(finder *self, const suite *owner, const char *path) {
-  return keep(self, irg_path_absolute(keep(self, irg_path_join(owner->folder, path))));
-}
-
-static suite *load_suite(finder *self, const char *path) {
-  const char *absolute = keep(self, irg_path_absolute(path));
-  for (int i = 0; i < self->suites.count; i++) {
-    if (!strcmp(self->suites.items[i]->path, absolute)) return self->suites.items[i];
-  }
-  suite *loaded = IRG_ARENA_NEW(&self->arena, suite, 1);
-  *loaded = (suite){.path = absolute, .folder = keep(self, irg_path_parent(absolute))};
-  IRG_PUSH(self->suites, loaded);
-  if (!irg_manifest_read(path, &loaded->manifest, self->error)) return NULL;
-  for (int i = 0; i < loaded->manifest.entries.count; i++) {
-    const irg_manifest_entry *entry = &loaded->manifest.entries.items[i];
-    irg_view key = irg_view_of(absolute_within(self, loaded, entry->path));
-    if (entry->dim) irg_map_put(&loaded->dims, key, i);
-    if (entry->bounds.given) irg_map_put(&loaded->bounds, key, i);
-  }
-  for (int i = 0; i < loaded->manifest.mounts.count; i++) {
-    const irg_mount *mount = &loaded->manifest.mounts.items[i];
-    mount_point point = {.mount = mount, .absolute = absolute_within(self, loaded, mount->path)};
-    irg_map_put(&self->mounts_by_path, irg_view_of(point.absolute), self->mounts.count);
-    IRG_PUSH(self->mounts, point);
-  }
-  return loaded;
-}
-
-// The value for the path, or else for the nearest folder above it that has one.
-static int find_innermost(const irg_map *by_path, const char *absolute) {
-  for (size_t length = strlen(absolute); length; length--) {
-    if (absolute[length] && absolute[length] != '/') continue;
-    int found = irg_map_get(by_path, (irg_view){absolute, length});
-    if (found != IRG_ABSENT) return found;
-  }
-  return IRG_ABSENT;
-}
-
-static void inherit_settings(irg_source *source, const place *file) {
-  if (!file->suite) return;
-  const irg_manifest *manifest = &file->suite->manifest;
-  int sized = find_innermost(&file->suite->dims, file->absolute);
-  int bounded = find_innermost(&file->suite->bounds, file->absolute);
-  source->dim = sized == IRG_ABSENT ? 0 : manifest->entries.items[sized].dim;
-  source->bounds =
-      bounded == IRG_ABSENT ? manifest->bounds : manifest->entries.items[bounded].bounds;
-}
-
-static mount_point *mount_at(const finder *self, const char *absolute) {
-  int index = irg_map_get(&self->mounts_by_path, irg_view_of(absolute));
-  return index == IRG_ABSENT ? NULL : &self->mounts.items[index];
-}
-
-static bool is_mount_of(const mount_point *point, irg_mount_kind kind) {
-  return point && point->mount->kind == kind;
-}
-
 // Leads `where`, which is at the mount or within it, to what stands in for it.
-static bool enter_mount(finder *self, mount_point *point, place *where) {
+static bool enter_mount(finder *self, irg_mount_point *point, place *where) {
   if (!point->real_path) {
     char *real_path = irg_mount_open(point->mount, where->path, self->cache, self->error);
     IRG_TRY(real_path);
     point->real_path = keep(self, real_path);
+  }
+  // Only a manifest of the usual name is found from a path in it.
+  if (!where->alias && !strcmp(last_component(point->suite->path), IRG_MANIFEST_NAME)) {
+    where->alias = where->path;
   }
   const char *within = where->absolute + strlen(point->absolute);
   where->path = keep(self, irg_format("%s%s", point->real_path, within));
@@ -144,6 +76,7 @@ static bool enter_mount(finder *self, mount_point *point, place *where) {
 static place place_within(finder *self, place folder, const char *name) {
   folder.path = keep(self, irg_path_join(folder.path, name));
   folder.absolute = keep(self, irg_path_join(folder.absolute, name));
+  if (folder.alias) folder.alias = keep(self, irg_path_join(folder.alias, name));
   return folder;
 }
 
@@ -172,9 +105,11 @@ static bool add_source(finder *self, const place *file, const place *folder, con
       .path = irg_duplicate(file->path),
       .name = name,
       .folder = folder ? irg_duplicate(folder->path) : NULL,
+      .address = irg_duplicate(named->alias ? named->alias : named->path),
+      .dim = irg_suite_dim(file->suite, file->absolute),
+      .bounds = irg_suite_bounds(file->suite, file->absolute),
       .failure = failure ? irg_duplicate(failure) : NULL,
   };
-  inherit_settings(&source, file);
   IRG_PUSH(*self->sources, source);
   IRG_PUSH(self->awaited, file->awaits);
   return true;
@@ -214,8 +149,14 @@ static bool add_case_folder(finder *self, const place *folder, const irg_names *
   return add_source(self, folder, folder, keep(self, failure));
 }
 
-static bool add_mounted_case_folder(finder *self, place folder) {
-  IRG_TRY(enter_mount(self, mount_at(self, folder.absolute), &folder));
+// The mount that supplies some of the folder's case, or NULL.
+static irg_mount_point *mounted_case(const finder *self, const char *absolute) {
+  irg_mount_point *point = irg_catalog_mount_at(&self->catalog, absolute);
+  return point && point->mount->kind == IRG_MOUNT_CASE_FILES ? point : NULL;
+}
+
+static bool add_mounted_case(finder *self, irg_mount_point *point, place folder) {
+  IRG_TRY(enter_mount(self, point, &folder));
   irg_names names;
   bool ok =
       irg_folder_list(folder.path, &names, self->error) && add_case_folder(self, &folder, &names);
@@ -223,11 +164,7 @@ static bool add_mounted_case_folder(finder *self, place folder) {
   return ok;
 }
 
-static bool has_mounted_case(const finder *self, const char *absolute) {
-  return is_mount_of(mount_at(self, absolute), IRG_MOUNT_CASE_FILES);
-}
-
-static bool visit_suite(finder *self, const char *path, suite *opened, const trail *outer) {
+static bool visit_suite(finder *self, const char *path, irg_suite *opened, const trail *outer) {
   if (opened->is_open) return true;
   opened->is_open = true;
   const char *folder = keep(self, irg_path_parent(path));
@@ -246,7 +183,7 @@ static bool visit_folder(finder *self, place folder, const struct stat *status);
 
 static bool visit_child(finder *self, const place *folder, const char *name) {
   place child = place_within(self, *folder, name);
-  mount_point *point = mount_at(self, child.absolute);
+  irg_mount_point *point = irg_catalog_mount_at(&self->catalog, child.absolute);
   if (point && point->mount->kind != IRG_MOUNT_CASE_FILES) {
     IRG_TRY(enter_mount(self, point, &child));
     if (child.awaits) return add_source(self, &child, NULL, NULL);
@@ -272,12 +209,12 @@ static bool visit_folder(finder *self, place folder, const struct stat *status) 
   bool is_listed =
       folder.suite && folder.suite->is_open && !strcmp(folder.suite->folder, folder.absolute);
   if (!is_listed && irg_path_exists(manifest)) {
-    suite *own = load_suite(self, manifest);
+    irg_suite *own = irg_catalog_load(&self->catalog, manifest, self->error);
     if (!own) return false;
     // A link back to a suite that is being visited is a loop as well.
-    for (int i = 0; i < self->suites.count; i++) {
+    for (int i = 0; i < self->catalog.suites.count; i++) {
       struct stat other;
-      const suite *known = self->suites.items[i];
+      const irg_suite *known = self->catalog.suites.items[i];
       if (known->is_open && !stat(known->folder, &other) && is_same_file(&other, status)) {
         return true;
       }
@@ -292,10 +229,9 @@ static bool visit_folder(finder *self, place folder, const struct stat *status) 
   bool ok = false;
   if (!irg_folder_list(folder.path, &names, &unreadable)) {
     ok = add_source(self, &folder, &folder, unreadable.message);
-  } else if (has_mounted_case(self, folder.absolute)) {
-    ok = add_mounted_case_folder(self, folder);
   } else {
-    ok = add_case_folder(self, &folder, &names);
+    irg_mount_point *point = mounted_case(self, folder.absolute);
+    ok = point ? add_mounted_case(self, point, folder) : add_case_folder(self, &folder, &names);
   }
   for (int i = 0; ok && i < names.count; i++) ok = visit_child(self, &folder, names.items[i]);
   irg_names_free(&names);
@@ -303,7 +239,7 @@ static bool visit_folder(finder *self, place folder, const struct stat *status) 
 }
 
 // Finds the nearest manifest at or above `start`, and so where names begin.
-static bool locate(finder *self, place *start, const suite *lister) {
+static bool locate(finder *self, place *start, const irg_suite *lister) {
   start->name_start = last_component(start->absolute) - start->absolute;
   start->suite = lister;
   for (const char *folder = start->absolute; strcmp(folder, "/") != 0 && strcmp(folder, ".") != 0;
@@ -311,7 +247,7 @@ static bool locate(finder *self, place *start, const suite *lister) {
     if (!lister || strcmp(lister->folder, folder) != 0) {
       const char *manifest = keep(self, irg_path_join(folder, IRG_MANIFEST_NAME));
       if (!irg_path_exists(manifest)) continue;
-      start->suite = load_suite(self, manifest);
+      start->suite = irg_catalog_load(&self->catalog, manifest, self->error);
       if (!start->suite) return false;
     }
     start->name_start = strlen(folder) + 1;
@@ -322,12 +258,14 @@ static bool locate(finder *self, place *start, const suite *lister) {
 
 // A model that is named directly is still its folder's case, if the folder has data or is part of
 // a suite.
-static bool visit_file(finder *self, place file, const suite *lister) {
+static bool visit_file(finder *self, place file, const irg_suite *lister) {
   if (!irg_name_is_model(last_component(file.absolute))) return add_source(self, &file, NULL, NULL);
   place folder = {.path = keep(self, irg_path_parent(file.path)),
                   .absolute = keep(self, irg_path_parent(file.absolute))};
+  if (file.alias) folder.alias = keep(self, irg_path_parent(file.alias));
   IRG_TRY(locate(self, &folder, lister));
-  if (has_mounted_case(self, folder.absolute)) return add_mounted_case_folder(self, folder);
+  irg_mount_point *point = mounted_case(self, folder.absolute);
+  if (point) return add_mounted_case(self, point, folder);
   irg_names names;
   IRG_TRY(irg_folder_list(folder.path, &names, self->error));
   bool is_case_folder = folder.suite || holds_data(&names);
@@ -337,26 +275,26 @@ static bool visit_file(finder *self, place file, const suite *lister) {
 
 // A mount needs no local folder, so that a walk may not come by it.
 static bool visit_mounts_below(finder *self, const place *folder, bool *out_has_any) {
-  for (int i = 0; folder->suite && i < folder->suite->manifest.mounts.count; i++) {
-    const char *path = folder->suite->manifest.mounts.items[i].path;
-    irg_view rest = irg_view_of(absolute_within(self, folder->suite, path));
-    if (!irg_view_consume(&rest, folder->absolute) || !irg_view_consume(&rest, "/")) continue;
+  for (int i = 0; i < self->catalog.mounts.count; i++) {
+    const irg_mount_point *point = self->catalog.mounts.items[i];
+    irg_view rest = irg_view_of(point->absolute);
+    bool is_below = irg_view_consume(&rest, folder->absolute) && irg_view_consume(&rest, "/");
+    if (!is_below || point->suite != folder->suite) continue;
     *out_has_any = true;
-    path = keep(self, irg_path_join(folder->path, rest.data));
+    const char *path = keep(self, irg_path_join(folder->path, rest.data));
     IRG_TRY(visit_path(self, path, folder->suite, folder->trail));
   }
   return true;
 }
 
 // `*out_is_there` is false for a path that is neither local nor mounted.
-static bool visit_place(finder *self, place start, const suite *lister, bool *out_is_there) {
+static bool visit_place(finder *self, place start, const irg_suite *lister, bool *out_is_there) {
   *out_is_there = true;
-  int covering = find_innermost(&self->mounts_by_path, start.absolute);
-  mount_point *point = covering == IRG_ABSENT ? NULL : &self->mounts.items[covering];
-  if (is_mount_of(point, IRG_MOUNT_MODULE) && !strcmp(point->absolute, start.absolute)) {
+  irg_mount_point *point = irg_catalog_mount_over(&self->catalog, start.absolute);
+  if (point && point->mount->kind == IRG_MOUNT_MODULE && !strcmp(point->absolute, start.absolute)) {
     return enter_mount(self, point, &start) && add_source(self, &start, NULL, NULL);
   }
-  if (is_mount_of(point, IRG_MOUNT_ARCHIVE)) {
+  if (point && point->mount->kind == IRG_MOUNT_ARCHIVE) {
     IRG_TRY(enter_mount(self, point, &start));
     // An archive's own manifest names its cases.
     if (irg_path_exists(keep(self, irg_path_join(point->real_path, IRG_MANIFEST_NAME)))) {
@@ -368,9 +306,10 @@ static bool visit_place(finder *self, place start, const suite *lister, bool *ou
     return S_ISDIR(status.st_mode) ? visit_folder(self, start, &status)
                                    : visit_file(self, start, lister);
   }
-  if (has_mounted_case(self, start.absolute)) return add_mounted_case_folder(self, start);
+  point = mounted_case(self, start.absolute);
+  if (point) return add_mounted_case(self, point, start);
   if (irg_name_is_model(last_component(start.absolute)) &&
-      has_mounted_case(self, keep(self, irg_path_parent(start.absolute)))) {
+      mounted_case(self, keep(self, irg_path_parent(start.absolute)))) {
     return visit_file(self, start, lister);
   }
   *out_is_there = false;
@@ -378,14 +317,15 @@ static bool visit_place(finder *self, place start, const suite *lister, bool *ou
 }
 
 // `lister` is the suite whose manifest gave the path, or NULL.
-static bool visit_path(finder *self, const char *path, const suite *lister, const trail *outer) {
+static bool visit_path(finder *self, const char *path, const irg_suite *lister,
+                       const trail *outer) {
   if (irg_is_url(path)) {
     return irg_fail(self->error, "a URL cannot be a PATH: pin it in a manifest, by its SHA-256");
   }
   struct stat status;
   int absence = stat(path, &status) ? errno : 0;
   if (!absence && !S_ISDIR(status.st_mode) && !strcasecmp(path + irg_stem_length(path), ".json")) {
-    suite *named = load_suite(self, path);
+    irg_suite *named = irg_catalog_load(&self->catalog, path, self->error);
     return named && visit_suite(self, path, named, outer);
   }
   place start = {.path = path, .absolute = keep(self, irg_path_absolute(path)), .trail = outer};
@@ -399,6 +339,7 @@ static void free_source(irg_source *source) {
   free(source->path);
   free(source->name);
   free(source->folder);
+  free(source->address);
   free(source->failure);
 }
 
@@ -432,15 +373,8 @@ bool irg_discover_share(irg_discovery *discovery, const char *const *paths, int 
   bool ok = true;
   for (int i = 0; ok && i < path_count; i++) ok = visit_path(&self, paths[i], NULL, NULL);
   ok = ok && keep_share(&self, discovery);
-  for (int i = 0; i < self.suites.count; i++) {
-    irg_manifest_free(&self.suites.items[i]->manifest);
-    irg_map_free(&self.suites.items[i]->dims);
-    irg_map_free(&self.suites.items[i]->bounds);
-  }
-  free(self.suites.items);
+  irg_catalog_free(&self.catalog);
   free(self.awaited.items);
-  free(self.mounts.items);
-  irg_map_free(&self.mounts_by_path);
   irg_map_free(&self.names);
   irg_arena_free(&self.arena);
   return ok;

@@ -7,10 +7,11 @@
 #include "suite/share.h"
 
 typedef struct {
-  char *path;         // Of the module file or log.
-  char *name;         // Of its case. Where it holds several, each adds a suffix: see case_file.h.
-  char *folder;       // The case folder that holds its stored inputs and outputs, or NULL.
-  int64_t dim;        // The size of dynamic dimensions that its manifest gives, or 0.
+  char *path;     // Of the module file or log.
+  char *name;     // Of its case. Where it holds several, each adds a suffix: see case_file.h.
+  char *folder;   // The case folder that holds its stored inputs and outputs, or NULL.
+  char *address;  // The PATH to give for it alone: `folder` or `path`, unless that is in the cache.
+  int64_t dim;    // The size of dynamic dimensions that its manifest gives, or 0.
   irg_bounds bounds;  // Those that its manifest gives.
   // Why this is no usable case (an unreadable folder, two models in one), or NULL. Report it as an
   // error of the case `name`, in the phase `read`, without opening the file.

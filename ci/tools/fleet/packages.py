@@ -1,4 +1,4 @@
-"""Builds a clone of the last commit, and uses what it installs and its .deb once the clone is gone."""
+"""Builds a clone of the last commit, removes it, and uses what it installed and its .deb."""
 
 import os
 import shutil

@@ -1,6 +1,6 @@
 """As much of GitHub Actions as ci/github/nightly.yml uses: each job runs in an empty folder.
 
-The steps that are scripts run as they are. Actions are stood in for, and an unknown one is an error.
+Its scripts run as they are. Actions are stood in for, and an unknown one is an error.
 """
 
 import re
@@ -86,7 +86,7 @@ class WorkflowRun:
                 variables[name.replace(".", "_").upper()] = value
         variables["HOME"] = variables["RUNNER_TEMP"] = str(workspace.parent)
         variables["GITHUB_STEP_SUMMARY"] = str(self.folder / "summary.md")
-        if job.get("permissions", self.workflow["permissions"])["contents"] != "write":
+        if (self.workflow | job)["permissions"]["contents"] != "write":
             output_of("git", "remote", "set-url", "--push", "origin", "/denied", cwd=workspace)
         done = attempt(
             "bash", "-e", "-c", step["run"], cwd=workspace, env={**variables, **self.variables}
