@@ -83,6 +83,8 @@ def violations(source: Path) -> Iterator[str]:
     if is_test and "ir" in allowed:
         allowed |= {"read"}  # Tests write their programs as text.
     for number, header in includes(source):
+        if is_test and header.parent.name == "testing":
+            continue  # Any test may drive the program.
         if folder_of(header) not in allowed:
             yield f"{name}:{number}: error: {folder} may not include {folder_of(header)}"
         elif folder == "backends/cpu" and not is_test and reaches_computing_header(header, set()):
