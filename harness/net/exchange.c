@@ -14,7 +14,8 @@ enum { SIGN_OF_LIFE_BYTES = 1024 };
 
 typedef struct {
   const irg_exchange *exchange;
-  CURL *curl;
+  const irg_libcurl *curl;
+  CURL *handle;
   irg_error *error;
   bool gave_up;  // The error is set, and another attempt would end the same way.
 
@@ -25,7 +26,7 @@ typedef struct {
 
 static long status_of(const transfer *self) {
   long status = 0;  // It stays so for file://.
-  curl_easy_getinfo(self->curl, CURLINFO_RESPONSE_CODE, &status);
+  self->curl->easy_getinfo(self->handle, CURLINFO_RESPONSE_CODE, &status);
   return status;
 }
 
@@ -43,7 +44,7 @@ static bool check_size(const transfer *self, int64_t body_bytes) {
 static bool begin_body(transfer *self) {
   self->start = status_of(self) == 206 ? self->exchange->offset : 0;
   curl_off_t announced = 0;
-  curl_easy_getinfo(self->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &announced);
+  self->curl->easy_getinfo(self->handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &announced);
   IRG_TRY(check_size(self, announced));
   return ftruncate(self->exchange->file, self->start) == 0 || fail_to_write(self);
 }
@@ -89,29 +90,30 @@ static int on_progress(void *context, curl_off_t total, curl_off_t received, cur
 
 static void set_options(transfer *self) {
   const irg_exchange *exchange = self->exchange;
-  CURL *curl = self->curl;
-  curl_easy_setopt(curl, CURLOPT_URL, exchange->url);
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, exchange->headers);
-  curl_easy_setopt(curl, CURLOPT_USERAGENT, "irgate/" IRGATE_VERSION);
-  curl_easy_setopt(curl, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
-  curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 256L << 10);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)self->stall_seconds);
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_data);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, self);
-  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
-  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, self);
-  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-  if (exchange->document) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, exchange->document);
+  const irg_libcurl *curl = self->curl;
+  CURL *handle = self->handle;
+  curl->easy_setopt(handle, CURLOPT_URL, exchange->url);
+  curl->easy_setopt(handle, CURLOPT_HTTPHEADER, exchange->headers);
+  curl->easy_setopt(handle, CURLOPT_USERAGENT, "irgate/" IRGATE_VERSION);
+  curl->easy_setopt(handle, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
+  curl->easy_setopt(handle, CURLOPT_BUFFERSIZE, 256L << 10);
+  curl->easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)self->stall_seconds);
+  curl->easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_data);
+  curl->easy_setopt(handle, CURLOPT_WRITEDATA, self);
+  curl->easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, on_progress);
+  curl->easy_setopt(handle, CURLOPT_XFERINFODATA, self);
+  curl->easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+  if (exchange->document) curl->easy_setopt(handle, CURLOPT_POSTFIELDS, exchange->document);
 
   // The curl program reads these variables, but its library does not.
   const char *authorities = getenv("CURL_CA_BUNDLE");
   if (!authorities || !authorities[0]) authorities = getenv("SSL_CERT_FILE");
-  if (authorities && authorities[0]) curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+  if (authorities && authorities[0]) curl->easy_setopt(handle, CURLOPT_CAINFO, authorities);
 
   if (exchange->offset) {
     char range[32];
     snprintf(range, sizeof range, "%" PRId64 "-", exchange->offset);
-    curl_easy_setopt(curl, CURLOPT_RANGE, range);
+    curl->easy_setopt(handle, CURLOPT_RANGE, range);
   }
 }
 
@@ -131,14 +133,14 @@ static irg_answer interpret_status(const transfer *self, long status) {
   irg_error_set(self->error, IRG_ERROR_INVALID, "HTTP status %ld%s", status,
                 explain_status(status));
   const char *location = NULL;
-  curl_easy_getinfo(self->curl, CURLINFO_REDIRECT_URL, &location);
+  self->curl->easy_getinfo(self->handle, CURLINFO_REDIRECT_URL, &location);
   // After any other redirect, a post would arrive as a get, without its document.
   bool may_follow = !self->exchange->document || status == 307 || status == 308;
   if (status / 100 == 3 && location && may_follow) {
     return (irg_answer){.kind = IRG_ANSWER_MOVED, .location = irg_duplicate(location)};
   }
   curl_off_t wait = 0;
-  curl_easy_getinfo(self->curl, CURLINFO_RETRY_AFTER, &wait);
+  self->curl->easy_getinfo(self->handle, CURLINFO_RETRY_AFTER, &wait);
   irg_answer answer = {.kind = IRG_ANSWER_REFUSED, .wait_seconds = wait};
   if (status / 100 == 5 && status != 501) answer.kind = IRG_ANSWER_BROKEN;
   if (status == 408 || status == 429 || status == 503) answer.kind = IRG_ANSWER_TURNED_AWAY;
@@ -149,8 +151,8 @@ static irg_answer interpret_status(const transfer *self, long status) {
 // libcurl's detailed messages are left out, because some quote a URL or a proxy's password.
 static irg_answer_kind interpret_failure(const transfer *self, CURLcode code) {
   long cause = 0;
-  curl_easy_getinfo(self->curl, CURLINFO_OS_ERRNO, &cause);
-  irg_error_set(self->error, IRG_ERROR_INVALID, "%s%s%s", curl_easy_strerror(code),
+  self->curl->easy_getinfo(self->handle, CURLINFO_OS_ERRNO, &cause);
+  irg_error_set(self->error, IRG_ERROR_INVALID, "%s%s%s", self->curl->easy_strerror(code),
                 cause ? ": " : "", cause ? strerror((int)cause) : "");
   switch (code) {
     case CURLE_ABORTED_BY_CALLBACK:
@@ -175,7 +177,7 @@ static irg_answer interpret(transfer *self, CURLcode code) {
   if (self->gave_up) return (irg_answer){.kind = IRG_ANSWER_REFUSED};
   long status = status_of(self);
   long tunnel_status = 0;
-  curl_easy_getinfo(self->curl, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
+  self->curl->easy_getinfo(self->handle, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
   if (!is_success(tunnel_status)) {
     irg_answer answer = interpret_status(self, tunnel_status);
     irg_error_prefix(self->error, "the proxy");
@@ -191,19 +193,20 @@ static irg_answer interpret(transfer *self, CURLcode code) {
 irg_answer irg_exchange_perform(const irg_exchange *exchange, irg_error *error) {
   transfer self = {
       .exchange = exchange,
-      .curl = curl_easy_init(),
+      .curl = exchange->curl,
+      .handle = exchange->curl->easy_init(),
       .error = error,
       .start = -1,
       .most_bytes = irg_limit_value(IRG_LIMIT_DOWNLOAD_MIB) << 20,
       .alive_ns = irg_now_ns(),
       .stall_seconds = irg_limit_value(IRG_LIMIT_STALL_SECONDS),
   };
-  if (!self.curl) {
+  if (!self.handle) {
     irg_error_set(error, IRG_ERROR_INVALID, "libcurl cannot start");
     return (irg_answer){.kind = IRG_ANSWER_REFUSED};
   }
   set_options(&self);
-  irg_answer answer = interpret(&self, curl_easy_perform(self.curl));
-  curl_easy_cleanup(self.curl);
+  irg_answer answer = interpret(&self, self.curl->easy_perform(self.handle));
+  self.curl->easy_cleanup(self.handle);
   return answer;
 }

@@ -2,12 +2,11 @@
 #ifndef IRGATE_NET_EXCHANGE_H
 #define IRGATE_NET_EXCHANGE_H
 
-#include <curl/curl.h>
-
-#include "base/error.h"
+#include "net/libraries.h"
 #include "net/meter.h"
 
 typedef struct {
+  const irg_libcurl *curl;
   const char *url;
   struct curl_slist *headers;
   const char *document;  // To post, or NULL to get into `file`.

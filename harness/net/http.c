@@ -89,23 +89,26 @@ static bool persist(irg_exchange exchange, bool resumes, irg_error *error) {
   }
 }
 
-static bool add_header(struct curl_slist **headers, const char *written, const char *prefix,
+static bool add_header(irg_exchange *exchange, const char *written, const char *prefix,
                        irg_error *error) {
   char *header = irg_expand_variables(written, prefix, error);
   IRG_TRY(header);
   size_t name_length = strcspn(header, ": \t");
   bool is_valid = name_length && header[name_length] == ':' && !strpbrk(header, "\r\n");
-  if (is_valid) *headers = curl_slist_append(*headers, header);
+  if (is_valid) exchange->headers = exchange->curl->slist_append(exchange->headers, header);
   free(header);
   return is_valid || irg_fail(error, "a header must be one line, \"Name: value\"");
 }
 
 static bool send_request(const irg_request *request, irg_exchange exchange, bool resumes,
                          irg_error *error) {
+  irg_libcurl curl;
+  IRG_TRY(irg_libcurl_load(&curl, error));
+  exchange.curl = &curl;
   char *url = irg_expand_variables(request->url, request->variable_prefix, error);
   bool ok = url && irg_url_check(url, error);
   for (int i = 0; ok && i < request->header_count; i++) {
-    ok = add_header(&exchange.headers, request->headers[i], request->variable_prefix, error);
+    ok = add_header(&exchange, request->headers[i], request->variable_prefix, error);
   }
   if (ok) {
     bool is_local = has_scheme(url, "file");
@@ -120,7 +123,7 @@ static bool send_request(const irg_request *request, irg_exchange exchange, bool
     if (!ok) irg_error_prefix(error, "%s", irg_url_origin(url).text);
   }
   irg_meter_clear(exchange.meter);
-  curl_slist_free_all(exchange.headers);
+  curl.slist_free_all(exchange.headers);
   free(url);
   return ok;
 }

@@ -1,8 +1,6 @@
 // Links are made last, in folders that were made before: so no write can pass through one.
 #include "net/unpack.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -14,6 +12,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "net/libraries.h"
 
 enum {
   CHUNK_BYTES = 1 << 16,
@@ -25,6 +24,7 @@ typedef struct {
 } pending_link;
 
 typedef struct {
+  const irg_libarchive *library;
   struct archive *archive;
   char *root;  // Absolute, and free of links.
   int64_t bytes_left;
@@ -34,7 +34,7 @@ typedef struct {
 } unpacker;
 
 static bool fail_to_read(const unpacker *self) {
-  const char *cause = archive_error_string(self->archive);
+  const char *cause = self->library->error_string(self->archive);
   return irg_fail(self->error, "not a sound tar or zip archive: %s", cause ? cause : "cut off");
 }
 
@@ -61,7 +61,7 @@ static bool write_file(unpacker *self, const char *path) {
   if (!file) return fail_to_write(self);
   bool ok = true;
   for (la_ssize_t got = 0;
-       ok && (got = archive_read_data(self->archive, self->chunk, CHUNK_BYTES));) {
+       ok && (got = self->library->read_data(self->archive, self->chunk, CHUNK_BYTES));) {
     ok = got < 0 ? fail_to_read(self)
                  : spend(self, got) && (fwrite(self->chunk, got, 1, file) || fail_to_write(self));
   }
@@ -78,17 +78,18 @@ static bool write_hard_link(const unpacker *self, const char *path, const char *
 
 static bool write_member(unpacker *self, struct archive_entry *entry, const char *name,
                          const char *path) {
-  if (archive_entry_filetype(entry) == AE_IFDIR) return irg_make_directories(path, self->error);
+  if (self->library->entry_filetype(entry) == AE_IFDIR)
+    return irg_make_directories(path, self->error);
   char *parent = irg_path_parent(path);
   bool has_parent = irg_make_directories(parent, self->error);
   free(parent);
   IRG_TRY(has_parent);
   unlink(path);  // As with tar, the later of two members of one name stays.
 
-  const char *original = archive_entry_hardlink(entry);
-  const char *target = archive_entry_symlink(entry);
+  const char *original = self->library->entry_hardlink(entry);
+  const char *target = self->library->entry_symlink(entry);
   if (original) return write_hard_link(self, path, original);
-  if (archive_entry_filetype(entry) == AE_IFREG) return write_file(self, path);
+  if (self->library->entry_filetype(entry) == AE_IFREG) return write_file(self, path);
   if (!target) return irg_fail(self->error, "it is not a file, a folder or a link");
   IRG_PUSH(self->links,
            (pending_link){irg_duplicate(name), irg_duplicate(path), irg_duplicate(target)});
@@ -96,7 +97,7 @@ static bool write_member(unpacker *self, struct archive_entry *entry, const char
 }
 
 static bool unpack_member(unpacker *self, struct archive_entry *entry) {
-  const char *name = archive_entry_pathname(entry);
+  const char *name = self->library->entry_pathname(entry);
   if (!name || !name[0] || strlen(name) >= PATH_MAX) {
     return irg_fail(self->error, "a member of the archive has no usable name");
   }
@@ -108,18 +109,18 @@ static bool unpack_member(unpacker *self, struct archive_entry *entry) {
 }
 
 static bool unpack_members(unpacker *self, const char *archive_path) {
-  archive_read_support_filter_gzip(self->archive);
-  archive_read_support_filter_bzip2(self->archive);
-  archive_read_support_filter_xz(self->archive);
-  archive_read_support_filter_zstd(self->archive);
-  archive_read_support_format_tar(self->archive);
-  archive_read_support_format_zip(self->archive);
-  if (archive_read_open_filename(self->archive, archive_path, CHUNK_BYTES) != ARCHIVE_OK) {
+  self->library->read_support_filter_gzip(self->archive);
+  self->library->read_support_filter_bzip2(self->archive);
+  self->library->read_support_filter_xz(self->archive);
+  self->library->read_support_filter_zstd(self->archive);
+  self->library->read_support_format_tar(self->archive);
+  self->library->read_support_format_zip(self->archive);
+  if (self->library->read_open_filename(self->archive, archive_path, CHUNK_BYTES) != ARCHIVE_OK) {
     return fail_to_read(self);
   }
   for (;;) {
     struct archive_entry *entry = NULL;
-    int code = archive_read_next_header(self->archive, &entry);
+    int code = self->library->read_next_header(self->archive, &entry);
     if (code == ARCHIVE_EOF) return true;
     if (code != ARCHIVE_OK && code != ARCHIVE_WARN) return fail_to_read(self);
     IRG_TRY(unpack_member(self, entry));
@@ -151,20 +152,23 @@ static bool make_links(const unpacker *self) {
 }
 
 bool irg_unpack(const char *archive_path, const char *folder, irg_error *error) {
+  irg_libarchive library;
+  IRG_TRY(irg_libarchive_load(&library, error));
   char *root = mkdir(folder, 0777) == 0 ? realpath(folder, NULL) : NULL;
   if (!root) return irg_fail(error, "cannot create the folder %s: %s", folder, strerror(errno));
   // libarchive gives names in the locale's encoding, and the C locale has only ASCII.
   locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
   locale_t before = uselocale(utf8);
   unpacker self = {
-      .archive = archive_read_new(),
+      .library = &library,
+      .archive = library.read_new(),
       .root = root,
       .bytes_left = irg_limit_value(IRG_LIMIT_DOWNLOAD_MIB) << 20,
       .chunk = IRG_NEW(char, CHUNK_BYTES),
       .error = error,
   };
   bool ok = unpack_members(&self, archive_path) && make_links(&self);
-  archive_read_free(self.archive);
+  library.read_free(self.archive);
   uselocale(before);
   if (utf8) freelocale(utf8);
   for (int i = 0; i < self.links.count; i++) {

@@ -1,11 +1,11 @@
 #include "net/url.h"
 
 #include <ctype.h>
-#include <curl/curl.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "net/libraries.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define DIGITS "0123456789"
@@ -16,29 +16,33 @@ bool irg_is_url(const char *text) {
 }
 
 // Leaves out a part that the URL lacks.
-static void append_part(irg_origin *origin, const char *separator, CURLU *url, CURLUPart part) {
+static void append_part(const irg_libcurl *curl, irg_origin *origin, const char *separator,
+                        CURLU *url, CURLUPart part) {
   char *value = NULL;
-  if (curl_url_get(url, part, &value, CURLU_NO_DEFAULT_PORT) != CURLUE_OK) return;
+  if (curl->url_get(url, part, &value, CURLU_NO_DEFAULT_PORT) != CURLUE_OK) return;
   size_t length = strlen(origin->text);
   snprintf(origin->text + length, sizeof origin->text - length, "%s%s%s", separator, value,
            part == CURLUPART_SCHEME ? "://" : "");
-  curl_free(value);
+  curl->free(value);
 }
 
 irg_origin irg_url_origin(const char *url) {
   irg_origin origin = {0};
-  CURLU *parsed = curl_url();
-  if (parsed && curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK) {
-    append_part(&origin, "", parsed, CURLUPART_SCHEME);
-    append_part(&origin, "", parsed, CURLUPART_HOST);
-    append_part(&origin, ":", parsed, CURLUPART_PORT);
+  irg_libcurl curl;
+  if (!irg_libcurl_load(&curl, &(irg_error){0})) return origin;
+  CURLU *parsed = curl.url();
+  if (parsed && curl.url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK) {
+    append_part(&curl, &origin, "", parsed, CURLUPART_SCHEME);
+    append_part(&curl, &origin, "", parsed, CURLUPART_HOST);
+    append_part(&curl, &origin, ":", parsed, CURLUPART_PORT);
   }
-  curl_url_cleanup(parsed);
+  curl.url_cleanup(parsed);
   for (char *c = origin.text; *c; c++) *c = (char)tolower((unsigned char)*c);
   return origin;
 }
 
 bool irg_url_check(const char *url, irg_error *error) {
+  IRG_TRY(irg_libcurl_load(&(irg_libcurl){0}, error));
   irg_origin origin = irg_url_origin(url);
   irg_view rest = irg_view_of(origin.text);
   return (irg_is_url(url) && irg_view_among(irg_view_split(&rest, ':'), "http https file")) ||
