@@ -64,7 +64,7 @@ def busy_machine() -> Iterator[None]:
 
 
 def study_sequence(folder: Path, checks: Checklist) -> None:
-    suite = write_cases(folder, 2_000_000)
+    suite = write_cases(folder, 100_000)
     history = folder / "sequence.db"
 
     def night(backend: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@
 #include "history/statistics.h"
 
 enum { FEWEST_PROBES = 3, PROBES_REMEMBERED = 30 };
-static const double least_shift = 0.05, deviations = 3;
+static const double least_shift = 0.05, unusual_z = 2.5;
 
 // Probes are logarithms of times.
 typedef struct {
@@ -24,6 +24,7 @@ static double shift_of(const machine *self, double probe) {
   double recent[PROBES_REMEMBERED];
   memcpy(recent, self->usual.items + self->usual.count - count, count * sizeof *recent);
   double centre = irg_median(recent, count);
+  double deviations = irg_t_of_z(unusual_z, (count + 2) / 2.0);
   double limit = fmax(least_shift, deviations * irg_robust_deviation(recent, count, centre));
   return fabs(probe - centre) > limit ? probe - centre : 0;
 }

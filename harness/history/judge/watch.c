@@ -46,13 +46,19 @@ static irg_change *change_of(const turn *self) {
   return &self->peers->changes.items[self->watch->change];
 }
 
+// Student's t allows for noise many times what a few runs have shown. Noise that is already large
+// has no such room, so a gross rise is held against the noise as it was measured. That is 60% among
+// a few series, 100% among 50, and 200% among thousands.
+static double gross_rise(double z) { return fmax(log(1.6), z * z / 24); }
+
 // How far each of `count` values must be above a level of `usual_count` to be a regression.
 static double short_step_limit(const turn *self, int count, int usual_count) {
   const irg_watch *watch = self->watch;
   const irg_noise *noise = &watch->noise;
   double spike_z = watch->own.is_constant ? 0 : self->peers->spike_z[count - 1];
-  double normal = irg_t_of_z(self->peers->z + short_step_margin, noise->freedom) *
-                  irg_noise_between(noise, count, usual_count);
+  double error = irg_noise_between(noise, count, usual_count);
+  double normal = irg_t_of_z(self->peers->z + short_step_margin, noise->freedom) * error;
+  normal = fmin(normal, fmax(gross_rise(self->peers->z), self->peers->z * error));
   double heavy = spike_z * irg_noise_between(noise, 1, usual_count);
   return fmax(count > 1 ? watch->least : watch->least_lone, fmax(normal, heavy));
 }
@@ -267,6 +273,13 @@ static void judge_ordinary(const turn *self, double value) {
   }
 }
 
+static void take_aside(irg_watch *watch) {
+  irg_level old = watch->level;
+  watch->level = watch->aside;
+  watch->aside = old;
+  watch->aside.count = 0;
+}
+
 // The machine's new speed is here to stay. Each series takes it differently, so each starts afresh;
 // but a regression keeps its distance from its old level.
 static void adopt_machine(const turn *self, const irg_disturbance *disturbance) {
@@ -274,9 +287,7 @@ static void adopt_machine(const turn *self, const irg_disturbance *disturbance) 
   if (stands(watch) || watch->aside.count == 0) {
     irg_level_shift(&watch->level, disturbance->typical);
   } else {
-    irg_level old = watch->level;
-    watch->level = watch->aside;
-    watch->aside = old;
+    take_aside(watch);
     restart_level(self, 0);
   }
   watch->aside.count = 0;
@@ -397,8 +408,9 @@ void irg_watch_judge(irg_watch *watch, irg_peers *peers, const irg_disturbance *
     if (self.run == peers->judge->last_run) {
       watch->too_few = watch->level.count;
     }
-    if (!disturbance) irg_level_add(&watch->level, self.run, value, value, 0);
-    if (disturbance && disturbance->machine->lasting) watch->level.count = 0;
+    if (!disturbance) watch->aside.count = 0;
+    irg_level_add(disturbance ? &watch->aside : &watch->level, self.run, value, value, 0);
+    if (disturbance && disturbance->machine->lasting) take_aside(watch);
     return;
   }
   watch->noise = irg_noise_of(&watch->own, &peers->noise, watch->least);

@@ -20,6 +20,7 @@ static const irg_model models[] = {
     {"drifting", 200, .noise = 0.02, .correlation = 0.5},
     {"spiky", 200, .noise = 0.02, .bad_nights = 0.01},
     {"few", 5, .noise = 0.02},
+    {"rough", 5, .noise = 0.15},
     {"lone", 1, .noise = 0.02},
 };
 
