@@ -9,7 +9,7 @@
 
 // Samples say nothing of what differs from one process to the next, such as where its memory lies.
 // These are the least deviations allowed for that, in one time or, for a pair in turns, in a ratio.
-static const double process_noise = 0.015, process_noise_ns = 25, compile_noise = 0.07,
+static const double process_noise = 0.015, process_noise_ns = 40, compile_noise = 0.07,
                     compile_noise_ns = 3e6;
 
 // What all cases have in common does not average out in their mean.
@@ -102,7 +102,7 @@ static int estimate_latency(const irg_entry *entry, irg_estimate *out_estimate) 
 }
 
 static double least_noise(double log_ns) {
-  return hypot(process_noise, fmin(process_noise_ns / exp(log_ns), 0.1));
+  return hypot(process_noise, fmin(process_noise_ns / exp(log_ns), 0.15));
 }
 
 // Returns the deviation that it added.

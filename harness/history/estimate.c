@@ -57,7 +57,11 @@ irg_estimate irg_estimate_paired_ratio(const double *a_ns, const double *b_ns, i
   double *logs = IRG_NEW(double, count);
   for (int i = 0; i < count; i++) logs[i] = log(b_ns[i] / a_ns[i]);
   irg_estimate estimate = {.value = irg_median(logs, count)};
-  double deviation = irg_robust_deviation(logs, count, estimate.value);
+  // The quartiles, unlike the median distance, notice ratios that fall into two groups.
+  qsort(logs, count, sizeof *logs, ascending);
+  int low = count / 4;
+  int high = count - 1 - low;
+  double deviation = count > 1 ? (logs[high] - logs[low]) / (2 * normal_score(high, count)) : 0;
   irg_estimate_add_doubt(&estimate, median_error * deviation / sqrt(IRG_MAX(count - 1, 1)),
                          count / 2.0);
   free(logs);

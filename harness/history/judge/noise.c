@@ -110,7 +110,7 @@ static struct irg_tail_run sum_of_ordinary_runs(const irg_tail *tail) {
     if (run->excess > second.excess) second = run->excess > worst.excess ? worst : *run;
     if (run->excess > worst.excess) worst = *run;
   }
-  if (runs < 20) second = (struct irg_tail_run){0};
+  if (runs < 60) second = (struct irg_tail_run){0};
   if (runs < 8) worst = second;
   sum.values -= worst.values + second.values;
   sum.spikes -= worst.spikes + second.spikes;
