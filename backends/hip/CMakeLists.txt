@@ -33,6 +33,7 @@ foreach(source ${kernel_sources})
     COMMAND ${IRGATE_HIP_CLANG} @${CMAKE_CURRENT_SOURCE_DIR}/kernels/flags.txt ${source} -o ${name}.co
     COMMENT "Compiling ${name}.hip for gfx942")
   list(APPEND code_objects ${CMAKE_CURRENT_BINARY_DIR}/${name}.co)
+  list(APPEND names ${name})
 endforeach()
 set_source_files_properties(host/code.c PROPERTIES OBJECT_DEPENDS "${code_objects}")
 execute_process(COMMAND ${IRGATE_HIP_CLANG} -dumpversion OUTPUT_VARIABLE clang_version
@@ -43,3 +44,34 @@ target_include_directories(irgate_hip SYSTEM PUBLIC ${IRGATE_HIP_HEADERS})
 target_compile_definitions(irgate_hip PUBLIC __HIP_PLATFORM_AMD__
   "HIP_CLANG_VERSION=\"${clang_version}\"" "HIP_CODE_DIR=\"${CMAKE_CURRENT_BINARY_DIR}\"")
 irgate_backend(hip backend.c irgate_hip)
+
+if(NOT BUILD_TESTING)
+  return()
+endif()
+
+target_link_libraries(hip_backend_test PRIVATE irgate_cli_testing)
+
+set(probes ${CMAKE_CURRENT_SOURCE_DIR}/emulator/testdata/probes.s)
+add_custom_command(
+  OUTPUT probes.co DEPENDS ${probes} VERBATIM
+  COMMAND ${IRGATE_HIP_CLANG} --target=amdgcn-amd-amdhsa -mcpu=gfx942 ${probes} -o probes.co)
+target_sources(hip_emulator_test PRIVATE probes.co)
+
+# What LLVM reads in the code objects. Without its tools, the tests that need this are skipped.
+find_program(IRGATE_HIP_OBJDUMP llvm-objdump-19)
+find_program(IRGATE_HIP_READELF llvm-readelf-19)
+if(IRGATE_HIP_OBJDUMP AND IRGATE_HIP_READELF)
+  foreach(name ${names})
+    add_custom_command(
+      OUTPUT ${name}.listing ${name}.notes DEPENDS ${name}.co VERBATIM
+      COMMAND ${IRGATE_HIP_OBJDUMP} -d ${name}.co > ${name}.listing
+      COMMAND ${IRGATE_HIP_READELF} --notes ${name}.co > ${name}.notes)
+    target_sources(hip_code_test PRIVATE ${name}.listing)
+  endforeach()
+endif()
+
+set(suites ${PROJECT_SOURCE_DIR}/suites)
+add_test(NAME hip_gpu_suite COMMAND irgate run ${suites}/gpu --backend hip:device=emulator --no-db)
+add_test(NAME hip_conformance
+         COMMAND irgate run ${suites}/conformance ${suites}/iree ${suites}/dialects
+                 --backend hip:device=emulator --no-db --allow unsupported)

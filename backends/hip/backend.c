@@ -56,9 +56,9 @@ static bool configure(hip_backend *backend, const irg_backend_options *options, 
     IRG_TRY(hip_runtime_load(given.library, &device->runtime, error));
   }
   IRG_TRY(hip_device_open(device, (int)given.index, error));
-  backend->version = irg_format("irgate %s, %s, kernels by clang %s%s%s", IRGATE_VERSION,
-                                device->description, HIP_CLANG_VERSION, given.code ? " and from " : "",
-                                given.code ? given.code : "");
+  backend->version =
+      irg_format("irgate %s, %s, kernels by clang %s%s%s", IRGATE_VERSION, device->description,
+                 HIP_CLANG_VERSION, given.code ? " and from " : "", given.code ? given.code : "");
   if (!given.code) return true;
   IRG_TRY(irg_file_read(given.code, &backend->code, error));
   return hip_device_load(device, (irg_view){backend->code.data, backend->code.length}, error) ||

@@ -111,7 +111,8 @@ bool hip_executable_run(hip_executable *executable, int64_t count, int64_t *out_
   const hip_device *device = plan->device;
   if (device->is_emulated) gfx_stream_take_counters(device->stream);
   IRG_TRY(hip_device_run(device, plan->launches.items, plan->launches.count, count, out_ns, error));
-  if (device->is_emulated && count == 1) executable->last_run = gfx_stream_take_counters(device->stream);
+  if (device->is_emulated && count == 1)
+    executable->last_run = gfx_stream_take_counters(device->stream);
   return true;
 }
 
@@ -144,5 +145,6 @@ void hip_executable_report(const hip_executable *executable, irg_backend_reporte
   reporter->metric(reporter, "lds_bytes", lds_bytes);
   if (!plan->device->is_emulated) return;
   reporter->metric(reporter, "instructions", (double)executable->last_run.instructions);
-  reporter->metric(reporter, "matrix_instructions", (double)executable->last_run.matrix_instructions);
+  reporter->metric(reporter, "matrix_instructions",
+                   (double)executable->last_run.matrix_instructions);
 }

@@ -8,7 +8,8 @@ static irg_backend_code refuse(const irg_backend_options *options, void **out_ba
                                irg_backend_error *error) {
   (void)options, (void)out_backend;
   snprintf(error->message, sizeof error->message,
-           "left out of this build, with its kernels and its emulator, for lack of %s", HIP_MISSING);
+           "left out of this build, with its kernels and its emulator, for lack of %s",
+           HIP_MISSING);
   return IRG_BACKEND_FAILED;
 }
 
@@ -17,9 +18,15 @@ static irg_backend_code refuse(const irg_backend_options *options, void **out_ba
 
 const irg_backend_table *irgate_backend(void) {
   static const irg_backend_table table = {
-      .size = sizeof table,  .open = refuse,        NEVER_CALLED(describe),
-      NEVER_CALLED(compile), NEVER_CALLED(bind),    NEVER_CALLED(execute),
-      NEVER_CALLED(fetch),   NEVER_CALLED(release), NEVER_CALLED(close),
+      .size = sizeof table,
+      .open = refuse,
+      NEVER_CALLED(describe),
+      NEVER_CALLED(compile),
+      NEVER_CALLED(bind),
+      NEVER_CALLED(execute),
+      NEVER_CALLED(fetch),
+      NEVER_CALLED(release),
+      NEVER_CALLED(close),
   };
   return &table;
 }

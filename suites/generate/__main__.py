@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from .conformance import conformance_cases, conformance_files
+from .gpu import self_test_files, shape_files
 from .iree import iree_files
 from .models import models
 
@@ -26,6 +27,8 @@ def main() -> None:
     write_folder(root / "models", {model.name: model.text() for model in models()})
     write_folder(root / "conformance", conformance_files(conformance_cases()))
     write_folder(root / "iree", iree_files())
+    write_folder(root / "gpu", shape_files())
+    write_folder(root / "gpu" / "self_test", self_test_files())
 
 
 main()

@@ -23,7 +23,9 @@ static inline uint32_t gfx_bit_field(uint32_t bits, uint32_t first, uint32_t cou
 
 static inline int32_t gfx_signed_bit_field(int32_t bits, uint32_t first, uint32_t count) {
   uint32_t field = (uint32_t)(bits >> (first & 31));
-  return count == 0 ? 0 : count >= 32 ? (int32_t)field : (int32_t)(field << (32 - count)) >> (32 - count);
+  return count == 0    ? 0
+         : count >= 32 ? (int32_t)field
+                       : (int32_t)(field << (32 - count)) >> (32 - count);
 }
 
 static inline uint32_t gfx_reverse_bits(uint32_t bits) {

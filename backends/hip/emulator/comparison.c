@@ -5,14 +5,14 @@
 
 enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 };
 
-#define DEFINE_COMPARISON(T)                                                                 \
-  static void compare_##T(gfx_lanes *lanes) {                                                \
-    int relations = lanes->instruction->opcode->number;                                      \
-    for (int lane = 0; lane < GFX_LANES; lane++) {                                           \
-      gfx_c_##T a = GFX_GET_##T(0), b = GFX_GET_##T(1);                                      \
-      int relation = a < b ? LESS : a == b ? EQUAL : a > b ? GREATER : UNORDERED;            \
-      lanes->result[0][lane] = (relations & relation) != 0;                                  \
-    }                                                                                        \
+#define DEFINE_COMPARISON(T)                                                      \
+  static void compare_##T(gfx_lanes *lanes) {                                     \
+    int relations = lanes->instruction->opcode->number;                           \
+    for (int lane = 0; lane < GFX_LANES; lane++) {                                \
+      gfx_c_##T a = GFX_GET_##T(0), b = GFX_GET_##T(1);                           \
+      int relation = a < b ? LESS : a == b ? EQUAL : a > b ? GREATER : UNORDERED; \
+      lanes->result[0][lane] = (relations & relation) != 0;                       \
+    }                                                                             \
   }
 
 DEFINE_COMPARISON(F32)

@@ -6,19 +6,19 @@ static bool branch_if(gfx_wave *wave, bool is_taken) {
   return true;
 }
 
-#define BRANCHES(X)                                           \
-  X(0x02, s_branch, true)                                     \
-  X(0x04, s_cbranch_scc0, !wave->scc)                         \
-  X(0x05, s_cbranch_scc1, wave->scc)                          \
-  X(0x06, s_cbranch_vccz, gfx_sgpr_pair(wave, GFX_VCC) == 0)  \
-  X(0x07, s_cbranch_vccnz, gfx_sgpr_pair(wave, GFX_VCC) != 0) \
+#define BRANCHES(X)                                            \
+  X(0x02, s_branch, true)                                      \
+  X(0x04, s_cbranch_scc0, !wave->scc)                          \
+  X(0x05, s_cbranch_scc1, wave->scc)                           \
+  X(0x06, s_cbranch_vccz, gfx_sgpr_pair(wave, GFX_VCC) == 0)   \
+  X(0x07, s_cbranch_vccnz, gfx_sgpr_pair(wave, GFX_VCC) != 0)  \
   X(0x08, s_cbranch_execz, gfx_sgpr_pair(wave, GFX_EXEC) == 0) \
   X(0x09, s_cbranch_execnz, gfx_sgpr_pair(wave, GFX_EXEC) != 0)
 
-#define DEFINE_BRANCH(number, name, condition)                          \
+#define DEFINE_BRANCH(number, name, condition)                           \
   static bool name(gfx_wave *wave, const gfx_instruction *instruction) { \
-    (void)instruction;                                                  \
-    return branch_if(wave, condition);                                  \
+    (void)instruction;                                                   \
+    return branch_if(wave, condition);                                   \
   }
 BRANCHES(DEFINE_BRANCH)
 

@@ -26,9 +26,9 @@ static void require(decoder *self, bool holds, const char *objection) {
 }
 
 static const gfx_opcode *find_opcode(decoder *self, gfx_family family, uint32_t number) {
-  const gfx_opcode *const tables[] = {gfx_scalar_opcodes,     gfx_control_opcodes,
-                                      gfx_vector_opcodes,     gfx_comparison_opcodes,
-                                      gfx_memory_opcodes,     gfx_matrix_opcodes};
+  const gfx_opcode *const tables[] = {gfx_scalar_opcodes, gfx_control_opcodes,
+                                      gfx_vector_opcodes, gfx_comparison_opcodes,
+                                      gfx_memory_opcodes, gfx_matrix_opcodes};
   for (int i = 0; i < IRG_COUNT_OF(tables); i++) {
     for (const gfx_opcode *row = tables[i]; row->name; row++) {
       if (row->family == family && row->number == (int)number) return self->out->opcode = row;
@@ -40,8 +40,8 @@ static const gfx_opcode *find_opcode(decoder *self, gfx_family family, uint32_t 
 static gfx_operand registers(decoder *self, uint32_t code, int words) {
   if (words == 0) return (gfx_operand){0};
   uint32_t end = code + words;
-  bool is_special = (code >= GFX_VCC && end <= GFX_VCC + 2) ||
-                    (code >= GFX_EXEC && end <= GFX_EXEC + 2);
+  bool is_special =
+      (code >= GFX_VCC && end <= GFX_VCC + 2) || (code >= GFX_EXEC && end <= GFX_EXEC + 2);
   require(self,
           code >= GFX_FIRST_VGPR ? end <= GFX_OPERAND_COUNT : end <= GFX_SGPR_COUNT || is_special,
           "an unknown register");
@@ -110,8 +110,8 @@ static bool decode_scalar(decoder *self, gfx_family family, uint32_t number) {
   } else if (family == GFX_SOPK) {
     set_source(self, 0, field(self, 16, 7));
     out->sources[0].is_hidden = opcode->result != GFX_NONE;
-    int64_t value = opcode->sources[1] == GFX_I32 ? signed_field(self, 0, 16)
-                                                  : (int32_t)field(self, 0, 16);
+    int64_t value =
+        opcode->sources[1] == GFX_I32 ? signed_field(self, 0, 16) : (int32_t)field(self, 0, 16);
     out->sources[1] = (gfx_operand){.code = GFX_LITERAL, .words = 1, .constant = value};
   } else {
     set_source(self, 0, field(self, 0, 8));
@@ -145,8 +145,8 @@ static void set_results(decoder *self, uint32_t number, uint32_t mask) {
   gfx_instruction *out = self->out;
   const gfx_opcode *opcode = out->opcode;
   uint32_t code = opcode->traits & GFX_WRITES_SCALAR ? number : GFX_FIRST_VGPR + number;
-  out->result = registers(self, opcode->result == GFX_MASK ? mask : code,
-                          gfx_type_words(opcode->result));
+  out->result =
+      registers(self, opcode->result == GFX_MASK ? mask : code, gfx_type_words(opcode->result));
   if (opcode->traits & GFX_CARRIES) out->carry = registers(self, mask, 2);
   if (opcode->traits & GFX_ACCUMULATES) {
     out->sources[2] = out->result;
@@ -284,7 +284,8 @@ static bool decode_global(decoder *self) {
   const gfx_opcode *opcode = find_opcode(self, GFX_GLOBAL, field(self, 18, 7));
   IRG_TRY(opcode);
   gfx_instruction *out = self->out;
-  require(self, !(field(self, 13, 1) | field(self, 16, 2) | field(self, 25, 1) | field(self, 55, 1)),
+  require(self,
+          !(field(self, 13, 1) | field(self, 16, 2) | field(self, 25, 1) | field(self, 55, 1)),
           "a cache policy or accumulation registers");
   int words = IRG_CEIL_DIV(opcode->bytes, 4);
   bool has_base = field(self, 48, 7) != NO_SCALAR_ADDRESS;
@@ -322,7 +323,8 @@ bool gfx_decode(irg_view code, uint32_t address, gfx_instruction *out_instructio
                 irg_error *error) {
   decoder self = {.out = out_instruction};
   memcpy(&self.word, code.data, IRG_MIN(code.length, sizeof self.word));
-  *out_instruction = (gfx_instruction){.address = address, .size = field(&self, 30, 2) == 3 ? 8 : 4};
+  *out_instruction =
+      (gfx_instruction){.address = address, .size = field(&self, 30, 2) == 3 ? 8 : 4};
   if (!decode_family(&self)) {
     return irg_fail(error, "the emulator does not know the instruction %08X at 0x%x",
                     field(&self, 0, 32), address);

@@ -157,7 +157,9 @@ static hipError_t get_attribute(int *out_value, hipFunction_attribute attribute,
   const gfx_kernel *kernel = (const gfx_kernel *)function;
   switch (attribute) {
     case HIP_FUNC_ATTRIBUTE_NUM_REGS: *out_value = (int)kernel->vgpr_count; return hipSuccess;
-    case HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *out_value = (int)kernel->lds_bytes; return hipSuccess;
+    case HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
+      *out_value = (int)kernel->lds_bytes;
+      return hipSuccess;
     default: return hipErrorInvalidValue;
   }
 }

@@ -51,14 +51,14 @@ typedef enum {
 } gfx_type;
 
 enum {
-  GFX_CARRIES = 1 << 0,         // Writes a mask beside its result.
-  GFX_ACCUMULATES = 1 << 1,     // Its result is also its last source.
-  GFX_CLAMPS = 1 << 2,          // May saturate.
-  GFX_TAKES_FACTOR = 1 << 3,    // A literal is its second source,
-  GFX_TAKES_TERM = 1 << 4,      // or its third.
-  GFX_WRITES_HALF = 1 << 5,     // Of its result, as op_sel says.
-  GFX_PICKS_FP8 = 1 << 6,       // In SDWA, it selects from its source only.
-  GFX_WRITES_SCALAR = 1 << 7,   // A vector instruction whose result is a scalar register.
+  GFX_CARRIES = 1 << 0,        // Writes a mask beside its result.
+  GFX_ACCUMULATES = 1 << 1,    // Its result is also its last source.
+  GFX_CLAMPS = 1 << 2,         // May saturate.
+  GFX_TAKES_FACTOR = 1 << 3,   // A literal is its second source,
+  GFX_TAKES_TERM = 1 << 4,     // or its third.
+  GFX_WRITES_HALF = 1 << 5,    // Of its result, as op_sel says.
+  GFX_PICKS_FP8 = 1 << 6,      // In SDWA, it selects from its source only.
+  GFX_WRITES_SCALAR = 1 << 7,  // A vector instruction whose result is a scalar register.
   GFX_LOADS = 1 << 8,
   GFX_STORES = 1 << 9,
   GFX_TWO_ADDRESSES = 1 << 10,

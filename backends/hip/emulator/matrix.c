@@ -34,7 +34,8 @@ static void add_products(gfx_format format, const double *products, uint32_t *su
 
 static bool multiply(gfx_wave *wave, const gfx_instruction *instruction) {
   if (gfx_sgpr_pair(wave, GFX_EXEC) != UINT64_MAX) {
-    return irg_fail(wave->error, "some lanes are inactive, and the matrix cores would not skip them");
+    return irg_fail(wave->error,
+                    "some lanes are inactive, and the matrix cores would not skip them");
   }
   double a[MOST_DEPTH][SIDE], b[MOST_DEPTH][SIDE];
   unpack(wave, instruction, 0, a);
@@ -65,10 +66,10 @@ static bool multiply(gfx_wave *wave, const gfx_instruction *instruction) {
   return true;
 }
 
-#define ROW(number, name, lane_bytes, A, B)                                                  \
-  {                                                                                          \
+#define ROW(number, name, lane_bytes, A, B)                                                    \
+  {                                                                                            \
     name, GFX_VOP3P, number, .traits = GFX_MATRIX, .bytes = (lane_bytes), .execute = multiply, \
-                             .formats = {GFX_##A, GFX_##B},                                  \
+                             .formats = {GFX_##A, GFX_##B},                                    \
   }
 
 const gfx_opcode gfx_matrix_opcodes[] = {

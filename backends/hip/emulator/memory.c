@@ -28,7 +28,8 @@ static void explain_stray_access(const gfx_wave *wave, uint64_t address, int byt
   irg_error_set(wave->error, IRG_ERROR_INVALID,
                 "out of bounds: it %s %d bytes at offset %" PRId64 " of %s %zu bytes",
                 writes ? "writes" : "reads", bytes, (int64_t)(address - (uintptr_t)nearest->start),
-                nearest == dispatch->ranges ? "read-only arguments of" : "a buffer of", nearest->size);
+                nearest == dispatch->ranges ? "read-only arguments of" : "a buffer of",
+                nearest->size);
 }
 
 static char *reach(const gfx_wave *wave, uint64_t address, int bytes, bool writes) {
@@ -94,7 +95,8 @@ static bool touch_lds(gfx_wave *wave, uint32_t word, bool writes) {
   if (writes) {
     history->written_at = now;
     history->writer = self;
-    return !(history->readers & ~self) || refuse_race(wave, word, history->readers & ~self, "reads");
+    return !(history->readers & ~self) ||
+           refuse_race(wave, word, history->readers & ~self, "reads");
   }
   history->read_at = now;
   history->readers |= self;
@@ -107,8 +109,8 @@ static bool move_lds_lane(gfx_wave *wave, const gfx_opcode *opcode, const gfx_op
                           int first, int lane, uint32_t address) {
   uint32_t size = wave->group->dispatch->kernel->lds_bytes;
   if ((uint64_t)address + opcode->bytes > size) {
-    return irg_fail(wave->error, "out of bounds: %d bytes at 0x%x of %u bytes of LDS", opcode->bytes,
-                    address, size);
+    return irg_fail(wave->error, "out of bounds: %d bytes at 0x%x of %u bytes of LDS",
+                    opcode->bytes, address, size);
   }
   if (address % opcode->bytes) return irg_fail(wave->error, "LDS at 0x%x is misaligned", address);
   bool writes = opcode->traits & GFX_STORES;

@@ -100,8 +100,8 @@ static gfx_kernel describe(const descriptor *given) {
 }
 
 // Adds the kernel whose descriptor this symbol is. Its code is the function at its entry.
-static bool add_kernel(gfx_object *object, irg_view image, irg_view symbols, const Elf64_Sym *symbol,
-                       irg_view names) {
+static bool add_kernel(gfx_object *object, irg_view image, irg_view symbols,
+                       const Elf64_Sym *symbol, irg_view names) {
   irg_view bytes;
   descriptor given;
   IRG_TRY(read_symbol(image, symbol, &bytes) && copy_out(bytes, 0, &given, sizeof given));
@@ -195,14 +195,16 @@ static bool resolve_branches(gfx_kernel *kernel, irg_error *error) {
     int64_t address = (int64_t)all[i].address + all[i].size + 4 * all[i].immediate;
     const gfx_instruction *target =
         bsearch(&address, all, kernel->instructions.count, sizeof *all, compare_address);
-    if (!target) return irg_fail(error, "the branch at 0x%x leads to no instruction", all[i].address);
+    if (!target)
+      return irg_fail(error, "the branch at 0x%x leads to no instruction", all[i].address);
     kernel->branch_targets[i] = (int32_t)(target - all);
   }
   return true;
 }
 
 static bool decode_all(gfx_kernel *kernel, irg_error *error) {
-  if (kernel->unknown_feature) return irg_fail(error, "the emulator lacks %s", kernel->unknown_feature);
+  if (kernel->unknown_feature)
+    return irg_fail(error, "the emulator lacks %s", kernel->unknown_feature);
   if (kernel->lds_bytes > GFX_LDS_BYTES) {
     return irg_fail(error, "it needs %u bytes of LDS, of %d", kernel->lds_bytes, GFX_LDS_BYTES);
   }

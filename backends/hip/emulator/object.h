@@ -14,9 +14,9 @@ typedef struct {
 
   // From its descriptor.
   uint32_t lds_bytes, scratch_bytes, argument_bytes, vgpr_count;
-  bool takes_arguments;        // Their address is then in s[0:1].
-  bool takes_group_index[3];   // Each in the next scalar register.
-  const char *unknown_feature; // The first that it asks for and the emulator lacks, or NULL.
+  bool takes_arguments;         // Their address is then in s[0:1].
+  bool takes_group_index[3];    // Each in the next scalar register.
+  const char *unknown_feature;  // The first that it asks for and the emulator lacks, or NULL.
 
   // Empty until it is decoded.
   IRG_VECTOR(gfx_instruction) instructions;

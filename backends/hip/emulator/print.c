@@ -57,10 +57,12 @@ static void print_operands(const gfx_instruction *instruction, irg_text *text) {
 
 static void print_number(const gfx_instruction *instruction, irg_text *text) {
   int32_t number = instruction->immediate;
-  if (instruction->opcode->traits & GFX_TAKES_NUMBER) irg_text_format(text, " %u", (uint16_t)number);
+  if (instruction->opcode->traits & GFX_TAKES_NUMBER)
+    irg_text_format(text, " %u", (uint16_t)number);
   if (!(instruction->opcode->traits & GFX_WAITS)) return;
   if (gfx_vmcnt(number) < GFX_MOST_VMCNT) irg_text_format(text, " vmcnt(%d)", gfx_vmcnt(number));
-  if (gfx_expcnt(number) < GFX_MOST_EXPCNT) irg_text_format(text, " expcnt(%d)", gfx_expcnt(number));
+  if (gfx_expcnt(number) < GFX_MOST_EXPCNT)
+    irg_text_format(text, " expcnt(%d)", gfx_expcnt(number));
   if (gfx_lgkmcnt(number) < GFX_MOST_LGKMCNT) {
     irg_text_format(text, " lgkmcnt(%d)", gfx_lgkmcnt(number));
   }

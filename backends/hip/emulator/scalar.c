@@ -104,8 +104,13 @@ static bool execute(gfx_wave *wave, const gfx_instruction *instruction) {
   return true;
 }
 
-#define ROW(family, number, name, R, A, B, value)                   \
-  {#name, GFX_##family, number, GFX_##R, {GFX_##A, GFX_##B}, .execute = execute, \
+#define ROW(family, number, name, R, A, B, value) \
+  {#name,                                         \
+   GFX_##family,                                  \
+   number,                                        \
+   GFX_##R,                                       \
+   {GFX_##A, GFX_##B},                            \
+   .execute = execute,                            \
    .compute_scalars = name},
 
 const gfx_opcode gfx_scalar_opcodes[] = {OPCODES(ROW){0}};

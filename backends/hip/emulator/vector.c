@@ -5,8 +5,12 @@
 #include "backends/hip/emulator/lanes.h"
 
 // These two pass over a NaN, and put -0 below +0.
-static double least(double a, double b) { return isnan(b) || a < b || (a == b && signbit(a)) ? a : b; }
-static double most(double a, double b) { return isnan(b) || a > b || (a == b && signbit(b)) ? a : b; }
+static double least(double a, double b) {
+  return isnan(b) || a < b || (a == b && signbit(a)) ? a : b;
+}
+static double most(double a, double b) {
+  return isnan(b) || a > b || (a == b && signbit(b)) ? a : b;
+}
 
 static int64_t saturate(double value, double low, double high) {
   return isnan(value) ? 0 : (int64_t)IRG_CLAMP(value, low, high);
@@ -18,9 +22,11 @@ static int64_t i24(uint32_t bits) { return gfx_signed_bit_field((int32_t)bits, 0
 // The card's f32 approximations take subnormals for zeros, and give none.
 static float flush(float value) { return fabsf(value) < FLT_MIN ? copysignf(0, value) : value; }
 
-// Its f64 approximations are only as good as an f32, and code must not count on more.
+// Its f64 approximations are only as good as an f32, and code must not count on more. The last bit
+// stays: without it Newton's method misses the reciprocal of a mantissa of all ones, and the
+// division that is built on these would not round correctly, as AMD specifies it to.
 static double coarse(double value) {
-  return isnormal(value) ? gfx_double_of(gfx_double_bits(value) >> 29 << 29) : value;
+  return isnormal(value) ? gfx_double_of(gfx_double_bits(value) & ~UINT64_C(0x1FFFFFFE)) : value;
 }
 
 static int exponent_of(double value) {
@@ -47,7 +53,8 @@ static uint64_t widen_pair(gfx_format format, uint32_t codes) {
 static uint32_t narrow_pair(const gfx_lanes *lanes, gfx_format format, float a, float b,
                             uint32_t before) {
   uint32_t pair = gfx_narrow(format, a) | gfx_narrow(format, b) << 8;
-  return lanes->instruction->selects[0] ? (before & 0xFFFF) | pair << 16 : (before & ~0xFFFFU) | pair;
+  return lanes->instruction->selects[0] ? (before & 0xFFFF) | pair << 16
+                                        : (before & ~0xFFFFU) | pair;
 }
 
 // A division is three instructions around Newton's method. The first scales `value`, which is one
@@ -75,8 +82,7 @@ static double fix_division(double quotient, double divisor, double dividend) {
 }
 
 #define CARRY(wide) (lanes->carry[lane] = (uint64_t)(wide) >> 32 != 0, (wide))
-#define CLAMP(wide) \
-  (lanes->instruction->clamps ? IRG_CLAMP(wide, 0, (int64_t)UINT32_MAX) : (wide))
+#define CLAMP(wide) (lanes->instruction->clamps ? IRG_CLAMP(wide, 0, (int64_t)UINT32_MAX) : (wide))
 
 // clang-format off
 // Family, number, name, traits, the types of the result and of `a`, `b` and `c`, and the result.
@@ -201,26 +207,34 @@ static double fix_division(double quotient, double divisor, double dividend) {
 
 #define OPCODES(X) MOVES(X) BITS(X) INTEGERS(X) SINGLES(X) DOUBLES(X) CONVERSIONS(X)
 
-#define BITS_OF(value) \
-  _Generic(value, float : gfx_float_bits((float)(value)), double : gfx_double_bits((double)(value)), default : (uint64_t)(value))
+#define BITS_OF(value)                                 \
+  _Generic(value, float                                \
+           : gfx_float_bits((float)(value)), double    \
+           : gfx_double_bits((double)(value)), default \
+           : (uint64_t)(value))
 
-#define DEFINE(family, number, name, traits, R, A, B, C, value)        \
-  static void name(gfx_lanes *lanes) {                                 \
-    for (int lane = 0; lane < GFX_LANES; lane++) {                     \
-      gfx_c_##A a = GFX_GET_##A(0);                                    \
-      gfx_c_##B b = GFX_GET_##B(1);                                    \
-      gfx_c_##C c = GFX_GET_##C(2);                                    \
-      (void)b, (void)c;                                                \
-      gfx_c_##R result = (gfx_c_##R)(value);                           \
-      uint64_t bits = BITS_OF(result);                                 \
-      lanes->result[0][lane] = (uint32_t)bits;                         \
+#define DEFINE(family, number, name, traits, R, A, B, C, value)                \
+  static void name(gfx_lanes *lanes) {                                         \
+    for (int lane = 0; lane < GFX_LANES; lane++) {                             \
+      gfx_c_##A a = GFX_GET_##A(0);                                            \
+      gfx_c_##B b = GFX_GET_##B(1);                                            \
+      gfx_c_##C c = GFX_GET_##C(2);                                            \
+      (void)b, (void)c;                                                        \
+      gfx_c_##R result = (gfx_c_##R)(value);                                   \
+      uint64_t bits = BITS_OF(result);                                         \
+      lanes->result[0][lane] = (uint32_t)bits;                                 \
       if (GFX_##R >= GFX_U64) lanes->result[1][lane] = (uint32_t)(bits >> 32); \
-    }                                                                  \
+    }                                                                          \
   }
 OPCODES(DEFINE)
 
-#define ROW(family, number, name, traits, R, A, B, C, value)                     \
-  {#name, GFX_##family, number, GFX_##R, {GFX_##A, GFX_##B, GFX_##C}, traits,    \
+#define ROW(family, number, name, traits, R, A, B, C, value)                      \
+  {#name,                                                                         \
+   GFX_##family,                                                                  \
+   number,                                                                        \
+   GFX_##R,                                                                       \
+   {GFX_##A, GFX_##B, GFX_##C},                                                   \
+   traits,                                                                        \
    .execute = GFX_##family == GFX_VOP3P ? gfx_execute_packed : gfx_execute_lanes, \
    .compute_lanes = name},
 

@@ -25,13 +25,15 @@ static bool choose_card(hip_device *device, int index, irg_error *error) {
   if (knows_version && version < HIP_LEAST_VERSION) {
     return irg_fail(error, "the runtime is HIP %d.%d, and gfx942 needs 6.0 or later", major, minor);
   }
-  if (started == hipErrorNoDevice || device->runtime.hipGetDeviceCount(&count) == hipErrorNoDevice) {
+  if (started == hipErrorNoDevice ||
+      device->runtime.hipGetDeviceCount(&count) == hipErrorNoDevice) {
     return irg_fail(error,
                     "no device: the HIP runtime loaded, and finds no AMD GPU (is /dev/kfd there, "
                     "and open to you?); hip:device=emulator needs none");
   }
   IRG_TRY(check(device, started, "hipInit", error) && CALL(hipGetDeviceCount, &count));
-  if (index >= count) return irg_fail(error, "no device %d: the HIP runtime finds %d", index, count);
+  if (index >= count)
+    return irg_fail(error, "no device %d: the HIP runtime finds %d", index, count);
 
   hipDeviceProp_t properties = {0};
   IRG_TRY(CALL(hipGetDeviceProperties, &properties, index));
@@ -61,7 +63,8 @@ bool hip_device_open(hip_device *device, int index, irg_error *error) {
 // Whatever was asked for has been delivered by now, so a failure to clean up has nobody to tell.
 void hip_device_close(hip_device *device) {
   const hip_runtime *runtime = &device->runtime;
-  for (int i = 0; i < device->modules.count; i++) runtime->hipModuleUnload(device->modules.items[i]);
+  for (int i = 0; i < device->modules.count; i++)
+    runtime->hipModuleUnload(device->modules.items[i]);
   if (device->start) runtime->hipEventDestroy(device->start);
   if (device->stop) runtime->hipEventDestroy(device->stop);
   if (device->stream) runtime->hipStreamDestroy(device->stream);

@@ -12,13 +12,19 @@ static const char *const NAMES[] = {"libamdhip64.so.7", "libamdhip64.so.6"};
 
 static void *open_library(const char *path) { return dlopen(path, RTLD_NOW | RTLD_LOCAL); }
 
+static bool explain_failure(irg_error *error) {
+  const char *cause = dlerror();
+  return irg_fail(error, "the HIP runtime does not load: %s%s", cause,
+                  strstr(cause, "libstdc++") ? "; name its own libstdc++.so.6 in LD_PRELOAD" : "");
+}
+
 // A library that is there and does not load is worth a message of its own.
 static bool search_folder(const char *root, void **out_library, irg_error *error) {
   bool ok = true;
   for (int i = 0; ok && !*out_library && i < IRG_COUNT_OF(NAMES); i++) {
     char *path = irg_format("%s/lib/%s", root, NAMES[i]);
     if (irg_path_exists(path) && !(*out_library = open_library(path))) {
-      ok = irg_fail(error, "the HIP runtime does not load: %s", dlerror());
+      ok = explain_failure(error);
     }
     free(path);
   }
@@ -53,7 +59,7 @@ bool hip_runtime_load(const char *path, hip_runtime *out_runtime, irg_error *err
   if (!path) {
     IRG_TRY(search(&library, error));
   } else if (!(library = open_library(path))) {
-    return irg_fail(error, "the HIP runtime does not load: %s", dlerror());
+    return explain_failure(error);
   }
   return true HIP_FUNCTIONS(FIND);
 }

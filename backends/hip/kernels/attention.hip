@@ -16,17 +16,17 @@ constexpr float WEIGHT_EXPONENT = 7;
 using block = vector<float, BLOCK_REGISTERS>;
 using pair = vector<float, 2>;
 
-#define DEFINE_FORMAT(name, suffix)                                                   \
-  struct name : name##_##name##_core {                                                \
-    static DEVICE uint32_t encode(float a, float b, float c, float d) {               \
-      int low = __builtin_amdgcn_cvt_pk_##suffix##_f32(a, b, 0, false);               \
-      return __builtin_amdgcn_cvt_pk_##suffix##_f32(c, d, low, true);                 \
-    }                                                                                 \
-    static DEVICE vector<float, 4> decode(uint32_t codes) {                           \
-      pair low = __builtin_amdgcn_cvt_pk_f32_##suffix(codes, false);                  \
-      pair high = __builtin_amdgcn_cvt_pk_f32_##suffix(codes, true);                  \
-      return {low[0], low[1], high[0], high[1]};                                      \
-    }                                                                                 \
+#define DEFINE_FORMAT(name, suffix)                                     \
+  struct name : name##_##name##_core {                                  \
+    static DEVICE uint32_t encode(float a, float b, float c, float d) { \
+      int low = __builtin_amdgcn_cvt_pk_##suffix##_f32(a, b, 0, false); \
+      return __builtin_amdgcn_cvt_pk_##suffix##_f32(c, d, low, true);   \
+    }                                                                   \
+    static DEVICE vector<float, 4> decode(uint32_t codes) {             \
+      pair low = __builtin_amdgcn_cvt_pk_f32_##suffix(codes, false);    \
+      pair high = __builtin_amdgcn_cvt_pk_f32_##suffix(codes, true);    \
+      return {low[0], low[1], high[0], high[1]};                        \
+    }                                                                   \
   }
 
 DEFINE_FORMAT(e4m3, fp8);
@@ -128,7 +128,8 @@ DEVICE void attention(const hip_attention_arguments &arguments) {
   float scale = load<float>(arguments.scale);
 
   uint32_t lane = thread_index() % WAVE, half = lane / BLOCK;
-  uint32_t wanted = group_index() % tiles * HIP_QUERY_TILE + thread_index() / WAVE * BLOCK + lane % BLOCK;
+  uint32_t wanted =
+      group_index() % tiles * HIP_QUERY_TILE + thread_index() / WAVE * BLOCK + lane % BLOCK;
   uint32_t query = least(wanted, arguments.query_count - 1);
   chunk query_chunks[HEAD / STEP_BYTES];
   UNROLL for (uint32_t step = 0; step < HEAD / STEP_BYTES; step++) {
@@ -195,10 +196,10 @@ DEVICE void attention(const hip_attention_arguments &arguments) {
   }
 }
 
-#define DEFINE_ATTENTION(format, head)                                           \
+#define DEFINE_ATTENTION(format, head)                                             \
   KERNEL __attribute__((amdgpu_waves_per_eu(2))) void attention_##format##_##head( \
-      hip_attention_arguments arguments) {                                       \
-    attention<format, head>(arguments);                                          \
+      hip_attention_arguments arguments) {                                         \
+    attention<format, head>(arguments);                                            \
   }
 
 DEFINE_ATTENTION(e4m3, 64)

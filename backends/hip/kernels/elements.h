@@ -88,9 +88,12 @@ DEVICE several<uint64_t, N> encode_integers(const hip_operand &to,
 template <int N>
 DEVICE several<float, N> decode_floats(uint32_t format, const several<uint64_t, N> &codes) {
   switch (format) {
-    case HIP_E4M3: return each([](int code) { return __builtin_amdgcn_cvt_f32_fp8(code, 0); }, codes);
-    case HIP_E5M2: return each([](int code) { return __builtin_amdgcn_cvt_f32_bf8(code, 0); }, codes);
-    case HIP_F16: return each([](uint16_t code) -> float { return bits_as<_Float16>(code); }, codes);
+    case HIP_E4M3:
+      return each([](int code) { return __builtin_amdgcn_cvt_f32_fp8(code, 0); }, codes);
+    case HIP_E5M2:
+      return each([](int code) { return __builtin_amdgcn_cvt_f32_bf8(code, 0); }, codes);
+    case HIP_F16:
+      return each([](uint16_t code) -> float { return bits_as<_Float16>(code); }, codes);
     case HIP_BF16: return each([](uint32_t code) { return bits_as<float>(code << 16); }, codes);
     default: return each([](uint32_t code) { return bits_as<float>(code); }, codes);
   }
@@ -98,7 +101,8 @@ DEVICE several<float, N> decode_floats(uint32_t format, const several<uint64_t, 
 
 template <int N>
 DEVICE several<double, N> decode_reals(const hip_operand &from, const several<uint64_t, N> &codes) {
-  if (from.format == HIP_F64) return each([](uint64_t code) { return bits_as<double>(code); }, codes);
+  if (from.format == HIP_F64)
+    return each([](uint64_t code) { return bits_as<double>(code); }, codes);
   return each([](float value) -> double { return value; }, decode_floats(from.format, codes));
 }
 
@@ -120,11 +124,13 @@ template <int N>
 DEVICE several<uint32_t, N> encode_narrow(uint32_t format, const several<float, N> &values) {
   switch (format) {
     case HIP_E4M3:
-      return each([](float x) -> uint32_t { return __builtin_amdgcn_cvt_pk_fp8_f32(x, x, 0, false); },
-                  values);
+      return each(
+          [](float x) -> uint32_t { return __builtin_amdgcn_cvt_pk_fp8_f32(x, x, 0, false); },
+          values);
     case HIP_E5M2:
-      return each([](float x) -> uint32_t { return __builtin_amdgcn_cvt_pk_bf8_f32(x, x, 0, false); },
-                  values);
+      return each(
+          [](float x) -> uint32_t { return __builtin_amdgcn_cvt_pk_bf8_f32(x, x, 0, false); },
+          values);
     case HIP_F16:
       return each([](float x) -> uint32_t { return bits_as<uint16_t>(_Float16(x)); }, values);
     default: return each([](float x) { return encode_bf16(x); }, values);

@@ -69,7 +69,8 @@ DEVICE double hyperbolic_tangent(double x) {
 // sin(x + quarters * pi / 2). An f32 times a piece of 2 / pi is exact, so whole turns drop out of
 // even the largest arguments without error.
 DEVICE double sine(double x, double quarters) {
-  constexpr double PIECES[] = {0xA2F9836p-28, 0xE4E4415p-56, 0x29FC275p-84, 0x7D1F534p-112, 0xDDC0DB6p-140, 0x295993Cp-168, 0x439041Fp-196};
+  constexpr double PIECES[] = {0xA2F9836p-28,  0xE4E4415p-56,  0x29FC275p-84, 0x7D1F534p-112,
+                               0xDDC0DB6p-140, 0x295993Cp-168, 0x439041Fp-196};
   double rest = 0;
   UNROLL for (double piece : PIECES) {
     double product = x * piece;
@@ -90,9 +91,8 @@ DEVICE double sine(double x, double quarters) {
 DEVICE double power(double x, double y) {
   bool is_whole = __builtin_rint(y) == y, is_odd = is_whole && __builtin_rint(y / 2) != y / 2;
   double size = __builtin_fabs(x);
-  double result = y == 0 || (size == 1 && is_whole) || x == 1
-                      ? 1
-                      : exponentiate(y * logarithm(size)).value;
+  double result =
+      y == 0 || (size == 1 && is_whole) || x == 1 ? 1 : exponentiate(y * logarithm(size)).value;
   if (x < 0 && x > -INFINITE && !is_whole) return NOT_A_NUMBER;
   return is_odd ? __builtin_copysign(result, x) : result;
 }

@@ -13,7 +13,8 @@ DEVICE void store_block(const hip_gemm_arguments &arguments, uint64_t output, ui
   if (column >= arguments.columns) return;
   UNROLL for (uint32_t r = 0; r < BLOCK_REGISTERS; r++) {
     uint32_t row = first_row + block_row(lane, r);
-    if (row < arguments.rows) store(output + 4 * uint64_t(row * arguments.columns + column), block[r]);
+    if (row < arguments.rows)
+      store(output + 4 * uint64_t(row * arguments.columns + column), block[r]);
   }
 }
 
@@ -62,9 +63,10 @@ DEVICE void gemm(const hip_gemm_arguments &arguments) {
   }
 }
 
-#define DEFINE_GEMM(formats)                                                                     \
-  KERNEL __attribute__((amdgpu_waves_per_eu(2))) void gemm_##formats(hip_gemm_arguments arguments) { \
-    gemm<formats##_core>(arguments);                                                             \
+#define DEFINE_GEMM(formats)                                                                      \
+  KERNEL                                                                                          \
+      __attribute__((amdgpu_waves_per_eu(2))) void gemm_##formats(hip_gemm_arguments arguments) { \
+    gemm<formats##_core>(arguments);                                                              \
   }
 
 DEFINE_GEMM(e4m3_e4m3)

@@ -75,16 +75,18 @@ DEVICE uint64_t to_integer(double value, const hip_operand &to) {
 DEVICE double to_real(uint64_t value, bool is_signed, bool is_final) {
   bool is_negative = is_signed && int64_t(value) < 0;
   uint64_t magnitude = is_negative ? -value : value;
-  if (!is_final && magnitude >> 53) magnitude = (magnitude | ((magnitude & 0x7FF) + 0x7FF)) & ~0x7FFul;
+  if (!is_final && magnitude >> 53)
+    magnitude = (magnitude | ((magnitude & 0x7FF) + 0x7FF)) & ~0x7FFul;
   return is_negative ? -double(magnitude) : double(magnitude);
 }
 
 KERNEL void convert(hip_map_arguments arguments) {
   map(arguments, [&](const share &mine) {
     const hip_operand &from = arguments.inputs[0], &to = arguments.output;
-    codes given = arguments.operation == HIP_IOTA
-                      ? each([](uint32_t offset) -> uint64_t { return offset; }, mine.offsets_in(from))
-                      : mine.read(0);
+    codes given =
+        arguments.operation == HIP_IOTA
+            ? each([](uint32_t offset) -> uint64_t { return offset; }, mine.offsets_in(from))
+            : mine.read(0);
     reals values;
     if (is_real(from)) {
       values = decode_reals(from, given);
@@ -113,7 +115,7 @@ DEVICE reals compute_reals(const hip_map_arguments &arguments, const reals &a, c
   switch (arguments.operation) {
     case HIP_ADD: return EACH(double, x + y);
     case HIP_SUBTRACT: return EACH(double, x - y);
-    case HIP_MULTIPLY: return EACH(double, x * y);
+    case HIP_MULTIPLY: return EACH(double, x *y);
     case HIP_DIVIDE: return EACH(double, x / y);
     case HIP_MAXIMUM: return EACH(double, maximum(x, y));
     case HIP_MINIMUM: return EACH(double, minimum(x, y));

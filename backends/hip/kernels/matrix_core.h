@@ -13,22 +13,24 @@ constexpr uint32_t STEP_BYTES = 2 * HIP_CHUNK_BYTES;  // The depth of one produc
 constexpr int BLOCK_REGISTERS = BLOCK * BLOCK / WAVE;
 
 // Lane l holds column l % 32 of the result, and its register r this row.
-DEVICE uint32_t block_row(uint32_t lane, uint32_t r) { return 8 * (r / 4) + 4 * (lane / BLOCK) + r % 4; }
+DEVICE uint32_t block_row(uint32_t lane, uint32_t r) {
+  return 8 * (r / 4) + 4 * (lane / BLOCK) + r % 4;
+}
 
 // `Part` is as much of a chunk as one instruction takes.
-#define DEFINE_CORE(name, Sum, Part, instruction)                                              \
-  struct name {                                                                                \
-    using block = vector<Sum, BLOCK_REGISTERS>;                                                \
-    static DEVICE block multiply_add(chunk a, chunk b, block sum) {                            \
-      struct parts {                                                                           \
-        Part at[sizeof(chunk) / sizeof(Part)];                                                 \
-      };                                                                                       \
-      parts left = bits_as<parts>(a), right = bits_as<parts>(b);                               \
-      UNROLL for (unsigned i = 0; i < sizeof(chunk) / sizeof(Part); i++) {                     \
-        sum = __builtin_amdgcn_mfma_##instruction(left.at[i], right.at[i], sum, 0, 0, 0);      \
-      }                                                                                        \
-      return sum;                                                                              \
-    }                                                                                          \
+#define DEFINE_CORE(name, Sum, Part, instruction)                                         \
+  struct name {                                                                           \
+    using block = vector<Sum, BLOCK_REGISTERS>;                                           \
+    static DEVICE block multiply_add(chunk a, chunk b, block sum) {                       \
+      struct parts {                                                                      \
+        Part at[sizeof(chunk) / sizeof(Part)];                                            \
+      };                                                                                  \
+      parts left = bits_as<parts>(a), right = bits_as<parts>(b);                          \
+      UNROLL for (unsigned i = 0; i < sizeof(chunk) / sizeof(Part); i++) {                \
+        sum = __builtin_amdgcn_mfma_##instruction(left.at[i], right.at[i], sum, 0, 0, 0); \
+      }                                                                                   \
+      return sum;                                                                         \
+    }                                                                                     \
   }
 
 using four_f16 = vector<_Float16, 4>;

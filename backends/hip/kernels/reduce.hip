@@ -95,7 +95,8 @@ DEVICE void reduce(const hip_reduce_arguments &arguments) {
     total = Domain::fold(arguments, Domain::decode(arguments.initial, initial).at[0], total);
   }
   int32_t place = output * arguments.output.strides[0] + segment;
-  store_codes(arguments.output, several<int32_t, 1>{place}, Domain::encode(arguments.output, total));
+  store_codes(arguments.output, several<int32_t, 1>{place},
+              Domain::encode(arguments.output, total));
 }
 
 KERNEL void reduce_real(hip_reduce_arguments arguments) { reduce<real_domain>(arguments); }

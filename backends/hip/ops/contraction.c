@@ -63,7 +63,8 @@ void hip_lower_dot(const hip_op *op) {
   hip_view sums = hip_matmul(op->plan, a, b);
   irg_kind kind = sums.element == IRG_I32 ? IRG_KIND_INTEGER : IRG_KIND_FLOAT;
   if (!irg_element_is(type->element, kind) || irg_element_bytes(type->element) > 4) {
-    hip_refuse(op->plan, "from %s to %s", irg_element_name(a.element), irg_element_name(type->element));
+    hip_refuse(op->plan, "from %s to %s", irg_element_name(a.element),
+               irg_element_name(type->element));
   }
   *op->results = hip_convert(op->plan, hip_reshape(op->plan, sums, &type->shape), type->element);
 }

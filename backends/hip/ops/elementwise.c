@@ -70,11 +70,15 @@ bool hip_lower_elementwise(const hip_op *op) {
   hip_operation operation;
   switch (op->source->opcode) {
     case IRG_OP_COMPARE: *op->results = compare(op); break;
-    case IRG_OP_CONVERT: *op->results = hip_convert(plan, operands[0], op->result_types->element); break;
-    case IRG_OP_SQUARE: *op->results = hip_binary(plan, HIP_MULTIPLY, operands[0], operands[0]); break;
+    case IRG_OP_CONVERT:
+      *op->results = hip_convert(plan, operands[0], op->result_types->element);
+      break;
+    case IRG_OP_SQUARE:
+      *op->results = hip_binary(plan, HIP_MULTIPLY, operands[0], operands[0]);
+      break;
     case IRG_OP_CLAMP:
-      *op->results = hip_binary(plan, HIP_MINIMUM,
-                                hip_binary(plan, HIP_MAXIMUM, operands[1], operands[0]), operands[2]);
+      *op->results = hip_binary(
+          plan, HIP_MINIMUM, hip_binary(plan, HIP_MAXIMUM, operands[1], operands[0]), operands[2]);
       break;
     default:
       IRG_TRY(hip_find_operation(op->source->opcode, &operation));

@@ -18,7 +18,8 @@ static void dispatch(const hip_op *op) {
 static irg_tensor *read_sizes(hip_plan *plan, hip_view sizes) {
   if (!sizes.buffer->is_constant) hip_refuse(plan, "with sizes that depend on data");
   sizes = hip_dense(plan, sizes);
-  irg_tensor *tensor = plan->failed ? NULL : irg_tensor_new(sizes.element, &sizes.shape, plan->error);
+  irg_tensor *tensor =
+      plan->failed ? NULL : irg_tensor_new(sizes.element, &sizes.shape, plan->error);
   plan->failed = !tensor || !hip_download(plan->device, &sizes, tensor->data, plan->error);
   return tensor;
 }
@@ -35,8 +36,9 @@ static void specialize(hip_op *op, irg_op *out_source, irg_type *out_types) {
     operands[i] = i < first_size ? irg_tensor_borrow(view->element, &view->shape, NULL)
                                  : read_sizes(plan, *view);
   }
-  plan->failed = plan->failed || !irg_op_specialize(op->scope->function, source, operands,
-                                                    &plan->arena, out_source, out_types, plan->error);
+  plan->failed =
+      plan->failed || !irg_op_specialize(op->scope->function, source, operands, &plan->arena,
+                                         out_source, out_types, plan->error);
   irg_tensors_free(operands, source->operand_count);
   op->source = out_source;
 }
@@ -75,7 +77,8 @@ void hip_lower_scalar_region(const hip_scope *scope, const irg_region *region) {
   irg_location location = plan->location;
   for (int i = 0; i < region->op_count && !plan->failed; i++) {
     const irg_op *op = &region->ops[i];
-    bool is_plain = irg_opcode_has(op->opcode, IRG_TRAIT_ELEMENTWISE) || op->opcode == IRG_OP_CONSTANT;
+    bool is_plain =
+        irg_opcode_has(op->opcode, IRG_TRAIT_ELEMENTWISE) || op->opcode == IRG_OP_CONSTANT;
     if (is_plain && scope->function->types[op->first_result]->shape.rank == 0) {
       lower_op(scope, op);
     } else {

@@ -101,7 +101,8 @@ bool hip_lower_movement(const hip_op *op) {
     case IRG_OP_REVERSE: *result = reverse(op); break;
     case IRG_OP_SLICE: *result = slice(op); break;
     case IRG_OP_BROADCAST_IN_DIM:
-      *result = hip_view_broadcast(op->operands, &type->shape, list_of(op, IRG_ATTR_BROADCAST_DIMENSIONS));
+      *result = hip_view_broadcast(op->operands, &type->shape,
+                                   list_of(op, IRG_ATTR_BROADCAST_DIMENSIONS));
       break;
     case IRG_OP_IOTA:
       *result = hip_iota(op->plan, type->element, &type->shape,

@@ -47,7 +47,8 @@ static hip_view as_output(const hip_op *op, int operand, hip_view view, const ne
 
 void hip_lower_generic(const hip_op *op) {
   const irg_op *source = op->source;
-  int loop_count = irg_op_loop_count(source), first_output = source->operand_count - source->result_count;
+  int loop_count = irg_op_loop_count(source),
+      first_output = source->operand_count - source->result_count;
   for (int i = first_output; i < source->operand_count; i++) {
     if (!irg_affine_is_projection(map_of(op, i)) || map_of(op, i).rank != loop_count) {
       hip_refuse(op->plan, "with a reduction, or an output map that is no permutation");
@@ -108,7 +109,8 @@ static hip_view score(const hip_op *op, const irg_attention *form,
   } else if (form->scales_last) {
     scores = hip_binary(plan, HIP_MULTIPLY, apply_region(op, form, scores), operands->scale);
   } else {
-    scores = hip_binary(plan, HIP_MULTIPLY, scores, times(plan, operands->scale, (float)form->unit));
+    scores =
+        hip_binary(plan, HIP_MULTIPLY, scores, times(plan, operands->scale, (float)form->unit));
     scores = times(plan, apply_region(op, form, scores), (float)(1 / form->unit));
   }
   if (!form->has_mask) return scores;
@@ -134,7 +136,8 @@ static hip_view attend_in_steps(const hip_op *op, const irg_attention *form,
       plan, HIP_EXP,
       hip_binary(plan, HIP_SUBTRACT, scores, hip_view_broadcast(&largest, &scores.shape, NULL)));
   hip_view totals = hip_reduce(plan, HIP_ADD, weights, last, NULL);
-  hip_view sums = hip_matmul(plan, weights, matrices(op, IRG_VALUE, form->batch, form->values, form->keys));
+  hip_view sums =
+      hip_matmul(plan, weights, matrices(op, IRG_VALUE, form->batch, form->values, form->keys));
   return hip_binary(plan, HIP_DIVIDE, sums, hip_view_broadcast(&totals, &sums.shape, NULL));
 }
 

@@ -60,9 +60,11 @@ static void emit_slices(hip_plan *plan, hip_map_arguments arguments, const hip_v
   const irg_shape *shape = &views->shape;
   int shortest = -1;
   for (int d = 0; d < shape->rank; d++) {
-    if (shape->dims[d] > 1 && (shortest < 0 || shape->dims[d] < shape->dims[shortest])) shortest = d;
+    if (shape->dims[d] > 1 && (shortest < 0 || shape->dims[d] < shape->dims[shortest]))
+      shortest = d;
   }
-  for (int64_t index = 0; shortest >= 0 && index < shape->dims[shortest] && !plan->failed; index++) {
+  for (int64_t index = 0; shortest >= 0 && index < shape->dims[shortest] && !plan->failed;
+       index++) {
     hip_view slices[HIP_MOST_VIEWS];
     for (uint32_t i = 0; i <= arguments.input_count; i++) {
       slices[i] = views[i];
@@ -88,7 +90,8 @@ static void emit_map(hip_plan *plan, hip_map_arguments arguments, const hip_view
   axes.sizes[0] = IRG_CEIL_DIV(axes.sizes[0], HIP_MAP_WIDTH);
   arguments.space = hip_space_of(&axes);
   hip_emit(plan, choose_kernel(plan, arguments.operation, views[1].element), views,
-           IRG_CEIL_DIV((int64_t)arguments.space.count, HIP_THREADS), 1, &arguments, sizeof arguments);
+           IRG_CEIL_DIV((int64_t)arguments.space.count, HIP_THREADS), 1, &arguments,
+           sizeof arguments);
 }
 
 hip_view hip_map(hip_plan *plan, hip_operation operation, unsigned relations, irg_element element,

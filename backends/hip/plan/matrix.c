@@ -39,7 +39,8 @@ static hip_matrices matrices_of(const hip_view *view, const hip_axes *batch, int
   int bytes = irg_element_bytes(view->element);
   hip_matrices matrices = {.address = hip_address(view),
                            .pitch = (uint64_t)(view->strides[batch_rank_of(view)] * bytes)};
-  for (int d = 0; d < batch->rank; d++) matrices.batch_strides[d] = batch->strides[index][d] * bytes;
+  for (int d = 0; d < batch->rank; d++)
+    matrices.batch_strides[d] = batch->strides[index][d] * bytes;
   return matrices;
 }
 
@@ -77,7 +78,8 @@ hip_view hip_matmul(hip_plan *plan, hip_view a, hip_view b) {
   }
   int bytes = irg_element_bytes(a.element), batch_rank = batch_rank_of(&a);
   if (columns_of(&a) > HIP_MOST_ELEMENTS / bytes) hip_refuse(plan, "on rows of 2 GiB or more");
-  hip_view packed[] = {pack(plan, a, HIP_CHUNK_BYTES / bytes), pack(plan, b, HIP_CHUNK_BYTES / bytes)};
+  hip_view packed[] = {pack(plan, a, HIP_CHUNK_BYTES / bytes),
+                       pack(plan, b, HIP_CHUNK_BYTES / bytes)};
   irg_shape shape = a.shape;
   shape.dims[batch_rank + 1] = rows_of(&b);
   hip_view output = hip_new(plan, a.element == IRG_I8 ? IRG_I32 : IRG_F32, &shape,
@@ -94,7 +96,8 @@ hip_view hip_matmul(hip_plan *plan, hip_view a, hip_view b) {
       .b = matrices_of(&packed[1], &batch, 1),
       .output = hip_address(&output),
   };
-  int64_t tiles = IRG_CEIL_DIV(rows_of(&a), HIP_GEMM_TILE) * IRG_CEIL_DIV(rows_of(&b), HIP_GEMM_TILE);
+  int64_t tiles =
+      IRG_CEIL_DIV(rows_of(&a), HIP_GEMM_TILE) * IRG_CEIL_DIV(rows_of(&b), HIP_GEMM_TILE);
   hip_emit(plan, find_gemm(a.element, b.element), &output, arguments.batch.count * tiles, 1,
            &arguments, sizeof arguments);
   return output;

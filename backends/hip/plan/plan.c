@@ -66,8 +66,9 @@ hip_view hip_new(hip_plan *plan, irg_element element, const irg_shape *shape, bo
 
 hip_view hip_upload(hip_plan *plan, irg_element element, const irg_shape *shape, const void *data) {
   hip_view view = hip_new(plan, element, shape, true);
-  plan->failed = plan->failed || !hip_device_copy(plan->device, view.buffer->address, data,
-                                                  view.buffer->size, hipMemcpyHostToDevice, plan->error);
+  plan->failed =
+      plan->failed || !hip_device_copy(plan->device, view.buffer->address, data, view.buffer->size,
+                                       hipMemcpyHostToDevice, plan->error);
   return view;
 }
 
@@ -75,10 +76,12 @@ hip_view hip_scalar(hip_plan *plan, irg_element element, const void *data) {
   return hip_upload(plan, element, &(irg_shape){0}, data);
 }
 
-bool hip_download(const hip_device *device, const hip_view *view, void *out_data, irg_error *error) {
+bool hip_download(const hip_device *device, const hip_view *view, void *out_data,
+                  irg_error *error) {
   int64_t count = irg_shape_count(&view->shape), bytes = irg_element_bytes(view->element);
-  return count == 0 || hip_device_copy(device, out_data, view->buffer->address + view->offset * bytes,
-                                       count * bytes, hipMemcpyDeviceToHost, error);
+  return count == 0 ||
+         hip_device_copy(device, out_data, view->buffer->address + view->offset * bytes,
+                         count * bytes, hipMemcpyDeviceToHost, error);
 }
 
 uint64_t hip_address(const hip_view *view) {

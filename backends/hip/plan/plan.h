@@ -44,7 +44,8 @@ hip_view hip_upload(hip_plan *plan, irg_element element, const irg_shape *shape,
 hip_view hip_scalar(hip_plan *plan, irg_element element, const void *data);
 
 // The view is dense.
-IRG_MUST_USE bool hip_download(const hip_device *device, const hip_view *view, void *out_data, irg_error *error);
+IRG_MUST_USE bool hip_download(const hip_device *device, const hip_view *view, void *out_data,
+                               irg_error *error);
 
 // Of the view's first element, on the device.
 uint64_t hip_address(const hip_view *view);

@@ -82,8 +82,8 @@ static hip_view fold(hip_plan *plan, hip_operation operation, hip_view input, in
   if (arguments.has_initial) arguments.initial = hip_operand_of(plan, initial, &row, 0, true);
 
   int64_t threads = (int64_t)arguments.outputs.count << arguments.group_shift;
-  hip_emit(plan, irg_element_is(element, IRG_KIND_FLOAT) ? "reduce_real" : "reduce_integer", &output,
-           IRG_CEIL_DIV(threads, HIP_THREADS), segments, &arguments, sizeof arguments);
+  hip_emit(plan, irg_element_is(element, IRG_KIND_FLOAT) ? "reduce_real" : "reduce_integer",
+           &output, IRG_CEIL_DIV(threads, HIP_THREADS), segments, &arguments, sizeof arguments);
   return segments > 1 ? fold(plan, operation, output, kept, initial, element) : output;
 }
 

@@ -82,7 +82,8 @@ hip_axes hip_merge_axes(const hip_view *views, int count, int first, int last) {
 static hip_axis axis_of(uint32_t size) {
   hip_axis axis = {.size = size};
   while (UINT64_C(1) << axis.shift < size) axis.shift++;
-  if (size > 0) axis.multiplier = (uint32_t)((((UINT64_C(1) << axis.shift) - size) << 32) / size + 1);
+  if (size > 0)
+    axis.multiplier = (uint32_t)((((UINT64_C(1) << axis.shift) - size) << 32) / size + 1);
   return axis;
 }
 
