@@ -54,6 +54,11 @@ func.func @matrix(%x0: tensor<67x131xf8E4M3FNUZ>) -> tensor<131x67xf8E4M3FNUZ> {
   return %r : tensor<131x67xf8E4M3FNUZ>
 }
 
+func.func @aligned_matrices(%x0: tensor<68x3x132xf16>) -> tensor<132x3x68xf16> {
+  %r = stablehlo.transpose %x0, dims = [2, 1, 0] : (tensor<68x3x132xf16>) -> tensor<132x3x68xf16>
+  return %r : tensor<132x3x68xf16>
+}
+
 func.func @whole_rows(%x0: tensor<5x7x12xbf16>) -> tensor<7x5x12xbf16> {
   %r = stablehlo.transpose %x0, dims = [1, 0, 2] : (tensor<5x7x12xbf16>) -> tensor<7x5x12xbf16>
   return %r : tensor<7x5x12xbf16>

@@ -45,7 +45,8 @@ static gfx_operand registers(decoder *self, uint32_t code, int words) {
   require(self,
           code >= GFX_FIRST_VGPR ? end <= GFX_OPERAND_COUNT : end <= GFX_SGPR_COUNT || is_special,
           "an unknown register");
-  require(self, words == 1 || code % 2 == 0, "misaligned registers");
+  uint32_t alignment = (uint32_t)IRG_MIN(words, code >= GFX_FIRST_VGPR ? 2 : 4);
+  require(self, code % alignment == 0, "misaligned registers");
   return (gfx_operand){.code = (uint16_t)code, .words = (uint8_t)words, .part = GFX_DWORD};
 }
 

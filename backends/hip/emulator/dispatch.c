@@ -78,11 +78,12 @@ static void start_wave(gfx_wave *wave, gfx_group *group, int index, const uint32
   for (int i = 0; i < 3; i++) {
     if (kernel->takes_group_index[i]) wave->sgprs[next_sgpr++] = group_index[i];
   }
-  uint32_t first = (uint32_t)index * GFX_LANES;
-  uint32_t lanes = IRG_MIN(dispatch->threads - first, GFX_LANES);
-  for (uint32_t lane = 0; lane < lanes; lane++) wave->vgprs[0][lane] = first + lane;
-  gfx_write_scalar(wave, &(gfx_operand){.code = GFX_EXEC, .words = 2},
-                   UINT64_MAX >> (GFX_LANES - lanes));
+  uint64_t active = 0;
+  for (uint32_t lane = 0; lane < GFX_LANES; lane++) {
+    wave->vgprs[0][lane] = (uint32_t)index * GFX_LANES + lane;
+    active |= (uint64_t)(wave->vgprs[0][lane] < dispatch->threads) << lane;
+  }
+  gfx_write_scalar(wave, &(gfx_operand){.code = GFX_EXEC, .words = 2}, active);
 }
 
 static bool run_group(gfx_group *group, gfx_wave *waves, const uint32_t *index,

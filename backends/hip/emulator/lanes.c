@@ -39,9 +39,11 @@ static void fetch(gfx_wave *wave, const gfx_operand *operand, gfx_type type,
     for (int lane = 0; lane < GFX_LANES; lane++) to[0][lane] = mask >> lane & 1;
     return;
   }
-  for (int word = 0; word < operand->words; word++) fetch_word(wave, operand, word, to[word]);
+  bool is_wide = operand->words == 2;
+  fetch_word(wave, operand, 0, to[0]);
+  if (is_wide) fetch_word(wave, operand, 1, to[1]);
   if (operand->part != GFX_DWORD) take_part(operand, to[0]);
-  change_signs(to[operand->words - 1], operand->is_absolute, operand->negates);
+  change_signs(to[is_wide], operand->is_absolute, operand->negates);
 }
 
 // Inactive lanes get zeros.

@@ -37,7 +37,7 @@ static bool multiply(gfx_wave *wave, const gfx_instruction *instruction) {
     return irg_fail(wave->error,
                     "some lanes are inactive, and the matrix cores would not skip them");
   }
-  double a[MOST_DEPTH][SIDE], b[MOST_DEPTH][SIDE];
+  double a[MOST_DEPTH][SIDE] = {0}, b[MOST_DEPTH][SIDE] = {0};
   unpack(wave, instruction, 0, a);
   int depth = unpack(wave, instruction, 1, b);
   gfx_format format = instruction->opcode->formats[0];

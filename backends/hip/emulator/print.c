@@ -38,6 +38,16 @@ static void print_value(const gfx_instruction *instruction, const gfx_operand *o
   }
 }
 
+static void print_operand(const gfx_instruction *instruction, const gfx_operand *operand,
+                          irg_text *text) {
+  bool spells_negation = operand->negates && gfx_is_constant(operand) && !operand->is_absolute;
+  const char *call = spells_negation ? "neg(" : operand->extends_sign ? "sext(" : "";
+  const char *bar = operand->is_absolute ? "|" : "";
+  irg_text_format(text, "%s%s%s", operand->negates && !spells_negation ? "-" : "", bar, call);
+  print_value(instruction, operand, text);
+  irg_text_format(text, "%s%s", *call ? ")" : "", bar);
+}
+
 static void print_operands(const gfx_instruction *instruction, irg_text *text) {
   const gfx_operand *operands[] = {&instruction->result, &instruction->carry,
                                    &instruction->sources[0], &instruction->sources[1],
@@ -46,11 +56,8 @@ static void print_operands(const gfx_instruction *instruction, irg_text *text) {
   for (int i = 0; i < IRG_COUNT_OF(operands); i++) {
     const gfx_operand *operand = operands[i];
     if (operand->words == 0 || operand->is_hidden) continue;
-    const char *bar = operand->is_absolute ? "|" : "";
-    irg_text_format(text, "%s%s%s%s", separator, operand->negates ? "-" : "", bar,
-                    operand->extends_sign ? "sext(" : "");
-    print_value(instruction, operand, text);
-    irg_text_format(text, "%s%s", operand->extends_sign ? ")" : "", bar);
+    irg_text_append(text, separator);
+    print_operand(instruction, operand, text);
     separator = ", ";
   }
 }

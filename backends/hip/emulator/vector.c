@@ -72,8 +72,11 @@ static double scale_for_division(double value, double divisor, double dividend, 
 }
 
 static double finish_division(double a, double b, double quotient, bool was_changed) {
-  if (!was_changed) return fma(a, b, quotient);
-  return (double)ldexpl((long double)a * b + quotient, fabs(quotient) >= 1 ? 128 : -128);
+  double sum = fma(a, b, quotient), lost = fma(a, b, quotient - sum);
+  if (!was_changed) return sum;
+  // It rounds once, even to a subnormal: a trace of what the sum lost settles the ties.
+  long double trace = lost == 0 ? 0 : copysignl(sum * 0x1p-60L, lost);
+  return (double)ldexpl(sum + trace, fabs(quotient) >= 1 ? 128 : -128);
 }
 
 static double fix_division(double quotient, double divisor, double dividend) {

@@ -12,6 +12,7 @@ enum {
   HIP_CHUNK_BYTES = 16,  // The widest load. The rows of a matrix are whole, aligned chunks.
   HIP_GEMM_TILE = 128,   // The rows, and the columns, that one workgroup computes.
   HIP_QUERY_TILE = 128,
+  HIP_TRANSPOSE_TILE = 64,
   HIP_MASK_RUN = 16,  // The keys whose mask a lane loads at once. Rows hold whole runs.
 };
 
@@ -104,6 +105,14 @@ typedef struct {
   uint32_t operation, relations, input_count;
   hip_operand output, inputs[3];
 } hip_map_arguments;
+
+// A copy whose output is adjacent along axis 0, and whose input is along axis 1. Along those two,
+// `tiles` counts tiles and `sizes` elements. An element has at most 4 bytes.
+typedef struct {
+  hip_space tiles;
+  uint32_t sizes[2];
+  hip_operand output, input;
+} hip_transpose_arguments;
 
 // A group of 2^`group_shift` threads folds one segment of one output's terms. The output is dense,
 // with the segments innermost.

@@ -70,26 +70,35 @@ struct staged_values {
   }
 };
 
-// What the mask adds to the scores of a run of keys.
-template <typename Format>
-DEVICE block load_mask(uint32_t kind, const matrix &mask, uint32_t query, uint32_t key) {
-  block bias = 0;
-  if (kind == HIP_F32_MASK) {
-    UNROLL for (int i = 0; i < 4; i++) {
-      auto four = load<vector<float, 4>>(mask.at(query, 4 * key + i * HIP_CHUNK_BYTES));
-      UNROLL for (int r = 0; r < 4; r++) bias[4 * i + r] = four[r];
-    }
-  } else if (kind == HIP_FP8_MASK) {
-    chunk codes = load<chunk>(mask.at(query, key));
-    UNROLL for (int r = 0; r < HIP_MASK_RUN; r++) bias[r] = Format::decode(codes[r / 4])[r % 4];
-  } else if (kind == HIP_BIT_MASK) {
-    chunk flags = load<chunk>(mask.at(query, key));
-    UNROLL for (int r = 0; r < HIP_MASK_RUN; r++) {
-      bias[r] = flags[r / 4] >> (r % 4 * 8) & 1 ? 0 : MINUS_INFINITY;
-    }
+// The mask of one query and a run of keys.
+struct staged_mask {
+  chunk chunks[4];
+
+  DEVICE void fetch(uint32_t kind, const matrix &from, uint32_t query, uint32_t key) {
+    if (kind == HIP_NO_MASK) return;
+    uint32_t byte = kind == HIP_F32_MASK ? 4 * key : key;
+    chunks[0] = load<chunk>(from.at(query, byte));
+    if (kind != HIP_F32_MASK) return;
+    UNROLL for (int i = 1; i < 4; i++) chunks[i] =
+        load<chunk>(from.at(query, byte) + i * sizeof(chunk));
   }
-  return bias;
-}
+
+  // What it adds to the scores.
+  template <typename Format>
+  DEVICE block bias(uint32_t kind) const {
+    if (kind == HIP_F32_MASK) return bits_as<block>(*this);
+    block added = 0;
+    if (kind == HIP_FP8_MASK) {
+      UNROLL for (int r = 0; r < HIP_MASK_RUN; r++) added[r] =
+          Format::decode(chunks[0][r / 4])[r % 4];
+    } else if (kind == HIP_BIT_MASK) {
+      UNROLL for (int r = 0; r < HIP_MASK_RUN; r++) {
+        added[r] = chunks[0][r / 4] >> (r % 4 * 8) & 1 ? 0 : MINUS_INFINITY;
+      }
+    }
+    return added;
+  }
+};
 
 // One lane's half of a query's softmax. Scores are in natural units until the maximum has been
 // taken from them, since a mask of the lowest f32 would overflow in units of log2.
@@ -125,6 +134,7 @@ DEVICE void attention(const hip_attention_arguments &arguments) {
   matrix queries(arguments.queries, batch_at), keys(arguments.keys, batch_at);
   matrix values(arguments.values, batch_at), mask(arguments.mask, batch_at);
   uint32_t key_count = arguments.key_count;
+  uint32_t last_run = (key_count - 1) / HIP_MASK_RUN * HIP_MASK_RUN;
   float scale = load<float>(arguments.scale);
 
   uint32_t lane = thread_index() % WAVE, half = lane / BLOCK;
@@ -140,6 +150,7 @@ DEVICE void attention(const hip_attention_arguments &arguments) {
   block sums[HEAD / BLOCK] = {};
   staged_tile<KEY_TILE, HEAD> next_keys;
   staged_values<HEAD> next_values;
+  staged_mask masks[KEY_BLOCKS] = {};
   auto fetch = [&](uint32_t first_key) {
     next_keys.fetch(keys, first_key, key_count, 0, HEAD);
     next_values.fetch(values, first_key, key_count);
@@ -149,6 +160,12 @@ DEVICE void attention(const hip_attention_arguments &arguments) {
     next_keys.commit(key_tile);
     next_values.commit(value_tile);
     synchronize();  // The tiles are whole.
+
+    // Loads complete in order, so the mask, which is needed first, goes ahead of the next tiles.
+    auto first_of_run = [&](uint32_t i) { return first_key + i * BLOCK + half * HIP_MASK_RUN; };
+    UNROLL for (uint32_t i = 0; i < KEY_BLOCKS; i++) {
+      masks[i].fetch(arguments.mask_kind, mask, query, least(first_of_run(i), last_run));
+    }
     fetch(first_key + KEY_TILE);
 
     block scores[KEY_BLOCKS];
@@ -158,13 +175,11 @@ DEVICE void attention(const hip_attention_arguments &arguments) {
         chunk key_chunk = key_tile.operand(i * BLOCK + key_of_row(lane % BLOCK), step, lane);
         products = Format::multiply_add(key_chunk, query_chunks[step], products);
       }
-      uint32_t key = first_key + i * BLOCK + half * HIP_MASK_RUN;
-      uint32_t last_run = (key_count - 1) / HIP_MASK_RUN * HIP_MASK_RUN;
-      block bias = load_mask<Format>(arguments.mask_kind, mask, query, least(key, last_run));
+      block bias = masks[i].bias<Format>(arguments.mask_kind);
       scores[i] = __builtin_elementwise_fma(products, block(scale), bias);
       if (first_key + KEY_TILE <= key_count) continue;
       UNROLL for (uint32_t r = 0; r < BLOCK_REGISTERS; r++) {
-        scores[i][r] = key + r < key_count ? scores[i][r] : MINUS_INFINITY;
+        scores[i][r] = first_of_run(i) + r < key_count ? scores[i][r] : MINUS_INFINITY;
       }
     }
 

@@ -63,10 +63,10 @@ DEVICE void gemm(const hip_gemm_arguments &arguments) {
   }
 }
 
-#define DEFINE_GEMM(formats)                                                                      \
-  KERNEL                                                                                          \
-      __attribute__((amdgpu_waves_per_eu(2))) void gemm_##formats(hip_gemm_arguments arguments) { \
-    gemm<formats##_core>(arguments);                                                              \
+#define DEFINE_GEMM(formats)                                                                  \
+  KERNEL                                                                                      \
+  __attribute__((amdgpu_waves_per_eu(2))) void gemm_##formats(hip_gemm_arguments arguments) { \
+    gemm<formats##_core>(arguments);                                                          \
   }
 
 DEFINE_GEMM(e4m3_e4m3)

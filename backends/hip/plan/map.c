@@ -1,4 +1,4 @@
-// Launches of map.hip.
+// Launches of map.hip and transpose.hip.
 #include "backends/hip/plan/kernels.h"
 
 static hip_format format_of(hip_plan *plan, irg_element element) {
@@ -52,6 +52,38 @@ static const char *choose_kernel(hip_plan *plan, hip_operation operation, irg_el
   return is_real ? "map_real" : "map_integer";
 }
 
+static hip_axes swap_axes(hip_axes axes, int a, int b) {
+  hip_axes swapped = axes;
+  swapped.sizes[a] = axes.sizes[b];
+  swapped.sizes[b] = axes.sizes[a];
+  for (int i = 0; i < HIP_MOST_VIEWS; i++) {
+    swapped.strides[i][a] = axes.strides[i][b];
+    swapped.strides[i][b] = axes.strides[i][a];
+  }
+  return swapped;
+}
+
+// False unless the two are adjacent along different axes, both long enough to be worth a tile.
+static bool emit_transposition(hip_plan *plan, const hip_view *to, const hip_view *from,
+                               hip_axes axes) {
+  int inner = axes.rank - 1;
+  while (inner > 0 && axes.strides[1][inner] != 1) inner--;
+  IRG_TRY(inner > 0 && axes.strides[0][0] == 1 && irg_element_bytes(to->element) <= 4 &&
+          IRG_MIN(axes.sizes[0], axes.sizes[inner]) >= HIP_TRANSPOSE_TILE / 4);
+  axes = swap_axes(axes, 1, inner);
+  hip_transpose_arguments arguments = {.output = hip_operand_of(plan, to, &axes, 0, false),
+                                       .input = hip_operand_of(plan, from, &axes, 1, false)};
+  hip_axes as_read = swap_axes(axes, 0, 1);
+  arguments.input.is_wide = hip_runs_are_whole(from, &as_read, 1);
+  for (int d = 0; d < 2; d++) {
+    arguments.sizes[d] = (uint32_t)axes.sizes[d];
+    axes.sizes[d] = IRG_CEIL_DIV(axes.sizes[d], HIP_TRANSPOSE_TILE);
+  }
+  arguments.tiles = hip_space_of(&axes);
+  hip_emit(plan, "transpose", to, arguments.tiles.count, 1, &arguments, sizeof arguments);
+  return true;
+}
+
 // The first of `views` is the output.
 static void emit_map(hip_plan *plan, hip_map_arguments arguments, const hip_view *views);
 
@@ -81,6 +113,8 @@ static void emit_map(hip_plan *plan, hip_map_arguments arguments, const hip_view
     emit_slices(plan, arguments, views);
     return;
   }
+  if (arguments.operation == HIP_COPY && emit_transposition(plan, &views[0], &views[1], axes))
+    return;
   bool computes = arguments.operation > HIP_SELECT;
   for (int i = 0; i < count; i++) {
     arguments.inputs[i] = hip_operand_of(plan, &views[1 + i], &axes, 1 + i, computes);

@@ -50,6 +50,7 @@ def cases() -> Iterator[str]:
     yield reduction("outer_and_inner", "xor", "i8", [6, 11, 12], [0, 2])
     yield reduction("six_axes_each", "add", "i64", [2] * 12, list(range(0, 12, 2)))
     yield transposition("matrix", "f8E4M3FNUZ", [67, 131], [1, 0])
+    yield transposition("aligned_matrices", "f16", [68, 3, 132], [2, 1, 0])
     yield transposition("whole_rows", "bf16", [5, 7, 12], [1, 0, 2])
     yield transposition("seven_axes", "f32", [2, 3, 4, 2, 5, 3, 2], [6, 5, 4, 3, 2, 1, 0])
     for element in ("i8", "f16", "f32", "f64"):
