@@ -148,6 +148,17 @@ static void take_turn(irg_attempt *attempt, int backend, const irg_sampling *sam
   if (!ok) blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &setback);
 }
 
+// Another core that we may use, if there is one. Rounds alternate between two, so that no backend
+// keeps a lucky placement of its threads.
+static int neighbour_of(int core) {
+  cpu_set_t allowed;
+  if (core < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return core;
+  for (int distance = 1; distance < CPU_SETSIZE; distance++) {
+    if (CPU_ISSET(core ^ distance, &allowed)) return core ^ distance;
+  }
+  return core;
+}
+
 void irg_attempt_time(irg_attempt *attempt) {
   int count = attempt->backend_count;
   irg_sampling *samplings = IRG_NEW(irg_sampling, count);
@@ -156,10 +167,11 @@ void irg_attempt_time(irg_attempt *attempt) {
   }
   // Backends take turns, in alternating order, so that a drift of the machine reaches all alike.
   int core = sched_getcpu();
+  const int cores[] = {core, neighbour_of(core)};
   for (int round = 0; round < MOST_SAMPLES; round++) {
     for (int turn = 0; turn < count; turn++) {
       int backend = round % 2 ? count - 1 - turn : turn;
-      take_turn(attempt, backend, &samplings[backend], core);
+      take_turn(attempt, backend, &samplings[backend], cores[round % 2]);
     }
   }
   free(samplings);

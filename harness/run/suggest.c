@@ -20,7 +20,7 @@ static void append_filter(const char *suffix, irg_text *words) {
 static char *arguments_for(const irg_run_options *options, const irg_source *source,
                            const irg_result *result) {
   irg_text words = {0};
-  const char *path = source->folder ? source->folder : source->path;
+  const char *path = source->address;
   if (path[0] == '-') irg_text_append(&words, "./");
   irg_text_append_shell_word(&words, path);
   const char *suffix = result->case_name + strlen(source->name);
