@@ -98,23 +98,27 @@ double irg_noise_between(const irg_noise *noise, int count, int other_count) {
 // A regression that is mended the next day looks like a spike. So that one or two of them do not
 // blunt the gate, the worst two runs are left out, once there are enough to spare them.
 static struct irg_tail_run sum_of_ordinary_runs(const irg_tail *tail) {
+  const struct irg_tail_run *end = tail->runs + IRG_TAIL_RUNS;
+  const struct irg_tail_run *worst = NULL;
+  const struct irg_tail_run *second = NULL;
+  int count = 0;
+  for (const struct irg_tail_run *run = tail->runs; run < end; run++) {
+    count += run->values > 0;
+    if (!worst || run->excess > worst->excess) {
+      second = worst;
+      worst = run;
+    } else if (!second || run->excess > second->excess) {
+      second = run;
+    }
+  }
   struct irg_tail_run sum = {0};
-  struct irg_tail_run worst = {0};
-  struct irg_tail_run second = {0};
-  int runs = 0;
-  for (const struct irg_tail_run *run = tail->runs; run < tail->runs + IRG_TAIL_RUNS; run++) {
-    runs += run->values > 0;
+  for (const struct irg_tail_run *run = tail->runs; run < end; run++) {
+    if ((run == worst && count >= 8) || (run == second && count >= 60)) continue;
     sum.values += run->values;
     sum.spikes += run->spikes;
     sum.excess += run->excess;
-    if (run->excess > second.excess) second = run->excess > worst.excess ? worst : *run;
-    if (run->excess > worst.excess) worst = *run;
+    sum.highest = IRG_MAX(sum.highest, run->highest);
   }
-  if (runs < 60) second = (struct irg_tail_run){0};
-  if (runs < 8) worst = second;
-  sum.values -= worst.values + second.values;
-  sum.spikes -= worst.spikes + second.spikes;
-  sum.excess -= worst.excess + second.excess;
   return sum;
 }
 
@@ -124,20 +128,24 @@ void irg_tail_advance(irg_tail *tail) {
   struct irg_tail_run sum = sum_of_ordinary_runs(tail);
   tail->rate = (double)sum.spikes / IRG_MAX(sum.values, 1);
   tail->weight = IRG_CLAMP(sum.excess / (sum.spikes + 1) - normal_weight, 0, 1);
+  tail->highest = sum.highest;
   tail->current = (tail->current + 1) % IRG_TAIL_RUNS;
   tail->runs[tail->current] = (struct irg_tail_run){0};
 }
 
-void irg_tail_add(irg_tail *tail, int age, double z, double next_z) {
+void irg_tail_add(irg_tail *tail, int age, double z, double rise, double next_rise) {
   struct irg_tail_run *run = &tail->runs[(tail->current + IRG_TAIL_RUNS - age) % IRG_TAIL_RUNS];
   run->values++;
-  if (z <= IRG_SPIKE_Z || next_z > z / 2) return;
+  if (z <= IRG_SPIKE_Z || next_rise > rise / 2) return;
   run->spikes++;
+  run->highest = fmax(run->highest, z);
   run->excess += log(z / IRG_SPIKE_Z);
 }
 
+// A power law fitted to a few spikes reaches absurd heights, so it is not followed far past them.
 double irg_tail_limit(const irg_tail *tail, double probability) {
-  return tail->rate > probability ? IRG_SPIKE_Z * pow(tail->rate / probability, tail->weight) : 0;
+  if (tail->rate <= probability) return 0;
+  return fmin(IRG_SPIKE_Z * pow(tail->rate / probability, tail->weight), 2 * tail->highest);
 }
 
 // The commoner spikes are, the sooner a few of them would add up to a step.

@@ -53,17 +53,19 @@ enum { IRG_TAIL_RUNS = 120 };
 typedef struct {
   struct irg_tail_run {
     int values, spikes;
-    double excess;
+    double excess, highest;
   } runs[IRG_TAIL_RUNS];
   int current;
   double rate, weight;  // The share of values that are spikes, and their Pareto exponent.
+  double highest;
 } irg_tail;
 
 // Fits the tail to the runs so far, and begins another.
 void irg_tail_advance(irg_tail *tail);
 
-// A value from `age` runs before the current one, and the one after it, in deviations.
-void irg_tail_add(irg_tail *tail, int age, double z, double next_z);
+// A value from `age` runs before the current one. It was `rise`, or `z` deviations, above its
+// level, and the one after it `next_rise`.
+void irg_tail_add(irg_tail *tail, int age, double z, double rise, double next_rise);
 
 // The z that spikes exceed with this probability; 0 if they are rarer than that.
 double irg_tail_limit(const irg_tail *tail, double probability);

@@ -262,8 +262,9 @@ static void judge_ordinary(const turn *self, double value) {
   double usual = usual_of(watch);
   double deviations = (value - usual) / irg_noise_between(&watch->noise, 1, usual_count(watch));
   if (!watch->own.is_constant && !isnan(watch->latest_z))
-    irg_tail_add(&self->peers->tail, 0, watch->latest_z, deviations);
+    irg_tail_add(&self->peers->tail, 0, watch->latest_z, watch->latest_rise, value - usual);
   watch->latest_z = stands(watch) ? NAN : deviations;
+  watch->latest_rise = value - usual;
   watch->aside.count = 0;
   irg_level_add(&watch->level, self->run, value, usual, reach_of(self));
   if (stands(watch)) {
@@ -380,9 +381,9 @@ void irg_watch_begin(irg_watch *watch, irg_peers *peers) {
   watch->noise = irg_noise_of(&watch->own, &peers->noise, watch->least);
   restart_level(&(turn){watch, peers, .run = -1}, 0);
   for (int i = 0; !watch->own.is_constant && i < level->count - 1; i++) {
-    irg_tail_add(&peers->tail, level->count - 2 - i,
-                 (level->items[i].value - usual_of(watch)) / watch->noise.deviation,
-                 (level->items[i + 1].value - usual_of(watch)) / watch->noise.deviation);
+    double rise = level->items[i].value - usual_of(watch);
+    irg_tail_add(&peers->tail, level->count - 2 - i, rise / watch->noise.deviation, rise,
+                 level->items[i + 1].value - usual_of(watch));
   }
 }
 

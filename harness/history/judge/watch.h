@@ -55,7 +55,7 @@ typedef struct {
   int values_until_refit;
   bool is_new;  // Its noise has just been fitted for the first time.
   irg_noise noise;
-  double latest_z;    // NaN if the latest value was not an ordinary one.
+  double latest_z, latest_rise;  // The z is NaN if the latest value was not an ordinary one.
   double rise, fall;  // Cumulative sums, which tell when a search for a step is worth its time.
 
   int too_few;   // If the last run could not be judged, how many values came before it; else -1.
