@@ -37,10 +37,13 @@ endif()
 include(ci/targets.cmake)
 
 add_custom_target(program)  # irgate and its backends, without the tests.
-file(GLOB folders CONFIGURE_DEPENDS harness/*/CMakeLists.txt backends/*/CMakeLists.txt)
-list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
-list(FILTER folders EXCLUDE REGEX "/backends/example$")  # A project of its own.
-foreach(folder ${folders} reports suites)
-  add_subdirectory(${folder})
+foreach(folder base tensor ir read reference kernel net compare suite history run triage cli)
+  add_subdirectory(harness/${folder})
 endforeach()
-include(ci/package.cmake OPTIONAL)
+# backends/example is a project of its own.
+foreach(folder reference faulty cpu hip adapter iree xla pjrt contract)
+  add_subdirectory(backends/${folder})
+endforeach()
+add_subdirectory(reports)
+add_subdirectory(suites)
+include(ci/package.cmake)

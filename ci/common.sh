@@ -53,6 +53,25 @@ is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
 }
 
+apt_as_root() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here. As root, run: apt-get $*" >&2
+      exit 2
+    fi
+    apt=(sudo "${apt[@]}")
+  fi
+  "${apt[@]}" "$@"
+}
+
+# One dead source of the machine's own need not stop us; if ours is dead, the install says so.
+refresh_package_lists() {
+  if ((EUID == 0)) || command -v sudo >/dev/null; then
+    apt_as_root update || true
+  fi
+}
+
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     echo "There is no apt-get here. Assuming that you have the likes of: $*" >&2
@@ -65,17 +84,8 @@ install_packages() {
   ((${#missing[@]})) || return 0
 
   step "Installing ${missing[*]}"
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
-  if ((EUID != 0)); then
-    if ! command -v sudo >/dev/null; then
-      echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
-      exit 2
-    fi
-    apt=(sudo "${apt[@]}")
-  fi
-  # One dead source of the machine's own need not stop us; if ours is dead, the install says so.
-  "${apt[@]}" update || true
-  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"
+  refresh_package_lists
+  apt_as_root install --yes --no-install-recommends "${missing[@]}"
 }
 
 # The pinned packages need Python 3.11.

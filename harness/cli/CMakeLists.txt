@@ -1,23 +1,10 @@
-irgate_library(cli LINKS irgate_run irgate_reports $<TARGET_NAME_IF_EXISTS:irgate_net>
-               $<TARGET_NAME_IF_EXISTS:irgate_kernel> $<TARGET_NAME_IF_EXISTS:irgate_triage> TEST_LINKS irgate_cli_testing
-               EXCLUDE "/cli/(main\\.c|testing/[^/]*)$")
+irgate_library(cli LINKS irgate_triage irgate_kernel irgate_net irgate_reports
+               TEST_LINKS irgate_cli_testing EXCLUDE "/cli/(main\\.c|testing/[^/]*)$")
 
 add_executable(irgate main.c)
 target_link_libraries(irgate PRIVATE irgate_cli)
 set_target_properties(irgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
 add_dependencies(program irgate)
-
-file(GLOB files *.c)
-set(commands "")
-foreach(file ${files})
-  file(STRINGS ${file} lines REGEX "^const irg_command irg_[a-z_]+ =")
-  string(REGEX MATCHALL "irg_[a-z_]+_command" names "${lines}")
-  foreach(name ${names})
-    string(APPEND commands "&${name},")
-  endforeach()
-endforeach()
-target_compile_definitions(irgate PRIVATE "IRG_COMMANDS=${commands}")
 
 if(BUILD_TESTING)
   add_library(irgate_unruly_backend MODULE testing/unruly_backend.c)

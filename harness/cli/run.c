@@ -315,7 +315,7 @@ const irg_command irg_run_command = {
         "is no case, and 2 if the run could not be made.",
     .flags = flags,
     .examples =
-        "irgate run suites\n"
+        "irgate run suites/models\n"
         "irgate run model.mlir --backend cpu --backend serial=cpu:threads=1\n"
         "irgate run suites --backend plugin:path=./libmine.so --allow unsupported --support",
     .run = run,
