@@ -42,7 +42,7 @@ void irg_unpack(irg_element element, const void *packed, int64_t count, void *ou
   if (count && sharing == 1) memcpy(out_elements, packed, irg_packed_bytes(element, count));
   uint8_t *elements = out_elements;
   for (int64_t i = 0; sharing > 1 && i < count; i++) {
-    elements[i] =
-        ((const uint8_t *)packed)[i / sharing] >> i % sharing * bits_of(element) & mask_of(element);
+    uint8_t byte = ((const uint8_t *)packed)[i / sharing];
+    elements[i] = (uint8_t)(byte >> i % sharing * bits_of(element) & mask_of(element));
   }
 }
