@@ -1,100 +1,62 @@
-"""Measures speed and memory on two cores, against fixed targets and against XLA:CPU."""
+"""Measures speed and memory on two cores, against fixed targets and against other compilers."""
 
+import argparse
+import json
 import os
 import platform
 import re
-import statistics
 import sys
 import tempfile
-import time
 from collections.abc import Iterable
-from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from ci.tools.harness import MOBILEBERT_DUMP, PRINTER, SHARED, call, irgate, printed, run
-from suites.generate import xla
-from suites.generate.elements import ELEMENTS, Array
-
-CORES = 2
-PEER_SAMPLES = 9
-
-
-@dataclass
-class Target:
-    what: str
-    measured: float
-    limit: float
-    unit: str
-
-    @property
-    def is_met(self) -> bool:
-        return self.measured <= self.limit
+from ci.tools import bench_compilers
+from ci.tools.harness import MOBILEBERT_DUMP, PRINTER, SHARED, call, cores, irgate, run
+from ci.tools.measures import (
+    CORES,
+    MOBILEBERT,
+    Target,
+    print_table,
+    print_targets,
+    programs,
+    seconds,
+    time_in_turns,
+)
 
 
-def argument(tensor: Any) -> Array:
-    """Data for XLA that stays finite through a deep model. Its time depends on no more."""
-    element = next(each for each in ELEMENTS if each.spelling == str(tensor.element_type))
-    shape = tuple(tensor.shape)
-    if element.is_inexact:
-        deviation = shape[0] ** -0.5 if len(shape) == 2 else 0.5
-        return element(np.random.default_rng(0).normal(0, deviation, shape))
-    return np.random.default_rng(0).integers(0, 1000, shape).astype(element.scalar)
+def reference_targets(xla: str) -> list[Target]:
+    """The reference is `weak` here, having only itself to be compared with, but it is timed."""
+    texts = {name: path.read_text() for name, path in programs().items()}
+    paths = {n: path for n, path in programs().items() if n == MOBILEBERT or "stablehlo." in texts[n]}
+    results = time_in_turns(paths, "reference", f"{xla},threads={CORES}")
+    rows, targets = [], []
+    for name, each in results.items():
+        ours, peer = seconds(each["reference"]), seconds(each["xla"])
+        ratio = ours / peer if peer < float("inf") else peer
+        rows.append([name, f"{ours * 1e3:,.1f}", f"{peer * 1e3:,.1f}", f"{ratio:.1f}"])
+        if name == MOBILEBERT:
+            targets.append(Target("MobileBERT on `reference`", ours, 5, "s"))
+        else:
+            limit = 100 if "stablehlo.while" in texts[name] else 30
+            targets.append(Target(f"{name} on `reference`, to `xla`", ratio, limit, "times"))
+    print_table(["Program", "`reference`, ms", "`xla`, ms", "to `xla`"], rows)
+    return [*targets, *default_run_targets(), testdata_target(), *scaling_targets()]
 
 
-def peer_seconds(text: str) -> float:
-    module = xla.parse(text)
-    main = next(op for op in module.body.operations if op.sym_name.value == "main")
-    execute = xla.load(module, [argument(each.type) for each in main.arguments])
-    samples = []
-    for _ in range(1 + PEER_SAMPLES):
-        start = time.perf_counter()
-        execute()
-        samples.append(time.perf_counter() - start)
-    return statistics.median(samples[1:])
-
-
-@dataclass
-class Timing:
-    """Median seconds of one program. A backend is timed only if its result matched."""
-
-    name: str
-    reference: float
-    cpu: float
-    peer: float
-    peak_bytes: int
-
-
-def time_program(name: str, path: Path, peer_text: str) -> Timing:
-    print(f"timing {name}", file=sys.stderr)
-    outcome = run(path, "--backend", "reference", "--backend", "cpu", "--timeout", "600")
-    seconds = {}
-    for result in outcome.results:
-        # The reference is `weak` here, having only itself to be compared with.
-        if result["status"] != {"reference": "weak", "cpu": "pass"}[result["backend"]]:
-            sys.exit(f"{name} on {result['backend']}: {result['status']}: {result['message']}")
-        seconds[result["backend"]] = result["latency_ns"]["median"] / 1e9
-    peer = peer_seconds(peer_text)
-    return Timing(name, seconds["reference"], seconds["cpu"], peer, outcome.peak_bytes)
-
-
-def mobilebert_targets(timing: Timing) -> list[Target]:
-    reading = min(call(PRINTER, MOBILEBERT_DUMP, "--read-only").seconds for _ in range(5))
+def default_run_targets() -> list[Target]:
+    outcome = run(MOBILEBERT_DUMP, "--no-cache")
     return [
-        Target("MobileBERT on `reference`", timing.reference, 5, "s"),
-        Target("MobileBERT on `cpu`", timing.cpu, 0.6, "s"),
-        Target("MobileBERT, reading the file", reading * 1e3, 50, "ms"),
-        Target("MobileBERT, the largest process", timing.peak_bytes / 1e6, 1000, "MB"),
+        Target("MobileBERT on `cpu`", seconds(outcome.results[0]), 0.6, "s"),
+        Target("MobileBERT, the largest process", outcome.peak_bytes / 1e6, 1000, "MB"),
     ]
 
 
 def testdata_target() -> Target:
     files = sorted((SHARED / "corpus" / "stablehlo" / "testdata").glob("*.mlir"))
-    seconds = run(*files, "--backend", "reference", "--no-bench").seconds
-    return Target(f"{len(files):,} StableHLO test files on `reference`", seconds, 10, "s")
+    elapsed = run(*files, "--backend", "reference", "--no-bench").seconds
+    return Target(f"{len(files):,} StableHLO test files on `reference`", elapsed, 10, "s")
 
 
 SCALED_PROGRAM = """
@@ -142,51 +104,50 @@ def reading_targets() -> list[Target]:
         weight = f'stablehlo.constant dense<"0x{blob}"> : tensor<1000000xf32>'
         write_chain(path, (f"%{index + 1} = {weight}\n" for index in range(25)))
         size = path.stat().st_size
-        seconds, peak_bytes = reading_cost(path)
+        elapsed, peak_bytes = reading_cost(path)
         times = []
         for count in (100_000, 1_000_000):
             ops = (f"%{i + 1} = stablehlo.add %{i}, %0 : tensor<4xf32>\n" for i in range(count))
             write_chain(path, ops)
             times.append(reading_cost(path)[0])
+    dump = min(call(PRINTER, MOBILEBERT_DUMP, "--read-only").seconds for _ in range(5))
     return [
-        Target("Reading 200 MB of hex weights, time", seconds, size / 200e6, "s"),
+        Target("Reading MobileBERT", dump * 1e3, 50, "ms"),
+        Target("Reading 200 MB of hex weights, time", elapsed, size / 200e6, "s"),
         Target("Reading 200 MB of hex weights, memory to size", peak_bytes / size, 2, "times"),
         Target("Reading ten times the ops, time", times[1] / times[0], 15, "times"),
     ]
 
 
-def print_report(timings: list[Timing], targets: list[Target]) -> None:
+def describe_machine(peers: Iterable[str]) -> str:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    machine = model[1] if model else platform.machine()
-    print(f"{machine}, {len(os.sched_getaffinity(0))} cores, jaxlib {metadata.version('jaxlib')}\n")
-    print("| Program | XLA:CPU, ms | `cpu`, ms | to XLA | `reference`, ms | to XLA |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for each in timings:
-        ours = [f"{s * 1e3:.1f} | {s / each.peer:.2f}" for s in (each.cpu, each.reference)]
-        print(f"| {each.name} | {each.peer * 1e3:.1f} | {' | '.join(ours)} |")
-    print("\n| Target | Measured | Limit | Verdict |\n|---|--:|--:|---|")
-    for target in targets:
-        figures = f"{target.measured:.3g} {target.unit} | {target.limit:g} {target.unit}"
-        print(f"| {target.what} | {figures} | {'met' if target.is_met else 'MISSED'} |")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "small.mlir"
+        path.write_text(SCALED_PROGRAM.replace("ROWS", "1"))
+        options = [word for each in ("cpu", *peers) for word in ("--backend", each)]
+        backends = json.loads(run(path, *options, "--no-bench").output)["backends"]
+    versions = "".join(f" `{each['label']}`: {each['version']}." for each in backends)
+    return f"{model[1] if model else platform.machine()}, {cores()} cores.{versions}"
 
 
 def main() -> int:
-    # Before XLA starts its threads; irgate inherits it.
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=["compilers", "reference", "reading"])
+    parser.add_argument("--xla", metavar="SPEC")
+    parser.add_argument("--iree", metavar="SPEC")
+    options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
 
-    # No compiler of today reads the dump's dialects, so XLA gets our text of it.
-    (text,) = printed(MOBILEBERT_DUMP).values()
-    timings = [time_program("MobileBERT", MOBILEBERT_DUMP, text)]
-    targets = mobilebert_targets(timings[0])
-    for path in sorted((SHARED / "workloads").glob("*.mlir")):
-        if "stablehlo." in (text := path.read_text()):
-            timing = time_program(path.stem, path, text)
-            ratio, limit = timing.reference / timing.peer, 100 if "stablehlo.while" in text else 30
-            timings.append(timing)
-            targets.append(Target(f"{path.stem} on `reference`, to XLA", ratio, limit, "times"))
-    targets += [testdata_target(), *scaling_targets(), *reading_targets()]
-    print_report(timings, targets)
-    return 0 if all(target.is_met for target in targets) else 1
+    print(describe_machine(filter(None, [options.xla, options.iree])), flush=True)
+    is_met = True
+    for part in options.parts:
+        if part == "compilers":
+            targets = bench_compilers.compare(options.xla, options.iree)
+        else:
+            targets = reference_targets(options.xla) if part == "reference" else reading_targets()
+        print_targets(targets)
+        is_met &= all(target.is_met for target in targets)
+    return 0 if is_met else 1
 
 
 if __name__ == "__main__":

@@ -83,10 +83,10 @@ static measures measure(const group *of) {
   return found;
 }
 
-// Whether the bands stay small, and keep as many threads busy as the steps did.
+// Whether the bands stay small and several, and keep as many threads busy as the steps did.
 static bool is_worthwhile(const group *joined, int thread_count) {
   measures found = measure(joined);
-  int64_t busy = IRG_MIN(found.most_tasks, thread_count);
+  int64_t busy = IRG_MIN(found.most_tasks, IRG_MAX(thread_count, 2));
   int64_t grains = IRG_CEIL_DIV(joined->rows, found.grain);
   return found.least * found.row_bytes <= MOST_BAND_BYTES &&
          (busy == 1 || (joined->rows / found.least >= busy &&

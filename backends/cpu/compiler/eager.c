@@ -3,7 +3,7 @@
 bool cpu_require_eager(cpu_builder *builder) {
   if (builder->is_eager) return true;
   builder->needs_eager |= !builder->failed;
-  builder->failed = true;
+  cpu_unsupported(builder, "this needs eager evaluation");
   return false;
 }
 
@@ -135,12 +135,15 @@ void cpu_call_region(cpu_scope *scope, const irg_region *region, cpu_node **argu
   }
   IRG_PUSH(operands, cpu_integer(builder, IRG_BOOL, 0));  // A call needs some operand.
 
+  // The caller's region may be a part of another, made on its stack.
+  irg_region *kept = IRG_ARENA_COPY(builder->arena, region, 1);
+  kept->yields = IRG_ARENA_COPY(builder->arena, region->yields, region->yield_count);
   region_call call = {
       {call_for_each},
       cpu_eager_builder(builder, NULL),
       scope->function,
       scope->facts,
-      region,
+      kept,
       captures.count ? IRG_ARENA_COPY(builder->arena, captures.items, captures.count) : NULL,
       captures.count,
       0};

@@ -26,6 +26,8 @@ struct cpu_pool {
   int thread_count;
   member *members;  // The first is the caller.
   size_t scratch_bytes;
+  cpu_set_t cores;  // That the process may use.
+  int callers_core;
 
   _Atomic(const cpu_step *) open_step;  // NULL once all its tasks are taken.
   atomic_uint generation;               // Counts the steps that were opened.
@@ -80,6 +82,19 @@ static void *serve(void *argument) {
   }
 }
 
+// Linux may wake a thread on the core that woke it, and leave the two there for milliseconds.
+static void keep_off_callers_core(cpu_pool *pool) {
+  int core = sched_getcpu();
+  if (core == pool->callers_core || core < 0 || core >= CPU_SETSIZE ||
+      CPU_COUNT(&pool->cores) < pool->thread_count)
+    return;
+  pool->callers_core = core;
+  cpu_set_t others = pool->cores;
+  CPU_CLR(core, &others);
+  for (int i = 1; i < pool->thread_count; i++)
+    pthread_setaffinity_np(pool->members[i].thread, sizeof others, &others);
+}
+
 static void start_generation(cpu_pool *pool) {
   pool->generation++;
   if (!pool->sleeping) return;
@@ -93,6 +108,7 @@ static void run_in_parallel(cpu_pool *pool, const cpu_step *step) {
     pool->members[i].next_task = step->task_count * i / pool->thread_count;
     pool->members[i].end_task = step->task_count * (i + 1) / pool->thread_count;
   }
+  keep_off_callers_core(pool);
   pool->open_step = step;
   start_generation(pool);
   take_tasks(pool, step, &pool->members[0]);
@@ -113,6 +129,8 @@ void cpu_pool_run(cpu_pool *pool, const cpu_step *first) {
 cpu_pool *cpu_pool_new(int thread_count, irg_error *error) {
   cpu_pool *pool = IRG_NEW(cpu_pool, 1);
   pool->members = IRG_NEW(member, thread_count);
+  pool->callers_core = -1;
+  if (sched_getaffinity(0, sizeof pool->cores, &pool->cores) != 0) CPU_ZERO(&pool->cores);
   pthread_mutex_init(&pool->mutex, NULL);
   pthread_cond_init(&pool->wake, NULL);
   for (int i = 0; i < thread_count; i++) {
