@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "history/estimate.h"
 #include "history/judge/scale.h"
 #include "history/statistics.h"
@@ -24,34 +25,52 @@ static const irg_observation *latest_of(const irg_entry *entry) {
   return entry->observations.items;
 }
 
-static int compare_entries(const irg_comparison *self, const irg_entry *a, const irg_entry *b) {
-  int order = strcmp(a->case_name, b->case_name);
-  return order || (self->a->label && self->b->label) ? order : strcmp(a->backend, b->backend);
-}
-
-static bool has_backend(const irg_side *side, const char *label) {
-  for (int i = 0; i < side->entries.count; i++) {
-    if (strcmp(side->entries.items[i].backend, label) == 0) return true;
-  }
-  return false;
-}
-
 // Sides with one backend each are paired by case. Otherwise, only the backends that both have
 // count.
+static bool pairs_by_case(const irg_comparison *self) { return self->a->label && self->b->label; }
+
+static int compare_entries(const irg_comparison *self, const irg_entry *a, const irg_entry *b) {
+  int order = strcmp(a->case_name, b->case_name);
+  return order || pairs_by_case(self) ? order : strcmp(a->backend, b->backend);
+}
+
+static irg_map backends_of(const irg_side *side) {
+  irg_map labels = {0};
+  for (int i = 0; i < side->entries.count; i++)
+    irg_map_put(&labels, irg_view_of(side->entries.items[i].backend), i);
+  return labels;
+}
+
+// Whether it is news that `other` lacks the entry.
+static bool is_missed(const irg_comparison *self, const irg_entry *entry, const irg_side *other,
+                      const irg_map *other_backends) {
+  return !other->is_filtered &&
+         (pairs_by_case(self) ||
+          irg_map_get(other_backends, irg_view_of(entry->backend)) != IRG_ABSENT);
+}
+
 static void pair_up(irg_comparison *self) {
+  irg_map a_backends = backends_of(self->a);
+  irg_map b_backends = backends_of(self->b);
   const irg_entry *a = self->a->entries.items;
   const irg_entry *b = self->b->entries.items;
-  const irg_entry *a_end = a + self->a->entries.count;
-  const irg_entry *b_end = b + self->b->entries.count;
-  while (a < a_end || b < b_end) {
-    int order = a == a_end ? 1 : b == b_end ? -1 : compare_entries(self, a, b);
-    irg_pair pair = {.a = order <= 0 ? a++ : NULL, .b = order >= 0 ? b++ : NULL};
-    const irg_side *other = pair.a ? self->b : self->a;
-    bool has_counterpart = (self->a->label && self->b->label) || order == 0 ||
-                           has_backend(other, (pair.a ? pair.a : pair.b)->backend);
-    if (order == 0 || (has_counterpart && !other->is_filtered)) IRG_PUSH(self->pairs, pair);
-    self->shared += order == 0;
+  for (int i = 0, j = 0; i < self->a->entries.count || j < self->b->entries.count;) {
+    int order = i == self->a->entries.count   ? 1
+                : j == self->b->entries.count ? -1
+                                              : compare_entries(self, &a[i], &b[j]);
+    if (order == 0) {
+      IRG_PUSH(self->pairs, (irg_pair){.a = &a[i], .b = &b[j]});
+      self->shared++;
+    } else if (order < 0 && is_missed(self, &a[i], self->b, &b_backends)) {
+      IRG_PUSH(self->pairs, (irg_pair){.a = &a[i]});
+    } else if (order > 0 && is_missed(self, &b[j], self->a, &a_backends)) {
+      IRG_PUSH(self->pairs, (irg_pair){.b = &b[j]});
+    }
+    i += order <= 0;
+    j += order >= 0;
   }
+  irg_map_free(&a_backends);
+  irg_map_free(&b_backends);
 }
 
 static void compare_results(irg_pair *pair, double least_effect) {

@@ -146,7 +146,7 @@ static void accept_all(story *self) {
       irg_history_accept(self->history, &self->past, &self->gate.regressions, "intended", &error),
       error);
   judge(self, 0);
-  assert_true(irg_gate_passes(&self->gate));
+  assert_int_equal(self->gate.regressions.count, 0);
 }
 
 static double ratio_of(const story *self) {
@@ -404,6 +404,55 @@ static void a_large_history_is_read_whole(void **state) {
   }
 }
 
+static void change_something(story *self) {
+  static const double factors[] = {1e-4, 0.5, 0.96, 1, 1, 1, 1.03, 1.2, 3, 1e6};
+  double factor = factors[irg_random_between(&self->random, 0, IRG_COUNT_OF(factors) - 1)];
+  bool is_rare = irg_random_between(&self->random, 0, 3) == 0;
+  switch (irg_random_between(&self->random, 0, 24)) {
+    case 0: self->first.status = is_rare ? IRG_STATUS_FAIL : IRG_STATUS_PASS; break;
+    case 1: self->first.is_absent = is_rare; break;
+    case 2: self->first.is_untimed = is_rare; break;
+    case 3: self->first.program += is_rare; break;
+    case 4:
+    case 5: self->first.latency = factor; break;
+    case 6: self->first.memory = factor; break;
+    case 7: self->first.spills = is_rare ? -factor : factor - 1; break;
+    case 8: self->first.budget_used = is_rare ? 0 : factor; break;
+    case 9:
+    case 10: self->machine = IRG_CLAMP(factor, 0.5, 3); break;
+    case 11: self->filter = is_rare ? "b" : NULL; break;
+    default: break;
+  }
+}
+
+// Whatever happens, the verdict of a night does not depend on later nights, nor on keeping bands.
+static void replay_tells_what_each_night_was_told(void **state) {
+  enum { NIGHTS = 300 };
+  story *self = *state;
+  int told[NIGHTS];
+  self->cases = 2;
+  for (int night = 0; night < NIGHTS; night++) {
+    change_something(self);
+    pass_nights(self, 1);
+    if (night % 7 == 0) accept_all(self);
+    told[night] = self->gate.regressions.count;
+  }
+  irg_gate gate = irg_gate_judge(&self->past, (irg_gate_options){0.02, .keeps_bands = true});
+  irg_replayed_run *replayed = irg_gate_replay(&gate);
+  for (int night = 0; night < NIGHTS; night++)
+    assert_int_equal(replayed[night].regressions, told[night]);
+  assert_in_range(gate.changes.count, 20, NIGHTS);
+  for (const irg_change *change = gate.changes.items;
+       change < gate.changes.items + gate.changes.count; change++) {
+    assert_true(change->earliest <= change->last_before &&
+                change->last_before < change->first_after && change->first_after <= change->latest);
+    assert_true(change->kind <= IRG_KIND_MISSING ||
+                (isfinite(change->before) && isfinite(change->after)));
+  }
+  free(replayed);
+  irg_gate_free(&gate);
+}
+
 #define story_test(test) cmocka_unit_test_setup_teardown(test, begin_story, end_story)
 
 int main(void) {
@@ -423,6 +472,7 @@ int main(void) {
       story_test(a_slow_machine_is_not_a_slow_compiler),
       story_test(a_machine_may_change_for_good),
       story_test(another_branch_leaves_the_baseline_alone),
+      story_test(replay_tells_what_each_night_was_told),
       story_test(pruning_keeps_the_verdict),
       story_test(a_large_history_is_read_whole),
   };
