@@ -236,6 +236,18 @@ function addCursor(canvas, frame, options) {
   };
 }
 
+// The edges of the band that the scale should hold. A young series' band can be wide enough to
+// flatten its line, so this is the band's median width, within reason.
+function bandExtent(points) {
+  const WIDEST = 1.6;
+  const judged = points.filter((point) => point.usual > 0);
+  if (!judged.length) return [];
+  const widths = judged.map((point) => point.high / point.usual).sort((a, b) => a - b);
+  const width = Math.min(widths[widths.length >> 1], WIDEST);
+  const levels = judged.map((point) => point.usual).sort((a, b) => a - b);
+  return [levels[0] / width, levels[levels.length >> 1] * width];
+}
+
 function drawChart(width, options) {
   const { from, to, height, format, limit, title } = options;
   const isShown = ({ run }) => run >= from && run <= to;
@@ -244,20 +256,8 @@ function drawChart(width, options) {
   const values = points.map((point) => point.value).filter(Number.isFinite);
   if (!values.length) return html(".empty", "Not measured in these runs.");
 
-  // A young series' band is wide, and must not flatten its line.
-  const [usualLow, usualHigh] = ["low", "high"].map((edge) =>
-    points
-      .map((point) => point[edge])
-      .filter(Number.isFinite)
-      .sort((a, b) => a - b),
-  );
-  const bandEdges = [usualLow[usualLow.length >> 2], usualHigh.at(-1 - (usualHigh.length >> 2))];
   const [top, bottom] = [MARGIN.top, height - MARGIN.bottom];
-  const { y, ticks: allTicks } = valueScale(
-    [...values, ...bandEdges.filter((edge) => edge > 0)],
-    top,
-    bottom,
-  );
+  const { y, ticks: allTicks } = valueScale([...values, ...bandExtent(points)], top, bottom);
   const ticks = options.wholeNumbers ? allTicks.filter(Number.isInteger) : allTicks;
   const labels = tickLabels(ticks, format);
   const left = 12 + CHARACTER_WIDTH * Math.max(7, ...labels.map((label) => label.length));

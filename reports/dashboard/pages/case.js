@@ -6,6 +6,7 @@ function reproducingCommand(series, detail) {
   const build = buildAt(series.lane, runs[detail.run]);
   if (!detail.file || !detail.fingerprint || !build) return null; // It was imported.
   const words = ["irgate", "run", detail.file, "--backend", backendSpec(series.lane, build)];
+  if (series.name.includes("#")) words.push("--filter", `*#${series.name.split("#").at(-1)}`);
   if (detail.seed !== "0") words.push("--seed", detail.seed);
   if (detail.dim) words.push("--dim", String(detail.dim));
   return [...words, "--no-db"].map(shellWord).join(" ");
@@ -20,9 +21,9 @@ function acceptingCommand({ series, kind, metric }) {
 
 function regressionNotice(change) {
   const since =
-    change.detected === lastRun.index
+    change.firstAfter === lastRun.index
       ? "It is new in this run."
-      : `It has stood since run ${runs[change.detected].id}.`;
+      : `It has stood since run ${runs[change.firstAfter].id}.`;
   return html(
     "li.tone-bad",
     icon("cross"),
@@ -79,7 +80,7 @@ function figureTiles(series, detail) {
         "Latency",
         series.latency > 0 && formatDuration(series.latency),
         latencyRatio(series) > 0
-          ? `${formatRatio(latencyRatio(series))} against the usual ${formatDuration(series.usual)}`
+          ? `${formatRatio(latencyRatio(series))} vs usual ${formatDuration(series.usual)}`
           : "lower quartile",
         "latency",
       ),
@@ -168,8 +169,8 @@ function resultStrip({ results }, { from, to }) {
     html(".result-strip", { class: bars.length > 120 && "dense" }, bars),
     html(
       ".ends",
-      html("span", formatDate(runs[from].date)),
-      html("span", formatDate(runs[to].date)),
+      html("span", `Run ${runs[from].id}, ${formatDate(runs[from].date)}`),
+      html("span", `Run ${runs[to].id}, ${formatDate(runs[to].date)}`),
     ),
   );
 }
