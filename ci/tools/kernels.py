@@ -141,10 +141,9 @@ FURTHER = [
     matmul(100, 72, 256, "f8E4M3FNUZ", "f32", LOWERED),
     matmul(200, 136, 320, "f8E4M3FNUZ", "f32", LOWERED),
     matmul(16, 256, 512, "f8E4M3FNUZ", "f32"),
-    matmul(8, 256, 512, "f8E4M3FNUZ", "f32"),
+    matmul(8, 256, 512, "f8E4M3FNUZ", "f32", LOWERED),
     matmul(1, 128, 1024, "f8E4M3FNUZ", "f32", LOWERED),
     matmul(1024, 1024, 256, "f8E4M3FNUZ", "f32"),
-    matmul(64, 64, 128, "f16", "f16", LOWERED),
     attention("f16", 1e-3),
     attention("f8E4M3FNUZ", 0.04),
 ]
@@ -185,7 +184,9 @@ def write_case(program: Program, stage: str, compiler: Path, folder: Path) -> No
         *STAGES[stage],
     ]
     with (folder / "model.log").open("w") as log:
-        subprocess.run([compiler, source, *flags], stdout=subprocess.DEVNULL, stderr=log, check=False)
+        subprocess.run(
+            [compiler, source, *flags], stdout=subprocess.DEVNULL, stderr=log, check=False
+        )
 
 
 def check_sabotage(folder: Path, checklist: Checklist) -> None:

@@ -225,7 +225,7 @@ static double rounded_to_odd(long double exact) {
 }
 
 static bool compute_to_real(const block *self) {
-  double in[1][BLOCK];
+  double in[MOST_OPERANDS][BLOCK] = {{0}};
   double out[BLOCK];
   for (int i = 0; i < self->count; i++) {
     uint64_t code = code_of(self, 0, i);

@@ -6,27 +6,31 @@
 
 typedef struct {
   int count;
-  gpu_value *const *pointers;  // One of these two is set.
+  bool are_operands;
+  gpu_value *const *operands;
   const gpu_value *values;
 } value_list;
 
+static const gpu_type *type_at(value_list list, int index) {
+  return list.are_operands ? list.operands[index]->type : list.values[index].type;
+}
+
 static value_list operands_from(const gpu_op *op, int first) {
-  return (value_list){op->operand_count - first, op->operands + first, NULL};
+  return (value_list){op->operand_count - first, true, .operands = op->operands + first};
 }
 
 static value_list results_of(const gpu_op *op) {
-  return (value_list){op->result_count, NULL, op->results};
+  return (value_list){op->result_count, .values = op->results};
 }
 
 static value_list parameters_from(const gpu_region *region, int first) {
-  return (value_list){region->parameter_count - first, NULL, region->parameters + first};
+  return (value_list){region->parameter_count - first, .values = region->parameters + first};
 }
 
 static bool have_same_types(value_list a, value_list b) {
   IRG_TRY(a.count == b.count);
   for (int i = 0; i < a.count; i++) {
-    IRG_TRY(gpu_types_equal(a.pointers ? a.pointers[i]->type : a.values[i].type,
-                            b.pointers ? b.pointers[i]->type : b.values[i].type));
+    IRG_TRY(gpu_types_equal(type_at(a, i), type_at(b, i)));
   }
   return true;
 }

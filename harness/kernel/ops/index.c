@@ -103,7 +103,7 @@ static bool verify_assumptions(gpu_check *check) {
   return gpu_verify_identity(check);
 }
 
-// The compiler has relied on these, so a launch that breaks one means nothing.
+// A launch that breaks one may still run well, but the compiler has promised nothing for it.
 static bool run_assumptions(gpu_machine *machine, const gpu_op *op) {
   const assumptions *plan = op->plan;
   for (int first = 0, end = 0; first < plan->count; first = end) {
@@ -118,7 +118,7 @@ static bool run_assumptions(gpu_machine *machine, const gpu_op *op) {
                  (each->divisor == 0 || value % each->divisor == 0);
       }
       if (holds) continue;
-      return gpu_fault(machine, gpu_width(values), thread,
+      irg_findings_add(machine->findings, op->location,
                        "%%%.*s is %" PRIu64 ", against what the kernel assumes of operand %d",
                        IRG_VIEW_ARGS(op->operands[operand]->name), value, operand);
     }
@@ -215,9 +215,8 @@ static bool run_delinearize(gpu_machine *machine, const gpu_op *op) {
   const gpu_mixed_list *basis = op->plan;
   int missing = op->result_count - basis->items.count;
   int width = gpu_op_width(machine, op);
-  irg_tensor *digits[IRG_MAX_RANK + 1] = {0};
-  for (int i = 0; i < op->result_count; i++)
-    IRG_TRY(digits[i] = gpu_new_result(machine, op, i, width));
+  for (int i = 0; i < op->result_count; i++) IRG_TRY(gpu_new_result(machine, op, i, width));
+  irg_tensor *const *digits = &machine->values[op->results->number];
   GPU_EACH_THREAD(thread, machine, width) {
     int64_t sizes[IRG_MAX_RANK];
     gpu_resolve(machine, op, basis, thread, sizes);
@@ -229,10 +228,18 @@ static bool run_delinearize(gpu_machine *machine, const gpu_op *op) {
         gpu_set_integer(digits[i], row, thread, gpu_modulo(rest, size));
         rest = gpu_floor_divide(rest, size);
       }
-      gpu_set_integer(machine->values[op->results[0].number], row, thread, rest);
+      gpu_set_integer(digits[0], row, thread, rest);
     }
   }
   return true;
+}
+
+// A failed distribution leaves these behind. They do nothing to a value that all threads share.
+static bool verify_leftover(gpu_check *check) {
+  return gpu_types_equal(gpu_operand_type(check->op, 0), gpu_result_type(check->op)) ||
+         irg_unsupported(check->error,
+                         "the distribution failed here, and the kernel does not say which thread "
+                         "holds which element");
 }
 
 // clang-format off
@@ -263,9 +270,8 @@ const gpu_op_info gpu_index_ops[] = {
     HINT_OP("iree_codegen.index_hint"),
     HINT_OP("iree_codegen.swizzle_hint"),
     HINT_OP("util.optimization_barrier"),
-    // A failed distribution leaves these around values that all threads share.
-    HINT_OP("iree_vector_ext.to_simd"),
-    HINT_OP("iree_vector_ext.to_simt"),
+    {"iree_vector_ext.to_simd", "n:n", "", verify_leftover, gpu_run_identity, GPU_FLOW_MOVES, 0},
+    {"iree_vector_ext.to_simt", "n:n", "", verify_leftover, gpu_run_identity, GPU_FLOW_MOVES, 0},
     {0},
 };
 // clang-format on

@@ -144,6 +144,8 @@ static void multiply_tiles(gpu_machine *machine, const gpu_op *op, const int64_t
   const matrix_plan *plan = op->plan;
   int side = plan->side;
   factors in;
+  memset(in.a, 0, plan->depth * sizeof *in.a);
+  memset(in.b, 0, plan->depth * sizeof *in.b);
   for (int operand = GPU_LHS; operand <= GPU_RHS; operand++) {
     load_factor(plan, gpu_operand(machine, op, operand), gpu_nest_row(&plan->nest, operand, index),
                 first, (operand == GPU_LHS) != plan->swaps ? in.a : in.b);

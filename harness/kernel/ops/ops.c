@@ -49,7 +49,8 @@ static bool check_kinds(gpu_check *check, irg_view letters, bool of_results) {
   int count = of_results ? op->result_count : op->operand_count;
   bool repeats = irg_view_ends_with(letters, "*");
   int fixed = (int)letters.length - 2 * repeats;
-  GPU_REQUIRE(check, count == fixed || (repeats && count > fixed), "it needs %s%d %s%s, not %d", repeats ? "at least " : "", fixed, noun, fixed == 1 ? "" : "s", count);
+  GPU_REQUIRE(check, count == fixed || (repeats && count > fixed), "it needs %s%d %s%s, not %d",
+              repeats ? "at least " : "", fixed, noun, fixed == 1 ? "" : "s", count);
   for (int i = 0; i < count; i++) {
     const gpu_type *type = of_results ? op->results[i].type : gpu_operand_type(op, i);
     GPU_REQUIRE(check, is_of_kind(type, letters.data[IRG_MIN(i, fixed)]), "%s %d cannot be %.*s",

@@ -111,9 +111,7 @@ class Kernel:
         literal = f"dense<{text}>" if type_.startswith("vector") else text
         return self.op("arith.constant", to=type_, properties=f"value = {literal} : {type_}")
 
-    def region(
-        self, types: Sequence[str], body: Callable[..., Any], end: str = "scf.yield"
-    ) -> str:
+    def region(self, types: Sequence[str], body: Callable[..., Any], end: str = "scf.yield") -> str:
         """`body` takes the parameters, and returns the terminator's operands or None."""
         outer, self.lines = self.lines, []
         parameters = [self.fresh(type_) for type_ in types]
@@ -176,7 +174,9 @@ class Kernel:
         type_ = f"memref<{shaped(shape, element)}, {space}>"
         return self.op(name, to=type_, properties=segments(0, 0))
 
-    def bind(self, role: str, data: Array, at: tuple[Value, int] | None, rows: Value | None) -> Value:
+    def bind(
+        self, role: str, data: Array, at: tuple[Value, int] | None, rows: Value | None
+    ) -> Value:
         """Gives the data a binding of its own. `rows` makes its first size dynamic."""
         binding = len(self.files)
         entries = self.launch.setdefault(f"{role}s", [])

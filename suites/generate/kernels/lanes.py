@@ -38,7 +38,9 @@ def reals() -> Kernel:
         "erf": np.vectorize(math.erf),
         "erfc": np.vectorize(math.erfc),
     }
-    same = "ceil floor trunc sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh"
+    same = (
+        "ceil floor trunc sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh"
+    )
     unary |= {name: getattr(np, name) for name in same.split()}
     unary |= {f"a{name}": getattr(np, f"arc{name}") for name in ["sin", "cos", "tan"]}
     binary: dict[str, Any] = {"addf": np.add, "subf": np.subtract, "mulf": np.multiply}
@@ -140,12 +142,16 @@ def vectors() -> Kernel:
 
     def keep(name: str, operands: list[Value], expected: Any, properties: str = "") -> Value:
         data = cast(expected, "i16")
-        value = k.op(f"vector.{name}", *operands, to=vector(data.shape[1:], "i16"), properties=properties)
+        value = k.op(
+            f"vector.{name}", *operands, to=vector(data.shape[1:], "i16"), properties=properties
+        )
         results.append((value, data))
         return value
 
     keep("transpose", [v], x.transpose(0, 3, 1, 2), f"permutation = {array([2, 0, 1])}")
-    row = keep("extract", [v, thread], [x[0, 1, 0], x[1, 1, 1]], f"static_position = {array([1, thread])}")
+    row = keep(
+        "extract", [v, thread], [x[0, 1, 0], x[1, 1, 1]], f"static_position = {array([1, thread])}"
+    )
     rows = np.stack([x[0, 1, 0], x[1, 1, 1]])
     changed = x.copy()
     changed[0, 0, 2], changed[1, 1, 2] = rows

@@ -20,7 +20,9 @@ from suites.generate.kernels.builder import (
 def window(k: Kernel, name: str, source: Value, to: str, *lists: Sequence[Index]) -> Value:
     """`lists` are the offsets, sizes and strides."""
     keys = ["offsets", "sizes", "strides"]
-    static = ", ".join(f"static_{key} = {array(each)}" for key, each in zip(keys, lists, strict=True))
+    static = ", ".join(
+        f"static_{key} = {array(each)}" for key, each in zip(keys, lists, strict=True)
+    )
     properties = f"{segments(1, *(len(dynamic(each)) for each in lists))}, {static}"
     operands = [value for each in lists for value in dynamic(each)]
     return k.op(f"memref.{name}", source, *operands, to=f"memref<{to}>", properties=properties)
@@ -45,7 +47,9 @@ def transpose() -> Kernel:
     start = k.op("arith.ori", low, k.op("arith.shli", high, 32))
     source, out = k.input(x, (start, offset), rows), k.output(x.T)
     padded = k.allocate((32, 33), "bf16")
-    tile = window(k, "subview", padded, f"32x32xbf16, strided<[33, 1]>, {SHARED}", [0, 0], [32, 32], [1, 1])
+    tile = window(
+        k, "subview", padded, f"32x32xbf16, strided<[33, 1]>, {SHARED}", [0, 0], [32, 32], [1, 1]
+    )
     line, part = k.split(k.place("gpu.thread_id", "x"), 32, 4)
     first = k.affine("d0 * 8", part)
 
@@ -70,25 +74,36 @@ def views() -> Kernel:
         k.write(values, k.output(cast(expected, "i32")), [thread] + [0] * values.type.count("x"))
 
     layout = f"strided<[3], offset: ?>, {GLOBAL}"
-    row = window(k, "subview", source, f"3xi32, {layout}", [k.affine("d0 * 2", thread), 1], [1, 3], [1, 3])
+    row = window(
+        k, "subview", source, f"3xi32, {layout}", [k.affine("d0 * 2", thread), 1], [1, 3], [1, 3]
+    )
     keep(k.read(row, [0], (3,)), x[::2, 1:10:3])
     own = k.allocate((3,), "i32", "#gpu.address_space<private>")
     k.ops("memref.copy", [row, own], [])
     keep(k.op("vector.load", own, 1, to="vector<2xi32>"), x[::2, 4:10:3])
 
     groups = f"reassociation = [[0, 1], [2, 3]], static_output_shape = {array([4, 2, 3, 4])}"
-    fine = k.op("memref.expand_shape", source, to=f"memref<4x2x3x4xi32, {GLOBAL}>", properties=groups)
+    fine = k.op(
+        "memref.expand_shape", source, to=f"memref<4x2x3x4xi32, {GLOBAL}>", properties=groups
+    )
     keep(k.read(fine, [thread, 1, 0, 2], (3,), [2]), x.reshape(4, 2, 3, 4)[:, 1, :, 2])
     groups = "reassociation = [[0], [1, 2, 3]]"
-    coarse = k.op("memref.collapse_shape", fine, to=f"memref<4x24xi32, {GLOBAL}>", properties=groups)
+    coarse = k.op(
+        "memref.collapse_shape", fine, to=f"memref<4x24xi32, {GLOBAL}>", properties=groups
+    )
     coarse = k.op("memref.cast", coarse, to=f"memref<4x?xi32, {GLOBAL}>")
-    keep(k.read(coarse, [thread, 10], (2, 4), [-1, 1]), [[each[10:14]] * 2 for each in x.reshape(4, 24)])
+    keep(
+        k.read(coarse, [thread, 10], (2, 4), [-1, 1]),
+        [[each[10:14]] * 2 for each in x.reshape(4, 24)],
+    )
     layout = f"strided<[1, 12], offset: 5>, {GLOBAL}"
     turned = window(k, "reinterpret_cast", source, f"4x8xi32, {layout}", [5], [4, 8], [1, 12])
     keep(k.read(turned, [thread, 0], (8,)), x.T[5:9])
 
     # A transfer's mask has the memref's order of dimensions, not the vector's.
-    mask = k.op("vector.constant_mask", to="vector<2x3xi1>", properties=f"mask_dim_sizes = {array([1, 2])}")
+    mask = k.op(
+        "vector.constant_mask", to="vector<2x3xi1>", properties=f"mask_dim_sizes = {array([1, 2])}"
+    )
     masked = k.read(source, [thread, 0], (3, 2), [1, 0], padding=k.constant(7, "i32"), mask=mask)
     keep(masked, [[[x[t, 0], 7], [x[t, 1], 7], [7, 7]] for t in range(4)])
 

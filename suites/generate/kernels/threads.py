@@ -9,7 +9,9 @@ from suites.generate.kernels.builder import Kernel, Value, cast
 
 
 def subgroup_reduce(k: Kernel, kind: str, value: Value, cluster: str = "") -> Value:
-    return k.op("gpu.subgroup_reduce", value, properties=f"{cluster}op = #gpu<all_reduce_op {kind}>")
+    return k.op(
+        "gpu.subgroup_reduce", value, properties=f"{cluster}op = #gpu<all_reduce_op {kind}>"
+    )
 
 
 def softmax() -> Kernel:
@@ -29,11 +31,15 @@ def softmax() -> Kernel:
         is_first = k.compare("eq", k.place("gpu.lane_id"), 0)
         k.when(is_first, lambda: k.store(of_wave, partials, k.place("gpu.subgroup_id")))
         k.barrier()
-        whole = k.op("vector.reduction", k.read(partials, [0], (2,)), to="f32", properties=properties)
+        whole = k.op(
+            "vector.reduction", k.read(partials, [0], (2,)), to="f32", properties=properties
+        )
         return k.op("vector.broadcast", whole, to=values.type)
 
     def workgroup(row: Value) -> None:
-        values = k.read(source, [row, start], (4,), padding=k.constant("0xFF800000", "f32"), mask=mask)
+        values = k.read(
+            source, [row, start], (4,), padding=k.constant("0xFF800000", "f32"), mask=mask
+        )
         values = k.op("math.exp", k.op("arith.subf", values, over_row("maximumf", values)))
         k.write(k.op("arith.divf", values, over_row("add", values)), out, [row, start], mask=mask)
 
@@ -142,14 +148,23 @@ def grid() -> Kernel:
     at = [k.place(*name.split()) for name in names]
     places = np.indices((2, 3, 2, 3, 4))
     facts = [
-        (k.affine("d0 * 1000 + d1 * 100 + d2 * 10 + d3", *at[1:]), np.tensordot([1000, 100, 10, 1], places[1:], 1)),
-        (k.op("hal.interface.workgroup.id", to="index", properties="dimension = 1 : index"), places[0]),
+        (
+            k.affine("d0 * 1000 + d1 * 100 + d2 * 10 + d3", *at[1:]),
+            np.tensordot([1000, 100, 10, 1], places[1:], 1),
+        ),
+        (
+            k.op("hal.interface.workgroup.id", to="index", properties="dimension = 1 : index"),
+            places[0],
+        ),
         (k.op("hal.interface.workgroup.count", to="index", properties="dimension = 0 : index"), 3),
         (k.op("hal.interface.workgroup.size", to="index", properties="dimension = 2 : index"), 2),
         (k.place("gpu.grid_dim", "y"), 2),
         (k.place("gpu.block_dim", "x"), 4),
         (k.place("gpu.num_subgroups"), 1),
-        (k.affine("(d0 - 2) ceildiv 2, -1", at[4], op="max"), np.maximum(-((2 - places[4]) // 2), -1)),
+        (
+            k.affine("(d0 - 2) ceildiv 2, -1", at[4], op="max"),
+            np.maximum(-((2 - places[4]) // 2), -1),
+        ),
     ]
     out = k.output(cast([np.broadcast_to(fact, places[0].shape) for _, fact in facts], "i16"))
     for row, (value, _) in enumerate(facts):
