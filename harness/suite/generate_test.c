@@ -146,6 +146,28 @@ static void logits_are_masked_and_far_from_flat(void **state) {
       inspect_attention);
 }
 
+static void inspect_embedding(const fixture *self) {
+  double size = extent_of(self->outputs[1]).root_mean_square;
+  assert_true(size > 1 && size < 2.5);
+}
+
+// The table is also the weights of a product that would rather have it much smaller.
+static void a_table_that_makes_its_own_logits_is_scaled_for_them(void **state) {
+  (void)state;
+  for_each_seed(
+      "!h = tensor<32x32xf32>\n!r = tensor<32xf32>\n"
+      "func.func @main(%table: tensor<64x32xf32>) -> (!r, !h, !h) {\n"
+      "%a = stablehlo.slice %table [0:32, 0:32] : (tensor<64x32xf32>) -> !h\n"
+      "%b = stablehlo.slice %table [32:64, 0:32] : (tensor<64x32xf32>) -> !h\n"
+      "%0 = stablehlo.dot_general %a, %b, contracting_dims = [1] x [1] : (!h, !h) -> !h\n"
+      "%low = stablehlo.constant dense<0xFF800000> : tensor<f32>\n"
+      "%1 = stablehlo.reduce(%0 init: %low) applies stablehlo.maximum across dimensions = [1]"
+      " : (!h, tensor<f32>) -> !r\n"
+      "%2 = stablehlo.dot_general %0, %a, contracting_dims = [0] x [0] : (!h, !h) -> !h\n"
+      "return %1, %0, %2 : !r, !h, !h\n}\n",
+      inspect_embedding);
+}
+
 static void inspect_deep(const fixture *self) {
   assert_true(self->prepared->is_weight[1] && !self->prepared->is_weight[0]);
   double size = extent_of(self->outputs[0]).root_mean_square;
@@ -233,6 +255,7 @@ int main(void) {
       scratch_test(arguments_stay_in_their_domains),
       scratch_test(loops_run_a_few_times),
       scratch_test(logits_are_masked_and_far_from_flat),
+      scratch_test(a_table_that_makes_its_own_logits_is_scaled_for_them),
       scratch_test(elided_weights_are_calibrated),
       scratch_test(dynamic_sizes_come_from_inputs_or_dim),
       scratch_test(the_version_pins_the_data),

@@ -8,6 +8,8 @@
 void irg_use_need(irg_use_analysis *self, irg_value value, irg_use use) {
   irg_use *known = &self->uses[value];
   if (use.kind < known->kind) return;
+  // No other product suffers as much from the wrong scale as a softmax that goes flat.
+  if (use.kind == known->kind && known->makes_logits && !use.makes_logits) return;
   if (use.kind == known->kind) {
     if (use.kind == IRG_USE_INDEX && (use.high != known->high || !known->op)) use.op = NULL;
     use.high = IRG_MIN(use.high, known->high);

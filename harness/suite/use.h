@@ -37,6 +37,7 @@ typedef struct {
   // them. Of a matrix or a gain, the op whose result grows in proportion to it.
   const irg_op *op;
   bool is_sorted, is_unique;
+  bool makes_logits;  // Of a matrix.
 } irg_use;
 
 // One for each input, to free. `dynamic_size` stands for every dynamic dimension.

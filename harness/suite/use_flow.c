@@ -48,9 +48,16 @@ static void visit_contraction(irg_use_analysis *self, const irg_op *op, irg_use 
   if (lean == 0 && type_of(self, rhs)->shape.rank == 1) lean = type_of(self, lhs)->shape.rank - 1;
   irg_value weights = lean > 0 && is_dot ? lhs : rhs;
   if (!weight_rank(self, weights)) return;
-  double wanted = use.kind == IRG_USE_LOGITS ? use.deviation : 1;
-  irg_use_need(self, weights,
-               (irg_use){.kind = IRG_USE_MATRIX, .deviation = wanted / sqrt(fan_in), .op = op});
+  bool makes_logits = use.kind == IRG_USE_LOGITS;
+  double deviation = (makes_logits ? use.deviation : 1) / sqrt(fan_in);
+  // Rows of one table, multiplied with each other, bring their deviation twice.
+  if (makes_logits && self->origins[lhs].input == self->origins[rhs].input) {
+    deviation = sqrt(deviation);
+  }
+  irg_use_need(
+      self, weights,
+      (irg_use){
+          .kind = IRG_USE_MATRIX, .deviation = deviation, .op = op, .makes_logits = makes_logits});
 }
 
 // The uses that hold for the terms of a sum or the factors of a product as for the whole.
