@@ -11,6 +11,8 @@ enum {
   // A shorter program would mostly measure its worker waking up, so it gets several samples a turn.
   SHORT_PROGRAM_NS = 1000000,
   SHORT_SAMPLES_PER_ROUND = 4,
+  PAIRED_BUDGET_NS = 250000000,
+  MOST_PAIRED_SAMPLES = 48,
 };
 
 irg_sampling irg_sampling_for(int64_t estimate_ns) {
@@ -20,6 +22,15 @@ irg_sampling irg_sampling_for(int64_t estimate_ns) {
       .per_round = estimate_ns < SHORT_PROGRAM_NS ? SHORT_SAMPLES_PER_ROUND : 1,
       .count = (int)IRG_CLAMP(SAMPLING_BUDGET_NS / estimate_ns, FEWEST_SAMPLES, MOST_SAMPLES),
   };
+}
+
+// The machine changes from turn to turn, so a ratio is as sure as its turns are many.
+irg_sampling irg_paired_sampling_for(int64_t estimate_ns) {
+  irg_sampling sampling = irg_sampling_for(estimate_ns);
+  int64_t affordable = PAIRED_BUDGET_NS / IRG_MAX(estimate_ns, 1);
+  sampling.count = (int)IRG_CLAMP(affordable, sampling.count, MOST_PAIRED_SAMPLES);
+  sampling.discarded = sampling.per_round - 1;
+  return sampling;
 }
 
 // As far as the backend goes.
@@ -129,7 +140,8 @@ static irg_sampling get_ready(irg_attempt *attempt, int backend) {
   } else if (!irg_backend_warm_up(candidate, &estimate_ns, &setback)) {
     blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &setback);
   } else {
-    irg_sampling sampling = irg_sampling_for(estimate_ns);
+    irg_sampling sampling = attempt->backend_count > 1 ? irg_paired_sampling_for(estimate_ns)
+                                                       : irg_sampling_for(estimate_ns);
     result->batch = sampling.batch;
     return sampling;
   }
@@ -142,9 +154,14 @@ static void take_turn(irg_attempt *attempt, int backend, const irg_sampling *sam
   if (!irg_attempt_is_timeable(attempt, backend) || result->samples_ns.count >= sampling->count)
     return;
   irg_setback setback;
-  bool ok = irg_backend_sample(candidate, sampling->per_round, core, result, &setback) &&
-            (result->samples_ns.count < sampling->count ||
-             irg_backend_report(candidate, true, result, &setback));
+  bool ok = irg_backend_sample(candidate, sampling->per_round, core, result, &setback);
+  if (ok && sampling->discarded) {
+    int64_t last = result->samples_ns.items[result->samples_ns.count - 1];
+    result->samples_ns.count -= sampling->discarded;
+    result->samples_ns.items[result->samples_ns.count - 1] = last;
+  }
+  ok = ok && (result->samples_ns.count < sampling->count ||
+              irg_backend_report(candidate, true, result, &setback));
   if (!ok) blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &setback);
 }
 
@@ -168,7 +185,7 @@ void irg_attempt_time(irg_attempt *attempt) {
   // Backends take turns, in alternating order, so that a drift of the machine reaches all alike.
   int core = sched_getcpu();
   const int cores[] = {core, neighbour_of(core)};
-  for (int round = 0; round < MOST_SAMPLES; round++) {
+  for (int round = 0; round < MOST_PAIRED_SAMPLES; round++) {
     for (int turn = 0; turn < count; turn++) {
       int backend = round % 2 ? count - 1 - turn : turn;
       take_turn(attempt, backend, &samplings[backend], cores[round % 2]);

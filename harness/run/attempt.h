@@ -32,9 +32,13 @@ void irg_result_set_back(irg_result *result, irg_phase phase, const irg_setback 
 typedef struct {
   int batch;      // Executions in a sample, so that the clock's own cost does not show.
   int per_round;  // Samples before the next backend has its turn.
-  int count;      // A multiple of `per_round`.
+  int discarded;  // Of those: none, or all but the last.
+  int count;      // A multiple of those that a round keeps.
 } irg_sampling;
 
 irg_sampling irg_sampling_for(int64_t estimate_ns);
+
+// The same where several backends take turns, to be compared.
+irg_sampling irg_paired_sampling_for(int64_t estimate_ns);
 
 #endif

@@ -12,6 +12,10 @@ static void sampling_is_long_enough_to_measure_and_keeps_to_its_budget(void **st
     assert_int_equal(sampling.count % sampling.per_round, 0);
     assert_true(sampling.count / sampling.per_round >= 3);
     assert_true(sampling.count == 3 || sampling.count * ns <= 2000000000);
+    irg_sampling paired = irg_paired_sampling_for(ns);
+    assert_int_equal(paired.per_round - paired.discarded, 1);
+    assert_in_range(paired.count, sampling.count, 48);
+    assert_true(paired.count == sampling.count || paired.count * ns <= 250000000);
   }
 }
 
