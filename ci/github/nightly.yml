@@ -14,7 +14,7 @@ permissions:
 env:
   SUITE: suites/models
   BACKEND: cpu
-  BASELINE: main
+  BASELINE: main # The job "record" names it as well.
   # Where irgate's source is: a git URL, or . in irgate's own repository.
   IRGATE_SOURCE: .
 

@@ -111,7 +111,7 @@ static bool install_tree(const entry *self) {
   char *staged = irg_format("%s.tree", self->partial);
   irg_remove_tree(staged);
   irg_digest digest;
-  bool ok = irg_unpack(self->partial, staged, self->error) &&
+  bool ok = irg_unpack_archive(self->partial, staged, self->error) &&
             irg_digest_path(staged, &digest, self->error) &&
             irg_file_write(self->seal, (irg_view[]){irg_view_of(digest.text)}, 1, self->error) &&
             move_in(self, staged);

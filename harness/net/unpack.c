@@ -151,7 +151,7 @@ static bool make_links(const unpacker *self) {
   return true;
 }
 
-bool irg_unpack(const char *archive_path, const char *folder, irg_error *error) {
+bool irg_unpack_archive(const char *archive_path, const char *folder, irg_error *error) {
   irg_libarchive library;
   IRG_TRY(irg_libarchive_load(&library, error));
   char *root = mkdir(folder, 0777) == 0 ? realpath(folder, NULL) : NULL;

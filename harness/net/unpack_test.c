@@ -44,7 +44,7 @@ static void each_format_unpacks(void **state) {
     write_archive(paths[i], MEMBERS({'d', "./", ""}, {'l', "b/link", "../a/caf\xC3\xA9"},
                                     {'-', "./a/caf\xC3\xA9", "one"}, {'-', "empty", ""}));
     irg_error error;
-    assert_ok(irg_unpack(paths[i], "tree", &error), error);
+    assert_ok(irg_unpack_archive(paths[i], "tree", &error), error);
     assert_file_holds("tree/b/link", "one");
     assert_file_holds("tree/empty", "");
     struct stat status;
@@ -62,7 +62,7 @@ static bool unpack_safely(const member *members, irg_error *error) {
   irg_digest before;
   irg_digest after;
   assert_ok(irg_digest_path("box", &before, error), *error);
-  bool ok = irg_unpack("a.tar", "box/tree", error);
+  bool ok = irg_unpack_archive("a.tar", "box/tree", error);
   for (const member *each = members; ok && each->kind; each++) {
     char *path = irg_path_join("box/tree", each->name);
     char *real = realpath(path, NULL);
@@ -125,10 +125,10 @@ static void a_bomb_and_a_cut_archive_are_refused(void **state) {
   free(large);
   irg_error error;
   assert_int_equal(truncate("cut.tar", 20000), 0);
-  assert_false(irg_unpack("cut.tar", "cut", &error));
+  assert_false(irg_unpack_archive("cut.tar", "cut", &error));
   assert_contains(error.message, "not a sound tar or zip archive");
   setenv("IRGATE_MAX_DOWNLOAD_MIB", "1", 1);
-  assert_false(irg_unpack("a.tar.gz", "bomb", &error));
+  assert_false(irg_unpack_archive("a.tar.gz", "bomb", &error));
   assert_contains(error.message, "IRGATE_MAX_DOWNLOAD_MIB");
 }
 
