@@ -73,6 +73,10 @@ static void another_night_cannot_fill_a_gap(void **state) {
 static void a_shard_that_does_not_fit_stops_the_whole_merge(void **state) {
   irg_sandbox *box = *state;
   write_cases(box);
+  // So that the key is the one of last resort, wherever this test runs.
+  unsetenv("BUILDKITE_BUILD_ID");
+  unsetenv("CIRCLE_WORKFLOW_ID");
+  unsetenv("BUILD_TAG");
   run_shard(box, "irgate", "1/2", NULL);
   run_shard(box, "other", "1/2", "--run-key=other");
   run_shard(box, "twin", "1/2", NULL);

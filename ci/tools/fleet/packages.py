@@ -15,7 +15,13 @@ def install_package(package: Path, root: Path) -> None:
     shutil.copy("/var/lib/dpkg/status", database)
     (database / "info").mkdir()
     shutil.copy("/var/lib/dpkg/info/format", database / "info")
-    options = (f"--root={root}", "--force-not-root", "--no-triggers", "--path-include=*", f"--log={root}/log")
+    options = (
+        f"--root={root}",
+        "--force-not-root",
+        "--no-triggers",
+        "--path-include=*",
+        f"--log={root}/log",
+    )
     output_of("dpkg", *options, "--install", package, env={"PATH": os.defpath + ":/usr/sbin:/sbin"})
 
 
