@@ -122,6 +122,19 @@ static struct irg_tail_run sum_of_ordinary_runs(const irg_tail *tail) {
   return sum;
 }
 
+// A neighbour on the same core slows any program by much the same share, however steady it usually
+// is, and may still be there in the next run.
+static double reach_of_stalls(const irg_tail *tail) {
+  double stalls[IRG_TAIL_RUNS];
+  int count = 0;
+  int runs = 0;
+  for (int i = 0; i < IRG_TAIL_RUNS; i++) {
+    runs += tail->runs[i].values > 0;
+    if (tail->runs[i].stall > 0) stalls[count++] = tail->runs[i].stall;
+  }
+  return count >= 2 && count * 10 >= runs ? 1.6 * irg_median(stalls, count) : 0;
+}
+
 // Hill's estimator, less what it finds in a normal distribution's tail, which is no power law.
 void irg_tail_advance(irg_tail *tail) {
   const double normal_weight = 0.04;
@@ -129,6 +142,7 @@ void irg_tail_advance(irg_tail *tail) {
   tail->rate = (double)sum.spikes / IRG_MAX(sum.values, 1);
   tail->weight = IRG_CLAMP(sum.excess / (sum.spikes + 1) - normal_weight, 0, 1);
   tail->highest = sum.highest;
+  tail->stall = reach_of_stalls(tail);
   tail->current = (tail->current + 1) % IRG_TAIL_RUNS;
   tail->runs[tail->current] = (struct irg_tail_run){0};
 }
@@ -138,6 +152,7 @@ void irg_tail_add(irg_tail *tail, int age, double z, double rise, double next_ri
   run->values++;
   if (z <= IRG_SPIKE_Z || next_rise > rise / 2) return;
   run->spikes++;
+  if (z > 2 * IRG_SPIKE_Z) run->stall = fmax(run->stall, rise);
   run->highest = fmax(run->highest, z);
   run->excess += log(z / IRG_SPIKE_Z);
 }

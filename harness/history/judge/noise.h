@@ -54,10 +54,12 @@ typedef struct {
   struct irg_tail_run {
     int values, spikes;
     double excess, highest;
+    double stall;  // The largest rise that no normal noise explains.
   } runs[IRG_TAIL_RUNS];
   int current;
   double rate, weight;  // The share of values that are spikes, and their Pareto exponent.
   double highest;
+  double stall;  // How far this machine's stalls reach, if it often has them; else 0.
 } irg_tail;
 
 // Fits the tail to the runs so far, and begins another.

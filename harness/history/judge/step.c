@@ -23,6 +23,8 @@ double irg_step_limit(const irg_turn *self, int count, int usual_count) {
   double normal = irg_t_of_z(self->peers->z + short_step_margin, noise->freedom) * error;
   normal = fmin(normal, fmax(gross_rise(self->peers->z), self->peers->z * error));
   double heavy = spike_z * irg_noise_between(noise, 1, usual_count);
+  if (count < IRG_SHORT_STEP && !watch->own.is_constant)
+    heavy = fmax(heavy, self->peers->tail.stall);
   return fmax(count > 1 ? watch->least : watch->least_lone, fmax(normal, heavy));
 }
 
