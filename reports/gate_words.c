@@ -123,8 +123,10 @@ irg_phrase irg_gate_headline(const irg_gate *gate) {
 
 // Takes the text.
 static irg_remark *remark(irg_remarks *remarks, irg_style style, char *text) {
-  IRG_PUSH(*remarks, (irg_remark){style, .text = text});
-  return &remarks->items[remarks->count - 1];
+  IRG_PUSH(*remarks, (irg_remark){.style = style});
+  irg_remark *added = &remarks->items[remarks->count - 1];
+  added->text = text;
+  return added;
 }
 
 static void add_series(irg_remark *remark, const irg_past *past, const irg_series *series,

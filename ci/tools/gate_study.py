@@ -81,7 +81,9 @@ def study_sequence(folder: Path, checks: Checklist) -> None:
         checks.claim(found == ["add latency"], f"a slow op, {when}: {found}")
     irgate("history", "accept", "*/add", "--reason", "planted", "--db", history)
     found = regressions(night("faulty:fault=slow"))
-    checks.claim(found == ["multiply latency", "subtract latency"], f"all slow, add accepted: {found}")
+    checks.claim(
+        found == ["multiply latency", "subtract latency"], f"all slow, add accepted: {found}"
+    )
 
 
 def study_quiet(folder: Path, runs: int, checks: Checklist) -> None:
@@ -93,7 +95,10 @@ def study_quiet(folder: Path, runs: int, checks: Checklist) -> None:
     checks.claim(
         failed <= runs / 100,
         f"cpu against itself, {verdict['series']} series: {failed} of {runs} runs fail the gate",
-        [f"{each['case']}: {each['summary']}, runs {each['detected']} to {each.get('ended', '')}" for each in verdict["changes"]],
+        [
+            f"{each['case']}: {each['summary']}, runs {each['detected']} to {each.get('ended', '')}"
+            for each in verdict["changes"]
+        ],
     )
 
 
@@ -107,14 +112,22 @@ def study_compare(folder: Path, runs: int, checks: Checklist) -> None:
 
     for backend, cases in (("cpu", MIXED_CASES), ("faulty", [small])):
         trials = [trial(backend, cases, backend, backend) for _ in range(runs)]
-        changed = [each["summary"] for each in trials if each["verdict"] not in ("unchanged", "inconclusive")]
+        changed = [
+            each["summary"]
+            for each in trials
+            if each["verdict"] not in ("unchanged", "inconclusive")
+        ]
         checks.claim(
             len(changed) <= runs / 20,
-            f"{backend} against itself, {len(trials[0]['cases'])} cases: a change in {len(changed)} of {runs}",
+            f"{backend} against itself, {len(trials[0]['cases'])} cases: "
+            f"a change in {len(changed)} of {runs}",
             changed,
         )
     planted = "faulty:fault=slow,factor=1.1,op=add"
-    found = sum(regressions(trial("slow", [small], "faulty", planted)) == ["add latency"] for _ in range(runs))
+    found = sum(
+        regressions(trial("slow", [small], "faulty", planted)) == ["add latency"]
+        for _ in range(runs)
+    )
     checks.claim(found >= 0.8 * runs, f"10% in one of 3 cases: found in {found} of {runs}")
 
 
@@ -124,7 +137,10 @@ def study_speed(folder: Path, checks: Checklist) -> None:
     outcomes = [irgate("gate", "--db", history, codes=(1,)) for _ in range(5)]
     seconds = statistics.median(each.seconds for each in outcomes)
     megabytes = outcomes[0].peak_bytes / 1e6
-    checks.claim(seconds < 2, f"365 nights of 5,000 series: {seconds:.2f} s and {megabytes:.0f} MB on {cores()} cores")
+    checks.claim(
+        seconds < 2,
+        f"365 nights of 5,000 series: {seconds:.2f} s and {megabytes:.0f} MB on {cores()} cores",
+    )
 
 
 def main() -> int:
