@@ -29,7 +29,9 @@ from ci.tools.measures import (
 def reference_targets(xla: str) -> list[Target]:
     """The reference is `weak` here, having only itself to be compared with, but it is timed."""
     texts = {name: path.read_text() for name, path in programs().items()}
-    paths = {n: path for n, path in programs().items() if n == MOBILEBERT or "stablehlo." in texts[n]}
+    paths = {
+        n: path for n, path in programs().items() if n == MOBILEBERT or "stablehlo." in texts[n]
+    }
     results = time_in_turns(paths, "reference", f"{xla},threads={CORES}")
     rows, targets = [], []
     for name, each in results.items():

@@ -4,6 +4,7 @@ enum {
   BAND_BYTES = 128 << 10,     // What the widest buffer of a band should hold,
   MOST_BAND_BYTES = 4 << 20,  // and the most that it may.
   EVEN_ENOUGH = 4,            // With this many parts for each thread, one more hardly shows.
+  GRAIN_BYTES = 256,          // Bands of single elements start on whole vectors.
   MOST_STEPS = 64,
 };
 
@@ -71,7 +72,7 @@ static measures measure(const group *of) {
   for (int m = 0; m < of->count; m++) {
     const offer *member = of->members[m];
     if (!member->division.run) continue;
-    int64_t units_per_row = member->division.units / of->rows;
+    int64_t units_per_row = IRG_MAX(member->division.units / of->rows, 1);
     found.grain = IRG_MAX(found.grain, IRG_CEIL_DIV(member->division.grain, units_per_row));
     found.least = IRG_MAX(found.least, IRG_CEIL_DIV(member->division.least, units_per_row));
     found.most_tasks = IRG_MAX(found.most_tasks, member->step->task_count);
@@ -80,6 +81,7 @@ static measures measure(const group *of) {
         found.row_bytes = IRG_MAX(found.row_bytes, (int64_t)at->buffer->lifetime.bytes / of->rows);
     }
   }
+  found.grain *= IRG_CEIL_DIV(GRAIN_BYTES, found.grain * found.row_bytes);
   return found;
 }
 

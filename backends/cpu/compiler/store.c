@@ -2,8 +2,6 @@
 #include "backends/cpu/compiler/bands.h"
 #include "backends/cpu/compiler/tape.h"
 
-enum { GRAIN = 64 };
-
 typedef struct {
   cpu_formula formula;
   cpu_stream destination;
@@ -77,7 +75,7 @@ static void run_copy(const void *context, int64_t task, const cpu_worker *worker
 static int64_t least_copy(const cpu_stream *source) {
   bool transposes = source->rank > 1 && source->axes[1].stride == source->element_bytes &&
                     source->axes[0].stride != 0;
-  return transposes ? source->axes[0].size * (CPU_ALIGNMENT / source->element_bytes) : GRAIN;
+  return transposes ? source->axes[0].size * (CPU_ALIGNMENT / source->element_bytes) : 1;
 }
 
 static void emit_copy(cpu_builder *builder, cpu_node *destination, cpu_node *view) {
@@ -88,7 +86,7 @@ static void emit_copy(cpu_builder *builder, cpu_node *destination, cpu_node *vie
   step.task_size = IRG_CEIL_DIV(CPU_TASK_ELEMENTS, least) * least;
   cpu_emit(builder, run_copy, &step, sizeof step, IRG_CEIL_DIV(step.count, step.task_size),
            (size_t)CPU_TASK_ELEMENTS * cpu_bytes(view));
-  cpu_offer_step(builder, (cpu_division){copy_range, step.count, GRAIN, least});
+  cpu_offer_step(builder, (cpu_division){copy_range, step.count, 1, least});
   cpu_offer_access(builder, &step.source, step.count, false);
   cpu_offer_access(builder, &step.destination, step.count, true);
 }
@@ -106,7 +104,7 @@ void cpu_store(cpu_builder *builder, cpu_node *destination, cpu_node *node) {
   cpu_emit(builder, run_store, &step, sizeof step,
            IRG_CEIL_DIV(step.count, step.block * (CPU_TASK_ELEMENTS / CPU_BLOCK)),
            step.formula.frame_bytes);
-  cpu_offer_step(builder, (cpu_division){store_range, step.count, GRAIN, 1});
+  cpu_offer_step(builder, (cpu_division){store_range, step.count, 1, 1});
   cpu_offer_loads(builder, &step.formula, step.count);
   cpu_offer_access(builder, &step.destination, step.count, true);
 }

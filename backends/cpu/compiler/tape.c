@@ -41,7 +41,8 @@ void cpu_tape_call(cpu_builder *builder, cpu_kernel *kernel, const cpu_node *out
   cpu_note(builder, CPU_TAPES);
   entry call = {
       .kernel = kernel, .out = refer_to(builder, out), .count = count, .parameter = parameter};
-  for (int i = 0; i < 3; i++) call.operands[i] = refer_to(builder, operands[operands[i] ? i : 0]);
+  for (int i = 0; i < 3; i++)
+    call.operands[i] = operands[i] ? refer_to(builder, operands[i]) : call.out;
   cpu_sequence *sequence = &builder->sequence;
   if (!sequence->last || sequence->last->run != run_tape) {
     cpu_emit(builder, run_tape, &call, sizeof call, 1, 0);

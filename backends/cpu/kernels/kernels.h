@@ -33,7 +33,7 @@ typedef struct {
   int64_t lhs_row, lhs_column, rhs_row, rhs_column, out_row;  // Strides, in elements.
 } cpu_product;
 
-enum { CPU_TILE_MOST_ROWS = 8, CPU_TILE_MOST_COLUMNS = 32 };
+enum { CPU_TILE_MOST_ROWS = 8, CPU_TILE_MOST_COLUMNS = 32, CPU_TILE_MOST_SPAN = 4 };
 
 // A few rows times a panel, in f32. Multiply-adds are fused where the processor can fuse them.
 typedef struct {
@@ -48,6 +48,9 @@ typedef struct {
 typedef struct {
   int rows, columns;
   void (*multiply[CPU_TILE_MOST_ROWS + 1])(const cpu_tile *tile);  // By the number of rows.
+  // One or two rows have too few sums to keep the processor busy. These take several consecutive
+  // panels: CPU_TILE_MOST_SPAN over the number of rows.
+  void (*multiply_wide[CPU_TILE_MOST_ROWS + 1])(const cpu_tile *tile);
   // Deals a row out to panels that are `panel_size` apart, and fills the last one up with zeros.
   void (*spread_row)(float *panels, int64_t panel_size, const float *row, int count);
 } cpu_tile_kernels;

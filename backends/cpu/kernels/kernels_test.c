@@ -121,7 +121,7 @@ static void power_is_within_one_ulp(void **state) {
   }
   kernels->op[IRG_OP_POWER][IRG_F32](values[2], values[0], values[1], NULL, COUNT, IRG_F32);
   for (int i = 0; i < COUNT; i++)
-    assert_within_ulps("power", values[0][i], values[2][i], pow(values[0][i], values[1][i]), true);
+    assert_within_ulps("power", values[0][i], values[2][i], powl(values[0][i], values[1][i]), true);
 }
 
 static void division_is_exact_and_never_traps(void **state) {

@@ -22,7 +22,7 @@ enum { COLUMNS = 2 * LANES };
 
 typedef float vector __attribute__((vector_size(LANES * sizeof(float))));
 
-#define EACH_ROW(i) _Pragma("GCC unroll 8") for (int i = 0; i < height; i++)
+#define EACH(i, count) _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++)
 
 CPU_INLINED vector load(const float *from) {
   vector value;
@@ -32,41 +32,43 @@ CPU_INLINED vector load(const float *from) {
 
 CPU_INLINED void store(float *to, vector value) { memcpy(to, &value, sizeof value); }
 
-CPU_INLINED void multiply(int height, const cpu_tile *tile) {
+// `span` panels side by side.
+CPU_INLINED void multiply(int height, int span, const cpu_tile *tile) {
   const float *rows[ROWS];
-  vector left[ROWS];
-  vector right[ROWS];
-  EACH_ROW(i) {
+  vector sums[ROWS][2 * CPU_TILE_MOST_SPAN];
+  EACH(i, height) {
     rows[i] = tile->rows[i];
-    left[i] = right[i] = (vector){0};
+    EACH(j, 2 * span) sums[i][j] = (vector){0};
     __builtin_prefetch(tile->out + i * tile->out_row + COLUMNS - 1, 1);
   }
   // Unrolled by hand, the loop would have its sums spilled.
   const float *panel = tile->panel;
   int64_t depth = tile->depth;
   _Pragma("GCC unroll 4") for (int64_t k = 0; k < depth; k++, panel += COLUMNS) {
-    vector first = load(panel);
-    vector second = load(panel + LANES);
-    EACH_ROW(i) {
-      left[i] = MULTIPLY_ADD(rows[i][k], first, left[i]);
-      right[i] = MULTIPLY_ADD(rows[i][k], second, right[i]);
+    vector terms[2 * CPU_TILE_MOST_SPAN];
+    EACH(j, 2 * span) terms[j] = load(panel + j / 2 * depth * COLUMNS + j % 2 * LANES);
+    EACH(i, height) {
+      EACH(j, 2 * span) sums[i][j] = MULTIPLY_ADD(rows[i][k], terms[j], sums[i][j]);
     }
   }
 
   float *out = tile->out;
   int64_t out_row = tile->out_row;
   bool adds = tile->adds;
-  EACH_ROW(i) {
-    store(out, adds ? load(out) + left[i] : left[i]);
-    store(out + LANES, adds ? load(out + LANES) + right[i] : right[i]);
+  EACH(i, height) {
+    EACH(j, 2 * span)
+    store(out + j * LANES, adds ? load(out + j * LANES) + sums[i][j] : sums[i][j]);
     out += out_row;
   }
 }
 
 #define HEIGHTS(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8)
 #define DEFINE_HEIGHT(height) \
-  static void multiply_##height(const cpu_tile *tile) { multiply(IRG_MIN(height, ROWS), tile); }
+  static void multiply_##height(const cpu_tile *tile) { multiply(IRG_MIN(height, ROWS), 1, tile); }
 HEIGHTS(DEFINE_HEIGHT)
+
+static void multiply_wide_1(const cpu_tile *tile) { multiply(1, CPU_TILE_MOST_SPAN, tile); }
+static void multiply_wide_2(const cpu_tile *tile) { multiply(2, CPU_TILE_MOST_SPAN / 2, tile); }
 
 static void spread_row(float *panels, int64_t panel_size, const float *row, int count) {
   for (; count >= COLUMNS; count -= COLUMNS, row += COLUMNS, panels += panel_size) {
@@ -79,7 +81,10 @@ static void spread_row(float *panels, int64_t panel_size, const float *row, int 
 }
 
 void CPU_INSTALLER(tile)(cpu_kernels *kernels) {
-  kernels->tile = (cpu_tile_kernels){.rows = ROWS, .columns = COLUMNS, .spread_row = spread_row};
+  kernels->tile = (cpu_tile_kernels){.rows = ROWS,
+                                     .columns = COLUMNS,
+                                     .multiply_wide = {NULL, multiply_wide_1, multiply_wide_2},
+                                     .spread_row = spread_row};
 #define INSTALL_HEIGHT(height) \
   if (height <= ROWS) kernels->tile.multiply[height] = multiply_##height;
   HEIGHTS(INSTALL_HEIGHT)

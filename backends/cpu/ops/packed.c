@@ -3,11 +3,11 @@
 #include "backends/cpu/ops/product.h"
 
 enum {
-  FEW_ROWS = 16,            // They are bound by memory, which is quickest along long rows:
-  FEW_ROWS_DEPTH = 32,      // so their blocks are shallow and wide.
-  LEAST_RUN = 48,           // Of consecutive terms, to be read where they lie.
-  LEAST_BAND_ROWS = 48,     // Fewer do not repay bringing the right factor into the cache.
-  LEAST_PACKING_ROWS = 96,  // Fewer do not repay packing it.
+  FEW_ROWS = 16,             // They are bound by memory, which is quickest along long rows:
+  FEW_ROWS_DEPTH = 32,       // so their blocks are shallow and wide.
+  LEAST_RUN = 48,            // Of consecutive terms, to be read where they lie.
+  LEAST_BAND_ROWS = 48,      // Fewer do not repay bringing the right factor into the cache.
+  LEAST_PACKING_ROWS = 256,  // Fewer do not repay packing it.
   MOST_BAND_FACTOR = 1 << 19,
   LEAST_TASK_WORK = 1 << 18,  // In multiply-adds.
   TASKS_PER_THREAD = 8,
@@ -122,12 +122,9 @@ typedef struct cpu_packed_step {
   const struct cpu_packed_step *following;  // The next product with weights.
 } product_step;
 
-static cpu_lookahead lookahead_to(const product_step *step, int64_t batch, int64_t column) {
-  const cpu_blocking *blocking = &step->blocking;
-  const float *packed = (const float *)cpu_stream_locate(&step->rhs.firsts, batch);
-  return cpu_lookahead_of(
-      packed + column * blocking->k,
-      (cpu_packed_size(blocking) - column * blocking->k) * (int64_t)sizeof(float));
+static cpu_lookahead first_weights(const product_step *step) {
+  return cpu_lookahead_of(cpu_stream_origin(&step->rhs.firsts),
+                          cpu_packed_size(&step->blocking) * (int64_t)sizeof(float));
 }
 
 static void multiply(const product_step *step, int64_t row, int64_t end, cpu_gemm *gemm,
@@ -137,6 +134,7 @@ static void multiply(const product_step *step, int64_t row, int64_t end, cpu_gem
   gemm->terms = &step->terms;
   gemm->copies_rows = step->copies_rows;
   gemm->widening = step->widening;
+  if (step->following) gemm->after = first_weights(step->following);
   for (; row < end; row += gemm->row_count) {
     gemm->row_count = (int)IRG_MIN(IRG_MIN(end - row, step->m - row % step->m), CPU_GEMM_MOST_ROWS);
     cpu_stream_addresses(&step->rows, cpu_stream_shift(&step->rows, worker->band), row,
@@ -153,7 +151,6 @@ static void multiply(const product_step *step, int64_t row, int64_t end, cpu_gem
 static void run_rows(const void *context, int64_t first, int64_t end, const cpu_worker *worker) {
   const product_step *step = context;
   cpu_gemm gemm = {.end_column = step->blocking.n};
-  if (step->following) gemm.after = lookahead_to(step->following, 0, 0);
   multiply(step, first, end, &gemm, worker);
 }
 
@@ -162,11 +159,6 @@ static void run_product(const void *context, int64_t task, const cpu_worker *wor
   int64_t first = task / step->column_tasks * step->task_rows;
   cpu_gemm gemm = {.first_column = task % step->column_tasks * step->task_columns};
   gemm.end_column = IRG_MIN(gemm.first_column + step->task_columns, step->blocking.n);
-  if (step->is_packed && gemm.end_column < step->blocking.n) {
-    gemm.after = lookahead_to(step, first / step->m, gemm.end_column);
-  } else if (step->following) {
-    gemm.after = lookahead_to(step->following, 0, 0);
-  }
   multiply(step, first, IRG_MIN(first + step->task_rows, step->row_count), &gemm, worker);
 }
 
@@ -182,8 +174,9 @@ static int64_t cut_into_tasks(product_step *step, int thread_count) {
   int64_t least_rows = step->is_packed ? LEAST_BAND_ROWS : LEAST_PACKING_ROWS;
   int64_t row_parts = IRG_MIN(IRG_CEIL_DIV(parts, column_parts), IRG_MAX(step->m / least_rows, 1));
   int64_t others = batch_count * column_parts;
-  while (others * row_parts < wanted && others * row_parts % thread_count != 0 &&
-         row_parts < step->m / blocking->tile.rows)
+  // Few tasks must divide evenly among the threads.
+  while (others * row_parts < IRG_MIN(wanted, 3 * thread_count) &&
+         others * row_parts % thread_count != 0 && row_parts < step->m / blocking->tile.rows)
     row_parts++;
 
   step->task_columns = IRG_CEIL_DIV(column_blocks, column_parts) * blocking->width;

@@ -104,8 +104,9 @@ cpu_lookahead cpu_lookahead_of(const void *data, int64_t bytes) {
   return (cpu_lookahead){data, 1, IRG_MIN(bytes, CPU_GEMM_BLOCK * (int64_t)sizeof(float)), 0};
 }
 
+// Past its own columns, a thread most likely goes on to the next ones.
 static cpu_lookahead lookahead_to(const cpu_gemm *gemm, const block_place *place) {
-  if (place->column >= gemm->end_column) return gemm->after;
+  if (place->column >= gemm->blocking->n) return gemm->after;
   if (gemm->packed) {
     return cpu_lookahead_of(gemm->packed + place->offset,
                             (int64_t)sizeof(float) * place->depth * place->width);
@@ -176,10 +177,14 @@ static void multiply_block(const cpu_gemm *gemm, const block_place *place, const
                                              scratch->widened)
                                   : (const float *)(row + start);
     }
+    int wide = CPU_TILE_MOST_SPAN / height * kernels->columns;
     for (int column = 0; column < place->width; column += kernels->columns) {
       tile.panel = panels + column * place->depth;
       tile.out = gemm->out + first * tile.out_row + place->column + column;
-      if (column + kernels->columns <= place->width) {
+      if (kernels->multiply_wide[height] && column + wide <= place->width) {
+        kernels->multiply_wide[height](&tile);
+        column += wide - kernels->columns;
+      } else if (column + kernels->columns <= place->width) {
         kernels->multiply[height](&tile);
       } else {
         multiply_edge(kernels, tile, height, place->width - column);

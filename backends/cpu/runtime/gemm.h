@@ -60,7 +60,7 @@ typedef struct {
   cpu_widening widening;
   const float *packed;  // All of the right factor, or NULL if it is `matrix`.
   cpu_matrix matrix;
-  cpu_lookahead after;  // What the caller will read next.
+  cpu_lookahead after;  // What is read after the last columns.
   float *out;           // Of column 0. Its rows are `n` apart.
 } cpu_gemm;
 
