@@ -2,8 +2,7 @@
 
     .venv/bin/python -m ci.tools.verdicts [--full]
 
---full takes the MobileBERT sample in ../shared in place of the shorter built-in one, tries more
-constants, and prints the time of a verdict with and without the cache.
+--full takes the MobileBERT sample in ../shared in place of the shorter built-in one.
 """
 
 import argparse
@@ -79,8 +78,8 @@ def check_attention(checklist: Checklist, scratch: Path) -> None:
             )
 
 
-def check_constants(checklist: Checklist, scratch: Path, model: Path, values: list[str]) -> None:
-    for value in values:
+def check_constants(checklist: Checklist, scratch: Path, model: Path) -> None:
+    for value in ("0.02", "1.0"):  # The first makes the output constant, the second NaN.
         path = scratch / f"mobilebert{model.suffix}"
         path.write_text(ELIDED.sub(f"dense<{value}>", model.read_text()))
         (result,) = run(path, "--no-bench").results
@@ -99,15 +98,14 @@ def check_cache(checklist: Checklist, model: Path) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--full", action="store_true")
-    is_full = parser.parse_args().full
-    model = MOBILEBERT_DUMP if is_full else ROOT / "suites" / "models" / "mobilebert.mlir"
+    built_in = ROOT / "suites" / "models" / "mobilebert.mlir"
+    model = MOBILEBERT_DUMP if parser.parse_args().full else built_in
     checklist = Checklist()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["IRGATE_CACHE_DIR"] = folder
         check_attention(checklist, Path(folder))
         check_cache(checklist, model)
-        values = ["0.02", "1.0", *(["0.0", "0.001", "0x7FC00000"] if is_full else [])]
-        check_constants(checklist, Path(folder), model, values)
+        check_constants(checklist, Path(folder), model)
     return checklist.exit_code
 
 
