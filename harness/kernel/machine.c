@@ -98,17 +98,18 @@ bool gpu_fence(gpu_machine *machine, gpu_space space) {
 gpu_buffer *gpu_add_buffer(gpu_machine *machine, gpu_space space, int granule) {
   gpu_buffer *buffer = IRG_NEW(gpu_buffer, 1);
   buffer->memory = (gpu_memory){.granule = granule, .bytes_left = &machine->bytes_left};
+  buffer->number = machine->buffers.count;
   buffer->space = space;
   IRG_PUSH(machine->buffers, buffer);
   return buffer;
 }
 
-int gpu_find_binding(const gpu_machine *machine, int64_t binding) {
+gpu_buffer *gpu_find_binding(const gpu_machine *machine, int64_t binding) {
   for (int i = 0; i < machine->buffers.count; i++) {
-    const gpu_buffer *buffer = machine->buffers.items[i];
-    if (!buffer->allocator && buffer->binding == binding) return i;
+    gpu_buffer *buffer = machine->buffers.items[i];
+    if (!buffer->allocator && buffer->binding == binding) return buffer;
   }
-  return -1;
+  return NULL;
 }
 
 irg_label gpu_thread_label(const gpu_machine *machine, int width, int thread) {

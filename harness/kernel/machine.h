@@ -18,6 +18,7 @@ typedef struct {
 } gpu_mask;
 
 typedef struct {
+  int number;  // Its place among the machine's.
   gpu_memory memory;
   gpu_space space;
   bool is_read_only;
@@ -117,8 +118,8 @@ IRG_MUST_USE bool gpu_fence(gpu_machine *machine, gpu_space space);
 
 gpu_buffer *gpu_add_buffer(gpu_machine *machine, gpu_space space, int granule);
 
-// The place among `buffers` of a binding that the dispatch has.
-int gpu_find_binding(const gpu_machine *machine, int64_t binding);
+// NULL if the dispatch has no such binding.
+gpu_buffer *gpu_find_binding(const gpu_machine *machine, int64_t binding);
 
 // "thread 5 of workgroup 2", or for a width of 1 "every thread of workgroup 2".
 irg_label gpu_thread_label(const gpu_machine *machine, int width, int thread);

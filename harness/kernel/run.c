@@ -12,11 +12,10 @@ static void add_bindings(gpu_machine *machine) {
   for (int i = 0; i < interface->subspans.count; i++) {
     const irg_subspan *subspan = &interface->subspans.items[i];
     int size = irg_element_bytes(subspan->element);
-    int known = gpu_find_binding(machine, subspan->binding);
-    gpu_buffer *buffer =
-        known < 0 ? gpu_add_buffer(machine, GPU_GLOBAL, size) : machine->buffers.items[known];
+    gpu_buffer *known = gpu_find_binding(machine, subspan->binding);
+    gpu_buffer *buffer = known ? known : gpu_add_buffer(machine, GPU_GLOBAL, size);
     buffer->binding = subspan->binding;
-    buffer->is_read_only = subspan->is_read_only && (known < 0 || buffer->is_read_only);
+    buffer->is_read_only = subspan->is_read_only && (!known || buffer->is_read_only);
     buffer->memory.granule = IRG_MIN(buffer->memory.granule, size);
   }
   for (int i = 0; i < machine->buffers.count; i++) {
@@ -25,13 +24,13 @@ static void add_bindings(gpu_machine *machine) {
 }
 
 static gpu_memory *memory_of(const gpu_machine *machine, int64_t binding) {
-  return &machine->buffers.items[gpu_find_binding(machine, binding)]->memory;
+  return &gpu_find_binding(machine, binding)->memory;
 }
 
 static bool place_inputs(gpu_machine *machine, irg_tensor *const *inputs) {
   for (int i = 0; i < machine->launch->inputs.count; i++) {
     const irg_launch_input *input = &machine->launch->inputs.items[i];
-    if (gpu_find_binding(machine, input->binding) < 0) continue;  // The kernel has no use for it.
+    if (!gpu_find_binding(machine, input->binding)) continue;  // The kernel has no use for it.
     if (!gpu_memory_place(memory_of(machine, input->binding), input->offset,
                           irg_tensor_bytes(inputs[i]), inputs[i]->data)) {
       return irg_past_limit(machine->error, IRG_LIMIT_TENSOR_MIB, "the launch's memory");

@@ -129,7 +129,7 @@ static bool make_subspan(maker *self) {
   if (offset < 0 || offset > INT64_MAX - bytes) {
     return FAULT(self, "the offset %" PRIu64 " is too large", (uint64_t)offset);
   }
-  self->view.buffer = gpu_find_binding(self->machine, *(const int64_t *)self->op->plan);
+  self->view.buffer = gpu_find_binding(self->machine, *(const int64_t *)self->op->plan)->number;
   self->view.begin = self->view.address = offset;
   self->view.end = offset + bytes;
   return true;

@@ -303,7 +303,7 @@ static bool verify_copy(gpu_check *check) {
 static bool run_copy(gpu_machine *machine, const gpu_op *op) {
   int width = gpu_op_width(machine, op);
   GPU_EACH_THREAD(thread, machine, width) {
-    port from, to;
+    port from = {0}, to = {0};
     open_port(machine, op, 0, width, thread, false, &from);
     open_port(machine, op, 1, width, thread, true, &to);
     irg_shape shape = {0};

@@ -26,7 +26,7 @@ void flow_graph_finish(flow_graph *graph, irg_findings *findings);
 
 // Add ops in the order of the program.
 
-void flow_add_constant(flow_graph *graph, int node, const irg_tensor *elements, int line);
+void flow_add_constant(flow_graph *graph, int to, const irg_tensor *elements, int line);
 void flow_add_edge(flow_graph *graph, int from, int to, unsigned passes);
 
 // For an op with one source, whose every element comes from that.
