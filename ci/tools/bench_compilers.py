@@ -76,7 +76,7 @@ def print_latencies(results: Results, peak: float) -> None:
         [
             name,
             *(cell(each[key], seconds(each[key]) * 1e3) for key in ("cpu", "xla", "iree")),
-            *(f"{to_peer[name]:.2g}" if name in to_peer else "" for to_peer in to_peers),
+            *(f"{to_peer[name]:.3f}" if name in to_peer else "" for to_peer in to_peers),
             share_of_peak(programs()[name], each["cpu"], peak),
         ]
         for name, each in results.items()

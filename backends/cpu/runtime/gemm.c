@@ -173,9 +173,10 @@ static void multiply_block(const cpu_gemm *gemm, const block_place *place, const
     int height = IRG_MIN(gemm->row_count - first, kernels->rows);
     for (int i = 0; i < height; i++) {
       const char *row = scratch->rows[first + i];
-      rows[i] = gemm->copies_rows ? copy_row(gemm, row, place, scratch->strip + i * place->depth,
-                                             scratch->widened)
-                                  : (const float *)(row + start);
+      rows[i] =
+          gemm->terms && gemm->copies_rows
+              ? copy_row(gemm, row, place, scratch->strip + i * place->depth, scratch->widened)
+              : (const float *)(row + start);
     }
     int wide = CPU_TILE_MOST_SPAN / height * kernels->columns;
     for (int column = 0; column < place->width; column += kernels->columns) {

@@ -19,6 +19,7 @@ static void check_product(const cpu_kernels *kernels, workspace *w, int seed) {
   int k = (int)irg_random_between(&random, 1, seed % 5 ? 40 : MOST_K);
   int n = (int)irg_random_between(&random, 1, MOST_N);
   bool is_narrow = seed & 1;
+  bool is_packed = seed & 4;
   int row = seed & 2 ? 1 : n;
   int column = seed & 2 ? k : 1;
   int bytes = is_narrow ? 2 : 4;
@@ -32,10 +33,10 @@ static void check_product(const cpu_kernels *kernels, workspace *w, int seed) {
                  column * bytes,
                  bytes,
                  {is_narrow ? kernels->convert[IRG_BF16][IRG_F32] : NULL, IRG_BF16}},
-      .packed = seed & 4 ? w->packed : NULL,
+      .packed = is_packed ? w->packed : NULL,
       .out = w->out,
   };
-  for (int64_t block = 0; gemm.packed && block < cpu_block_count(&blocking); block++)
+  for (int64_t block = 0; is_packed && block < cpu_block_count(&blocking); block++)
     cpu_pack_block(&blocking, &gemm.matrix, block, w->packed, &w->scratch);
   for (int i = 0; i < m; i++) w->scratch.rows[i] = (const char *)(w->lhs + i * k);
   for (int i = 0; i <= m * n; i++) w->out[i] = UNTOUCHED;
