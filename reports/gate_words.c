@@ -117,8 +117,9 @@ irg_phrase irg_gate_headline(const irg_gate *gate) {
   irg_phrase unjudged = gate->unjudged.count
                             ? irg_phrase_of(", %d not fully judged", gate->unjudged.count)
                             : (irg_phrase){""};
-  return irg_phrase_of("OK: no regression in %s%s; %d series%s", run.text, machine,
-                       gate->series_count, unjudged.text);
+  irg_phrase failing = gate->failing.count ? irg_phrase_of(", %d failing all along", gate->failing.count) : (irg_phrase){""};
+  return irg_phrase_of("OK: no regression in %s%s; %d series%s%s", run.text, machine,
+                       gate->series_count, failing.text, unjudged.text);
 }
 
 // Takes the text.
