@@ -27,9 +27,10 @@ static int32_t take_number(irg_view *view) {
   return number;
 }
 
-// MLIR writes FILE:LINE:COLUMN or loc("FILE":LINE:COLUMN), and calls a text in memory "-".
+// MLIR writes FILE:LINE:COLUMN or loc("FILE":LINE:COLUMN). Other files' lines are not the user's:
+// XLA's "-" may be a module that it has printed itself.
 static irg_location read_place(irg_view place) {
-  static const char *const files[] = {IRG_SOURCE_LOCATION_NAME, IRG_MODULE_FILE, "\"-", " -"};
+  static const char *const files[] = {IRG_SOURCE_LOCATION_NAME, IRG_ORIGINAL_FILE};
   for (int i = 0; i < IRG_COUNT_OF(files); i++) {
     const char *file = find(place, files[i]);
     if (!file) continue;

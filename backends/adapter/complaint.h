@@ -13,13 +13,13 @@ typedef struct {
   bool unreadable;  // The compiler does not take this text as input, but may take another.
 } irg_complaint;
 
-// The name under which a compiler reads a text from a file.
-#define IRG_MODULE_FILE "irgate-module.mlir"
+// The name under which a compiler reads the user's own text from a file.
+#define IRG_ORIGINAL_FILE "irgate-original.mlir"
 
 // These are false, like `irg_fail`.
 
 // From the output of a tool, or a status message. A place in our converted text or in
-// IRG_MODULE_FILE becomes the error's location.
+// IRG_ORIGINAL_FILE becomes the error's location.
 bool irg_complain_of_text(irg_complaint *complaint, irg_view output);
 
 // Of a child that has ended badly.

@@ -16,9 +16,9 @@ static void the_first_diagnostic_is_the_first_line(void **state) {
        "<source>:45778:10: error: 'func.func' op failed to distribute\r\n"
        "<source>:9:1: error: a later one\n",
        "'func.func' op failed to distribute", 45778},
-      {"/tmp/a b/" IRG_MODULE_FILE ":7:3: error: no good\n", "no good", 7},
+      {"/tmp/a b/" IRG_ORIGINAL_FILE ":7:3: error: no good\n", "no good", 7},
       {"model.py:7:3: error: at a place of the producer's\n", "at a place of the producer's", 0},
-      {"UNKNOWN: -:4:2: error: no such op", "no such op", 4},
+      {"UNKNOWN: -:4:2: error: no such op", "no such op", 0},
       {"UNKNOWN: loc(\"<source>\":5:2): error: no such op", "no such op", 5},
       {"<source>:3:8: error: failed to legalize it: %0 = \"a.b\"() : () -> i1",
        "failed to legalize it", 3},

@@ -104,7 +104,8 @@ static bool weigh_artifact(iree *self, const char *path, irg_error *error) {
 static bool compile(void *state, const irg_submission *submission, irg_complaint *complaint) {
   iree *self = state;
   self->submission = submission;
-  char *input = irg_path_join(self->workspace->path, IRG_MODULE_FILE);
+  char *input = irg_path_join(self->workspace->path,
+                              submission->is_original ? IRG_ORIGINAL_FILE : "converted.mlir");
   char *output = irg_path_join(self->workspace->path, ARTIFACT);
   bool compiled = run_compiler_as_it_likes(self, input, output, complaint);
   if (!compiled && submission->is_original && !complaint->crashed) {
