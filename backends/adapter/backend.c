@@ -181,9 +181,8 @@ static void print_text_command(const adapter *self, const irg_backend_program *p
 
 static void tell_how_to_reproduce(const adapter *self, const irg_backend_program *program,
                                   irg_backend_error *error) {
-  bool has_weights_within =
-      !self->submission.is_original && self->submission.arguments.count < (int)program->input_count;
-  if (!program->text_command || !driver->print_compile_command || has_weights_within) return;
+  if (!program->text_command || !driver->print_compile_command || self->submission.is_tailored)
+    return;
   irg_text command = {0};
   print_text_command(self, program, &command);
   irg_text_append(&command, " |");

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "backends/adapter/refine.h"
 #include "base/file.h"
 #include "ir/decompose.h"
 #include "ir/print.h"
@@ -42,10 +43,25 @@ static bool is_unstructured(const irg_op *op, void *unused) {
   return !irg_op_attribute(op, IRG_ATTR_INDEXING_MAPS);
 }
 
-// As irgate prints them, structured ops are in a dialect of its own.
+// Returns whether there were any to fix.
+static bool fix_dynamic_arguments(const irg_reproducer *reproducer, irg_program *program) {
+  int count = program->main->body.parameter_count;
+  IRG_TRY(reproducer->inputs.count == count);
+  irg_shape *shapes = IRG_ARENA_NEW(&program->module->arena, irg_shape, count);
+  bool is_dynamic = false;
+  for (int i = 0; i < count; i++) {
+    shapes[i] = reproducer->inputs.items[i]->shape;
+    is_dynamic |= !irg_shape_is_static(&irg_program_input_type(program, i)->shape);
+  }
+  if (is_dynamic) irg_refine_shapes(program->module, program->module->functions.items[0], shapes);
+  return is_dynamic;
+}
+
+// As irgate prints them, structured ops are in a dialect of its own. XLA needs static shapes too.
 static bool convert_if_needed(irg_reproducer *reproducer, irg_program *program, bool for_iree,
                               irg_error *error) {
-  if (irg_region_walk(&program->main->body, is_unstructured, NULL)) return true;
+  bool was_dynamic = !for_iree && fix_dynamic_arguments(reproducer, program);
+  if (!was_dynamic && irg_region_walk(&program->main->body, is_unstructured, NULL)) return true;
   IRG_TRY(
       irg_make_stablehlo(program->module, program->module->functions.items[0], for_iree, error));
   irg_text text = {0};

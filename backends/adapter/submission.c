@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backends/adapter/refine.h"
 #include "ir/builder.h"
 #include "ir/decompose.h"
 #include "ir/print.h"
@@ -37,17 +38,11 @@ void irg_submit_original(const irg_backend_program *program, const irg_function 
     IRG_PUSH(out_submission->arguments, i);
 }
 
-static void fix_argument_shapes(const irg_backend_program *program, irg_module *module,
-                                irg_function *function) {
-  const irg_type **types = IRG_ARENA_COPY(&module->arena, function->types, function->value_count);
-  for (int i = 0; i < function->body.parameter_count; i++) {
-    irg_value parameter = function->body.parameters[i];
-    irg_type *type = IRG_ARENA_COPY(&module->arena, types[parameter], 1);
-    type->shape = irg_shape_of_input(program->inputs[i]);
-    type->bounds = NULL;
-    types[parameter] = type;
-  }
-  function->types = types;
+static bool refine(const irg_backend_program *program, irg_module *module) {
+  irg_shape *shapes = IRG_ARENA_NEW(&module->arena, irg_shape, program->input_count);
+  for (size_t i = 0; i < program->input_count; i++)
+    shapes[i] = irg_shape_of_input(program->inputs[i]);
+  return irg_refine_shapes(module, module->functions.items[0], shapes);
 }
 
 // The constant takes over the parameter's number.
@@ -69,6 +64,7 @@ static void choose_arguments(const irg_backend_program *program, irg_module *mod
   int op_count = 0;
   for (int i = 0; i < body->parameter_count; i++) {
     if (constant_weights && program->inputs[i]->data) {
+      submission->is_tailored = true;
       ops[op_count++] = constant_for(module, body->parameters[i], program->inputs[i]);
     } else {
       parameters[submission->arguments.count] = body->parameters[i];
@@ -86,7 +82,10 @@ bool irg_submit_converted(const irg_backend_program *program, irg_module *module
   irg_function *function = module->functions.items[0];
   *out_submission = (irg_submission){
       .entry = "main", .function = function, .is_dynamic = has_dynamic_arguments(function)};
-  if (conversion.static_arguments) fix_argument_shapes(program, module, function);
+  if (conversion.static_arguments && out_submission->is_dynamic) {
+    out_submission->is_tailored = true;
+    out_submission->is_dynamic = !refine(program, module);
+  }
   IRG_TRY(irg_make_stablehlo(module, function, conversion.for_iree, error));
   choose_arguments(program, module, conversion.constant_weights, out_submission);
   (conversion.for_iree ? irg_print_for_iree : irg_print_program)(function, true,

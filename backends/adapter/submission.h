@@ -11,9 +11,9 @@ typedef struct {
   IRG_VECTOR(int) arguments;  // For each of the entry's, which of the program's inputs it is.
   // The whole program as we read it, which has the types of the outputs.
   const irg_function *function;
-  // Its arguments had dynamic sizes. If it was converted with `static_arguments`, they no longer
-  // do.
+  // The program has dynamic arguments, and this text still has sizes to be worked out.
   bool is_dynamic;
+  bool is_tailored;  // To the inputs' shapes or data, so that `irgate convert` would print another.
 } irg_submission;
 
 typedef struct {

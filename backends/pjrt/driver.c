@@ -89,7 +89,9 @@ static bool compile(void *state, const irg_submission *submission, irg_complaint
   pjrt *self = state;
   self->submission = submission;
   if (submission->is_dynamic) {
-    return irg_unsupported(&complaint->error, "PJRT takes no arguments of dynamic size");
+    return irg_unsupported(
+        &complaint->error,
+        "PJRT needs static shapes, and these do not follow from those of the inputs");
   }
   // executable_build_options { num_replicas: 1  num_partitions: 1 }
   static const uint8_t options[] = {0x1A, 0x04, 0x20, 0x01, 0x28, 0x01};
@@ -260,6 +262,7 @@ static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error 
 const irg_driver irg_the_driver = {
     .options = "plugin option",
     .state_bytes = sizeof(pjrt),
+    .conversion.static_arguments = true,
     .open = open_pjrt,
     .objection_to = objection_to,
     .compile = compile,
