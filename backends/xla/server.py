@@ -110,7 +110,10 @@ class Server:
         jax.config.update("jax_enable_x64", True)
         self.backend = jax.extend.backend.get_backend()
         self.load(WARM_UP)  # Or the first program would pay for starting LLVM.
-        return {"version": jaxlib.version.__version__, "device": self.backend.devices()[0].device_kind}
+        return {
+            "version": jaxlib.version.__version__,
+            "device": self.backend.devices()[0].device_kind,
+        }
 
     def do_import(self, request: Message) -> Message:
         """A step of its own, so that the client can tell when it is the importer that aborts."""

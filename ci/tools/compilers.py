@@ -62,7 +62,9 @@ def shell(command: str) -> subprocess.CompletedProcess[str]:
 
 class Checks(Checklist):
     def all_are(self, status: str, count: int, results: list[Result], claim: str) -> None:
-        others = [f"{each['backend']}: {describe(each)}" for each in results if each["status"] != status]
+        others = [
+            f"{each['backend']}: {describe(each)}" for each in results if each["status"] != status
+        ]
         self.claim(len(results) == count and not others, claim, others)
 
 
@@ -123,15 +125,21 @@ def check_shared(checks: Checks, folder: Path, iree: str, xla: str, pjrt: str) -
     loop = CORPUS / "corners" / "while_single_trip_from_zero.mlir"
     checks.all_are("fail", 1, untimed(loop, *backends(xla)), "XLA's wrong loop is a fail")
     mended = xla + ",flag=--xla_disable_hlo_passes=simplify-while-loops"
-    checks.all_are("pass", 1, untimed(loop, *backends(mended)), "and passes without the pass at fault")
+    checks.all_are(
+        "pass", 1, untimed(loop, *backends(mended)), "and passes without the pass at fault"
+    )
     check_reproducer(checks, folder, loop, xla)
     check_reproducer(checks, folder, CORPUS / "corners" / "gather_clamps_start.mlir", iree)
 
     gpu = f"gfx942={iree},target=gfx942,mode=compile"
-    results = untimed(CORPUS / "attention", *backends(iree, gpu), "--expect", EXPECTATIONS / "attention.json")
+    results = untimed(
+        CORPUS / "attention", *backends(iree, gpu), "--expect", EXPECTATIONS / "attention.json"
+    )
     on_cpu = [each for each in results if each["backend"] == "iree"]
     checks.all_are("pass", 2, on_cpu, "fp8 attention passes on IREE's CPU target")
-    checks.all_are("compiled", 2, [each for each in results if each not in on_cpu], "and compiles for gfx942")
+    checks.all_are(
+        "compiled", 2, [each for each in results if each not in on_cpu], "and compiles for gfx942"
+    )
 
 
 def main(iree: str, xla: str, pjrt: str) -> int:
