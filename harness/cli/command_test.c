@@ -31,7 +31,7 @@ static void what_cannot_be_done_is_refused_before_any_work(void **state) {
       {{"run", "a", "--backend", "reference", "--db", "a/model.mlir"}, "not an irgate history"},
       {{"run", "a", "--backend", "reference", "--db", "x", "--json", "./x"}, "would overwrite"},
       {{"run", "a", "--backend", "reference", "--backend", "reference"}, "two backends are named"},
-      {{"run", "a", "--backend", "abacus"}, "reference, plugin:path=FILE"},
+      {{"run", "a", "--backend", "abacus"}, "reference, xla, plugin:path=FILE"},
       {{"run", "a", "--backend", "reference:colour=red"}, "colour"},
       {{"run", "a", "--backend", "plugin"}, "name its library"},
       {{"run", "a", "--backend", "plugin:path=absent.so"}, "there is no ./absent.so"},
