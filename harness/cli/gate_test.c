@@ -34,6 +34,20 @@ static const char *read_file(irg_sandbox *box, const char *path) {
   return kept;
 }
 
+// One benchmark, in a run of the same date as all others.
+static void import_time(irg_sandbox *box, const char *label, const char *branch, int ns) {
+  irg_write_text(
+      "b.json",
+      irg_sandbox_format(box, "{\"benchmarks\": [{\"name\": \"dot\", \"real_time\": %d}]}", ns));
+  assert_irgate(box, 0, "history", "import", "b.json", "--time", "2026-03-01", "--label", label,
+                "--branch", branch);
+}
+
+static void import_a_step(irg_sandbox *box, const char *branch) {
+  for (int i = 0; i < 8; i++) import_time(box, "a", branch, 100000 + i);
+  import_time(box, "a", branch, 150000);
+}
+
 // A list of the JSON report, as "s/one status, s/two latency".
 static const char *listed(irg_sandbox *box, const char *key) {
   const json_t *list = json_object_get(box->report, key);
@@ -212,6 +226,16 @@ static void bad_requests_are_refused_and_change_nothing(void **state) {
   assert_contains(box->err, "newer irgate");
 }
 
+static void an_acceptance_does_not_cover_later_runs_of_the_same_date(void **state) {
+  irg_sandbox *box = *state;
+  import_a_step(box, "main");
+  assert_irgate(box, 0, "history", "accept", "dot", "--reason", "known");
+  import_time(box, "a", "main", 150001);
+  assert_irgate(box, 0, "gate");
+  import_time(box, "a", "main", 400000);
+  assert_irgate(box, 1, "gate");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(a_wrong_result_fails_each_gate_until_it_is_accepted),
@@ -220,6 +244,7 @@ int main(void) {
       irg_sandbox_test(compare_takes_backends_runs_and_commits),
       irg_sandbox_test(users_text_stays_text),
       irg_sandbox_test(bad_requests_are_refused_and_change_nothing),
+      irg_sandbox_test(an_acceptance_does_not_cover_later_runs_of_the_same_date),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

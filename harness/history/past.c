@@ -75,14 +75,19 @@ static void read_explanation(sqlite3_stmt *row, void *context) {
 }
 
 // The run after which an acceptance takes effect, or -1. One made on another branch than the
-// baseline holds for that branch alone.
-static int accepted_run(const irg_past *past, const char *branch, const char *run_time) {
+// baseline holds for that branch alone. Imported runs may share a time: of those, it never covers
+// one after `last_known`, the last that had been recorded when it was made.
+static int accepted_run(const irg_past *past, const char *branch, const char *run_time,
+                        int64_t last_known) {
   int run = past->runs.count - 1;
   const irg_past_run *runs = past->runs.items;
   if (!branch || !run_time || strcmp(run_time, runs[run].time) > 0) return -1;
   if (strcmp(branch, past->baseline) != 0) return strcmp(branch, runs[run].branch) == 0 ? run : -1;
-  while (run >= 0 && (strcmp(runs[run].time, run_time) > 0 || !irg_past_is_baseline(past, run)))
-    run--;
+  for (; run >= 0; run--) {
+    int order = strcmp(runs[run].time, run_time);
+    bool is_later = order > 0 || (order == 0 && last_known && runs[run].id > last_known);
+    if (!is_later && irg_past_is_baseline(past, run)) break;
+  }
   return run;
 }
 
@@ -91,7 +96,8 @@ static void read_acceptance(sqlite3_stmt *row, void *context) {
   irg_series *series = irg_series_seek(&self->cursor, sqlite3_column_int64(row, 0));
   irg_acceptance acceptance = {
       .metric = text_at(self, row, 2),
-      .run = accepted_run(self->past, text_at(self, row, 3), text_at(self, row, 4)),
+      .run = accepted_run(self->past, text_at(self, row, 3), text_at(self, row, 4),
+                          sqlite3_column_int64(row, 9)),
       .status = irg_column_status(row, 5),
       .value = sqlite3_column_double(row, 6),
       .time = text_at(self, row, 7),
@@ -162,7 +168,10 @@ static bool read_all(irg_history *history, reader *self, int64_t run_id, irg_err
   self->cursor = all_series(self);
   return irg_database_query(history,
                             "SELECT series, kind, metric, branch, run_time, status, value, time, "
-                            "reason FROM acceptances ORDER BY series, time DESC",
+                            "reason, (SELECT max(run) FROM runs JOIN shards ON run = runs.id "
+                            "  WHERE runs.branch = acceptances.branch AND runs.time = run_time "
+                            "    AND finished <= acceptances.time) "
+                            "FROM acceptances ORDER BY series, time DESC",
                             NULL, 0, read_acceptance, self, error);
 }
 
