@@ -236,6 +236,16 @@ static void an_acceptance_does_not_cover_later_runs_of_the_same_date(void **stat
   assert_irgate(box, 1, "gate");
 }
 
+static void a_filter_that_names_a_file_answers_for_its_cases(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  assert_irgate(box, 0, RUN);
+  sql(box, "UPDATE series SET case_name = 's/one#gone' WHERE case_name = 's/two'");
+  assert_irgate(box, 0, RUN, "--filter", "s/one");
+  assert_irgate(box, 1, "gate", "--json", "-");
+  assert_string_equal(listed(box, "regressions"), "s/one#gone missing");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(a_wrong_result_fails_each_gate_until_it_is_accepted),
@@ -245,6 +255,7 @@ int main(void) {
       irg_sandbox_test(users_text_stays_text),
       irg_sandbox_test(bad_requests_are_refused_and_change_nothing),
       irg_sandbox_test(an_acceptance_does_not_cover_later_runs_of_the_same_date),
+      irg_sandbox_test(a_filter_that_names_a_file_answers_for_its_cases),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,11 +1,11 @@
 #include "history/export.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "history/database.h"
+#include "history/series.h"
 
 // The CSV's columns. More may be added at the end.
 #define COLUMNS(X)                                    \
@@ -43,16 +43,6 @@ static const char *text_of(sqlite3_stmt *row, int column) {
   return text ? text : "";
 }
 
-// As `run --filter` does, it also takes the cases of a file whose name matches.
-static bool matches(const char *glob, const char *name) {
-  if (!glob || strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0) return true;
-  const char *suffix = strrchr(name, '#');
-  char *file = suffix ? irg_format("%.*s", (int)(suffix - name), name) : NULL;
-  bool file_matches = file && matches(glob, file);
-  free(file);
-  return file_matches;
-}
-
 typedef struct {
   irg_export_scope scope;
   irg_row_reader *write;
@@ -64,7 +54,7 @@ typedef struct {
 
 static void offer_row(sqlite3_stmt *row, void *context) {
   exporter *self = context;
-  if (!matches(self->scope.filter, text_of(row, CASE))) return;
+  if (!irg_filter_selects(self->scope.filter, text_of(row, CASE))) return;
   self->write(row, self);
   self->count++;
 }

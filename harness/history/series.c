@@ -1,5 +1,6 @@
 #include "history/series.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -34,6 +35,22 @@ const irg_backend_record *irg_shard_backend(const irg_past_shard *shard, const c
     if (strcmp(shard->backends.items[i].label, label) == 0) return &shard->backends.items[i];
   }
   return NULL;
+}
+
+static bool matches(const char *glob, const char *name) {
+  return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
+}
+
+bool irg_filter_selects(const char *glob, const char *case_name) {
+  if (!glob || matches(glob, case_name)) return true;
+  char *file = irg_duplicate(case_name);
+  bool found = false;
+  for (char *suffix = strrchr(file, '#'); suffix && !found; suffix = strrchr(file, '#')) {
+    *suffix = '\0';
+    found = matches(glob, file);
+  }
+  free(file);
+  return found;
 }
 
 bool irg_same_metric(const char *a, const char *b) {

@@ -1,5 +1,4 @@
 // Finds the series whose status got worse, and those that vanished.
-#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -27,10 +26,7 @@ bool irg_run_covers(const irg_past *past, int run, const irg_series *series, boo
     if (strcmp(shard->machine, series->machine) != 0) continue;
     if (!irg_shard_backend(shard, series->backend) && !has_dropped_backend(past, shard, series))
       continue;
-    if (!minds_filter || !shard->filter || strcmp(shard->filter, series->case_name) == 0 ||
-        fnmatch(shard->filter, series->case_name, 0) == 0) {
-      return true;
-    }
+    if (!minds_filter || irg_filter_selects(shard->filter, series->case_name)) return true;
   }
   return false;
 }
