@@ -82,11 +82,15 @@ bool irg_run_write_junit(const irg_run *run, const char *path, irg_error *error)
   for (int i = 0; i < run->backends.count; i++) add_backend(&junit, run, i);
   if (run->results.count == 0) {  // Readers show a report without tests as green.
     irg_junit_begin_suite(&junit, "irgate");
-    irg_junit_add_test(
-        &junit, &(irg_junit_test){
-                    .name = "cases",
-                    .outcome = IRG_JUNIT_BROKEN,
-                    .message = run->filter ? "no case matches the filter" : "no case was found"});
+    irg_junit_test test = {
+        .name = "cases",
+        .outcome = IRG_JUNIT_BROKEN,
+        .message = run->filter ? "no case matches the filter" : "no case was found"};
+    if (run->is_spare_shard) {
+      test.outcome = IRG_JUNIT_SKIPPED;
+      test.message = "no file is left for this shard";
+    }
+    irg_junit_add_test(&junit, &test);
   }
   return irg_junit_write(&junit, "irgate run", path, error);
 }

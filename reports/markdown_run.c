@@ -47,6 +47,8 @@ static void add_title(irg_markdown *markdown, const irg_run *run) {
   irg_phrase title = irg_phrase_of("✅ irgate: nothing unexpected");
   if (unexpected) {
     title = irg_phrase_of("❌ irgate: %s", irg_count_phrase(unexpected, "unexpected result").text);
+  } else if (run->is_spare_shard) {
+    title = irg_phrase_of("✅ irgate: no file is left for this shard");
   } else if (run->results.count == 0) {
     title = irg_phrase_of("❌ irgate: no case %s", run->filter ? "matches the filter" : "was found");
   }

@@ -246,6 +246,15 @@ static void a_filter_that_names_a_file_answers_for_its_cases(void **state) {
   assert_string_equal(listed(box, "regressions"), "s/one#gone missing");
 }
 
+static void a_spare_shard_is_green_in_its_reports(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  assert_irgate(box, 0, RUN, "--shard", "3/3", "--junit", "run.xml", "--markdown", "-");
+  assert_contains(box->out, "✅");
+  assert_contains(read_file(box, "run.xml"), "<skipped");
+  assert_null(strstr(read_file(box, "run.xml"), "<error"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(a_wrong_result_fails_each_gate_until_it_is_accepted),
@@ -256,6 +265,7 @@ int main(void) {
       irg_sandbox_test(bad_requests_are_refused_and_change_nothing),
       irg_sandbox_test(an_acceptance_does_not_cover_later_runs_of_the_same_date),
       irg_sandbox_test(a_filter_that_names_a_file_answers_for_its_cases),
+      irg_sandbox_test(a_spare_shard_is_green_in_its_reports),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
