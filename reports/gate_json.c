@@ -89,6 +89,10 @@ static void add_changes(json_t *document, const irg_gate *gate) {
   for (int i = 0; i < gate->regressions.count; i++) {
     json_array_append_new(regressions, change_json(past, &gate->regressions.items[i]));
   }
+  json_t *elsewhere = add_array(document, "elsewhere");
+  for (int i = 0; i < gate->elsewhere.count; i++) {
+    json_array_append_new(elsewhere, change_json(past, &gate->elsewhere.items[i]));
+  }
   json_t *improvements = add_array(document, "improvements");
   json_t *cleared = add_array(document, "cleared");
   for (int i = 0; i < gate->changes.count; i++) {

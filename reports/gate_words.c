@@ -117,7 +117,9 @@ irg_phrase irg_gate_headline(const irg_gate *gate) {
   irg_phrase unjudged = gate->unjudged.count
                             ? irg_phrase_of(", %d not fully judged", gate->unjudged.count)
                             : (irg_phrase){""};
-  irg_phrase failing = gate->failing.count ? irg_phrase_of(", %d failing all along", gate->failing.count) : (irg_phrase){""};
+  irg_phrase failing = gate->failing.count
+                           ? irg_phrase_of(", %d failing all along", gate->failing.count)
+                           : (irg_phrase){""};
   return irg_phrase_of("OK: no regression in %s%s; %d series%s%s", run.text, machine,
                        gate->series_count, failing.text, unjudged.text);
 }
@@ -159,6 +161,22 @@ static void remark_on_shards(irg_remarks *remarks, const irg_gate *gate) {
     const irg_missing_shard *shard = &gate->missing_shards.items[i];
     IRG_PUSH(added->details, irg_format("shard %d/%d is %s", shard->number, count,
                                         shard->unfinished ? "unfinished" : "missing"));
+  }
+}
+
+static void remark_on_elsewhere(irg_remarks *remarks, const irg_gate *gate) {
+  if (gate->elsewhere.count == 0) return;
+  irg_remark *added = remark(
+      remarks, IRG_YELLOW,
+      irg_format(
+          "%s standing in what this run left out. 'irgate gate --run ID' judges another run.",
+          irg_count_phrase(gate->elsewhere.count, "regression").text));
+  for (int i = 0; i < gate->elsewhere.count; i++) {
+    const irg_change *change = &gate->elsewhere.items[i];
+    char *more = irg_format("%s, seen in %s", irg_change_phrase(change).text,
+                            run_at(gate->past, change->detected).text);
+    add_series(added, gate->past, change->series, more);
+    free(more);
   }
 }
 
@@ -226,6 +244,7 @@ static void remark_on_ended(irg_remarks *remarks, const irg_gate *gate, irg_chan
 irg_remarks irg_gate_remarks(const irg_gate *gate) {
   irg_remarks remarks = {0};
   remark_on_shards(&remarks, gate);
+  remark_on_elsewhere(&remarks, gate);
   remark_on_machines(&remarks, gate);
   remark_on_list(&remarks, gate, &gate->rebased,
                  "rebased: the program or its data changed, so the measures start again.");

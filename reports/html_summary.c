@@ -45,7 +45,7 @@ static json_t *indices_json(const irg_past *past, const irg_series_list *list) {
 // The gate's warnings. Its good news and the unexpected results have tables of their own.
 static json_t *remarks_json(const irg_gate *gate) {
   irg_gate without_failures = *gate;
-  without_failures.failing.count = 0;
+  without_failures.failing.count = without_failures.elsewhere.count = 0;
   irg_remarks remarks = irg_gate_remarks(&without_failures);
   json_t *list = json_array();
   for (int i = 0; i < remarks.count; i++) {

@@ -255,6 +255,17 @@ static void a_spare_shard_is_green_in_its_reports(void **state) {
   assert_null(strstr(read_file(box, "run.xml"), "<error"));
 }
 
+static void a_regression_of_another_backend_is_mentioned(void **state) {
+  irg_sandbox *box = *state;
+  import_a_step(box, "main");
+  import_time(box, "b", "main", 100000);
+  assert_irgate(box, 0, "gate", "--json", "-");
+  assert_string_equal(listed(box, "elsewhere"), "dot latency");
+  assert_contains(box->err, "dot on a: latency rose 50.0%");
+  assert_irgate(box, 1, "gate", "--run", "9", "--json", "-");
+  assert_string_equal(listed(box, "elsewhere"), "");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(a_wrong_result_fails_each_gate_until_it_is_accepted),
@@ -266,6 +277,7 @@ int main(void) {
       irg_sandbox_test(an_acceptance_does_not_cover_later_runs_of_the_same_date),
       irg_sandbox_test(a_filter_that_names_a_file_answers_for_its_cases),
       irg_sandbox_test(a_spare_shard_is_green_in_its_reports),
+      irg_sandbox_test(a_regression_of_another_backend_is_mentioned),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -110,7 +110,11 @@ static void sum_up(const irg_judge *judge) {
     qsort(gate->changes.items, gate->changes.count, sizeof(irg_change), by_series);
   for (int i = 0; i < gate->changes.count; i++) {
     const irg_change *change = &gate->changes.items[i];
-    if (irg_change_fails_run(past, change, judge->last_run)) IRG_PUSH(gate->regressions, *change);
+    if (irg_change_fails_run(past, change, judge->last_run)) {
+      IRG_PUSH(gate->regressions, *change);
+    } else if (change->state == IRG_CHANGE_STANDING) {
+      IRG_PUSH(gate->elsewhere, *change);
+    }
   }
   if (gate->regressions.count) {
     qsort(gate->regressions.items, gate->regressions.count, sizeof(irg_change), worst_first);
@@ -168,6 +172,7 @@ void irg_gate_free(irg_gate *gate) {
   free(gate->changes.items);
   free(gate->machine_shifts.items);
   free(gate->regressions.items);
+  free(gate->elsewhere.items);
   free(gate->missing_shards.items);
   free(gate->unjudged.items);
   free(gate->rebased.items);

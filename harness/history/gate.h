@@ -86,6 +86,7 @@ typedef struct {
 
   // Of the last run.
   irg_changes regressions;  // The standing changes that count against it, worst kind first.
+  irg_changes elsewhere;    // Those that stand in series which it does not answer for.
   IRG_VECTOR(irg_missing_shard) missing_shards;
   IRG_VECTOR(irg_unjudged) unjudged;
   irg_series_list rebased;  // Their program or data changed, so their measures start again.
