@@ -52,10 +52,15 @@ void irg_report_gate(const irg_console *console, const irg_gate *gate) {
   }
   if (remarks.count) fputc('\n', console->stream);
   irg_remarks_free(&remarks);
-  print_line(console, irg_gate_passes(gate) ? IRG_GREEN : IRG_RED, 0, irg_gate_headline(gate).text);
+  irg_style passing = irg_gate_has_history(gate) ? IRG_GREEN : IRG_YELLOW;
+  print_line(console, irg_gate_passes(gate) ? passing : IRG_RED, 0, irg_gate_headline(gate).text);
   if (gate->regressions.count) {
-    print_line(console, IRG_DIM, 0,
-               "If a change is intended: irgate history accept CASE --reason TEXT");
+    bool is_default = strcmp(gate->past->baseline, IRG_DEFAULT_BASELINE) == 0;
+    print_line(
+        console, IRG_DIM, 0,
+        irg_phrase_of("If a change is intended: irgate history accept CASE --reason TEXT%s%s",
+                      is_default ? "" : " --baseline ", is_default ? "" : gate->past->baseline)
+            .text);
   }
 }
 

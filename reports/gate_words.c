@@ -114,6 +114,12 @@ irg_phrase irg_gate_headline(const irg_gate *gate) {
     return irg_phrase_of("FAILED: too little history for %d of %d series in %s",
                          gate->unjudged.count, gate->series_count, run.text);
   }
+  if (!irg_gate_has_history(gate)) {
+    irg_phrase failing =
+        gate->failing.count ? irg_phrase_of("; %d failing", gate->failing.count) : (irg_phrase){""};
+    return irg_phrase_of("NOT JUDGED: no history for the %d series of %s%s", gate->series_count,
+                         run.text, failing.text);
+  }
   irg_phrase unjudged = gate->unjudged.count
                             ? irg_phrase_of(", %d not fully judged", gate->unjudged.count)
                             : (irg_phrase){""};
@@ -209,10 +215,9 @@ static void remark_on_history(irg_remarks *remarks, const irg_gate *gate) {
   irg_style style = gate->options.requires_history ? IRG_RED : IRG_YELLOW;
   if (past->runs.count == 1 && !irg_past_is_baseline(past, 0)) {
     remark(remarks, style,
-           irg_format("Nothing was judged, for lack of history: this run is of the branch '%s', "
-                      "and the baseline, "
-                      "'%s', has no earlier run. See --baseline, and --branch of 'irgate run'.",
-                      past->runs.items[0].branch, past->baseline));
+           irg_format("Nothing was judged: this run is of the branch '%s', and the baseline, '%s', "
+                      "has no earlier run. To judge it by its own branch, give --baseline %s.",
+                      past->runs.items[0].branch, past->baseline, past->runs.items[0].branch));
     return;
   }
   irg_remark *added = remark(remarks, style,

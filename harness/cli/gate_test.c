@@ -266,6 +266,18 @@ static void a_regression_of_another_backend_is_mentioned(void **state) {
   assert_string_equal(listed(box, "elsewhere"), "");
 }
 
+static void a_history_without_the_baseline_is_not_called_ok(void **state) {
+  irg_sandbox *box = *state;
+  import_a_step(box, "local");
+  assert_irgate(box, 0, "gate");
+  assert_contains(box->out, "NOT JUDGED");
+  assert_contains(box->out, "give --baseline local");
+  assert_irgate(box, 2, "history", "accept", "dot", "--reason", "known");
+  assert_contains(box->err, "--baseline");
+  assert_irgate(box, 1, "gate", "--baseline", "local");
+  assert_contains(box->out, "--reason TEXT --baseline local");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(a_wrong_result_fails_each_gate_until_it_is_accepted),
@@ -278,6 +290,7 @@ int main(void) {
       irg_sandbox_test(a_filter_that_names_a_file_answers_for_its_cases),
       irg_sandbox_test(a_spare_shard_is_green_in_its_reports),
       irg_sandbox_test(a_regression_of_another_backend_is_mentioned),
+      irg_sandbox_test(a_history_without_the_baseline_is_not_called_ok),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

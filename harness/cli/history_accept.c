@@ -58,6 +58,12 @@ static bool choose(const irg_arguments *arguments, const irg_gate *gate, irg_cha
   free(used);
   const irg_past_run *run = &gate->past->runs.items[gate->past->runs.count - 1];
   irg_phrase name = irg_run_phrase(run->id, run->commit);
+  if (gate->past->runs.count == 1) {
+    return irg_fail(error,
+                    "%s has no regression, because the baseline, '%s', has no earlier run; give "
+                    "the --baseline that 'irgate gate' had",
+                    name.text, gate->past->baseline);
+  }
   if (unused < patterns->count) {
     return irg_fail(error, "%s has no such regression of '%s'; 'irgate gate' lists them", name.text,
                     patterns->items[unused]);

@@ -146,6 +146,13 @@ bool irg_gate_passes(const irg_gate *gate) {
          gate->series_count > 0 && !(gate->options.requires_history && gate->unjudged.count);
 }
 
+bool irg_gate_has_history(const irg_gate *gate) {
+  int newcomers = 0;
+  for (int i = 0; i < gate->unjudged.count; i++)
+    newcomers += (gate->unjudged.items[i].kinds & 1U << IRG_KIND_STATUS) != 0;
+  return newcomers < gate->series_count;
+}
+
 irg_replayed_run *irg_gate_replay(const irg_gate *gate) {
   const irg_past *past = gate->past;
   irg_replayed_run *runs = IRG_NEW(irg_replayed_run, past->runs.count);

@@ -102,6 +102,9 @@ typedef struct {
 irg_gate irg_gate_judge(const irg_past *past, irg_gate_options options);
 bool irg_gate_passes(const irg_gate *gate);
 
+// False if no series of the last run has an earlier result, so that passing says nothing.
+bool irg_gate_has_history(const irg_gate *gate);
+
 // How the gate judges one of the past's runs, given the acceptances made since.
 typedef struct {
   int regressions;
