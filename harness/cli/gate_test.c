@@ -278,6 +278,22 @@ static void a_history_without_the_baseline_is_not_called_ok(void **state) {
   assert_contains(box->out, "--reason TEXT --baseline local");
 }
 
+static void report_and_prune_follow_the_only_branch(void **state) {
+  irg_sandbox *box = *state;
+  import_a_step(box, "local");
+  assert_irgate(box, 0, "report", "--output-dir", "out");
+  assert_contains(box->out, "9 runs, with the baseline 'local'");
+  assert_irgate(box, 0, "report", "--output-dir", "out", "--baseline", "main");
+  assert_contains(box->out, "1 run, with the baseline 'main'");
+  assert_irgate(box, 0, "history", "prune", "--keep", "1");
+  assert_contains(box->out, "Spared 8 runs");
+  assert_irgate(box, 0, "history", "accept", "dot", "--reason", "known", "--baseline", "local");
+  assert_irgate(box, 0, "history", "prune", "--keep", "5");
+  assert_null(strstr(box->out, "too short"));
+  assert_irgate(box, 0, "history", "prune", "--keep", "4");
+  assert_contains(box->out, "too short");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(a_wrong_result_fails_each_gate_until_it_is_accepted),
@@ -291,6 +307,7 @@ int main(void) {
       irg_sandbox_test(a_spare_shard_is_green_in_its_reports),
       irg_sandbox_test(a_regression_of_another_backend_is_mentioned),
       irg_sandbox_test(a_history_without_the_baseline_is_not_called_ok),
+      irg_sandbox_test(report_and_prune_follow_the_only_branch),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

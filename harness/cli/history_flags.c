@@ -15,6 +15,15 @@ bool irg_least_effect_flag(const irg_arguments *arguments, double *out_share, ir
   return true;
 }
 
+bool irg_baseline_or_trunk(const irg_arguments *arguments, irg_history *history, int64_t run_id,
+                           char **out_branch, irg_error *error) {
+  const char *given = irg_flag_text(arguments, "baseline", NULL);
+  if (!given)
+    return irg_history_find_trunk(history, IRG_DEFAULT_BASELINE, run_id, out_branch, error);
+  *out_branch = irg_duplicate(given);
+  return true;
+}
+
 bool irg_judge_by_flags(const irg_arguments *arguments, irg_past *out_past, irg_gate *out_gate,
                         irg_error *error) {
   *out_past = (irg_past){0};

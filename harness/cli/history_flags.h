@@ -18,6 +18,11 @@
 IRG_MUST_USE bool irg_least_effect_flag(const irg_arguments *arguments, double *out_share,
                                         irg_error *error);
 
+// --baseline, for a command that gives no verdict. Where the default has no run at all, the run's
+// own branch stands in. Free it in either case.
+IRG_MUST_USE bool irg_baseline_or_trunk(const irg_arguments *arguments, irg_history *history,
+                                        int64_t run_id, char **out_branch, irg_error *error);
+
 // Reads the past that --db, --run and --baseline name, and judges it. Free both in either case.
 IRG_MUST_USE bool irg_judge_by_flags(const irg_arguments *arguments, irg_past *out_past,
                                      irg_gate *out_gate, irg_error *error);

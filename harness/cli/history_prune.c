@@ -7,7 +7,6 @@ static bool read_rules(const irg_arguments *arguments, irg_prune_rules *rules, i
   *rules = (irg_prune_rules){
       .before = irg_flag_text(arguments, "before", NULL),
       .branch = irg_flag_text(arguments, "branch", NULL),
-      .baseline = irg_flag_text(arguments, "baseline", IRG_DEFAULT_BASELINE),
       .is_dry = irg_flag_text(arguments, "dry-run", NULL) != NULL,
   };
   IRG_TRY(irg_flag_integer(arguments, "keep", 0, INT32_MAX, &rules->keep, error) &&
@@ -23,6 +22,10 @@ static void print_pruning(const irg_pruning *pruning, bool is_dry) {
     printf("Spared %s, without which the gate would forget a standing regression.\n",
            irg_count_phrase(pruning->spared, "run").text);
   }
+  if (pruning->starves_gate) {
+    printf("That leaves the baseline too short: the gate judges a measure only after %d runs.\n",
+           IRG_LEAST_HISTORY);
+  }
 }
 
 static irg_exit run(const irg_arguments *arguments, irg_error *error) {
@@ -35,7 +38,11 @@ static irg_exit run(const irg_arguments *arguments, irg_error *error) {
   irg_history_close(history);
   history = irg_history_open(path, IRG_HISTORY_WRITE, error);
   irg_pruning pruning;
-  bool ok = history && irg_history_prune(history, &rules, &pruning, error);
+  char *baseline = NULL;
+  bool ok = history && irg_baseline_or_trunk(arguments, history, 0, &baseline, error);
+  rules.baseline = baseline;
+  ok = ok && irg_history_prune(history, &rules, &pruning, error);
+  free(baseline);
   if (ok) print_pruning(&pruning, rules.is_dry);
   if (ok && pruning.removed && !rules.is_dry && !irg_history_compact(history, error)) {
     ok = irg_fail_within(error, "the runs are removed, but the file is no smaller");
@@ -61,7 +68,7 @@ const irg_command irg_history_prune_command = {
     .summary = "Remove old runs",
     .details =
         "A run goes only if all the options given let it. The baseline's runs that a standing\n"
-        "regression rests on stay, so pruning never turns the gate green.",
+        "regression rests on stay, so that the gate does not forget it.",
     .flags = flags,
     .examples =
         "irgate history prune --older-than 365\n"

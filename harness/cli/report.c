@@ -24,7 +24,9 @@ static void announce(const irg_gate *gate, const char *folder) {
   char *path = irg_path_join(folder, "index.html");
   fputs("Wrote ", stdout);
   irg_console_write(&console, IRG_BOLD, path);
-  printf(": %s.\n", irg_count_phrase(gate->past->runs.count, "run").text);
+  printf(": %s, with the baseline '", irg_count_phrase(gate->past->runs.count, "run").text);
+  irg_console_write(&console, IRG_PLAIN, gate->past->baseline);
+  fputs("'.\n", stdout);
   free(path);
 }
 
@@ -41,14 +43,16 @@ static bool write_dashboard(const irg_arguments *arguments, irg_error *error) {
                                           IRG_HISTORY_READ, error);
   IRG_TRY(history);
   irg_past past = {0};
-  const char *baseline = irg_flag_text(arguments, "baseline", IRG_DEFAULT_BASELINE);
-  bool ok = irg_history_read_past(history, run_id, baseline, &past, error);
+  char *baseline = NULL;
+  bool ok = irg_baseline_or_trunk(arguments, history, run_id, &baseline, error) &&
+            irg_history_read_past(history, run_id, baseline, &past, error);
   if (ok) {
     irg_gate gate = irg_gate_judge(&past, gate_options);
     ok = irg_dashboard_write(folder, history, &gate, options, error);
     if (ok) announce(&gate, folder);
     irg_gate_free(&gate);
   }
+  free(baseline);
   irg_past_free(&past);
   irg_history_close(history);
   return ok;

@@ -29,6 +29,11 @@ IRG_MUST_USE bool irg_history_finish_run(irg_history *history, irg_error *error)
 // Records a finished run with all its results, or nothing.
 IRG_MUST_USE bool irg_history_add_run(irg_history *history, irg_run *run, irg_error *error);
 
+// For a history that has no run of `usual`: the branch of run `run_id`, or for 0 of the latest, if
+// it has other runs too. Otherwise `usual`. Free it in either case.
+IRG_MUST_USE bool irg_history_find_trunk(irg_history *history, const char *usual, int64_t run_id,
+                                         char **out_branch, irg_error *error);
+
 typedef struct {
   int64_t id;
   const char *time, *commit, *branch, *machine;  // `commit` is "" if not known.

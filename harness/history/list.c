@@ -49,6 +49,24 @@ bool irg_history_list_runs(irg_history *history, irg_run_list *out_list, irg_err
   return irg_database_query(history, list_query, NULL, 0, read_row, out_list, error);
 }
 
+static void read_trunk(sqlite3_stmt *row, void *context) {
+  char **branch = context;
+  free(*branch);
+  *branch = irg_duplicate((const char *)sqlite3_column_text(row, 0));
+}
+
+bool irg_history_find_trunk(irg_history *history, const char *usual, int64_t run_id,
+                            char **out_branch, irg_error *error) {
+  *out_branch = irg_duplicate(usual);
+  return irg_database_query(history,
+                            "SELECT branch FROM (SELECT branch FROM runs WHERE ?2 IN (0, id)"
+                            "  ORDER BY time DESC, id DESC LIMIT 1) AS shown "
+                            "WHERE NOT EXISTS (SELECT 1 FROM runs WHERE branch = ?1)"
+                            "  AND (SELECT count(*) FROM runs WHERE branch = shown.branch) > 1",
+                            IRG_SQL_VALUES(IRG_SQL_TEXT(usual), IRG_SQL_INTEGER(run_id)),
+                            read_trunk, out_branch, error);
+}
+
 void irg_run_list_free(irg_run_list *list) {
   irg_arena_free(&list->arena);
   free(list->runs.items);

@@ -40,7 +40,7 @@ static int first_evidence(const irg_past *past, const irg_change *change, int fi
   return first_kept;
 }
 
-static bool spare_evidence(irg_history *history, const char *baseline, int *out_spared,
+static bool spare_evidence(irg_history *history, const char *baseline, irg_pruning *pruning,
                            irg_error *error) {
   int64_t latest = 0;
   int64_t doomed = 0;
@@ -64,7 +64,8 @@ static bool spare_evidence(irg_history *history, const char *baseline, int *out_
       first = IRG_MIN(first, evidence);
     }
     irg_gate_free(&gate);
-    *out_spared = (int)doomed - first;
+    pruning->spared = (int)doomed - first;
+    pruning->starves_gate = first > 0 && past.runs.count - first < IRG_LEAST_HISTORY;
     for (int run = first; ok && run < doomed; run++) {
       ok = irg_database_run(history, "DELETE FROM doomed WHERE run = ?",
                             IRG_SQL_VALUES(IRG_SQL_INTEGER(past.runs.items[run].id)), NULL, error);
@@ -88,7 +89,7 @@ static bool prune(irg_history *history, const irg_prune_rules *rules, irg_prunin
   int64_t removed = 0;
   int64_t all = 0;
   IRG_TRY(list_doomed(history, rules, error) &&
-          spare_evidence(history, rules->baseline, &pruning->spared, error) &&
+          spare_evidence(history, rules->baseline, pruning, error) &&
           irg_database_run(history, "SELECT count(*) FROM doomed", NULL, 0, &removed, error) &&
           irg_database_run(history, "SELECT count(*) FROM runs", NULL, 0, &all, error));
   pruning->removed = (int)removed;

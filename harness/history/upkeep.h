@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
   int removed, left;
-  int spared;  // Without them the gate would forget a regression.
+  int spared;         // Without them the gate would forget a regression.
+  bool starves_gate;  // The baseline loses runs, and keeps too few to judge a measure by.
 } irg_pruning;
 
 IRG_MUST_USE bool irg_history_prune(irg_history *history, const irg_prune_rules *rules,

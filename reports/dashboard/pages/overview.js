@@ -92,7 +92,10 @@ function banner() {
         html(
           "span",
           html("code", lastRun.branch),
-          lastRun.branch !== summary.baseline && [" against ", html("code", summary.baseline)],
+          (lastRun.branch !== summary.baseline || summary.baseline !== "main") && [
+            " against ",
+            html("code", summary.baseline),
+          ],
         ),
         lastRun.commit && html("span", commitLabel(lastRun)),
         html("span", formatTime(lastRun.date)),
