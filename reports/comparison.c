@@ -19,9 +19,11 @@ irg_phrase irg_comparison_headline(const irg_comparison *comparison) {
   bool is_better = irg_comparison_has(comparison, IRG_BETTER);
   irg_phrase cases = irg_count_phrase(comparison->shared, "case");
   if (!is_worse && !is_better) {
-    bool is_sure = comparison->latency.finding != IRG_INCONCLUSIVE;
+    irg_finding latency = comparison->latency.finding;
     return irg_phrase_of("No change found in %s%s", cases.text,
-                         is_sure ? "" : "; latency is inconclusive");
+                         latency == IRG_INCONCLUSIVE   ? "; latency is inconclusive"
+                         : latency == IRG_NOT_MEASURED ? "; latency was not compared"
+                                                       : "");
   }
   const char *verdict = !is_better ? "worse" : is_worse ? "both better and worse" : "better";
   if (comparison->regressions + comparison->improvements == 0)

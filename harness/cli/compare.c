@@ -1,4 +1,6 @@
 // irgate compare
+#include <string.h>
+
 #include "cli/history_flags.h"
 #include "reports/comparison.h"
 
@@ -11,6 +13,15 @@ static bool read_sides(const irg_arguments *arguments, irg_side sides[2], irg_er
   bool ok = history && irg_history_read_sides(history, &request, sides, error);
   irg_history_close(history);
   return ok;
+}
+
+// Two runs of one label are easily taken for two backends.
+static void warn_if_same(const irg_side *a, const irg_side *b) {
+  if (a->runs.items[0] != b->runs.items[0]) return;
+  if (a->label && b->label && strcmp(a->label, b->label) != 0) return;
+  irg_console console = irg_console_on(stderr);
+  irg_console_lines(&console, IRG_YELLOW, 0,
+                    "warning: A and B share their results; to compare two runs, give their ids");
 }
 
 static bool report(const irg_report_files *files, const irg_comparison *comparison,
@@ -28,6 +39,8 @@ static bool report(const irg_report_files *files, const irg_comparison *comparis
   }
   irg_console console = irg_console_on(files->take_stdout ? stderr : stdout);
   irg_report_comparison(&console, comparison);
+  fflush(stdout);
+  warn_if_same(comparison->a, comparison->b);
   return ok;
 }
 

@@ -294,6 +294,17 @@ static void report_and_prune_follow_the_only_branch(void **state) {
   assert_contains(box->out, "too short");
 }
 
+static void compare_says_what_it_did_not_compare(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  for (int i = 0; i < 2; i++) assert_irgate(box, 0, RUN);
+  assert_irgate(box, 0, "compare", "1", "2");
+  assert_contains(box->out, "latency was not compared");
+  assert_string_equal(box->err, "");
+  assert_irgate(box, 0, "compare", "cpu", "cpu");
+  assert_contains(box->err, "A and B share their results");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(a_wrong_result_fails_each_gate_until_it_is_accepted),
@@ -308,6 +319,7 @@ int main(void) {
       irg_sandbox_test(a_regression_of_another_backend_is_mentioned),
       irg_sandbox_test(a_history_without_the_baseline_is_not_called_ok),
       irg_sandbox_test(report_and_prune_follow_the_only_branch),
+      irg_sandbox_test(compare_says_what_it_did_not_compare),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
