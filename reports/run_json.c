@@ -111,3 +111,16 @@ json_t *irg_run_json(const irg_run *run) {
   json_object_set_new(document, "support", support_json(run));
   return document;
 }
+
+json_t *irg_run_list_json(const irg_run_list *list) {
+  json_t *runs = json_array();
+  for (int i = 0; i < list->runs.count; i++) {
+    const irg_run_summary *run = &list->runs.items[i];
+    json_array_append_new(runs, json_pack("{sI so so so sb so}", "run", (json_int_t)run->id, "time",
+                                          irg_json_text(run->time), "commit",
+                                          irg_json_text(run->commit[0] ? run->commit : NULL),
+                                          "branch", irg_json_text(run->branch), "complete",
+                                          run->finished, "counts", counts_json(run->counts)));
+  }
+  return json_pack("{si so}", "format", FORMAT, "runs", runs);
+}

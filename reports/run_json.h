@@ -3,8 +3,11 @@
 #ifndef IRGATE_REPORTS_RUN_JSON_H
 #define IRGATE_REPORTS_RUN_JSON_H
 
-#include "history/record.h"
+#include "history/history.h"
 
 json_t *irg_run_json(const irg_run *run);
+
+// That of `irgate history list --json`.
+json_t *irg_run_list_json(const irg_run_list *list);
 
 #endif

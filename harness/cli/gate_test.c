@@ -305,6 +305,20 @@ static void compare_says_what_it_did_not_compare(void **state) {
   assert_contains(box->err, "A and B share their results");
 }
 
+static void the_runs_are_listed_for_scripts(void **state) {
+  irg_sandbox *box = *state;
+  for (int i = 0; i < 2; i++) import_time(box, "a", i ? "pr" : "main", 100000);
+  assert_irgate(box, 0, "history", "list", "--json", "-");
+  const json_t *runs = json_object_get(box->report, "runs");
+  assert_int_equal(json_array_size(runs), 2);
+  const json_t *last = json_array_get(runs, 1);
+  assert_int_equal(irg_json_get_number(last, "run"), 2);
+  assert_string_equal(irg_json_get_text(last, "branch"), "pr");
+  assert_true(irg_json_get_bool(last, "complete"));
+  assert_int_equal(irg_json_get_number(json_object_get(last, "counts"), "pass"), 1);
+  assert_irgate(box, 2, "history", "list", "--json", "irgate.db");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(a_wrong_result_fails_each_gate_until_it_is_accepted),
@@ -320,6 +334,7 @@ int main(void) {
       irg_sandbox_test(a_history_without_the_baseline_is_not_called_ok),
       irg_sandbox_test(report_and_prune_follow_the_only_branch),
       irg_sandbox_test(compare_says_what_it_did_not_compare),
+      irg_sandbox_test(the_runs_are_listed_for_scripts),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
