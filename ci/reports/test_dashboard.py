@@ -73,6 +73,17 @@ class Dashboard(Workspace):
         self.assertEqual(again.returncode, 1)
         self.assertIn(self.browser.texts(".message")[0].splitlines()[1], again.stdout)
 
+    def test_a_history_without_main_is_shown_by_its_own_branch(self) -> None:
+        self.write_case("sum", "add")
+        run = ("run", "suite", "--branch", "master", "--no-bench", "--backend")
+        self.irgate(*run, "faulty")
+        self.irgate(*run, "faulty:fault=zeros", code=1)
+        self.report()
+        self.assertIn("against master", self.browser.texts(".banner")[0])
+        self.assert_shows(".regression h3", "suite/sum")
+        self.show("case?name=suite/sum")
+        self.assertEqual(self.run_shown_command(".notices", "meant").returncode, 0)
+
     def run_shown_command(self, place: str, ending: str = "") -> subprocess.CompletedProcess[str]:
         command = self.browser.texts(f"{place} .command pre")[0] + ending
         path = {"PATH": f"{PROGRAM.parent}:/usr/bin:/bin"}

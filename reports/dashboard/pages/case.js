@@ -16,6 +16,7 @@ function acceptingCommand({ series, kind, metric }) {
   const words = ["irgate", "history", "accept", series.name, "--backend", series.lane.backend];
   if (series.lane.name !== series.lane.backend) words.push("--machine", series.lane.machine);
   words.push(...(metric ? ["--metric", metric] : ["--kind", kind]));
+  if (summary.baseline !== "main") words.push("--baseline", summary.baseline);
   return `${words.map(shellWord).join(" ")} --reason ''`;
 }
 
