@@ -1,6 +1,7 @@
 // A comparison in the terminal and in Markdown, which say the same in the same order.
 #include "reports/comparison.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -151,6 +152,26 @@ static void add_mean(sentences *all, const irg_comparison *comparison, irg_kind 
   free(cases);
 }
 
+static void add_omissions(sentences *all, const irg_comparison *comparison, const char *letter,
+                          const irg_side *side) {
+  int left_out = side->entries.count;
+  for (int i = 0; i < comparison->pairs.count; i++) {
+    const irg_pair *pair = &comparison->pairs.items[i];
+    left_out -= (side == comparison->a ? pair->a : pair->b) != NULL;
+  }
+  if (left_out) {
+    IRG_PUSH(*all,
+             irg_phrase_of(
+                 "Not compared: %s of %s, as the other side was filtered or lacks the backend.",
+                 irg_count_phrase(left_out, "result").text, letter));
+  }
+  if (side->later_run) {
+    IRG_PUSH(*all, irg_phrase_of("Not compared: the later run %" PRId64
+                                 " of %s's backend, which lacks the other backend.",
+                                 side->later_run, letter));
+  }
+}
+
 static sentences sentences_of(const irg_comparison *comparison, int hidden_rows) {
   sentences all = {0};
   if (hidden_rows > 0)
@@ -169,6 +190,8 @@ static sentences sentences_of(const irg_comparison *comparison, int hidden_rows)
     IRG_PUSH(all, irg_phrase_of("%s is unfinished or lacks a shard.",
                                 comparison->b->is_whole ? "A" : "B"));
   }
+  add_omissions(&all, comparison, "A", comparison->a);
+  add_omissions(&all, comparison, "B", comparison->b);
   if (rebased) {
     IRG_PUSH(all,
              irg_phrase_of("The program or data of %s changed, so only the status is compared.",

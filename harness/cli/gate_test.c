@@ -303,6 +303,14 @@ static void compare_says_what_it_did_not_compare(void **state) {
   assert_string_equal(box->err, "");
   assert_irgate(box, 0, "compare", "cpu", "cpu");
   assert_contains(box->err, "A and B share their results");
+  assert_null(strstr(box->out, "Not compared"));
+
+  assert_irgate(box, 0, RUN, "--backend", "cpu", "--backend", "faulty");
+  assert_irgate(box, 1, RUN, "--backend", "faulty:fault=zeros");
+  assert_irgate(box, 0, "compare", "3", "1");
+  assert_contains(box->out, "Not compared: 2 results of A");
+  assert_irgate(box, 0, "compare", "cpu", "faulty");
+  assert_contains(box->out, "Not compared: the later run 4 of B's backend");
 }
 
 static void the_runs_are_listed_for_scripts(void **state) {

@@ -27,6 +27,7 @@ typedef struct {
   const char *name;          // "run 12", "commit 5d41402" or "backend old in run 12".
   const char *label;         // The only backend that it has, or NULL.
   IRG_VECTOR(int64_t) runs;  // The latest first.
+  int64_t later_run;         // A newer run of its label, passed over for lacking the other; or 0.
   bool is_whole, is_filtered;
   IRG_VECTOR(irg_entry) entries;  // By case and backend.
   irg_arena arena;

@@ -59,6 +59,14 @@ static bool find_backend(irg_history *history, const char *word, const char *oth
   if (side->runs.count == 0) return true;
   name_side(side, irg_format("backend %s in run %" PRId64, word, side->runs.items[0]));
   side->label = word;
+  if (run) return true;
+  int64_t latest = 0;
+  IRG_TRY(irg_database_run(
+      history,
+      "SELECT run FROM backends JOIN shards ON shards.id = shard JOIN runs ON runs.id = run "
+      "WHERE label = ? ORDER BY time DESC, run DESC LIMIT 1",
+      IRG_SQL_VALUES(IRG_SQL_TEXT(word)), &latest, error));
+  if (latest != side->runs.items[0]) side->later_run = latest;
   return true;
 }
 
