@@ -13,15 +13,16 @@ add_library(irgate_backend_example MODULE ../example/example.c)
 set_target_properties(irgate_backend_example PROPERTIES PREFIX "" OUTPUT_NAME example)
 
 function(irgate_contract_test name kind)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/backends/${kind}/CMakeLists.txt)
-    add_test(NAME contract_${name} COMMAND irgate_contract $<TARGET_FILE:irgate_backend_${kind}> ${ARGN})
-  endif()
+  add_test(NAME contract_${name}
+           COMMAND irgate_contract $<TARGET_FILE:irgate_backend_${kind}> ${ARGN})
 endfunction()
 
 irgate_contract_test(cpu cpu)
 irgate_contract_test(example example)
 irgate_contract_test(faulty faulty)
 irgate_contract_test(hip_emulator hip device=emulator)
+set_tests_properties(contract_hip_emulator PROPERTIES
+  SKIP_REGULAR_EXPRESSION "left out of this build")
 irgate_contract_test(reference reference)
 irgate_contract_test(reference_wide reference precision=wide)
 

@@ -9,8 +9,9 @@
 
 #include "base/file.h"
 
-#define IREE "iree:bin=" IMPOSTORS
-#define XLA "xla:python=" IMPOSTORS "/python"
+#define IREE_WITH(options) ("iree:bin=" IMPOSTORS options)
+#define XLA_WITH(options) ("xla:python=" IMPOSTORS "/python" options)
+#define IREE IREE_WITH("")
 
 enum { PATIENCE_MS = 60000 };
 
@@ -96,7 +97,7 @@ static void a_misbehaving_jaxlib_is_replaced_and_leaves_nothing(void **state) {
   write_identity(box, "s/b.mlir", 4, "");
   for (int i = 0; i < IRG_COUNT_OF(deeds); i++) {
     int alive = prepare_for("python", deeds[i].deed);
-    run_suite(box, XLA ",source=converted", deeds[i].status);
+    run_suite(box, XLA_WITH(",source=converted"), deeds[i].status);
     irg_assert_result(irg_sandbox_result(box, "s/a"), deeds[i].status, "compile", deeds[i].message);
     irg_assert_result(irg_sandbox_result(box, "s/b"), "unsupported", "compile", "a fresh server");
     assert_int_equal(rmdir("temporary"), 0);
@@ -128,12 +129,12 @@ static void a_missing_compiler_stops_the_run_with_advice(void **state) {
       {"pjrt", "pip install xla-cpu-pjrt"},
       {"pjrt:plugin=./nowhere.so", "pip install xla-cpu-pjrt"},
       {"pjrt:plugin=libm.so.6", "exports no GetPjrtApi"},
-      {IREE ",target=gfx942", "add mode=compile"},
-      {IREE ",target=tpu", "not 'tpu'"},
-      {IREE ",mode=walk", "the choices are: run compile"},
-      {IREE ",bin=again", "'bin' is given twice"},
-      {IREE ",threads=0", "threads is a number"},
-      {XLA ",flag=xla_dump_to=x", "starts with --"},
+      {IREE_WITH(",target=gfx942"), "add mode=compile"},
+      {IREE_WITH(",target=tpu"), "not 'tpu'"},
+      {IREE_WITH(",mode=walk"), "the choices are: run compile"},
+      {IREE_WITH(",bin=again"), "'bin' is given twice"},
+      {IREE_WITH(",threads=0"), "threads is a number"},
+      {XLA_WITH(",flag=xla_dump_to=x"), "starts with --"},
   };
   irg_sandbox *box = *state;
   write_identity(box, "a.mlir", 4, "");
@@ -145,8 +146,8 @@ static void a_missing_compiler_stops_the_run_with_advice(void **state) {
 
 static void backends_tries_the_installations_that_it_is_given(void **state) {
   irg_sandbox *box = *state;
-  assert_irgate(box, 0, "backends", "--backend", "mine=" IREE ",mode=compile");
-  assert_contains(box->out, "mine  compiles only  IREE 0.0.1");
+  assert_irgate(box, 0, "backends", "--backend", IREE_WITH(",mode=compile"));
+  assert_contains(box->out, "iree  compiles only  IREE 0.0.1");
   assert_irgate(box, 2, "backends", "--backend", IREE, "--backend", "pjrt");
   assert_contains(box->out, "pip install xla-cpu-pjrt");
 }
@@ -163,9 +164,10 @@ static const char *text_of(irg_sandbox *box, const char *path) {
 static void flags_arrive_as_they_are_and_replace_ours(void **state) {
   irg_sandbox *box = *state;
   write_identity(box, "a.mlir", 4, "");
-  assert_irgate(box, 0, "run", "a.mlir", "--no-bench", "--backend",
-                IREE
-                ",flag=--pipeline=a(b\\,c) $(touch ran); *,flag=--iree-llvmcpu-target-cpu=generic");
+  assert_irgate(
+      box, 0, "run", "a.mlir", "--no-bench", "--backend",
+      IREE_WITH(
+          ",flag=--pipeline=a(b\\,c) $(touch ran); *,flag=--iree-llvmcpu-target-cpu=generic"));
   const char *arguments = text_of(box, "arguments");
   assert_contains(arguments,
                   "\n--pipeline=a(b,c) $(touch ran); *\n--iree-llvmcpu-target-cpu=generic\n");
@@ -176,8 +178,8 @@ static void flags_arrive_as_they_are_and_replace_ours(void **state) {
 static void compiling_alone_is_never_a_pass(void **state) {
   irg_sandbox *box = *state;
   write_identity(box, "a.mlir", 4, "");
-  assert_irgate(box, 0, "run", "a.mlir", "--backend", IREE ",target=gfx942,mode=compile", "--json",
-                "-");
+  assert_irgate(box, 0, "run", "a.mlir", "--backend", IREE_WITH(",target=gfx942,mode=compile"),
+                "--json", "-");
   const json_t *result = irg_sandbox_result(box, "a");
   irg_assert_result(result, "compiled", "compile", "");
   assert_null(json_object_get(result, "latency_ns"));
@@ -202,7 +204,8 @@ static void our_text_stands_in_only_for_one_that_is_unreadable(void **state) {
                     "op: stablehlo.convert\ntext: original");
   assert_contains(irg_json_get_text(failure, "reproduce"), "cat 's/it'\\''s c.mlir' | ");
 
-  assert_irgate(box, 1, "run", "s/b.mlir", "--backend", IREE ",source=original", "--json", "-");
+  assert_irgate(box, 1, "run", "s/b.mlir", "--backend", IREE_WITH(",source=original"), "--json",
+                "-");
   irg_assert_result(irg_sandbox_result(box, "b"), "error", "compile", "not registered");
 }
 
