@@ -36,6 +36,13 @@ double irg_share(double error, double bound) {
   return bound > 0 && isfinite(error) ? error / bound : INFINITY;
 }
 
+bool irg_has_nonzero(const irg_tensor *tensor) {
+  for (int64_t i = 0; i < irg_tensor_scalar_count(tensor); i++) {
+    if (irg_tensor_number(tensor, i) != 0) return true;
+  }
+  return false;
+}
+
 void irg_verdict_measure(irg_verdict *verdict, double difference, double share) {
   if (isfinite(difference) && difference > verdict->max_abs) verdict->max_abs = difference;
   if (share > verdict->budget_used) verdict->budget_used = share;

@@ -34,6 +34,8 @@ uint64_t irg_ulp_distance(const irg_tensor *a, const irg_tensor *b, int64_t posi
 // `error` as a share of `bound`, where nothing of nothing is 0.
 double irg_share(double error, double bound);
 
+bool irg_has_nonzero(const irg_tensor *tensor);
+
 // Counts a scalar towards the verdict's figures.
 void irg_verdict_measure(irg_verdict *verdict, double difference, double share);
 

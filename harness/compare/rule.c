@@ -89,6 +89,7 @@ void irg_rule_free(irg_rule *rule) {
 }
 
 void irg_rule_override(irg_rule *rule, irg_bounds bounds) {
+  rule->is_overridden = bounds.given;
   for (int i = 0; i < rule->output_count; i++) irg_tolerance_override(rule->tolerances[i], bounds);
 }
 
@@ -155,6 +156,52 @@ static bool accepts_blanks(const irg_rule *rule, irg_tensor *const *stored, doub
   return ok;
 }
 
+static irg_tensor *expected_of(const irg_rule *rule, irg_tensor *const *stored, int output) {
+  return stored ? stored[output] : irg_tolerance_expected(rule->tolerances[output]);
+}
+
+static bool output_accepts(const irg_rule *rule, irg_tensor *const *stored, int output,
+                           double value) {
+  irg_rule alone = {.output_count = 1, .tolerances = &rule->tolerances[output]};
+  bool accepts = false;
+  return accepts_blanks(&alone, stored ? &stored[output] : NULL, value, &accepts,
+                        &(irg_error){0}) &&
+         accepts;
+}
+
+// Zeros that are expected are a real test, beside other outputs.
+static bool is_lost_in_its_bound(const irg_rule *rule, irg_tensor *const *stored, int output) {
+  return irg_has_nonzero(expected_of(rule, stored, output)) &&
+         output_accepts(rule, stored, output, 0);
+}
+
+// Explicit bounds leave booleans exact, and `rtol` and `ulp` integers too. A match of those must
+// not vouch for floats that may be anything.
+static bool loses_all_floats(const irg_rule *rule, irg_tensor *const *stored) {
+  bool loses_some = false;
+  for (int i = 0; i < rule->output_count; i++) {
+    const irg_tensor *expected = expected_of(rule, stored, i);
+    if (!irg_element_is(expected->element, IRG_KIND_INEXACT) || !irg_has_nonzero(expected))
+      continue;
+    if (!output_accepts(rule, stored, i, 0)) return false;
+    loses_some = true;
+  }
+  return loses_some;
+}
+
+void irg_rule_note_weak_outputs(const irg_rule *rule, irg_tensor *const *stored,
+                                irg_verdict *verdict) {
+  for (int i = 0; rule->output_count > 1 && i < rule->output_count; i++) {
+    const irg_tensor *expected = expected_of(rule, stored, i);
+    bool may_be_nan = expected->count && isnan(irg_tensor_number(expected, 0));
+    if (may_be_nan && output_accepts(rule, stored, i, NAN)) {
+      irg_verdict_say(verdict, "output %d proves nothing: all NaN would pass", i);
+    } else if (is_lost_in_its_bound(rule, stored, i)) {
+      irg_verdict_say(verdict, "output %d proves nothing: all zeros would pass", i);
+    }
+  }
+}
+
 bool irg_rule_find_weakness(const irg_rule *rule, irg_tensor *const *stored,
                             const char **out_reason, irg_error *error) {
   int64_t scalars = 0, flips = 0;
@@ -176,6 +223,8 @@ bool irg_rule_find_weakness(const irg_rule *rule, irg_tensor *const *stored,
     *out_reason = "outputs that are all NaN would pass";
   } else if (accepts_zeros) {
     *out_reason = "outputs that are all zeros would pass";
+  } else if (rule->is_overridden && loses_all_floats(rule, stored)) {
+    *out_reason = "the bounds are so wide that zeros would pass for every float output";
   } else if (2 * flips > scalars) {
     *out_reason = "rounding flips most of the values";
   }

@@ -11,6 +11,7 @@ typedef struct {
   int output_count;
   irg_tolerance **tolerances;
   uint64_t trip_count;  // Of all loops, in the wide run.
+  bool is_overridden;
 } irg_rule;
 
 // The first step: one wide run. `reference` was compiled from `function`.
@@ -39,5 +40,9 @@ double irg_rule_nonfinite_share(const irg_rule *rule);
 // Sets `out_reason` to why passing the rule would prove nothing, or to NULL.
 IRG_MUST_USE bool irg_rule_find_weakness(const irg_rule *rule, irg_tensor *const *stored,
                                          const char **out_reason, irg_error *error);
+
+// Names each output that proves nothing, for a pass that the others have earned.
+void irg_rule_note_weak_outputs(const irg_rule *rule, irg_tensor *const *stored,
+                                irg_verdict *verdict);
 
 #endif

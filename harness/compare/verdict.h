@@ -9,7 +9,7 @@ typedef struct {
   double max_abs;      // The largest absolute difference between finite values.
   double budget_used;  // The largest error as a share of its bound; infinite if that bound is 0.
   double factor;       // If an output is the expected one times a constant, that; else 0.
-  char message[2048];  // May have several lines. A pass has one only if elements were set aside.
+  char message[2048];  // May have several lines. A pass has one only if it left something unproved.
 } irg_verdict;
 
 #endif

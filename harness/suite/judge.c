@@ -147,6 +147,28 @@ static void suspect_fp8_flavour(const irg_case *test, irg_verdict *verdict) {
   }
 }
 
+static bool check_accepts_zeros(const irg_check *check) {
+  const irg_tensor *expected = check->expected;
+  irg_tensor *zeros = irg_tensor_zeros(expected->element, &expected->shape, &(irg_error){0});
+  irg_verdict verdict = {.status = zeros ? IRG_STATUS_PASS : IRG_STATUS_ERROR};
+  if (zeros) irg_check_judge(check, zeros, expected, &verdict);
+  irg_tensor_release(zeros);
+  return verdict.status == IRG_STATUS_PASS;
+}
+
+// A check is its author's, and passes. But one whose bound swallows its constants is pointed out.
+static void note_weak_checks(const irg_case *test, irg_verdict *verdict) {
+  for (int i = 0; i < test->program.checks.count; i++) {
+    const irg_check *check = &test->program.checks.items[i];
+    bool has_bound = check->rule == IRG_CHECK_NEAR || check->rule == IRG_CHECK_ULP;
+    if (has_bound && check->expected && irg_has_nonzero(check->expected) &&
+        check_accepts_zeros(check)) {
+      irg_verdict_say(verdict, "the check at line %d proves nothing: all zeros would pass",
+                      check->location.line);
+    }
+  }
+}
+
 static void judge_values(const irg_case *test, irg_tensor *const *outputs, bool is_reference,
                          irg_verdict *verdict) {
   compare(test, outputs, is_reference, verdict);
@@ -158,6 +180,10 @@ static void judge_values(const irg_case *test, irg_tensor *const *outputs, bool 
     suspect_fp8_flavour(test, verdict);
   } else if (weakness) {
     weaken(verdict, weakness);
+  } else if (test->oracle == IRG_ORACLE_CHECKS) {
+    note_weak_checks(test, verdict);
+  } else {
+    irg_rule_note_weak_outputs(&test->trial.rule, irg_case_stored(test), verdict);
   }
 }
 

@@ -99,6 +99,57 @@ static void stored_outputs_must_be_able_to_fail(void **state) {
   }
 }
 
+#define BESIDE(type, second)                                                     \
+  "!t = tensor<8xf32>\nfunc.func @main(%x: !t) -> (!t, " type                    \
+  ") {\n"                                                                        \
+  "%y = stablehlo.sine %x : !t\n%tiny = stablehlo.constant dense<1.0e-6> : !t\n" \
+  "%z = " second "\nreturn %y, %z : !t, " type "\n}\n"
+
+static void one_output_does_not_vouch_for_another(void **state) {
+  (void)state;
+  const char *small = BESIDE("!t", "stablehlo.multiply %x, %tiny : !t");
+  const char *signs =
+      BESIDE("tensor<8xi1>", "stablehlo.compare GT, %x, %tiny : (!t, !t) -> tensor<8xi1>");
+  const char *nan = BESIDE("!t", "stablehlo.constant dense<0x7FC00000> : !t");
+  const char *zeros = BESIDE("!t", "stablehlo.subtract %x, %x : !t");
+  const struct {
+    const char *text;
+    double atol;
+    irg_status status;
+    const char *message;
+  } rows[] = {
+      {small, 0, IRG_STATUS_PASS, ""},
+      {small, 1e-3, IRG_STATUS_PASS, "output 1 proves nothing: all zeros would pass"},
+      {nan, 0, IRG_STATUS_PASS, "output 1 proves nothing: all NaN would pass"},
+      {zeros, 0, IRG_STATUS_PASS, ""},
+      {signs, 1e-3, IRG_STATUS_PASS, ""},
+      {signs, 1e9, IRG_STATUS_WEAK,
+       "the bounds are so wide that zeros would pass for every float output"},
+  };
+  for (int i = 0; i < IRG_COUNT_OF(rows); i++) {
+    fixture self;
+    irg_bounds bounds = {.given = rows[i].atol > 0, .atol = rows[i].atol};
+    open_case(&self, rows[i].text, (irg_case_options){.bounds = bounds});
+    irg_verdict verdict;
+    irg_case_judge(self.test, self.outputs, false, &verdict);
+    assert_int_equal(verdict.status, rows[i].status);
+    assert_string_equal(verdict.message, rows[i].message);
+    close_case(&self);
+  }
+}
+
+static void a_check_that_zeros_would_meet_is_pointed_out(void **state) {
+  (void)state;
+  fixture self;
+  open_case(&self,
+            "!t = tensor<2xf32>\nfunc.func @main() {\n"
+            "%x = stablehlo.constant dense<1.0e-3> : !t\n%y = stablehlo.multiply %x, %x : !t\n"
+            "check.expect_almost_eq_const %y, dense<1.0e-6> : !t\nreturn\n}\n",
+            defaults);
+  expect_verdict(&self, IRG_STATUS_PASS, "the check at line 5 proves nothing");
+  close_case(&self);
+}
+
 // It ends for the stored input, and for no generated one.
 static void other_inputs_cannot_hold_a_case_up(void **state) {
   (void)state;
@@ -210,6 +261,8 @@ int main(void) {
       scratch_test(only_what_depends_on_default_bits_is_excused),
       scratch_test(a_check_of_what_rng_promises_is_not_excused),
       scratch_test(stored_outputs_must_be_able_to_fail),
+      scratch_test(one_output_does_not_vouch_for_another),
+      scratch_test(a_check_that_zeros_would_meet_is_pointed_out),
       scratch_test(other_inputs_cannot_hold_a_case_up),
       scratch_test(a_padding_that_is_held_as_floats_gets_zeros),
       scratch_test(fp8_attention_may_round_its_probabilities_and_no_more),

@@ -93,12 +93,21 @@ static bool proves_something(const irg_launch *launch, int index, irg_bounds bou
 void irg_judge_launch(const irg_launch *launch, irg_bounds bounds, irg_tensor *const *outputs,
                       irg_tensor *const *stored, irg_verdict *out_verdict) {
   *out_verdict = (irg_verdict){.status = IRG_STATUS_PASS};
-  bool is_proof = false;
   for (int i = 0; i < launch->outputs.count; i++) {
     judge_output(launch, i, bounds, outputs[i], stored[i], out_verdict);
-    is_proof = is_proof || proves_something(launch, i, bounds, stored[i]);
   }
-  if (out_verdict->status != IRG_STATUS_PASS || is_proof) return;
+  if (out_verdict->status != IRG_STATUS_PASS) return;
+  bool is_proof = false;
+  for (int i = 0; i < launch->outputs.count; i++) {
+    if (proves_something(launch, i, bounds, stored[i])) {
+      is_proof = true;
+    } else if (launch->outputs.count > 1 && irg_has_nonzero(stored[i])) {
+      irg_verdict_say(
+          out_verdict, "output %d proves nothing: %s", i,
+          has_finite_element(stored[i]) ? "all zeros would pass" : "none of it is finite");
+    }
+  }
+  if (is_proof) return;
   out_verdict->status = IRG_STATUS_WEAK;
   irg_verdict_say(out_verdict, "outputs of all zeros would pass, or none that is stored is finite");
 }

@@ -60,11 +60,27 @@ static void bounds_replace_the_rule_and_what_proves_nothing_is_weak(void **state
   assert_int_equal(judged(IRG_F32, NAN, 0, 0, (irg_bounds){0}), IRG_STATUS_WEAK);
 }
 
+static void an_output_that_proves_nothing_is_named_beside_one_that_does(void **state) {
+  (void)state;
+  irg_launch_output output = {.element = IRG_F32, .shape = {1, {2}}};
+  irg_launch launch = {.outputs = {(irg_launch_output[]){output, output}, 2, 2}};
+  irg_tensor *tensors[] = {irg_tensor_borrow(IRG_F32, &output.shape, (float[]){1, 2}),
+                           irg_tensor_borrow(IRG_F32, &output.shape, (float[]){1e-6F, 2e-6F})};
+  irg_verdict verdict;
+  irg_judge_launch(&launch, (irg_bounds){0}, tensors, tensors, &verdict);
+  assert_string_equal(verdict.message, "");
+  irg_judge_launch(&launch, (irg_bounds){true, .atol = 1e-3}, tensors, tensors, &verdict);
+  assert_int_equal(verdict.status, IRG_STATUS_PASS);
+  assert_string_equal(verdict.message, "output 1 proves nothing: all zeros would pass");
+  irg_tensors_release(tensors, IRG_COUNT_OF(tensors));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_few_narrow_floats_may_be_one_step_off),
       cmocka_unit_test(wide_floats_may_differ_by_noise_and_integers_not_at_all),
       cmocka_unit_test(bounds_replace_the_rule_and_what_proves_nothing_is_weak),
+      cmocka_unit_test(an_output_that_proves_nothing_is_named_beside_one_that_does),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
