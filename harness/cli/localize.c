@@ -144,14 +144,17 @@ static void print_report(const session *self, const irg_console *console) {
   irg_console_write(console, IRG_BOLD, suspect->name);
   fputs("  on ", console->stream);
   irg_console_write(console, IRG_PLAIN, suspect->spec.label);
-  fprintf(console->stream, ", in %s\n", irg_phase_name(outcome->phase));
+  bool fails = irg_symptom_is_failure(outcome);
+  fprintf(console->stream, ", in %s%s\n", irg_phase_name(outcome->phase),
+          fails && suspect->prober.repeats ? ", after repeated executions" : "");
   if (self->finding.ops.count) {
     print_finding(self, console);
   } else {
     irg_console_lines(console, IRG_PLAIN, INDENT, outcome->detail.message);
+    char *acquittal = irg_suspect_acquittal(suspect);
     irg_console_lines(console, IRG_PLAIN, 0,
-                      irg_symptom_is_failure(outcome) ? irg_suspect_why_no_part_fails(suspect)
-                                                      : "The backend is not at fault.");
+                      fails ? irg_suspect_why_no_part_fails(suspect) : acquittal);
+    free(acquittal);
   }
   if (self->birth.what) {
     fprintf(console->stream, "\nThe program itself gives %s, on the reference too. It %s\n",

@@ -5,12 +5,15 @@
 #include "cli/suspect.h"
 #include "reports/progress.h"
 #include "triage/case_folder.h"
+#include "triage/rewrite.h"
 
 typedef struct {
   irg_suspect suspect;
   const char *folder;
   irg_finding finding;
   bool has_script;
+
+  irg_piece strong;  // The last piece that failed and would not make a weak test, if there was one.
 
   bool save_failed;  // The search goes on, since a smaller case may yet fit on the disk.
   irg_error save_error;
@@ -35,14 +38,50 @@ static void on_probe(void *context, const irg_piece *piece, const irg_symptom *s
   irg_suspect_show_probe(&self->suspect, piece, symptom);
 }
 
+static void on_localizing_probe(void *context, const irg_piece *piece, const irg_symptom *symptom) {
+  session *self = context;
+  on_probe(self, piece, symptom);
+  if (!symptom || symptom->is_weak) return;
+  irg_piece_free(&self->strong);
+  if (!irg_piece_rewrite(piece, &(irg_edit){0}, &self->strong)) irg_piece_free(&self->strong);
+}
+
+// A small reproducer is worth more than a strong test.
+static bool is_near_finding(const session *self, const irg_piece *piece) {
+  enum { MOST_EXTRA_OPS = 8 };
+  return piece->function &&
+         irg_piece_op_count(piece) <= irg_piece_op_count(&self->finding.piece) + MOST_EXTRA_OPS;
+}
+
+// The op alone may give only zeros, and no backend could then pass the reduced case.
+static void avoid_weak_start(session *self) {
+  irg_prober *prober = &self->suspect.prober;
+  irg_finding *finding = &self->finding;
+  prober->refuses_weak = true;
+  if (!self->strong.function && is_near_finding(self, &self->suspect.whole)) {
+    irg_probe_piece(prober, &self->suspect.whole);
+  }
+  prober->observer.on_probe = on_probe;
+  // It is a copy without dead ops, so it has yet to fail.
+  if (is_near_finding(self, &self->strong) && irg_probe_piece(prober, &self->strong)) {
+    irg_piece_free(&finding->piece);
+    finding->piece = self->strong;
+    self->strong = (irg_piece){0};
+  } else {
+    prober->latest = finding->symptom;
+  }
+}
+
 static bool shrink(session *self, irg_error *error) {
   irg_suspect *suspect = &self->suspect;
   irg_prober *prober = &suspect->prober;
   if (!irg_symptom_is_failure(&prober->sought)) {
-    return irg_fail(error, "%s does not fail on %s: its status is %s", suspect->name,
-                    suspect->spec.label, irg_status_name(prober->sought.status));
+    char *acquittal = irg_suspect_acquittal(suspect);
+    irg_fail(error, "%s", acquittal);
+    free(acquittal);
+    return false;
   }
-  prober->observer = (irg_probe_observer){self, on_probe};
+  prober->observer = (irg_probe_observer){self, on_localizing_probe};
   prober->weighs_rules = true;
   save(self, &suspect->whole, &prober->sought);
   if (!irg_localize(prober, &suspect->whole, &self->finding, error)) {
@@ -54,6 +93,8 @@ static bool shrink(session *self, irg_error *error) {
     return irg_fail(error, "%s cannot be reduced. %s", suspect->name,
                     irg_suspect_why_no_part_fails(suspect));
   }
+  if (self->finding.symptom.is_weak) avoid_weak_start(self);
+  prober->observer.on_probe = on_probe;
   irg_reduce(prober, &self->finding.piece);
   // Once more, so that its values are numbered afresh.
   save(self, &self->finding.piece, &prober->latest);
@@ -63,7 +104,7 @@ static bool shrink(session *self, irg_error *error) {
 
 // What was written is read and run like any case, since that is what its reader will do.
 static bool confirm(session *self, irg_symptom *out_outcome, irg_error *error) {
-  irg_prober prober = {.backend = &self->suspect.backend};
+  irg_prober prober = {.backend = &self->suspect.backend, .repeats = self->suspect.prober.repeats};
   irg_case_options options = {.folder = self->folder, .bounds = self->suspect.options.bounds};
   char *path = irg_path_join(self->folder, "model.mlir");
   irg_case_file file;
@@ -108,6 +149,12 @@ static void print_report(const session *self, const irg_symptom *outcome) {
     irg_text_append_shell_word(&text, script);
     free(script);
   }
+  if (suspect->prober.repeats) {
+    irg_text_append(&text, "\nIt fails only after repeated executions, so --no-bench hides it.");
+  }
+  if (suspect->prober.latest.is_weak) {
+    irg_text_append(&text, "\nOn a backend without the fault it is `weak`, not `pass`.");
+  }
   irg_console_lines(&console, IRG_PLAIN, 0, text.data);
   free(text.data);
 }
@@ -124,6 +171,7 @@ static irg_exit reduce(const irg_arguments *arguments, irg_error *error) {
     irg_progress_erase(&self.suspect.progress);
     print_report(&self, &outcome);
   }
+  irg_piece_free(&self.strong);
   irg_finding_free(&self.finding);
   irg_suspect_close(&self.suspect);
   return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;

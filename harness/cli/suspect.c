@@ -29,6 +29,7 @@ static void forget_case(irg_suspect *self) {
 static bool try_case(irg_suspect *self, const irg_case_entry *entry, const char *name,
                      irg_error *error) {
   forget_case(self);
+  self->tried_count++;
   self->name = irg_duplicate(name);
   self->test = irg_case_load(&self->file, entry, &self->options, error);
   const irg_prepared *prepared = self->test ? irg_case_prepare(self->test, error) : NULL;
@@ -54,6 +55,16 @@ static bool try_cases(irg_suspect *self, const char *filter, irg_error *error) {
   return ok;
 }
 
+static bool try_chosen(irg_suspect *self, const irg_arguments *arguments, irg_error *error) {
+  self->tried_count = 0;
+  if (!irg_flag_text(arguments, "module", NULL) && !irg_flag_text(arguments, "function", NULL)) {
+    return try_cases(self, irg_flag_text(arguments, "filter", NULL), error);
+  }
+  irg_case_entry entry;
+  return irg_select_function(arguments, &self->file, &entry, error) &&
+         try_case(self, &entry, self->sources.items[0].name, error);
+}
+
 bool irg_suspect_open(const irg_arguments *arguments, irg_suspect *self, irg_error *error) {
   self->progress = irg_console_on(stderr);
   IRG_TRY(irg_case_flags(arguments, &self->options, error) &&
@@ -64,12 +75,13 @@ bool irg_suspect_open(const irg_arguments *arguments, irg_suspect *self, irg_err
   self->prober = (irg_prober){&self->backend, self->options.bounds,
                               .observer = {self, irg_suspect_show_probe}};
   irg_progress_step(&self->progress, 0, "run 1: the whole case");
-  if (!irg_flag_text(arguments, "module", NULL) && !irg_flag_text(arguments, "function", NULL)) {
-    return try_cases(self, irg_flag_text(arguments, "filter", NULL), error);
-  }
-  irg_case_entry entry;
-  return irg_select_function(arguments, &self->file, &entry, error) &&
-         try_case(self, &entry, self->sources.items[0].name, error);
+  IRG_TRY(try_chosen(self, arguments, error));
+  bool is_timed = !self->backend.compiles_only && !self->backend.emulated;
+  if (irg_symptom_is_failure(&self->prober.sought) || !is_timed) return true;
+  // A backend that keeps state between executions goes wrong only on a later one.
+  self->prober.repeats = true;
+  irg_progress_step(&self->progress, 0, "no failure: again, with repeated executions");
+  return try_chosen(self, arguments, error);
 }
 
 void irg_suspect_close(irg_suspect *self) {
@@ -90,6 +102,15 @@ void irg_suspect_show_probe(void *suspect, const irg_piece *piece, const irg_sym
                     symptom ? "fails" : "no failure of this kind");
   double share = 1 - log(count + 1) / log(irg_piece_op_count(&self->whole) + 2);
   irg_progress_step(&self->progress, share, line.text);
+}
+
+char *irg_suspect_acquittal(const irg_suspect *self) {
+  if (self->tried_count > 1) {
+    return irg_format("%s does not fail on %s in any of %d cases", self->file.document.path,
+                      self->spec.label, self->tried_count);
+  }
+  return irg_format("%s does not fail on %s: its status is %s", self->name, self->spec.label,
+                    irg_status_name(self->prober.sought.status));
 }
 
 const char *irg_suspect_why_no_part_fails(const irg_suspect *self) {

@@ -25,6 +25,7 @@ typedef struct {
   irg_case_file file;
   irg_case_options options;
 
+  int tried_count;  // Of the file's cases. The last one is kept.
   char *name;
   irg_case *test;
   irg_piece whole;
@@ -39,6 +40,9 @@ void irg_suspect_close(irg_suspect *self);
 
 // An observer of probes, whose context is the suspect.
 void irg_suspect_show_probe(void *suspect, const irg_piece *piece, const irg_symptom *symptom);
+
+// Says that no case failed. Free it.
+char *irg_suspect_acquittal(const irg_suspect *self);
 
 // Why a case that fails has no part that does.
 const char *irg_suspect_why_no_part_fails(const irg_suspect *self);

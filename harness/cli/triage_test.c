@@ -193,6 +193,79 @@ static void no_op_is_blamed_for_a_pass_or_for_a_wrong_stored_output(void **state
   assert_true(irg_path_exists("c/input_0.npy"));
 }
 
+static void a_crash_at_an_op_that_nothing_needs_is_found(void **state) {
+  irg_sandbox *box = *state;
+  const char *spec = "faulty:fault=crash,line=2";
+  irg_write_text("m.mlir",
+                 "func.func @main(%x: tensor<4xf32>, %t: !stablehlo.token) -> tensor<4xf32> {\n"
+                 "  %unused = stablehlo.cosine %x : tensor<4xf32>\n"
+                 "  %later = stablehlo.after_all %t : !stablehlo.token\n"
+                 "  %y = stablehlo.sine %x : tensor<4xf32>\n"
+                 "  return %y : tensor<4xf32>\n}\n");
+  assert_irgate(box, 0, "localize", "m.mlir", "--backend", spec, "--json", "-");
+  assert_blames(box->report, "cosine", 2);
+  assert_irgate(box, 0, "reduce", "m.mlir", "--backend", spec, "--output-dir", "small");
+  assert_int_equal(count_ops("small/model.mlir"), 1);
+
+  // A token is no output, so this op is dead in the reduced case too, and must stay there.
+  assert_irgate(box, 0, "reduce", "m.mlir", "--backend", "faulty:fault=crash,line=3",
+                "--output-dir", "token");
+  assert_contains(box->out, "still crash");
+}
+
+static void a_loop_is_not_shrunk_into_one_that_never_ends(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_text(
+      "m.mlir",
+      "!i = tensor<i32>\n!t = tensor<8xf32>\nfunc.func @main(%x: !t) -> !t {\n"
+      "%zero = stablehlo.constant dense<0> : !i\n"
+      "%r:2 = stablehlo.while(%n = %zero, %v = %x) : !i, !t cond {\n"
+      "  %go = stablehlo.compare EQ, %n, %zero : (!i, !i) -> tensor<i1>\n"
+      "  stablehlo.return %go : tensor<i1> } do {\n"
+      "  %last = stablehlo.constant dense<[0, 0, 0, 0, 0, 0, 0, 1]> : tensor<8xi32>\n"
+      "  %m = stablehlo.reduce(%last init: %n) applies stablehlo.add across dimensions = [0]\n"
+      "    : (tensor<8xi32>, !i) -> !i\n"
+      "  stablehlo.return %m, %v : !i, !t }\nreturn %r#1 : !t\n}\n");
+  assert_irgate(box, 0, "reduce", "m.mlir", "--backend", "faulty:fault=scale,op=while,result=1",
+                "--output-dir", "small");
+  assert_contains(box->out, "(8xf32)");
+}
+
+static void an_op_that_gives_zeros_keeps_what_makes_a_real_test(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_text("m.mlir",
+                 "func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {\n"
+                 "  %a = stablehlo.sine %x : tensor<4xf32>\n"
+                 "  %zeros = stablehlo.subtract %a, %a : tensor<4xf32>\n"
+                 "  %b = stablehlo.add %a, %zeros : tensor<4xf32>\n"
+                 "  %c = stablehlo.tanh %b : tensor<4xf32>\n"
+                 "  %unused = stablehlo.cosine %c : tensor<4xf32>\n"
+                 "  return %c : tensor<4xf32>\n}\n");
+  assert_irgate(box, 0, "reduce", "m.mlir", "--backend", "faulty:fault=nan,line=3", "--output-dir",
+                "small");
+  assert_int_equal(count_ops("small/model.mlir"), 2);
+  assert_irgate(box, 0, "run", "small", "--backend", "cpu", "--no-bench", "--no-db");
+}
+
+static void a_fault_of_a_later_execution_is_found(void **state) {
+  irg_sandbox *box = *state;
+  const char *spec = UNRULY ",does=triple,after=2";
+  irg_write_doubling_case(box, "c", 4);
+  assert_irgate(box, 0, "localize", "c", "--backend", spec, "--json", "-");
+  assert_string_equal(irg_json_get_text(box->report, "op"), "add");
+  assert_contains(box->err, "after repeated executions");
+}
+
+static void a_file_without_a_failure_is_cleared_as_a_whole(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_text(
+      "m.mlir",
+      "func.func @a(%x: tensor<4xf32>) -> tensor<4xf32> { return %x : tensor<4xf32> }\n"
+      "func.func @b(%x: tensor<2xf32>) -> tensor<2xf32> { return %x : tensor<2xf32> }\n");
+  assert_irgate(box, 0, "localize", "m.mlir", "--backend", "cpu");
+  assert_contains(box->out, "m.mlir does not fail on cpu in any of 2 cases");
+}
+
 // Each run that shows a hang takes the whole time-out, which leaves time to interrupt.
 static void an_interrupted_reduction_leaves_a_case(void **state) {
   irg_sandbox *box = *state;
@@ -217,6 +290,11 @@ int main(void) {
       irg_sandbox_test(a_nan_of_the_program_is_traced_past_one_that_is_masked),
       irg_sandbox_test(the_commands_that_run_prints_work),
       irg_sandbox_test(no_op_is_blamed_for_a_pass_or_for_a_wrong_stored_output),
+      irg_sandbox_test(a_crash_at_an_op_that_nothing_needs_is_found),
+      irg_sandbox_test(a_loop_is_not_shrunk_into_one_that_never_ends),
+      irg_sandbox_test(an_op_that_gives_zeros_keeps_what_makes_a_real_test),
+      irg_sandbox_test(a_fault_of_a_later_execution_is_found),
+      irg_sandbox_test(a_file_without_a_failure_is_cleared_as_a_whole),
       irg_sandbox_test(an_interrupted_reduction_leaves_a_case),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

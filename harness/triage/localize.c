@@ -1,5 +1,6 @@
 #include "triage/localize.h"
 
+#include "ir/builder.h"
 #include "ir/program.h"
 #include "tensor/access.h"
 #include "triage/search.h"
@@ -127,11 +128,36 @@ void irg_piece_of_case(const irg_case *test, const irg_prepared *prepared, irg_p
   }
 }
 
+// A compiler can fail on an op whose results nothing needs. They become results of the program.
+static bool search_dead_ops(localizer *self, const irg_scope *scope) {
+  const irg_region *body = scope->region;
+  bool *is_live = irg_scope_live_ops(scope);
+  irg_values results = {0};
+  for (int i = 0; i < body->op_count; i++) {
+    for (int k = 0; !is_live[i] && k < body->ops[i].result_count; k++) {
+      IRG_PUSH(results, body->ops[i].first_result + k);
+    }
+  }
+  irg_region dead = *body;
+  dead.yields = results.items;
+  dead.yield_count = results.count;
+  irg_scope widened = *scope;
+  widened.region = &dead;
+  bool ok = search_region(self, &widened);
+  free(results.items);
+  free(is_live);
+  return ok;
+}
+
 bool irg_localize(irg_prober *prober, const irg_piece *whole, irg_finding *out_finding,
                   irg_error *error) {
   *out_finding = (irg_finding){0};
   irg_scope scope = irg_scope_of(whole);
-  bool ok = search_region(&(localizer){prober, out_finding, error}, &scope);
+  localizer self = {prober, out_finding, error};
+  bool ok = search_region(&self, &scope);
+  if (ok && !out_finding->ops.count && prober->sought.phase != IRG_PHASE_COMPARE) {
+    ok = search_dead_ops(&self, &scope);
+  }
   irg_scope_free(&scope);
   return ok;
 }

@@ -33,6 +33,15 @@ static bool fetch_outputs(irg_backend *backend, int count, irg_parcel_contents *
   return ok || irg_setback_from_error(setback);
 }
 
+static bool execute(const irg_prober *prober, irg_setback *setback) {
+  enum { REPEATS = 4 };
+  int64_t ns = 0;
+  for (int i = 0; i < (prober->repeats ? REPEATS : 1); i++) {
+    IRG_TRY(irg_backend_execute(prober->backend, &ns, setback));
+  }
+  return true;
+}
+
 // Leaves the symptom a pass, in the phase `compare`, if there are outputs to judge.
 static bool run_on_backend(irg_prober *prober, const irg_prepared *prepared, bool executes,
                            irg_parcel_contents *out_outputs, irg_symptom *out_symptom,
@@ -45,7 +54,7 @@ static bool run_on_backend(irg_prober *prober, const irg_prepared *prepared, boo
   int64_t ns = 0;
   if (packed && irg_backend_compile(backend, &program, false, &ns, &setback) && executes &&
       !backend->compiles_only) {
-    if (irg_backend_execute(backend, &ns, &setback) &&
+    if (execute(prober, &setback) &&
         fetch_outputs(backend, prepared->output_count, out_outputs, &setback)) {
       setback.status = IRG_STATUS_PASS;
     }

@@ -35,6 +35,7 @@ typedef struct {
   irg_probe_observer observer;
   bool weighs_rules;  // Find out whether a piece would make a weak test,
   bool refuses_weak;  // and pass over those that would.
+  bool repeats;       // Judge the last of several executions, as `irgate run` does after timing.
 
   irg_symptom sought;  // The whole case's.
   irg_symptom latest;  // Of the last piece that failed in that way.

@@ -1,12 +1,32 @@
 #include "triage/reduce.h"
 
+#include "reference/reference.h"
 #include "triage/rewrite.h"
 #include "triage/search.h"
 
 typedef struct {
   irg_prober *prober;
   irg_piece *best;
+  uint64_t trip_limit;
 } reducer;
+
+static bool count_trips(const irg_piece *piece, irg_trip_meter *trips) {
+  irg_error ignored;
+  int count = piece->function->body.yield_count;
+  irg_tensor **outputs = IRG_NEW(irg_tensor *, count);
+  irg_reference *reference = irg_reference_compile(piece->function, &ignored);
+  irg_reference_options options = {.wide = true, .trips = trips};
+  bool ok =
+      reference && irg_reference_run(reference, &options, piece->inputs.items, outputs, &ignored);
+  irg_tensors_free(outputs, count);
+  irg_reference_free(reference);
+  return ok;
+}
+
+// A loop that ends by its data may never end on a corner of that data.
+static bool ends_soon(const reducer *self, const irg_piece *piece) {
+  return count_trips(piece, &(irg_trip_meter){.limit = self->trip_limit});
+}
 
 static void adopt(reducer *self, irg_piece *piece) {
   irg_piece_free(self->best);
@@ -16,14 +36,21 @@ static void adopt(reducer *self, irg_piece *piece) {
 
 static bool try_edit(reducer *self, irg_edit edit) {
   irg_piece piece;
-  bool fails =
-      irg_piece_rewrite(self->best, &edit, &piece) && irg_probe_piece(self->prober, &piece);
+  bool fails = irg_piece_rewrite(self->best, &edit, &piece) &&
+               (!edit.old_size || ends_soon(self, &piece)) && irg_probe_piece(self->prober, &piece);
   if (fails) {
     adopt(self, &piece);
   } else {
     irg_piece_free(&piece);
   }
   return fails;
+}
+
+// Copies a piece that fails. The copy lacks dead ops, which a crash or an error may have needed.
+static bool copy_failing(reducer *self, const irg_piece *piece, irg_piece *out_copy) {
+  return irg_piece_rewrite(piece, &(irg_edit){0}, out_copy) &&
+         (irg_piece_op_count(out_copy) == irg_piece_op_count(piece) ||
+          irg_probe_piece(self->prober, out_copy));
 }
 
 // Each of these makes one improvement, if it can.
@@ -33,7 +60,7 @@ static bool drop_ops(reducer *self) {
   irg_search search = {.prober = self->prober, .scope = &scope, .error = &(irg_error){0}};
   irg_search_thin(&search);
   irg_piece piece = {0};
-  bool shrank = search.culprits.count && irg_piece_rewrite(&search.piece, &(irg_edit){0}, &piece) &&
+  bool shrank = search.culprits.count && copy_failing(self, &search.piece, &piece) &&
                 irg_piece_op_count(&piece) < irg_piece_op_count(self->best);
   irg_search_free(&search);
   irg_scope_free(&scope);
@@ -131,9 +158,13 @@ static bool shrink_shapes(reducer *self) {
 void irg_reduce(irg_prober *prober, irg_piece *piece) {
   static bool (*const steps[])(reducer *) = {drop_results, drop_ops, drop_nested_ops,
                                              forget_weights, shrink_shapes};
-  reducer self = {prober, piece};
+  enum { SPARE_TRIPS = 1000 };
+  irg_trip_meter trips = {0};
+  count_trips(piece, &trips);
+  reducer self = {prober, piece, .trip_limit = 4 * trips.count + SPARE_TRIPS};
+  prober->refuses_weak = !prober->latest.is_weak;
   irg_piece own;
-  if (irg_piece_rewrite(piece, &(irg_edit){0}, &own)) {
+  if (copy_failing(&self, piece, &own)) {
     adopt(&self, &own);
   } else {
     irg_piece_free(&own);
