@@ -93,7 +93,7 @@ func.func @exp() {
   %a = util.unfoldable_constant dense<[[1.25, 0.75, 0.5], [1.0, 0.875, 1.5]]> : tensor<2x3xf32>
   %b = util.unfoldable_constant dense<[[2.0, 2.0, 2.5], [3.0, 1.0, 1.25]]> : tensor<2x3xf32>
   %r0 = linalg.exp ins(%a : tensor<2x3xf32>) outs(%b : tensor<2x3xf32>) -> tensor<2x3xf32>
-  check.expect_almost_eq_const(%r0, dense<[[3.4903429, 2.117, 1.6487212], [2.718282, 2.3988755, 4.481689]]> : tensor<2x3xf32>, atol 2.0e-06) : tensor<2x3xf32>
+  check.expect_almost_eq_const(%r0, dense<[[3.4903429, 2.117, 1.6487212], [2.7182817, 2.3988752, 4.481689]]> : tensor<2x3xf32>, atol 2.0e-06) : tensor<2x3xf32>
   return
 }
 
@@ -125,7 +125,7 @@ func.func @tanh() {
   %a = util.unfoldable_constant dense<[[1.25, 0.75, 0.5], [1.0, 0.875, 1.5]]> : tensor<2x3xf32>
   %b = util.unfoldable_constant dense<[[2.0, 2.0, 2.5], [3.0, 1.0, 1.25]]> : tensor<2x3xf32>
   %r0 = linalg.tanh ins(%a : tensor<2x3xf32>) outs(%b : tensor<2x3xf32>) -> tensor<2x3xf32>
-  check.expect_almost_eq_const(%r0, dense<[[0.84828365, 0.635149, 0.4621172], [0.7615942, 0.7039056, 0.9051482]]> : tensor<2x3xf32>, atol 2.0e-06) : tensor<2x3xf32>
+  check.expect_almost_eq_const(%r0, dense<[[0.84828365, 0.63514894, 0.46211717], [0.7615942, 0.7039056, 0.90514827]]> : tensor<2x3xf32>, atol 2.0e-06) : tensor<2x3xf32>
   return
 }
 
@@ -181,7 +181,7 @@ func.func @rsqrt() {
   %a = util.unfoldable_constant dense<[[1.25, 0.75, 0.5], [1.0, 0.875, 1.5]]> : tensor<2x3xf32>
   %b = util.unfoldable_constant dense<[[2.0, 2.0, 2.5], [3.0, 1.0, 1.25]]> : tensor<2x3xf32>
   %r0 = linalg.rsqrt ins(%a : tensor<2x3xf32>) outs(%b : tensor<2x3xf32>) -> tensor<2x3xf32>
-  check.expect_almost_eq_const(%r0, dense<[[0.8944272, 1.1547005, 1.4142135], [1.0, 1.069045, 0.81649655]]> : tensor<2x3xf32>, atol 2.0e-06) : tensor<2x3xf32>
+  check.expect_almost_eq_const(%r0, dense<[[0.8944272, 1.1547005, 1.4142135], [1.0, 1.069045, 0.8164966]]> : tensor<2x3xf32>, atol 2.0e-06) : tensor<2x3xf32>
   return
 }
 

@@ -561,7 +561,7 @@ func.func @math_acos() {
 func.func @math_asin() {
   %a = util.unfoldable_constant dense<[0.125, 0.5, 0.875]> : tensor<3xf32>
   %r0 = math.asin %a : tensor<3xf32>
-  check.expect_almost_eq_const(%r0, dense<[0.12532783, 0.5235988, 1.0654359]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
+  check.expect_almost_eq_const(%r0, dense<[0.12532783, 0.5235988, 1.0654358]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
   return
 }
 
@@ -603,14 +603,14 @@ func.func @math_cos() {
 func.func @math_cosh() {
   %a = util.unfoldable_constant dense<[0.125, 0.5, 0.875]> : tensor<3xf32>
   %r0 = math.cosh %a : tensor<3xf32>
-  check.expect_almost_eq_const(%r0, dense<[1.0078226, 1.1276261, 1.4078687]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
+  check.expect_almost_eq_const(%r0, dense<[1.0078226, 1.127626, 1.4078686]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
   return
 }
 
 func.func @math_exp() {
   %a = util.unfoldable_constant dense<[0.125, 0.5, 0.875]> : tensor<3xf32>
   %r0 = math.exp %a : tensor<3xf32>
-  check.expect_almost_eq_const(%r0, dense<[1.1331484, 1.6487212, 2.3988755]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
+  check.expect_almost_eq_const(%r0, dense<[1.1331484, 1.6487212, 2.3988752]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
   return
 }
 
@@ -624,7 +624,7 @@ func.func @math_exp2() {
 func.func @math_expm1() {
   %a = util.unfoldable_constant dense<[0.125, 0.5, 0.875]> : tensor<3xf32>
   %r0 = math.expm1 %a : tensor<3xf32>
-  check.expect_almost_eq_const(%r0, dense<[0.13314845, 0.6487213, 1.3988754]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
+  check.expect_almost_eq_const(%r0, dense<[0.13314845, 0.6487213, 1.3988752]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
   return
 }
 
@@ -638,21 +638,21 @@ func.func @math_log() {
 func.func @math_log10() {
   %a = util.unfoldable_constant dense<[0.125, 0.5, 0.875]> : tensor<3xf32>
   %r0 = math.log10 %a : tensor<3xf32>
-  check.expect_almost_eq_const(%r0, dense<[-0.90309, -0.30103, -0.057991944]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
+  check.expect_almost_eq_const(%r0, dense<[-0.90309, -0.30103, -0.057991948]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
   return
 }
 
 func.func @math_log1p() {
   %a = util.unfoldable_constant dense<[0.125, 0.5, 0.875]> : tensor<3xf32>
   %r0 = math.log1p %a : tensor<3xf32>
-  check.expect_almost_eq_const(%r0, dense<[0.11778303, 0.40546513, 0.62860864]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
+  check.expect_almost_eq_const(%r0, dense<[0.11778303, 0.4054651, 0.62860864]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
   return
 }
 
 func.func @math_log2() {
   %a = util.unfoldable_constant dense<[0.125, 0.5, 0.875]> : tensor<3xf32>
   %r0 = math.log2 %a : tensor<3xf32>
-  check.expect_almost_eq_const(%r0, dense<[-3.0, -1.0, -0.19264509]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
+  check.expect_almost_eq_const(%r0, dense<[-3.0, -1.0, -0.19264507]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
   return
 }
 
@@ -680,14 +680,14 @@ func.func @math_sqrt() {
 func.func @math_tan() {
   %a = util.unfoldable_constant dense<[0.125, 0.5, 0.875]> : tensor<3xf32>
   %r0 = math.tan %a : tensor<3xf32>
-  check.expect_almost_eq_const(%r0, dense<[0.12565513, 0.5463025, 1.1974216]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
+  check.expect_almost_eq_const(%r0, dense<[0.12565513, 0.5463025, 1.1974217]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
   return
 }
 
 func.func @math_tanh() {
   %a = util.unfoldable_constant dense<[0.125, 0.5, 0.875]> : tensor<3xf32>
   %r0 = math.tanh %a : tensor<3xf32>
-  check.expect_almost_eq_const(%r0, dense<[0.124353, 0.4621172, 0.7039056]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
+  check.expect_almost_eq_const(%r0, dense<[0.124353, 0.46211717, 0.7039056]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
   return
 }
 
@@ -793,7 +793,7 @@ func.func @math_atan2() {
   %a = util.unfoldable_constant dense<[0.125, 0.5, 0.875]> : tensor<3xf32>
   %b = util.unfoldable_constant dense<[-0.0, 2.0, -1.5]> : tensor<3xf32>
   %r0 = math.atan2 %a, %b : tensor<3xf32>
-  check.expect_almost_eq_const(%r0, dense<[1.5707964, 0.24497868, 2.6135182]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
+  check.expect_almost_eq_const(%r0, dense<[1.5707964, 0.24497867, 2.6135182]> : tensor<3xf32>, atol 2.0e-06) : tensor<3xf32>
   return
 }
 

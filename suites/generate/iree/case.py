@@ -1,7 +1,7 @@
 """Self-checking functions, written as MLIR text around named arrays."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -70,3 +70,8 @@ def case(name: str, body: str, expected: Sequence[Array], atol: float = 0, **inp
     text = "".join(f"  {line}\n" for line in lines)
     text = re.sub(r"\$(\w+)", lambda found: type_of(arrays[found[1]], hides), text)
     return f"func.func @{name.replace('.', '_')}() {{\n{text}  return\n}}\n"
+
+
+def in_double(function: Callable[..., Array]) -> Callable[..., Array]:
+    """NumPy's own f32 functions round differently on different processors."""
+    return lambda *xs: function(*(x.astype(np.float64) for x in xs)).astype(np.float32)

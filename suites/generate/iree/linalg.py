@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from .case import Array, case, eighths
+from .case import Array, case, eighths, in_double
 
 CONTRACTIONS = {
     "dot": "k,k->",
@@ -111,13 +111,20 @@ def convolutions() -> Iterator[str]:
 
 def elementwise() -> Iterator[str]:
     a, b = np.abs(eighths(0, 2, 3)) + 0.5, eighths(1, 2, 3) + 2
-    unary = {name: getattr(np, name)(a) for name in ("ceil", "exp", "floor", "log", "sqrt", "tanh")}
+    names = ("ceil", "exp", "floor", "log", "sqrt", "tanh")
+    unary = {name: in_double(getattr(np, name))(a) for name in names}
     unary |= {"copy": a, "abs": a, "erf": special.erf(a), "negf": -a, "reciprocal": 1 / a}
-    unary |= {"round": np.floor(a + 0.5), "rsqrt": a**-0.5, "square": a * a}
+    unary |= {"round": np.floor(a + 0.5), "rsqrt": in_double(lambda x: x**-0.5)(a), "square": a * a}
     for op, result in unary.items():
         body = f"%r0 = linalg.{op} ins(%a : $a) outs(%b : $b) -> $b"
         yield case(op, body, [result], 2e-6, a=a, b=b)
-    binary = {"add": a + b, "sub": a - b, "mul": a * b, "div": a / b, "powf": a**b}
+    binary = {
+        "add": a + b,
+        "sub": a - b,
+        "mul": a * b,
+        "div": a / b,
+        "powf": in_double(np.power)(a, b),
+    }
     for op, result in (binary | {"max": np.maximum(a, b), "min": np.minimum(a, b)}).items():
         body = f"%r0 = linalg.{op} ins(%a, %b : $a, $b) outs(%b : $b) -> $b"
         yield case(op, body, [result], 2e-6, a=a, b=b)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from .case import Array, case, type_of
+from .case import Array, case, in_double, type_of
 
 Table = dict[str, Callable[..., Any]]
 
@@ -125,15 +125,16 @@ def floats() -> Iterator[str]:
     names = "acos asin asinh atan atanh cbrt cos cosh exp exp2 expm1 log log10 log1p log2 sin"
     table = {name: getattr(np, name) for name in f"{names} sinh sqrt tan tanh".split()}
     table |= {"erf": special.erf, "erfc": special.erfc, "rsqrt": lambda x: x**-0.5}
+    table = {name: in_double(function) for name, function in table.items()}
     yield from each("math", table, UNIT, atol=2e-6)
-    yield from each("math", {"acosh": np.acosh}, UNIT + 1, atol=2e-6)
+    yield from each("math", {"acosh": in_double(np.acosh)}, UNIT + 1, atol=2e-6)
     table = {"absf abs": np.abs, "ceil": np.ceil, "floor": np.floor, "trunc": np.trunc}
     table |= {"roundeven": np.rint, "round": lambda x: np.trunc(x + np.copysign(0.5, x))}
     yield from each("math", table, MIXED)
     table = {"isnan": np.isnan, "isinf": np.isinf, "isfinite": np.isfinite}
     yield from each("math", table, np.array([1, np.nan, -np.inf], np.float32))
     other = np.array([-0.0, 2, -1.5], np.float32)
-    table = {"atan2": np.atan2, "powf": np.power, "copysign": np.copysign}
+    table = {"atan2": in_double(np.atan2), "powf": in_double(np.power), "copysign": np.copysign}
     yield from each("math", table, UNIT, other, atol=2e-6)
     near = np.array([1 + 2**-12], np.float32)
     yield from each(
