@@ -119,12 +119,16 @@ static void read_output(irg_process *process) {
   irg_text_append_view(log, (irg_view){bytes, count});
 }
 
-// `options` are those of wait4.
-static void reap(irg_process *process, int options) {
+static bool has_ended(const irg_process *process) {
+  siginfo_t news = {0};
+  return waitid(P_PID, process->pid, &news, WEXITED | WNOHANG | WNOWAIT) != 0 || news.si_pid != 0;
+}
+
+static void reap(irg_process *process) {
   int status = 0;
   struct rusage usage = {0};
-  pid_t ended = wait4(process->pid, &status, options, &usage);
-  if (ended == 0 || (ended < 0 && errno == EINTR)) return;
+  pid_t ended = wait4(process->pid, &status, 0, &usage);
+  if (ended < 0 && errno == EINTR) return;
   process->pid = 0;
   process->elapsed_ns = irg_now_ns() - process->start_ns;
   process->peak_memory_bytes = INT64_C(1024) * usage.ru_maxrss;
@@ -141,7 +145,8 @@ static void attend(irg_process *process, short events) {
   struct pollfd watched[] = {{process->channel, events, 0}, {process->output, POLLIN, 0}};
   poll(watched, IRG_COUNT_OF(watched), LIVENESS_CHECK_MS);
   if (watched[1].revents) read_output(process);
-  if (!watched[0].revents) reap(process, WNOHANG);
+  // Reaping closes the channel, where what the child sent just before its end may still wait.
+  if (!watched[0].revents && has_ended(process) && poll(watched, 1, 0) == 0) reap(process);
 }
 
 static bool must_retry(ssize_t moved) { return moved < 0 && (errno == EAGAIN || errno == EINTR); }
@@ -172,13 +177,13 @@ bool irg_process_receive(irg_process *process, void *out_bytes, size_t count) {
 bool irg_process_wait(irg_process *process) {
   if (process->pid) close_once(&process->channel);
   while (process->pid && process->output >= 0) attend(process, 0);
-  while (process->pid) reap(process, 0);
+  while (process->pid) reap(process);
   return process->exit_code == 0 && process->signal == 0;
 }
 
 void irg_process_free(irg_process *process) {
   if (process->pid) kill(process->pid, SIGKILL);
-  while (process->pid) reap(process, 0);
+  while (process->pid) reap(process);
   free(process->log.data);
   *process = (irg_process){0};
 }
