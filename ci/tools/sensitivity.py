@@ -44,15 +44,20 @@ def altered(case: Case) -> Case:
     raise ValueError(f"{case.file}#{case.name} accepts every value that was tried")
 
 
+def due_status(name: str) -> str:
+    """Each backend chooses its own DEFAULT random bits, so other bits are no wrong answer."""
+    return "weak" if name.endswith("/rng_bit_generator#default_open") else "fail"
+
+
 def main() -> int:
     cases = [altered(case) for case in conformance_cases() if case.expected[0].size]
     with tempfile.TemporaryDirectory() as folder:
         for name, text in conformance_files(cases).items():
             (Path(folder) / f"{name}.mlir").write_text(text)
         results = run(folder, "--backend", "reference", "--no-bench").results
-    survivors = [describe(result) for result in results if result["status"] != "fail"]
+    survivors = [describe(each) for each in results if each["status"] != due_status(each["case"])]
     checklist = Checklist()
-    claim = f"{len(results) - len(survivors)} of {len(cases)} altered cases fail"
+    claim = f"{len(results) - len(survivors)} of {len(cases)} altered cases no longer pass"
     checklist.claim(len(results) == len(cases) and not survivors, claim, survivors)
     return checklist.exit_code
 
