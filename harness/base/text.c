@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -62,6 +63,10 @@ bool irg_view_among(irg_view view, const char *words) {
     if (irg_view_equal(irg_view_split(&rest, ' '), view)) return true;
   }
   return false;
+}
+
+bool irg_glob_matches(const char *glob, const char *name) {
+  return !glob || strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
 }
 
 bool irg_parse_integer(const char *text, int64_t low, int64_t high, int64_t *out_value) {

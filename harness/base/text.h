@@ -35,6 +35,9 @@ irg_view irg_view_split(irg_view *view, char separator);
 // Whether `view` is one of the space-separated `words`.
 bool irg_view_among(irg_view view, const char *words);
 
+// Any name matches NULL. A name with brackets in it, copied from a report, matches itself.
+bool irg_glob_matches(const char *glob, const char *name);
+
 // Accepts a whole decimal integer in [low, high], and nothing else.
 IRG_MUST_USE bool irg_parse_integer(const char *text, int64_t low, int64_t high,
                                     int64_t *out_value);

@@ -1,15 +1,9 @@
 // irgate history accept
-#include <fnmatch.h>
 #include <string.h>
 
 #include "cli/history_flags.h"
 #include "history/upkeep.h"
 #include "reports/gate.h"
-
-// A name such as "a[0]" is itself before it is a glob.
-static bool matches(const char *pattern, const char *name) {
-  return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
-}
 
 static bool flag_allows(const irg_arguments *arguments, const char *flag, const char *value) {
   const char *wanted = irg_flag_text(arguments, flag, NULL);
@@ -49,7 +43,8 @@ static bool choose(const irg_arguments *arguments, const irg_gate *gate, irg_cha
     if (!flags_allow(arguments, change)) continue;
     bool is_named = patterns->count == 0;
     for (int j = 0; j < patterns->count; j++) {
-      if (matches(patterns->items[j], change->series->case_name)) is_named = used[j] = true;
+      if (irg_glob_matches(patterns->items[j], change->series->case_name))
+        is_named = used[j] = true;
     }
     if (is_named) IRG_PUSH(*chosen, *change);
   }

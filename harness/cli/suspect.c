@@ -4,7 +4,6 @@
 
 #include "reports/progress.h"
 #include "run/examiner.h"
-#include "run/runner.h"
 
 static bool open_backend(irg_suspect *self, const irg_arguments *arguments, irg_error *error) {
   const char *text = irg_flag_text(arguments, "backend", NULL);
@@ -46,7 +45,7 @@ static bool try_cases(irg_suspect *self, const char *filter, irg_error *error) {
   bool ok = irg_fail(error, "no case of %s matches the filter", self->file.document.path);
   for (int i = 0; i < self->file.cases.count; i++) {
     char *name = irg_format("%s%s", stem, self->file.cases.items[i].suffix);
-    if (irg_filter_matches(filter, name) || irg_filter_matches(filter, stem)) {
+    if (irg_glob_matches(filter, name) || irg_glob_matches(filter, stem)) {
       ok = try_case(self, &self->file.cases.items[i], name, error);
     }
     free(name);

@@ -1,8 +1,9 @@
 #include "history/series.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
+
+#include "base/text.h"
 
 static const char *const kind_names[IRG_KIND_COUNT] = {
     "status", "missing", "accuracy", "latency", "compile_time", "memory", "metric"};
@@ -37,17 +38,13 @@ const irg_backend_record *irg_shard_backend(const irg_past_shard *shard, const c
   return NULL;
 }
 
-static bool matches(const char *glob, const char *name) {
-  return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
-}
-
 bool irg_filter_selects(const char *glob, const char *case_name) {
-  if (!glob || matches(glob, case_name)) return true;
+  if (irg_glob_matches(glob, case_name)) return true;
   char *file = irg_duplicate(case_name);
   bool found = false;
   for (char *suffix = strrchr(file, '#'); suffix && !found; suffix = strrchr(file, '#')) {
     *suffix = '\0';
-    found = matches(glob, file);
+    found = irg_glob_matches(glob, file);
   }
   free(file);
   return found;

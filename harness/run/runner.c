@@ -1,6 +1,5 @@
 #include "run/runner.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
@@ -27,11 +26,6 @@ struct irg_runner {
   atomic_int next_source;
   irg_results *results;  // By source.
 };
-
-bool irg_filter_matches(const char *glob, const char *name) {
-  // A name with brackets in it, copied from a report, should find itself.
-  return !glob || strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
-}
 
 static void warn(irg_runner *runner, const char *line) {
   const irg_run_observer *observer = &runner->options->observer;
@@ -131,9 +125,9 @@ static void run_case(job *self, int index, irg_result *results) {
 
 // Whether a file whose cases are not known was asked for, by its name or that of a case in it.
 static bool asks_for_file(const char *glob, const char *name) {
-  if (irg_filter_matches(glob, name)) return true;
+  if (irg_glob_matches(glob, name)) return true;
   char *stem = irg_format("%.*s", (int)strcspn(glob, "#"), glob);
-  bool asked = irg_filter_matches(stem, name);
+  bool asked = irg_glob_matches(stem, name);
   free(stem);
   return asked;
 }
@@ -152,7 +146,7 @@ static void run_source(job *self, const irg_source *source, irg_results *results
   }
   for (int index = 0; index < suffixes.count; index++) {
     char *name = irg_format("%s%s", source->name, suffixes.items[index]);
-    if (irg_filter_matches(filter, name) || irg_filter_matches(filter, source->name)) {
+    if (irg_glob_matches(filter, name) || irg_glob_matches(filter, source->name)) {
       for (int i = 0; i < warnings.count; i++) warn(self->runner, warnings.items[i]);
       irg_strings_free(&warnings);
       run_case(self, index, add_results(self, source, name, results));

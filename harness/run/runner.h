@@ -29,9 +29,6 @@ typedef struct {
   irg_run_observer observer;
 } irg_run_options;
 
-// Any name matches NULL.
-bool irg_filter_matches(const char *glob, const char *name);
-
 typedef struct irg_runner irg_runner;
 
 // Opens each backend, and describes it in `run`, in strings that last as long as the runner. Fails
