@@ -119,9 +119,9 @@ static void read_output(irg_process *process) {
   irg_text_append_view(log, (irg_view){bytes, count});
 }
 
-static bool has_ended(const irg_process *process) {
+bool irg_child_has_ended(pid_t pid) {
   siginfo_t news = {0};
-  return waitid(P_PID, process->pid, &news, WEXITED | WNOHANG | WNOWAIT) != 0 || news.si_pid != 0;
+  return waitid(P_PID, pid, &news, WEXITED | WNOHANG | WNOWAIT) != 0 || news.si_pid != 0;
 }
 
 static void reap(irg_process *process) {
@@ -146,7 +146,8 @@ static void attend(irg_process *process, short events) {
   poll(watched, IRG_COUNT_OF(watched), LIVENESS_CHECK_MS);
   if (watched[1].revents) read_output(process);
   // Reaping closes the channel, where what the child sent just before its end may still wait.
-  if (!watched[0].revents && has_ended(process) && poll(watched, 1, 0) == 0) reap(process);
+  if (!watched[0].revents && irg_child_has_ended(process->pid) && poll(watched, 1, 0) == 0)
+    reap(process);
 }
 
 static bool must_retry(ssize_t moved) { return moved < 0 && (errno == EAGAIN || errno == EINTR); }

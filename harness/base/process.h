@@ -51,6 +51,9 @@ IRG_MUST_USE bool irg_process_receive(irg_process *process, void *out_bytes, siz
 // Hangs up, waits for the child's end, and tells whether it exited with 0.
 bool irg_process_wait(irg_process *process);
 
+// Leaves the child unreaped, so that its id, and its group's, cannot be reused yet.
+bool irg_child_has_ended(pid_t pid);
+
 // Kills the child if it still runs.
 void irg_process_free(irg_process *process);
 

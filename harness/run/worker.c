@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/process.h"
 #include "base/system.h"
 
 // A worker's children can keep its socket open after its death, so silence is checked this often.
@@ -92,15 +93,9 @@ static void read_output(irg_worker *worker) {
   worker->tail_length = kept + added;
 }
 
-// Leaves the process unreaped, so that its id, which is its group's too, cannot be reused yet.
-static bool has_exited(const irg_worker *worker) {
-  siginfo_t news = {0};
-  return waitid(P_PID, worker->pid, &news, WEXITED | WNOHANG | WNOWAIT) != 0 || news.si_pid != 0;
-}
-
 static bool await_exit(irg_worker *worker, int64_t grace_ns) {
   int64_t deadline = irg_now_ns() + grace_ns;
-  while (!has_exited(worker)) {
+  while (!irg_child_has_ended(worker->pid)) {
     if (irg_now_ns() > deadline) return false;
     read_output(worker);
     nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
@@ -187,7 +182,7 @@ static irg_transfer exchange(irg_worker *worker, irg_message *out_reply) {
     };
     poll(watched, IRG_COUNT_OF(watched), LIVENESS_CHECK_MS);
     if (watched[1].revents) read_output(worker);
-    bool exited = !watched[0].revents && has_exited(worker);
+    bool exited = !watched[0].revents && irg_child_has_ended(worker->pid);
     irg_transfer receiving = irg_channel_receive(&worker->channel, out_reply);
     if (receiving != IRG_TRANSFER_PENDING) return receiving;
     if (exited) return IRG_TRANSFER_CLOSED;
