@@ -1,0 +1,120 @@
+// Holds this build to what each release promised. A release's folder has `commands.txt`, which
+// was recorded from that release's own program, and what those commands need. Its lines are:
+//
+//   $ COMMAND             for bash, in a copy of files/, with this build's irgate on the PATH
+//   exit CODE
+//   prints TEXT           its standard output holds the text
+//   json PATH MEMBER...   it is JSON, and each NAME:TYPE or NAME=VALUE is in an object at that path
+#include "cli/testing/sandbox.h"
+
+#include "base/file.h"
+
+static const char *type_of(const json_t *value) {
+  static const char *const names[] = {
+      [JSON_OBJECT] = "object",   [JSON_ARRAY] = "array", [JSON_STRING] = "string",
+      [JSON_INTEGER] = "integer", [JSON_REAL] = "real",   [JSON_TRUE] = "boolean",
+      [JSON_FALSE] = "boolean",   [JSON_NULL] = "null"};
+  return names[json_typeof(value)];
+}
+
+static void list_member(const char *path, const char *name, const json_t *value, irg_text *list) {
+  irg_text_format(list, "%s %s:%s\n", path, name, type_of(value));
+  if (json_is_real(value)) {
+    irg_text_format(list, "%s %s=%g\n", path, name, json_real_value(value));
+  } else if (!json_is_object(value) && !json_is_array(value)) {
+    char *text = json_dumps(value, JSON_ENCODE_ANY);
+    irg_text_format(list, "%s %s=%s\n", path, name, text);
+    free(text);
+  }
+}
+
+// A line for each way in which `commands.txt` may name a member of the object, or one within it.
+static void list_members(irg_sandbox *box, const char *path, json_t *object, irg_text *list) {
+  const char *place = path[0] ? path : ".";
+  const char *name = NULL;
+  json_t *value = NULL;
+  json_object_foreach(object, name, value) {
+    list_member(place, name, value, list);
+    list_members(box, irg_sandbox_format(box, "%s.%s", path, name), value, list);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+      json_t *item = json_array_get(value, i);
+      list_member(place, irg_sandbox_format(box, "%s[]", name), item, list);
+      list_members(box, irg_sandbox_format(box, "%s.%s[]", path, name), item, list);
+    }
+  }
+}
+
+static bool has_members(irg_sandbox *box, irg_view members) {
+  irg_text list = {0};
+  irg_text_append(&list, "\n");
+  list_members(box, "", box->report, &list);
+  irg_view path = irg_view_split(&members, ' ');
+  bool has_all = true;
+  while (members.length) {
+    irg_view member = irg_view_split(&members, ' ');
+    const char *line =
+        irg_sandbox_format(box, "\n%.*s %.*s\n", IRG_VIEW_ARGS(path), IRG_VIEW_ARGS(member));
+    if (strstr(list.data, line)) continue;
+    print_error("lacking: %s", line + 1);
+    has_all = false;
+  }
+  free(list.data);
+  return has_all;
+}
+
+static int run_in_bash(irg_sandbox *box, const char *command) {
+  return irg_sandbox_wait(box, irg_sandbox_start("bash", IRG_WORDS("-c", command)));
+}
+
+static const char *text_of(irg_sandbox *box, const char *path) {
+  irg_text text;
+  irg_error error;
+  assert_ok(irg_file_read(path, &text, &error), error);
+  const char *kept = irg_sandbox_format(box, "%s", text.data);
+  free(text.data);
+  return kept;
+}
+
+static void replay(irg_sandbox *box, const char *path) {
+  const char *command = NULL;
+  int exit_code = 0;
+  irg_view lines = irg_view_of(text_of(box, path));
+  for (int number = 1; lines.length; number++) {
+    irg_view line = irg_view_split(&lines, '\n');
+    if (!line.length || line.data[0] == '#') continue;
+    irg_view verb = irg_view_split(&line, ' ');
+    const char *rest = irg_sandbox_format(box, "%.*s", (int)line.length, line.data);
+    if (irg_view_is(verb, "$")) {
+      exit_code = run_in_bash(box, command = rest);
+      continue;
+    }
+    bool holds = irg_view_is(verb, "exit") ? exit_code == strtol(rest, NULL, 10)
+                 : irg_view_is(verb, "prints")
+                     ? strstr(box->out, rest) != NULL
+                     : irg_view_is(verb, "json") && has_members(box, line);
+    if (holds) continue;
+    irg_test_fail("%s:%d does not hold of\n$ %s\nwhich exited with %d:\n%s%s", path, number,
+                  command, exit_code, box->err, box->out);
+  }
+  assert_non_null(command);
+}
+
+#define RELEASE_0_1_0 IRGATE_SOURCE_DIR "/harness/cli/released/0.1.0"
+
+static void scripts_for_release_0_1_0_still_work(void **state) {
+  irg_sandbox *box = *state;
+  setenv("PATH", irg_sandbox_format(box, IRGATE_BUILD_DIR ":%s", getenv("PATH")), 1);
+  setenv("PLUGIN", "plugin:path=" IRGATE_BUILD_DIR "/harness/cli/plugin_0_1_0.so", 1);
+  setenv("OLD_HEADER", RELEASE_0_1_0 "/irgate/backend.h", 1);
+  setenv("HEADER", IRGATE_SOURCE_DIR "/harness/include/irgate/backend.h", 1);
+  assert_int_equal(run_in_bash(box, "cp -R '" RELEASE_0_1_0 "'/files/* . && chmod -R u+w ."), 0);
+  irg_sandbox_sql(box, "nights.db",
+                  text_of(box, IRGATE_SOURCE_DIR "/harness/history/testdata/version_1.sql"));
+  irg_sandbox_sql(box, "nights.db", text_of(box, RELEASE_0_1_0 "/nights.sql"));
+  replay(box, RELEASE_0_1_0 "/commands.txt");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {irg_sandbox_test(scripts_for_release_0_1_0_still_work)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
