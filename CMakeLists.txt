@@ -37,7 +37,8 @@ endif()
 include(ci/targets.cmake)
 
 add_custom_target(program)  # irgate and its backends, without the tests.
-foreach(folder base tensor ir read reference kernel net compare suite history run triage cli)
+foreach(folder base tensor ir read reference kernel net result verdict generate case suite
+               history gate run triage cli)
   add_subdirectory(harness/${folder})
 endforeach()
 # backends/example is a project of its own.

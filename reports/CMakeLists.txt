@@ -1,2 +1,2 @@
-irgate_library(reports LINKS irgate_history)
+irgate_library(reports LINKS irgate_gate)
 include(dashboard/embed.cmake)

@@ -101,7 +101,7 @@ bool irg_reproducer_start(const char *folder, double atol, bool for_iree,
 }
 
 void irg_reproducer_add_step(irg_reproducer *reproducer, const char *variable, const char *program,
-                             const irg_argv *arguments) {
+                             const irg_strings *arguments) {
   irg_text *script = &reproducer->script;
   // Not realpath: a virtual environment's python is a link, and must be run as that.
   char *here = strchr(program, '/') && program[0] != '/' ? realpath(".", NULL) : NULL;

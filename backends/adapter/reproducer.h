@@ -21,7 +21,7 @@ IRG_MUST_USE bool irg_reproducer_start(const char *folder, double atol, bool for
 
 // Adds a step, whose failure is the script's. The user can name another program in `variable`.
 void irg_reproducer_add_step(irg_reproducer *reproducer, const char *variable, const char *program,
-                             const irg_argv *arguments);
+                             const irg_strings *arguments);
 
 IRG_MUST_USE bool irg_reproducer_add_file(const irg_reproducer *reproducer, const char *name,
                                           irg_view bytes, irg_error *error);

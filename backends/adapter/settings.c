@@ -27,7 +27,8 @@ const char *irg_setting(const irg_backend_options *options, const char *key, con
   return fallback;
 }
 
-void irg_settings_collect(const irg_backend_options *options, const char *key, irg_argv *values) {
+void irg_settings_collect(const irg_backend_options *options, const char *key,
+                          irg_strings *values) {
   for (size_t i = 0; i < options->count; i++) {
     if (strcmp(options->keys[i], key) == 0) irg_argv_add(values, "%s", options->values[i]);
   }

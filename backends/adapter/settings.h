@@ -13,7 +13,7 @@ IRG_MUST_USE bool irg_settings_check(const irg_backend_options *options, const c
 const char *irg_setting(const irg_backend_options *options, const char *key, const char *fallback);
 
 // Adds each value of a repeated key.
-void irg_settings_collect(const irg_backend_options *options, const char *key, irg_argv *values);
+void irg_settings_collect(const irg_backend_options *options, const char *key, irg_strings *values);
 
 // One of the space-separated `choices`, of which the first is the default. Gives its position.
 IRG_MUST_USE bool irg_setting_choice(const irg_backend_options *options, const char *key,

@@ -113,7 +113,7 @@ bool irg_xla_write_reproducer(irg_reproducer *reproducer, const char *python, co
     export(&reproducer->script, "PJRT_NAMES_AND_LIBRARY_PATHS", named);
     free(named);
   }
-  irg_argv arguments = {0};
+  irg_strings arguments = {0};
   irg_argv_add(&arguments, "reproduce.py");
   irg_argv_add(&arguments, "%s", reproducer->module);
   irg_argv_add(&arguments, "%.17g", reproducer->atol);
@@ -121,7 +121,7 @@ bool irg_xla_write_reproducer(irg_reproducer *reproducer, const char *python, co
     irg_argv_add(&arguments, "%s", irg_numpy_name(reproducer->inputs.items[i]->element));
   }
   irg_reproducer_add_step(reproducer, "PYTHON", python, &arguments);
-  irg_argv_free(&arguments);
+  irg_strings_free(&arguments);
   return irg_reproducer_add_file(reproducer, "reproduce.py", irg_view_of(irg_jax_reproducer),
                                  error);
 }

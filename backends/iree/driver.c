@@ -25,8 +25,8 @@ typedef struct {
   const irg_submission *submission;
   bool is_respelled;
   irg_figures figures;
-  irg_argv invocation;  // Names the module, the function and the inputs.
-  char *printed;        // The results as text, without elements, if some have dynamic shapes.
+  irg_strings invocation;  // Names the module, the function and the inputs.
+  char *printed;           // The results as text, without elements, if some have dynamic shapes.
 } iree;
 
 static bool open_iree(void *state, const irg_backend_options *options,
@@ -44,15 +44,15 @@ static const char *objection_to(const irg_submission *original) {
   return original->is_hlo ? "IREE does not read HLO" : NULL;
 }
 
-static bool run_tool(iree *self, iree_tool tool, irg_argv *arguments, irg_complaint *complaint) {
+static bool run_tool(iree *self, iree_tool tool, irg_strings *arguments, irg_complaint *complaint) {
   IRG_TRY(iree_run_tool(&self->installation, tool, arguments, &self->process, complaint));
   self->figures.peak_memory_bytes =
       IRG_MAX(self->figures.peak_memory_bytes, self->process.peak_memory_bytes);
   return true;
 }
 
-static irg_argv compiler_arguments(const iree *self, const char *input, const char *output) {
-  irg_argv arguments = {0};
+static irg_strings compiler_arguments(const iree *self, const char *input, const char *output) {
+  irg_strings arguments = {0};
   irg_argv_add(&arguments, "%s", input);
   irg_argv_add(&arguments, "-o");
   irg_argv_add(&arguments, "%s", output);
@@ -64,7 +64,7 @@ static bool run_compiler(iree *self, irg_view text, const char *input, const cha
                          irg_complaint *complaint) {
   *complaint = (irg_complaint){0};
   IRG_TRY(irg_file_write(input, &text, 1, &complaint->error));
-  irg_argv arguments = compiler_arguments(self, input, output);
+  irg_strings arguments = compiler_arguments(self, input, output);
   return run_tool(self, IREE_COMPILE, &arguments, complaint);
 }
 
@@ -85,7 +85,7 @@ static bool run_compiler_as_it_likes(iree *self, const char *input, const char *
 
 // Whether the front end refuses the text, which is not the same as dying of it.
 static bool is_unreadable(iree *self, const char *input, const char *output) {
-  irg_argv arguments = compiler_arguments(self, input, output);
+  irg_strings arguments = compiler_arguments(self, input, output);
   irg_argv_add(&arguments, "--compile-to=input");
   irg_complaint complaint = {0};
   return !run_tool(self, IREE_COMPILE, &arguments, &complaint) && !complaint.crashed;
@@ -120,8 +120,8 @@ static bool compile(void *state, const irg_submission *submission, irg_complaint
 static bool bind_arguments(void *state, const irg_backend_tensor *const *arguments,
                            irg_complaint *complaint) {
   iree *self = state;
-  irg_argv *invocation = &self->invocation;
-  irg_argv_free(invocation);
+  irg_strings *invocation = &self->invocation;
+  irg_strings_free(invocation);
   irg_argv_add(invocation, "--module=%s/" ARTIFACT, self->workspace->path);
   irg_argv_add(invocation, "--function=%s", self->submission->entry);
   irg_argv_extend(invocation, &self->installation.run_flags);
@@ -143,7 +143,7 @@ static char *output_path(const iree *self, int index) {
 
 // A raw file has no shape, and the tool does not print what it writes to one.
 static bool learn_shapes(iree *self, irg_complaint *complaint) {
-  irg_argv arguments = {0};
+  irg_strings arguments = {0};
   irg_argv_extend(&arguments, &self->invocation);
   irg_argv_add(&arguments, "--output_max_element_count=0");
   IRG_TRY(run_tool(self, IREE_RUN, &arguments, complaint));
@@ -154,7 +154,7 @@ static bool learn_shapes(iree *self, irg_complaint *complaint) {
 
 static bool execute(void *state, irg_complaint *complaint) {
   iree *self = state;
-  irg_argv arguments = {0};
+  irg_strings arguments = {0};
   irg_argv_extend(&arguments, &self->invocation);
   bool all_static = true;
   for (int i = 0; i < irg_submission_output_count(self->submission); i++) {
@@ -173,7 +173,7 @@ static bool measure(void *state, int64_t count, int64_t *out_ns, irg_complaint *
   iree *self = state;
   char *path = irg_path_join(self->workspace->path, "benchmark.json");
   unlink(path);
-  irg_argv arguments = {0};
+  irg_strings arguments = {0};
   irg_argv_extend(&arguments, &self->invocation);
   irg_argv_add(&arguments, BENCHMARK_REPETITIONS);
   irg_argv_add(&arguments, BENCHMARK_TIME);
@@ -208,7 +208,7 @@ static void release(void *state) {
   iree *self = state;
   irg_workspace_empty(self->workspace);
   irg_process_free(&self->process);
-  irg_argv_free(&self->invocation);
+  irg_strings_free(&self->invocation);
   free(self->printed);
   self->printed = NULL;
   self->figures = (irg_figures){0};
@@ -221,14 +221,15 @@ static bool print_compile_command(void *state, irg_text *command) {
   if (self->is_respelled) irg_text_append(command, " " IREE_RESPELL_COMMAND " |");
   irg_text_append(command, " ");
   irg_text_append_shell_word(command, self->installation.tools[IREE_COMPILE]);
-  irg_argv arguments = compiler_arguments(self, "-", "/dev/null");
+  irg_strings arguments = compiler_arguments(self, "-", "/dev/null");
   irg_argv_print(&arguments, command);
-  irg_argv_free(&arguments);
+  irg_strings_free(&arguments);
   return true;
 }
 
 static bool pass_stored(const irg_reproducer *reproducer, const irg_stored_tensors *tensors,
-                        const char *flag, const char *stem, irg_argv *arguments, irg_error *error) {
+                        const char *flag, const char *stem, irg_strings *arguments,
+                        irg_error *error) {
   bool ok = true;
   for (int i = 0; ok && i < tensors->count; i++) {
     char *name = irg_format("%s_%d.bin", stem, i);
@@ -241,10 +242,10 @@ static bool pass_stored(const irg_reproducer *reproducer, const irg_stored_tenso
 static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error *error) {
   const iree *self = state;
   const iree_installation *installation = &self->installation;
-  irg_argv arguments = compiler_arguments(self, reproducer->module, ARTIFACT);
+  irg_strings arguments = compiler_arguments(self, reproducer->module, ARTIFACT);
   irg_reproducer_add_step(reproducer, "IREE_COMPILE", installation->tools[IREE_COMPILE],
                           &arguments);
-  irg_argv_free(&arguments);
+  irg_strings_free(&arguments);
   if (installation->compiles_only) return true;
 
   irg_argv_add(&arguments, "--module=" ARTIFACT);
@@ -263,7 +264,7 @@ static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error 
                    reproducer->atol);
   }
   irg_reproducer_add_step(reproducer, "IREE_RUN_MODULE", installation->tools[IREE_RUN], &arguments);
-  irg_argv_free(&arguments);
+  irg_strings_free(&arguments);
   return ok;
 }
 

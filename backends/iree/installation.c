@@ -59,26 +59,26 @@ static char *find_tool(const char *bin, iree_tool tool) {
   return path;
 }
 
-bool iree_run_tool(const iree_installation *installation, iree_tool tool, irg_argv *arguments,
+bool iree_run_tool(const iree_installation *installation, iree_tool tool, irg_strings *arguments,
                    irg_process *process, irg_complaint *complaint) {
   const char *path = installation->tools[tool];
   char *native = path ? look_behind_launcher(path, tool) : NULL;
-  irg_argv command = {0};
+  irg_strings command = {0};
   irg_argv_add(&command, "%s", native ? native : path ? path : "");
   irg_argv_extend(&command, arguments);
   bool ok =
       (path || irg_fail(&complaint->error, "this IREE has no %s", tools[tool].name)) &&
       irg_process_start(process, &command, false, &complaint->error) &&
       (irg_process_wait(process) || irg_complain_of_process(complaint, tools[tool].name, process));
-  irg_argv_free(&command);
-  irg_argv_free(arguments);
+  irg_strings_free(&command);
+  irg_strings_free(arguments);
   free(native);
   return ok;
 }
 
 static bool run_with(const iree_installation *installation, iree_tool tool, const char *argument,
                      irg_process *process, irg_complaint *complaint) {
-  irg_argv arguments = {0};
+  irg_strings arguments = {0};
   irg_argv_add(&arguments, "%s", argument);
   return iree_run_tool(installation, tool, &arguments, process, complaint);
 }
@@ -116,7 +116,7 @@ static bool check_for_gpu(const iree_installation *installation, irg_complaint *
 }
 
 // `name` has no dashes in front. LLVM takes a flag with one or with two.
-static bool has_flag(const irg_argv *flags, irg_view name) {
+static bool has_flag(const irg_strings *flags, irg_view name) {
   for (int i = 0; i < flags->count; i++) {
     irg_view flag = irg_view_of(flags->items[i] + strspn(flags->items[i], "-"));
     if (irg_view_equal(irg_view_split(&flag, '='), name)) return true;
@@ -125,20 +125,20 @@ static bool has_flag(const irg_argv *flags, irg_view name) {
 }
 
 // The user's flags replace ours of the same name, since some would add up.
-static void merge_flags(irg_argv *ours, const irg_argv *theirs, irg_argv *out_flags) {
+static void merge_flags(irg_strings *ours, const irg_strings *theirs, irg_strings *out_flags) {
   for (int i = 0; i < ours->count; i++) {
     irg_view flag = irg_view_of(ours->items[i] + strlen("--"));
     if (!has_flag(theirs, irg_view_split(&flag, '=')))
       irg_argv_add(out_flags, "%s", ours->items[i]);
   }
   irg_argv_extend(out_flags, theirs);
-  irg_argv_free(ours);
+  irg_strings_free(ours);
 }
 
 static void choose_compile_flags(const irg_backend_options *options, const char *gpu,
-                                 irg_argv *out_flags) {
-  irg_argv ours = {0};
-  irg_argv theirs = {0};
+                                 irg_strings *out_flags) {
+  irg_strings ours = {0};
+  irg_strings theirs = {0};
   irg_settings_collect(options, "flag", &theirs);
   if (!has_flag(&theirs, irg_view_of("iree-hal-target-backends"))) {
     irg_argv_add(&ours, "--iree-hal-target-device=%s", gpu ? "hip" : "local");
@@ -149,24 +149,24 @@ static void choose_compile_flags(const irg_backend_options *options, const char 
     irg_argv_add(&ours, GPU_FLAG "=%s", gpu);
   irg_argv_add(&ours, "--iree-input-demote-f64-to-f32=false");
   merge_flags(&ours, &theirs, out_flags);
-  irg_argv_free(&theirs);
+  irg_strings_free(&theirs);
 }
 
 static void choose_run_flags(const irg_backend_options *options, const char *gpu, int threads,
-                             irg_argv *out_flags) {
-  irg_argv ours = {0};
-  irg_argv theirs = {0};
+                             irg_strings *out_flags) {
+  irg_strings ours = {0};
+  irg_strings theirs = {0};
   irg_settings_collect(options, "run_flag", &theirs);
   irg_argv_add(&ours, "--device=%s", irg_setting(options, "device", gpu ? "hip" : "local-task"));
   if (threads) irg_argv_add(&ours, "--task_topology_group_count=%d", threads);
   merge_flags(&ours, &theirs, out_flags);
-  irg_argv_free(&theirs);
+  irg_strings_free(&theirs);
 }
 
 bool iree_adopt_older_flags(iree_installation *installation, const irg_process *refusal) {
   IRG_TRY(
       irg_view_contains(irg_process_log(refusal), "Unknown command line argument '" GPU_FLAG "="));
-  irg_argv *flags = &installation->compile_flags;
+  irg_strings *flags = &installation->compile_flags;
   for (int i = 0; i < flags->count; i++) {
     irg_view value = irg_view_of(flags->items[i]);
     if (!irg_view_consume(&value, GPU_FLAG "=")) continue;
@@ -213,6 +213,6 @@ bool iree_installation_open(const irg_backend_options *options, iree_installatio
 void iree_installation_free(iree_installation *installation) {
   for (int tool = 0; tool < IREE_TOOL_COUNT; tool++) free(installation->tools[tool]);
   free(installation->version);
-  irg_argv_free(&installation->compile_flags);
-  irg_argv_free(&installation->run_flags);
+  irg_strings_free(&installation->compile_flags);
+  irg_strings_free(&installation->run_flags);
 }

@@ -11,7 +11,7 @@ typedef struct {
   char *tools[IREE_TOOL_COUNT];  // Their paths; NULL for those that are missing.
   char *version;
   bool compiles_only;
-  irg_argv compile_flags, run_flags;
+  irg_strings compile_flags, run_flags;
 } iree_installation;
 
 const char *iree_tool_name(iree_tool tool);
@@ -23,7 +23,7 @@ void iree_installation_free(iree_installation *installation);
 
 // Runs a tool to its end, and frees the arguments.
 IRG_MUST_USE bool iree_run_tool(const iree_installation *installation, iree_tool tool,
-                                irg_argv *arguments, irg_process *process,
+                                irg_strings *arguments, irg_process *process,
                                 irg_complaint *complaint);
 
 // If the compiler has just refused a flag of ours that older releases know by another name, takes

@@ -38,7 +38,7 @@ static bool write_packed(const char *path, const irg_tensor *tensor, irg_error *
 }
 
 bool iree_pass_tensor(const irg_tensor *tensor, const char *flag, const char *folder,
-                      const char *name, irg_argv *arguments, irg_error *error) {
+                      const char *name, irg_strings *arguments, irg_error *error) {
   const char *type = runtime_name(tensor->element);
   if (!type) {
     return irg_unsupported(error, "IREE's runtime has no type %s",

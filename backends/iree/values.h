@@ -9,7 +9,7 @@
 
 // Writes `folder`/`name`, and adds "--FLAG=2x4xf32=@`name`". The folder may be NULL.
 IRG_MUST_USE bool iree_pass_tensor(const irg_tensor *tensor, const char *flag, const char *folder,
-                                   const char *name, irg_argv *arguments, irg_error *error);
+                                   const char *name, irg_strings *arguments, irg_error *error);
 
 // Reads an output of this type and shape into the sink.
 IRG_MUST_USE bool iree_read_output(const char *path, irg_element element, const irg_shape *shape,

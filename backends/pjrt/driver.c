@@ -52,7 +52,7 @@ static bool open_pjrt(void *state, const irg_backend_options *options,
   if (!self->path) self->path = irg_duplicate(named);
 
   irg_text inherited = {0};
-  irg_argv client_options = {0};
+  irg_strings client_options = {0};
   irg_settings_collect(options, "option", &client_options);
   bool ok = irg_xla_configure(options, &inherited, &complaint->error) &&
             pjrt_plugin_open(self->path, &client_options, &self->plugin, complaint);
@@ -63,7 +63,7 @@ static bool open_pjrt(void *state, const irg_backend_options *options,
   } else if (strstr(complaint->error.message, "No such file")) {
     irg_complaint_add(complaint, HOW_TO_GET);
   }
-  irg_argv_free(&client_options);
+  irg_strings_free(&client_options);
   free(inherited.data);
   return ok;
 }

@@ -108,7 +108,8 @@ static bool read_option(const char *option, pjrt_named_value *out_value, irg_err
   return true;
 }
 
-static bool create_client(const irg_argv *options, pjrt_plugin *plugin, irg_complaint *complaint) {
+static bool create_client(const irg_strings *options, pjrt_plugin *plugin,
+                          irg_complaint *complaint) {
   pjrt_named_value *values = IRG_NEW(pjrt_named_value, options->count);
   bool ok = true;
   for (int i = 0; ok && i < options->count; i++)
@@ -121,7 +122,7 @@ static bool create_client(const irg_argv *options, pjrt_plugin *plugin, irg_comp
   return ok;
 }
 
-bool pjrt_plugin_open(const char *path, const irg_argv *options, pjrt_plugin *plugin,
+bool pjrt_plugin_open(const char *path, const irg_strings *options, pjrt_plugin *plugin,
                       irg_complaint *complaint) {
   IRG_TRY(load(path, plugin, &complaint->error) &&
           pjrt_call(plugin, PJRT_PLUGIN_INITIALIZE, &(pjrt_head){.size = sizeof(pjrt_head)},

@@ -11,8 +11,8 @@ typedef struct {
 } pjrt_plugin;
 
 // `options` are the client's, each NAME=VALUE. Close the plugin in either case.
-IRG_MUST_USE bool pjrt_plugin_open(const char *path, const irg_argv *options, pjrt_plugin *plugin,
-                                   irg_complaint *complaint);
+IRG_MUST_USE bool pjrt_plugin_open(const char *path, const irg_strings *options,
+                                   pjrt_plugin *plugin, irg_complaint *complaint);
 void pjrt_plugin_close(pjrt_plugin *plugin);
 
 // Its platform, and the versions that it admits to.

@@ -69,12 +69,12 @@ static bool ask(xla *self, const char *verb, json_t *arguments, irg_complaint *c
 
 static bool start_server(xla *self, irg_complaint *complaint) {
   if (self->server.pid) return true;
-  irg_argv command = {0};
+  irg_strings command = {0};
   irg_argv_add(&command, "%s", self->python);
   irg_argv_add(&command, "%s", self->script);
   bool ok = irg_process_start(&self->server, &command, true, &complaint->error) &&
             ask(self, "open", NULL, complaint);
-  irg_argv_free(&command);
+  irg_strings_free(&command);
   if (!ok) irg_process_free(&self->server);
   return ok;
 }
@@ -225,7 +225,7 @@ static void close_xla(void *state) {
 static bool print_compile_command(void *state, irg_text *text) {
   const xla *self = state;
   IRG_TRY(!self->submission->is_hlo && !self->submission->is_dynamic);
-  irg_argv command = {0};
+  irg_strings command = {0};
   irg_argv_add(&command, "env");
   irg_argv_add(&command, "JAX_PLATFORMS=%s", self->platform);
   if (getenv("XLA_FLAGS")) irg_argv_add(&command, "XLA_FLAGS=%s", getenv("XLA_FLAGS"));
@@ -235,7 +235,7 @@ static bool print_compile_command(void *state, irg_text *text) {
                "import sys, jax; d = jax.devices()[0]; "
                "d.client.compile_and_load(sys.stdin.read(), [d])");
   irg_argv_print(&command, text);
-  irg_argv_free(&command);
+  irg_strings_free(&command);
   return true;
 }
 

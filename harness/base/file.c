@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <iconv.h>
 #include <libgen.h>
@@ -172,4 +173,47 @@ char *irg_path_parent(const char *path) {
   char *parent = irg_duplicate(dirname(scratch));
   free(scratch);
   return parent;
+}
+
+static int compare_names(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool irg_folder_list(const char *path, irg_strings *out_names, irg_error *error) {
+  *out_names = (irg_strings){0};
+  struct dirent **entries;
+  int count = scandir(path, &entries, NULL, NULL);
+  if (count < 0) return irg_fail(error, "%s: cannot list the folder: %s", path, strerror(errno));
+  for (int i = 0; i < count; i++) {
+    if (entries[i]->d_name[0] != '.') IRG_PUSH(*out_names, irg_duplicate(entries[i]->d_name));
+    free(entries[i]);
+  }
+  free(entries);
+  if (out_names->count) qsort(out_names->items, out_names->count, sizeof(char *), compare_names);
+  return true;
+}
+
+static void resolve_links(irg_text *path) {
+  char *real = realpath(path->length ? path->data : ".", NULL);
+  if (!real) return;
+  path->length = 0;
+  irg_text_append(path, real);
+  free(real);
+}
+
+char *irg_path_absolute(const char *path) {
+  irg_text absolute = {0};
+  if (path[0] == '/') {
+    irg_text_append(&absolute, "/");
+  } else {
+    resolve_links(&absolute);
+  }
+  for (irg_view rest = irg_view_of(path); rest.length;) {
+    irg_view part = irg_view_split(&rest, '/');
+    if (!part.length || irg_view_is(part, ".")) continue;
+    if (absolute.length != 1) irg_text_append(&absolute, "/");
+    irg_text_append_view(&absolute, part);
+    if (irg_view_is(part, "..")) resolve_links(&absolute);
+  }
+  return irg_text_take(&absolute);
 }

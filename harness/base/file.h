@@ -3,6 +3,7 @@
 #define IRGATE_BASE_FILE_H
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 // Reads a file, and unpacks it if it is gzip.
@@ -27,5 +28,11 @@ bool irg_path_is_directory(const char *path);
 // These return strings to free.
 char *irg_path_join(const char *directory, const char *name);
 char *irg_path_parent(const char *path);
+
+// Without "." and "..". Links keep their names unless a ".." follows.
+char *irg_path_absolute(const char *path);
+
+// The names that are not hidden, in byte order. Free them in either case.
+IRG_MUST_USE bool irg_folder_list(const char *path, irg_strings *out_names, irg_error *error);
 
 #endif

@@ -77,3 +77,9 @@ void irg_arena_free(irg_arena *arena) {
   }
   *arena = (irg_arena){0};
 }
+
+void irg_strings_free(irg_strings *strings) {
+  for (int i = 0; i < strings->count; i++) free(strings->items[i]);
+  free(strings->items);
+  *strings = (irg_strings){0};
+}

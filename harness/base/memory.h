@@ -30,6 +30,10 @@ void *irg_vector_grow(void *items, int count, int *capacity, size_t item_size)
                                     sizeof(__typeof__(*(vector).items))),               \
    (vector).items[(vector).count] = (__VA_ARGS__), (void)(vector).count++)
 
+// It owns its strings. Zero-initialise it.
+typedef IRG_VECTOR(char *) irg_strings;
+void irg_strings_free(irg_strings *strings);
+
 // Many small blocks that are freed together. Zero-initialise it.
 typedef struct {
   struct irg_arena_block *newest;

@@ -20,7 +20,7 @@ enum { LOG_HEAD_BYTES = 1 << 18, LOG_TAIL_BYTES = 1 << 16 };
 // A child's own children can hold its pipe open after its death, so silence is checked this often.
 enum { LIVENESS_CHECK_MS = 50 };
 
-void irg_argv_add(irg_argv *argv, const char *format, ...) {
+void irg_argv_add(irg_strings *argv, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   char *word = NULL;
@@ -29,17 +29,11 @@ void irg_argv_add(irg_argv *argv, const char *format, ...) {
   IRG_PUSH(*argv, word);
 }
 
-void irg_argv_extend(irg_argv *argv, const irg_argv *more) {
+void irg_argv_extend(irg_strings *argv, const irg_strings *more) {
   for (int i = 0; i < more->count; i++) IRG_PUSH(*argv, irg_duplicate(more->items[i]));
 }
 
-void irg_argv_free(irg_argv *argv) {
-  for (int i = 0; i < argv->count; i++) free(argv->items[i]);
-  free(argv->items);
-  *argv = (irg_argv){0};
-}
-
-void irg_argv_print(const irg_argv *argv, irg_text *text) {
+void irg_argv_print(const irg_strings *argv, irg_text *text) {
   for (int i = 0; i < argv->count; i++) {
     irg_text_append(text, " ");
     irg_text_append_shell_word(text, argv->items[i]);
@@ -68,7 +62,7 @@ static void close_once(int *descriptor) {
 }
 
 // Returns an errno value.
-static int spawn(irg_process *process, const irg_argv *argv, int output, int channel) {
+static int spawn(irg_process *process, const irg_strings *argv, int output, int channel) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
@@ -84,7 +78,7 @@ static int spawn(irg_process *process, const irg_argv *argv, int output, int cha
   return cause;
 }
 
-bool irg_process_start(irg_process *process, const irg_argv *argv, bool with_channel,
+bool irg_process_start(irg_process *process, const irg_strings *argv, bool with_channel,
                        irg_error *error) {
   irg_process_free(process);
   int output[2] = {-1, -1};

@@ -11,15 +11,12 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-// A program and its arguments. Zero-initialise it.
-typedef IRG_VECTOR(char *) irg_argv;
-
-void irg_argv_add(irg_argv *argv, const char *format, ...) IRG_PRINTF(2, 3);
-void irg_argv_extend(irg_argv *argv, const irg_argv *more);
-void irg_argv_free(irg_argv *argv);
+// `argv` is a program and its arguments.
+void irg_argv_add(irg_strings *argv, const char *format, ...) IRG_PRINTF(2, 3);
+void irg_argv_extend(irg_strings *argv, const irg_strings *more);
 
 // Appends each word after a space, quoted for a shell if need be.
-void irg_argv_print(const irg_argv *argv, irg_text *text);
+void irg_argv_print(const irg_strings *argv, irg_text *text);
 
 // The path of an executable file, to free, or NULL. A name without a slash is looked up in PATH.
 char *irg_find_executable(const char *name);
@@ -41,8 +38,8 @@ typedef struct {
 } irg_process;
 
 // With a channel, the child has a socket to us as descriptor IRG_PROCESS_CHANNEL.
-IRG_MUST_USE bool irg_process_start(irg_process *process, const irg_argv *argv, bool with_channel,
-                                    irg_error *error);
+IRG_MUST_USE bool irg_process_start(irg_process *process, const irg_strings *argv,
+                                    bool with_channel, irg_error *error);
 
 // These fail only once the child has ended or hung up.
 IRG_MUST_USE bool irg_process_send(irg_process *process, const void *bytes, size_t count);

@@ -5,13 +5,13 @@
 #include "base/process.h"
 
 static irg_process start(const char *script, const char *argument, bool with_channel) {
-  irg_argv argv = {0};
+  irg_strings argv = {0};
   const char *const words[] = {"sh", "-c", script, "sh", argument};
   for (int i = 0; i < IRG_COUNT_OF(words); i++) irg_argv_add(&argv, "%s", words[i]);
   irg_process process = {0};
   irg_error error;
   assert_ok(irg_process_start(&process, &argv, with_channel, &error), error);
-  irg_argv_free(&argv);
+  irg_strings_free(&argv);
   return process;
 }
 
@@ -50,14 +50,14 @@ static void the_channel_works_while_the_child_talks(void **state) {
 
 static void a_missing_program_is_named(void **state) {
   (void)state;
-  irg_argv argv = {0};
+  irg_strings argv = {0};
   irg_argv_add(&argv, "./no such program");
   irg_process process = {0};
   irg_error error;
   assert_false(irg_process_start(&process, &argv, true, &error));
   assert_contains(error.message, "cannot run ./no such program: No such file");
   assert_null(irg_find_executable(argv.items[0]));
-  irg_argv_free(&argv);
+  irg_strings_free(&argv);
 }
 
 int main(void) {

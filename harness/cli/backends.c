@@ -1,6 +1,6 @@
 // irgate backends
 #include "cli/command.h"
-#include "reports/console.h"
+#include "reports/format/console.h"
 #include "run/backend.h"
 
 #define OPEN_TIMEOUT_NS INT64_C(60000000000)

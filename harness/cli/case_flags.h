@@ -2,8 +2,8 @@
 #ifndef IRGATE_CLI_CASE_FLAGS_H
 #define IRGATE_CLI_CASE_FLAGS_H
 
+#include "case/case.h"
 #include "cli/command.h"
-#include "suite/case.h"
 
 // clang-format off
 #define IRG_CASE_FLAGS \

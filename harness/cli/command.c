@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/limits.h"
-#include "reports/console.h"
+#include "reports/format/console.h"
 
 void irg_complain(const char *message) {
   irg_console console = irg_console_on(stderr);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/history_flags.h"
-#include "reports/comparison.h"
+#include "reports/compare/comparison.h"
 
 static bool read_sides(const irg_arguments *arguments, irg_side sides[2], irg_error *error) {
   irg_side_request request = {{arguments->operands.items[0], arguments->operands.items[1]},

@@ -1,11 +1,11 @@
 // irgate convert
 #include "base/file.h"
+#include "case/case.h"
 #include "cli/selection.h"
 #include "ir/decompose.h"
 #include "ir/print.h"
 #include "ir/program.h"
-#include "reports/console.h"
-#include "suite/case.h"
+#include "reports/format/console.h"
 
 static bool lacks_weights(const irg_program *program) {
   for (int i = 0; i < program->inputs.count; i++) {

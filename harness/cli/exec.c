@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "case/kernel_case.h"
 #include "cli/selection.h"
 #include "kernel/finding.h"
-#include "reports/console.h"
+#include "reports/format/console.h"
 #include "run/backend.h"
-#include "suite/kernel_case.h"
 #include "tensor/access.h"
 #include "tensor/npy.h"
 

@@ -1,6 +1,6 @@
 // irgate fetch
 #include "cli/fleet.h"
-#include "reports/console.h"
+#include "reports/format/console.h"
 
 static irg_exit fetch(const irg_arguments *arguments, irg_error *error) {
   irg_discovery discovery;

@@ -1,5 +1,5 @@
 // irgate gate
-#include "reports/gate.h"
+#include "reports/gate/gate.h"
 
 #include "cli/history_flags.h"
 #include "net/notify.h"

@@ -1,7 +1,6 @@
 // irgate history
 #include "cli/history_flags.h"
-#include "reports/run_json.h"
-#include "reports/terminal.h"
+#include "reports/run/run.h"
 
 static irg_exit list(const irg_arguments *arguments, irg_error *error) {
   irg_report_files files;

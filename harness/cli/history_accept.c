@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "cli/history_flags.h"
-#include "history/upkeep.h"
-#include "reports/gate.h"
+#include "gate/gate.h"
+#include "reports/gate/gate.h"
 
 static bool flag_allows(const irg_arguments *arguments, const char *flag, const char *value) {
   const char *wanted = irg_flag_text(arguments, flag, NULL);
@@ -70,8 +70,8 @@ static bool store(const irg_arguments *arguments, const irg_past *past, const ir
                   irg_error *error) {
   irg_history *history = irg_history_open(irg_flag_text(arguments, "db", IRG_DEFAULT_HISTORY),
                                           IRG_HISTORY_WRITE, error);
-  bool ok = history && irg_history_accept(history, past, chosen,
-                                          irg_flag_text(arguments, "reason", ""), error);
+  bool ok = history &&
+            irg_gate_accept(history, past, chosen, irg_flag_text(arguments, "reason", ""), error);
   irg_history_close(history);
   return ok;
 }

@@ -3,7 +3,7 @@
 #define IRGATE_CLI_HISTORY_FLAGS_H
 
 #include "cli/report_files.h"
-#include "history/gate.h"
+#include "gate/gate.h"
 
 #define IRG_RUN_FLAG \
   { "run", "ID", "The run to judge (default: the latest)", false }

@@ -1,12 +1,11 @@
 // irgate history import
-#include "history/import.h"
-
 #include <inttypes.h>
 
 #include "base/system.h"
 #include "cli/command.h"
 #include "cli/provenance.h"
-#include "reports/console.h"
+#include "history/import.h"
+#include "reports/format/console.h"
 
 // The history holds whole nanoseconds. Below this, one of them is over 1%.
 enum { LEAST_PRECISE_NS = 100 };

@@ -1,6 +1,4 @@
 // irgate history merge
-#include "history/merge.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,10 +6,11 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "history/merge.h"
 #include "net/http.h"
 #include "net/tree.h"
 #include "net/url.h"
-#include "reports/console.h"
+#include "reports/format/console.h"
 
 typedef struct {
   irg_words headers;

@@ -1,7 +1,7 @@
 // irgate history prune
 #include "cli/history_flags.h"
-#include "history/upkeep.h"
-#include "reports/console.h"
+#include "gate/gate.h"
+#include "reports/format/console.h"
 
 static bool read_rules(const irg_arguments *arguments, irg_prune_rules *rules, irg_error *error) {
   *rules = (irg_prune_rules){
@@ -41,7 +41,7 @@ static irg_exit run(const irg_arguments *arguments, irg_error *error) {
   char *baseline = NULL;
   bool ok = history && irg_baseline_or_trunk(arguments, history, 0, &baseline, error);
   rules.baseline = baseline;
-  ok = ok && irg_history_prune(history, &rules, &pruning, error);
+  ok = ok && irg_history_prune(history, &rules, irg_gate_spare_evidence, &pruning, error);
   free(baseline);
   if (ok) print_pruning(&pruning, rules.is_dry);
   if (ok && pruning.removed && !rules.is_dry && !irg_history_compact(history, error)) {

@@ -7,7 +7,7 @@
 #include "ir/census.h"
 #include "kernel/overflow.h"
 #include "read/read.h"
-#include "reports/inspection.h"
+#include "reports/inspect/inspection.h"
 
 static json_t *describe_types(const irg_function *function, const irg_value *values, int count) {
   json_t *types = json_array();

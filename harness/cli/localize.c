@@ -3,7 +3,7 @@
 
 #include "cli/report_files.h"
 #include "cli/suspect.h"
-#include "reports/progress.h"
+#include "reports/run/progress.h"
 #include "triage/nonfinite.h"
 
 enum { FORMAT = 1, INDENT = 4 };

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "reports/console.h"
+#include "reports/format/console.h"
 #include "run/serve.h"
 #include "run/worker.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "cli/suspect.h"
-#include "reports/progress.h"
+#include "reports/run/progress.h"
 #include "triage/case_folder.h"
 #include "triage/rewrite.h"
 

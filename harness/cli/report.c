@@ -1,8 +1,8 @@
 // irgate report
 #include "base/file.h"
 #include "cli/history_flags.h"
-#include "reports/console.h"
-#include "reports/html.h"
+#include "reports/dashboard/dashboard.h"
+#include "reports/format/console.h"
 
 static bool read_options(const irg_arguments *arguments, irg_dashboard_options *out_options,
                          irg_error *error) {

@@ -1,6 +1,6 @@
 #include "cli/selection.h"
 
-#include "reports/console.h"
+#include "reports/format/console.h"
 
 bool irg_find_one_source(const irg_arguments *arguments, irg_sources *out_sources,
                          irg_error *error) {

@@ -2,8 +2,8 @@
 #ifndef IRGATE_CLI_SELECTION_H
 #define IRGATE_CLI_SELECTION_H
 
+#include "case/case_file.h"
 #include "cli/command.h"
-#include "suite/case_file.h"
 #include "suite/discover.h"
 
 #define IRG_MODULE_FLAG \

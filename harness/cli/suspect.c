@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "reports/progress.h"
+#include "reports/run/progress.h"
 #include "run/examiner.h"
 
 static bool open_backend(irg_suspect *self, const irg_arguments *arguments, irg_error *error) {

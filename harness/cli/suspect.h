@@ -4,7 +4,7 @@
 
 #include "cli/case_flags.h"
 #include "cli/selection.h"
-#include "reports/console.h"
+#include "reports/format/console.h"
 #include "triage/localize.h"
 
 // clang-format off

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "suite/folder.h"
 
 static const char model[] =
     "!q = tensor<32x16xf8E4M3FNUZ>\n!w = tensor<16x8xf8E4M3FNUZ>\n!t = tensor<32x8xf32>\n"
@@ -66,10 +65,10 @@ static void explicit_bounds_replace_the_derived_ones(void **state) {
 }
 
 static int count_cached(void) {
-  irg_names names = {0};
+  irg_strings names = {0};
   irg_error error;
   int count = irg_folder_list(".cache/reference", &names, &error) ? names.count - 1 : 0;
-  irg_names_free(&names);
+  irg_strings_free(&names);
   return count;
 }
 

@@ -3,7 +3,7 @@
 #ifndef IRGATE_HISTORY_HISTORY_H
 #define IRGATE_HISTORY_HISTORY_H
 
-#include "history/record.h"
+#include "result/result.h"
 
 typedef struct irg_history irg_history;
 

@@ -95,6 +95,7 @@ static void read_acceptance(sqlite3_stmt *row, void *context) {
   reader *self = context;
   irg_series *series = irg_series_seek(&self->cursor, sqlite3_column_int64(row, 0));
   irg_acceptance acceptance = {
+      .series = sqlite3_column_int64(row, 0),
       .metric = text_at(self, row, 2),
       .run = accepted_run(self->past, text_at(self, row, 3), text_at(self, row, 4),
                           sqlite3_column_int64(row, 9)),

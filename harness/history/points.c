@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/parallel.h"
 #include "history/database.h"
-#include "history/parallel.h"
 
 enum { SERIES_AT_ONCE = 256, MOST_RESERVED = 512 };
 

@@ -1,8 +1,6 @@
-// Removing old runs, but never the evidence of a regression that still fails a gate.
+// Removing old runs.
 #include "history/database.h"
 #include "history/upkeep.h"
-
-enum { POINTS_OF_EVIDENCE = 30 };
 
 static bool list_doomed(irg_history *history, const irg_prune_rules *rules, irg_error *error) {
   int64_t is_time = 1;
@@ -28,20 +26,8 @@ static bool list_doomed(irg_history *history, const irg_prune_rules *rules, irg_
       NULL, error);
 }
 
-// The first run that a standing regression rests on, if it fails one of the runs from `first_kept`.
-static int first_evidence(const irg_past *past, const irg_change *change, int first_kept) {
-  if (change->state != IRG_CHANGE_STANDING) return first_kept;
-  for (int run = past->runs.count - 1; run >= first_kept; run--) {
-    if (!irg_change_fails_run(past, change, run)) continue;
-    int point = irg_series_point_by(change->series, change->earliest);
-    if (change->kind > IRG_KIND_MISSING) point = IRG_MAX(point - POINTS_OF_EVIDENCE + 1, 0);
-    return change->series->points.items[point].run;
-  }
-  return first_kept;
-}
-
-static bool spare_evidence(irg_history *history, const char *baseline, irg_pruning *pruning,
-                           irg_error *error) {
+static bool spare_evidence(irg_history *history, const char *baseline, irg_sparing *spare,
+                           irg_pruning *pruning, irg_error *error) {
   int64_t latest = 0;
   int64_t doomed = 0;
   irg_sql_value branch = IRG_SQL_TEXT(baseline);
@@ -54,22 +40,10 @@ static bool spare_evidence(irg_history *history, const char *baseline, irg_pruni
   if (doomed == 0) return true;
   irg_past past;
   bool ok = irg_history_read_past(history, latest, baseline, &past, error);
-  if (ok) {
-    // Every rule dooms a branch's oldest runs first.
-    irg_gate gate =
-        irg_gate_judge(&past, (irg_gate_options){.least_effect = IRG_DEFAULT_LEAST_EFFECT});
-    int first = (int)doomed;
-    for (int i = 0; i < gate.changes.count; i++) {
-      int evidence = first_evidence(&past, &gate.changes.items[i], (int)doomed);
-      first = IRG_MIN(first, evidence);
-    }
-    irg_gate_free(&gate);
-    pruning->spared = (int)doomed - first;
-    pruning->starves_gate = first > 0 && past.runs.count - first < IRG_LEAST_HISTORY;
-    for (int run = first; ok && run < doomed; run++) {
-      ok = irg_database_run(history, "DELETE FROM doomed WHERE run = ?",
-                            IRG_SQL_VALUES(IRG_SQL_INTEGER(past.runs.items[run].id)), NULL, error);
-    }
+  if (ok) spare(&past, (int)doomed, pruning);
+  for (int64_t run = doomed - pruning->spared; ok && run < doomed; run++) {
+    ok = irg_database_run(history, "DELETE FROM doomed WHERE run = ?",
+                          IRG_SQL_VALUES(IRG_SQL_INTEGER(past.runs.items[run].id)), NULL, error);
   }
   irg_past_free(&past);
   return ok;
@@ -84,12 +58,12 @@ static const char removal[] =
     "DELETE FROM acceptances WHERE series NOT IN (SELECT id FROM series);"
     "DELETE FROM programs WHERE id NOT IN (SELECT program FROM results WHERE program NOT NULL);";
 
-static bool prune(irg_history *history, const irg_prune_rules *rules, irg_pruning *pruning,
-                  irg_error *error) {
+static bool prune(irg_history *history, const irg_prune_rules *rules, irg_sparing *spare,
+                  irg_pruning *pruning, irg_error *error) {
   int64_t removed = 0;
   int64_t all = 0;
   IRG_TRY(list_doomed(history, rules, error) &&
-          spare_evidence(history, rules->baseline, pruning, error) &&
+          spare_evidence(history, rules->baseline, spare, pruning, error) &&
           irg_database_run(history, "SELECT count(*) FROM doomed", NULL, 0, &removed, error) &&
           irg_database_run(history, "SELECT count(*) FROM runs", NULL, 0, &all, error));
   pruning->removed = (int)removed;
@@ -98,13 +72,13 @@ static bool prune(irg_history *history, const irg_prune_rules *rules, irg_prunin
   return irg_database_script(history, "DROP TABLE doomed", error);
 }
 
-bool irg_history_prune(irg_history *history, const irg_prune_rules *rules, irg_pruning *out_pruning,
-                       irg_error *error) {
+bool irg_history_prune(irg_history *history, const irg_prune_rules *rules, irg_sparing *spare,
+                       irg_pruning *out_pruning, irg_error *error) {
   *out_pruning = (irg_pruning){0};
   // To enforce its keys, SQLite would read every result again for each program that goes.
   IRG_TRY(irg_database_script(history, "PRAGMA foreign_keys = OFF", error));
   bool ok = irg_database_begin(history, error) &&
-            irg_database_end(history, prune(history, rules, out_pruning, error), error);
+            irg_database_end(history, prune(history, rules, spare, out_pruning, error), error);
   sqlite3_exec(history->connection, "PRAGMA foreign_keys = ON", NULL, NULL, NULL);
   return ok;
 }

@@ -74,6 +74,7 @@ typedef struct {
 } irg_track;
 
 typedef struct {
+  int64_t series;
   irg_kind kind;
   const char *metric;
   int run;            // It takes effect once this run is judged.

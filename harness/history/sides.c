@@ -1,12 +1,12 @@
-// Reading the two sides of a comparison out of the history.
+#include "history/sides.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "base/statistics.h"
 #include "base/text.h"
-#include "history/comparison.h"
 #include "history/database.h"
-#include "history/statistics.h"
 
 enum { SHORTEST_PREFIX = 4, FEWEST_NOISE_RUNS = 4, NOISE_RUNS = 30 };
 

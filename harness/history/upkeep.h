@@ -3,11 +3,11 @@
 #ifndef IRGATE_HISTORY_UPKEEP_H
 #define IRGATE_HISTORY_UPKEEP_H
 
-#include "history/gate.h"
+#include "history/series.h"
 
-// Records that these regressions of the past's last run are intended.
+// They are of the past's last run. Their `run` and `time` are not read.
 IRG_MUST_USE bool irg_history_accept(irg_history *history, const irg_past *past,
-                                     const irg_changes *regressions, const char *reason,
+                                     const irg_acceptance *acceptances, int count,
                                      irg_error *error);
 
 // A run goes only if every rule that is set lets it.
@@ -26,8 +26,11 @@ typedef struct {
   bool starves_gate;  // The baseline loses runs, and keeps too few to judge a measure by.
 } irg_pruning;
 
+// Sets `spared` and `starves_gate`, given that the rules doom the baseline's first `doomed` runs.
+typedef void irg_sparing(const irg_past *baseline, int doomed, irg_pruning *pruning);
+
 IRG_MUST_USE bool irg_history_prune(irg_history *history, const irg_prune_rules *rules,
-                                    irg_pruning *out_pruning, irg_error *error);
+                                    irg_sparing *spare, irg_pruning *out_pruning, irg_error *error);
 
 // Gives the space that pruning freed back to the file system.
 IRG_MUST_USE bool irg_history_compact(irg_history *history, irg_error *error);

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/statistics.h"
 #include "history/database.h"
-#include "history/statistics.h"
 
 // A time that the run states, spelled so that times sort as text; else the present.
 #define TIME_OR_NOW(parameter) "strftime('%Y-%m-%dT%H:%M:%fZ', coalesce(" parameter ", 'now'))"

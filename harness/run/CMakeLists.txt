@@ -1,1 +1,1 @@
-irgate_library(run LINKS irgate_suite irgate_history ${CMAKE_DL_LIBS})
+irgate_library(run LINKS irgate_suite ${CMAKE_DL_LIBS})

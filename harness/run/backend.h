@@ -2,10 +2,10 @@
 #ifndef IRGATE_RUN_BACKEND_H
 #define IRGATE_RUN_BACKEND_H
 
-#include "history/record.h"
+#include "case/case.h"
+#include "result/result.h"
 #include "run/spec.h"
 #include "run/worker.h"
-#include "suite/case.h"
 
 // Packs what a backend needs of a case into `program`, whose body is an object already.
 IRG_MUST_USE bool irg_pack_program(const irg_prepared *prepared, irg_message *program,

@@ -3,11 +3,11 @@
 #ifndef IRGATE_RUN_EXAMINER_H
 #define IRGATE_RUN_EXAMINER_H
 
-#include "compare/verdict.h"
+#include "case/case.h"
 #include "run/spec.h"
 #include "run/worker.h"
-#include "suite/case.h"
 #include "suite/discover.h"
+#include "verdict/verdict.h"
 
 typedef struct {
   irg_worker worker;

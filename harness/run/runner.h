@@ -3,9 +3,9 @@
 #ifndef IRGATE_RUN_RUNNER_H
 #define IRGATE_RUN_RUNNER_H
 
-#include "history/record.h"
+#include "case/case.h"
+#include "result/result.h"
 #include "run/spec.h"
-#include "suite/case.h"
 #include "suite/discover.h"
 
 // Called from the jobs' threads, but one at a time, and never while something is being timed.

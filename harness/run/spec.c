@@ -8,12 +8,6 @@
 
 #define KIND_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
-void irg_strings_free(irg_strings *strings) {
-  for (int i = 0; i < strings->count; i++) free(strings->items[i]);
-  free(strings->items);
-  *strings = (irg_strings){0};
-}
-
 static char *copy_view(irg_view view) { return irg_format("%.*s", (int)view.length, view.data); }
 
 static char *backends_folder(void) {

@@ -5,9 +5,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-typedef IRG_VECTOR(char *) irg_strings;
-void irg_strings_free(irg_strings *strings);
-
 typedef struct {
   char *text;  // All of it, as given.
   char *label, *kind;

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "base/status.h"
+#include "result/status.h"
 #include "run/message.h"
 
 // The program's only argument when it is a worker, and the descriptor on which it is asked.

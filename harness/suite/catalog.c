@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "suite/folder.h"
 
 static const char *absolute_within(irg_catalog *catalog, const char *folder, const char *path) {
   char *joined = irg_path_join(folder, path);

@@ -7,9 +7,9 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "case/folder.h"
 #include "net/url.h"
 #include "suite/catalog.h"
-#include "suite/folder.h"
 
 // A folder that is being walked, and those around it.
 typedef struct trail {
@@ -115,7 +115,7 @@ static bool add_source(finder *self, const place *file, const place *folder, con
   return true;
 }
 
-static bool holds_data(const irg_names *names) {
+static bool holds_data(const irg_strings *names) {
   for (int i = 0; i < names->count; i++) {
     if (irg_name_data_index(names->items[i], "input") >= 0) return true;
     if (irg_name_data_index(names->items[i], "output") >= 0) return true;
@@ -125,7 +125,7 @@ static bool holds_data(const irg_names *names) {
 
 // Adds the folder as a case, if it has a model or the data for one. A model of an unknown extension
 // counts only beside data, and where there is no other.
-static bool add_case_folder(finder *self, const place *folder, const irg_names *names) {
+static bool add_case_folder(finder *self, const place *folder, const irg_strings *names) {
   const char *models[2] = {0};
   bool has_data = holds_data(names);
   for (int pass = 0; pass <= has_data && !models[0]; pass++) {
@@ -157,10 +157,10 @@ static irg_mount_point *mounted_case(const finder *self, const char *absolute) {
 
 static bool add_mounted_case(finder *self, irg_mount_point *point, place folder) {
   IRG_TRY(enter_mount(self, point, &folder));
-  irg_names names;
+  irg_strings names;
   bool ok =
       irg_folder_list(folder.path, &names, self->error) && add_case_folder(self, &folder, &names);
-  irg_names_free(&names);
+  irg_strings_free(&names);
   return ok;
 }
 
@@ -224,7 +224,7 @@ static bool visit_folder(finder *self, place folder, const struct stat *status) 
 
   trail here = {folder.trail, *status};
   folder.trail = &here;
-  irg_names names;
+  irg_strings names;
   irg_error unreadable;
   bool ok = false;
   if (!irg_folder_list(folder.path, &names, &unreadable)) {
@@ -234,7 +234,7 @@ static bool visit_folder(finder *self, place folder, const struct stat *status) 
     ok = point ? add_mounted_case(self, point, folder) : add_case_folder(self, &folder, &names);
   }
   for (int i = 0; ok && i < names.count; i++) ok = visit_child(self, &folder, names.items[i]);
-  irg_names_free(&names);
+  irg_strings_free(&names);
   return ok;
 }
 
@@ -266,10 +266,10 @@ static bool visit_file(finder *self, place file, const irg_suite *lister) {
   IRG_TRY(locate(self, &folder, lister));
   irg_mount_point *point = mounted_case(self, folder.absolute);
   if (point) return add_mounted_case(self, point, folder);
-  irg_names names;
+  irg_strings names;
   IRG_TRY(irg_folder_list(folder.path, &names, self->error));
   bool is_case_folder = folder.suite || holds_data(&names);
-  irg_names_free(&names);
+  irg_strings_free(&names);
   return add_source(self, &file, is_case_folder ? &folder : NULL, NULL);
 }
 

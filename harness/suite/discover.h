@@ -2,9 +2,9 @@
 #ifndef IRGATE_SUITE_DISCOVER_H
 #define IRGATE_SUITE_DISCOVER_H
 
-#include "compare/bounds.h"
 #include "net/cache.h"
 #include "suite/share.h"
+#include "verdict/bounds.h"
 
 typedef struct {
   char *path;     // Of the module file or log.

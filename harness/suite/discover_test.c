@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "suite/scratch_testing.h"
+#include "base/scratch_testing.h"
 
 static void touch(const char *paths) {
   for (irg_view rest = irg_view_of(paths); rest.length;) {

@@ -3,7 +3,7 @@
 #define IRGATE_SUITE_EXPECTATIONS_H
 
 #include "base/error.h"
-#include "base/status.h"
+#include "result/status.h"
 
 typedef struct irg_expectations irg_expectations;
 

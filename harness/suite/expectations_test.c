@@ -1,8 +1,8 @@
 #include "base/testing.h"
 
 #include "base/random.h"
+#include "base/scratch_testing.h"
 #include "suite/expectations_state.h"
-#include "suite/scratch_testing.h"
 
 #define FIXTURE IRGATE_SOURCE_DIR "/harness/suite/testdata/expectations_1.json"
 #define FFT_ERROR "/tmp/x1/in.mlir:3:8: error: failed to legalize operation 'stablehlo.fft'"

@@ -2,8 +2,8 @@
 #ifndef IRGATE_SUITE_MANIFEST_H
 #define IRGATE_SUITE_MANIFEST_H
 
-#include "compare/bounds.h"
 #include "suite/mount.h"
+#include "verdict/bounds.h"
 
 #define IRG_MANIFEST_NAME "suite.json"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "suite/folder.h"
+#include "case/folder.h"
 
 typedef IRG_VECTOR(irg_link) links;
 
@@ -48,7 +48,7 @@ static bool link_local_files(links *all, const char *folder, irg_arena *arena, i
   if (!irg_path_is_directory(folder)) return true;
   int remote_count = all->count;
   char *absolute = irg_path_absolute(folder);
-  irg_names names;
+  irg_strings names;
   bool ok = irg_folder_list(folder, &names, error);
   for (int i = 0; ok && i < names.count; i++) {
     bool is_wanted = irg_name_is_case_file(names.items[i]);
@@ -59,7 +59,7 @@ static bool link_local_files(links *all, const char *folder, irg_arena *arena, i
     if (is_wanted) add_link(all, names.items[i], target, arena);
     free(target);
   }
-  irg_names_free(&names);
+  irg_strings_free(&names);
   free(absolute);
   return ok;
 }

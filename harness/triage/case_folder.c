@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "compare/rule.h"
 #include "ir/builder.h"
 #include "ir/print.h"
 #include "tensor/npy.h"
+#include "verdict/rule.h"
 
 static const char model_name[] = "model.mlir";
 static const char staging_name[] = ".next";

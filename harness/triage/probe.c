@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "compare/rule.h"
-#include "compare/work.h"
+#include "case/randomness.h"
 #include "ir/print.h"
-#include "suite/randomness.h"
 #include "triage/nonfinite.h"
+#include "verdict/rule.h"
+#include "verdict/work.h"
 
 bool irg_symptoms_agree(const irg_symptom *a, const irg_symptom *b) {
   // Further on, a diagnostic tends to quote types and names, which change as a program shrinks.

@@ -3,10 +3,10 @@
 set(scripts dom format model route chart widgets findings
             pages/overview pages/cases pages/case pages/conformance pages/trends pages/changes
             pages/runs main)
-list(TRANSFORM scripts REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/\\0.js")
+list(TRANSFORM scripts REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/page/\\0.js")
 set(styles theme layout widgets pages charts narrow)
-list(TRANSFORM styles REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/styles/\\0.css")
-set(page_file ${CMAKE_CURRENT_LIST_DIR}/page.html)
+list(TRANSFORM styles REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/page/styles/\\0.css")
+set(page_file ${CMAKE_CURRENT_LIST_DIR}/page/page.html)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/dashboard_page.c)

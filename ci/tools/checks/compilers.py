@@ -1,0 +1,162 @@
+"""Runs cases on the real compilers, whose SPECs are its arguments: IREE, XLA, PJRT."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ci.tools.program import (
+    MOBILEBERT_DUMP,
+    PROGRAM,
+    ROOT,
+    SHARED,
+    Argument,
+    Checklist,
+    describe,
+    irgate,
+    run,
+)
+
+CORPUS = SHARED / "corpus"
+EXPECTATIONS = ROOT / "ci" / "expectations"
+
+Result = dict[str, Any]
+
+# It asks for its argument to be donated, which must not keep it from being timed.
+DONATING = """
+func.func @main(%x: tensor<4xf32> {tf.aliasing_output = 0 : i32}) -> tensor<4xf32> {
+  %0 = stablehlo.add %x, %x : tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+"""
+
+# Neither compiler has a lowering for it.
+COMPLEX_ROOT = """
+func.func @main(%x: tensor<3x3xcomplex<f32>>) -> tensor<3x3xcomplex<f32>> {
+  %0 = stablehlo.cbrt %x : tensor<3x3xcomplex<f32>>
+  return %0 : tensor<3x3xcomplex<f32>>
+}
+"""
+
+
+def backends(*specs: str) -> list[str]:
+    return [word for spec in specs for word in ("--backend", spec)]
+
+
+def untimed(*arguments: Argument) -> list[Result]:
+    return run(*arguments, "--no-bench").results
+
+
+def shell(command: str) -> subprocess.CompletedProcess[str]:
+    """As a user would paste it, with irgate and JAX at hand."""
+    path = f"{PROGRAM.parent}:{Path(sys.executable).parent}:{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path}
+    return subprocess.run(
+        command, shell=True, env=environment, capture_output=True, text=True, check=False
+    )
+
+
+class Checks(Checklist):
+    def all_are(self, status: str, count: int, results: list[Result], claim: str) -> None:
+        others = [
+            f"{each['backend']}: {describe(each)}" for each in results if each["status"] != status
+        ]
+        self.claim(len(results) == count and not others, claim, others)
+
+
+def check_figures(checks: Checks, folder: Path, specs: list[str]) -> None:
+    (folder / "donating.mlir").write_text(DONATING)
+    results = run(folder / "donating.mlir", *backends(*specs)).results
+    checks.all_are("pass", len(specs), results, "a program that donates its argument is timed")
+    for result in results:
+        figures = [
+            result.get("compile_ns", 0),
+            result.get("peak_memory_bytes", 0),
+            result.get("latency_ns", {}).get("median", 0),
+            result.get("metrics", {}).get("artifact_bytes", 0),
+        ]
+        holds = min(figures) > 0 and result.get("source") == "original"
+        checks.claim(holds, f"{result['backend']} has all figures of the original", [str(result)])
+
+
+def check_refusal(checks: Checks, folder: Path, specs: list[str]) -> None:
+    (folder / "a refusal.mlir").write_text(COMPLEX_ROOT)
+    for result in untimed(folder / "a refusal.mlir", *backends(*specs)):
+        cause = result["message"].partition("\n")[0].split(": ")[-1]
+        again = shell(result["reproduce"])
+        holds = result["phase"] == "compile" and again.returncode != 0 and cause in again.stderr
+        claim = f"{result['backend']}'s refusal comes with a command that repeats it"
+        checks.claim(holds, claim, [str(result), again.stderr[-500:]])
+
+
+def check_reproducer(checks: Checks, folder: Path, case: Path, spec: str) -> None:
+    kind = spec.partition(":")[0]
+    reduced = folder / f"reduced for {kind}"
+    irgate("reduce", case, "--backend", spec, "--output-dir", reduced)
+    script = f"'{reduced}/reproduce.sh'"
+    shown = shell(script)
+    checks.claim(shown.returncode == 1, f"{kind}'s script shows the failure", [shown.stderr])
+
+    # With what the compiler gives as the expected outputs, the same script must be content.
+    irgate("exec", reduced, "--backend", spec, "--output-dir", reduced / "given")
+    for given in (reduced / "given").glob("output_*.npy"):
+        np.load(given).tofile((reduced / given.name).with_suffix(".bin"))
+        given.replace(reduced / given.name)
+    content = shell(script)
+    details = [content.stdout, content.stderr]
+    checks.claim(content.returncode == 0, f"{kind}'s script can also succeed", details)
+
+
+def check_shared(checks: Checks, folder: Path, iree: str, xla: str, pjrt: str) -> None:
+    results = untimed(MOBILEBERT_DUMP, *backends(iree, xla))
+    checks.all_are("pass", 2, results, "MobileBERT passes on iree and xla")
+
+    transcript = SHARED / "samples" / "torch_xla_fori_loop_transcript.txt"
+    checks.all_are("pass", 4, untimed(transcript, *backends(xla)), "the transcript passes on xla")
+
+    results = untimed(CORPUS / "jax" / "stablehlo", *backends(xla, pjrt))
+    checks.all_are("pass", 34, results, "the JAX programs pass on xla and pjrt")
+    checks.claim(all(each.get("source") == "original" for each in results), "as they are written")
+
+    loop = CORPUS / "corners" / "while_single_trip_from_zero.mlir"
+    checks.all_are("fail", 1, untimed(loop, *backends(xla)), "XLA's wrong loop is a fail")
+    mended = xla + ",flag=--xla_disable_hlo_passes=simplify-while-loops"
+    checks.all_are(
+        "pass", 1, untimed(loop, *backends(mended)), "and passes without the pass at fault"
+    )
+    check_reproducer(checks, folder, loop, xla)
+    check_reproducer(checks, folder, CORPUS / "corners" / "gather_clamps_start.mlir", iree)
+
+    gpu = f"gfx942={iree},target=gfx942,mode=compile"
+    results = untimed(
+        CORPUS / "attention", *backends(iree, gpu), "--expect", EXPECTATIONS / "attention.json"
+    )
+    on_cpu = [each for each in results if each["backend"] == "iree"]
+    checks.all_are("pass", 2, on_cpu, "fp8 attention passes on IREE's CPU target")
+    checks.all_are(
+        "compiled", 2, [each for each in results if each not in on_cpu], "and compiles for gfx942"
+    )
+
+
+def main(iree: str, xla: str, pjrt: str) -> int:
+    checks = Checks()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        check_figures(checks, folder, [iree, xla, pjrt])
+        check_refusal(checks, folder, [iree, xla])
+        model = ROOT / "suites" / "models" / "linear_loop.mlir"
+        results = untimed(model, *backends(f"{iree},weights=constants", f"{xla},threads=1", pjrt))
+        checks.all_are("pass", 3, results, "a built-in model passes on all three")
+        if CORPUS.is_dir():
+            check_shared(checks, folder, iree, xla, pjrt)
+        else:
+            print("Skipped the public files: there is no ../shared/corpus.")
+    return checks.exit_code
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

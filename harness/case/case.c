@@ -1,0 +1,216 @@
+#include "case/case.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "case/case_state.h"
+#include "case/describe.h"
+#include "case/reference_cache.h"
+#include "case/stored.h"
+#include "ir/print.h"
+
+static bool read_input_values(irg_case *test, const irg_case_options *options, irg_error *error) {
+  const irg_program *program = &test->program;
+  if (options->input_value_count > program->argument_count) {
+    return irg_fail(error, "too many --input values: %d for a function that takes %d",
+                    options->input_value_count, program->argument_count);
+  }
+  for (int i = 0; i < options->input_value_count; i++) {
+    test->given[i] =
+        irg_stored_value(options->input_values[i], irg_program_input_type(program, i), error);
+    if (!test->given[i]) return irg_fail_within(error, "--input for argument %d", i);
+  }
+  return true;
+}
+
+static bool choose_oracle(irg_case *test, const char *folder, irg_error *error) {
+  const irg_program *program = &test->program;
+  test->oracle = program->checks.count ? IRG_ORACLE_CHECKS : IRG_ORACLE_REFERENCE;
+  if (!folder || program->checks.count) return true;
+  IRG_TRY(irg_stored_outputs(folder, program, test->stored, error));
+  if (!program->result_count || !test->stored[0]) return true;
+  test->oracle = IRG_ORACLE_STORED;
+  for (int i = 0; i < program->inputs.count; i++) {
+    if (test->given[i]) continue;
+    if (i < program->argument_count) {
+      return irg_fail(error, "%s/input_%d.npy is missing, and the stored outputs depend on it",
+                      folder, i);
+    }
+    irg_error_set(error, IRG_ERROR_INVALID,
+                  "this constant's data is elided, so the stored outputs cannot be reproduced");
+    return irg_fail_at(error, program->inputs.items[i].location);
+  }
+  return true;
+}
+
+static bool load(irg_case *test, const irg_case_entry *entry, const irg_case_options *options,
+                 irg_error *error) {
+  const irg_found_module *found = &test->document->modules.items[entry->module];
+  if (!found->module) {
+    *error = *found->failure;
+    return false;
+  }
+  if (!entry->function) {
+    irg_error_set(error, IRG_ERROR_INVALID, "the module has no function to run");
+    return irg_fail_at(error, ((irg_location){found->line, 1}));
+  }
+  irg_program *program = &test->program;
+  IRG_TRY(irg_program_extract(found->module, entry->function, program, error));
+  test->given = IRG_NEW(irg_tensor *, program->inputs.count);
+  test->stored = IRG_NEW(irg_tensor *, program->result_count);
+  for (int i = 0; i < program->inputs.count; i++) {
+    irg_tensor *value = program->inputs.items[i].value;
+    if (value) test->given[i] = irg_tensor_retain(value);
+  }
+  IRG_TRY(read_input_values(test, options, error));
+  if (options->folder) IRG_TRY(irg_stored_inputs(options->folder, program, test->given, error));
+  if (options->without_oracle) return true;
+  if (!program->checks.count) test->bounds = options->bounds;
+  return choose_oracle(test, options->folder, error);
+}
+
+irg_case *irg_case_load(const irg_case_file *file, const irg_case_entry *entry,
+                        const irg_case_options *options, irg_error *error) {
+  irg_case *test = IRG_NEW(irg_case, 1);
+  if (irg_is_kernel_case(file, entry, options)) {
+    if ((test->kernel = irg_kernel_case_load(&file->document, options, error))) return test;
+    free(test);
+    return NULL;
+  }
+  test->document = &file->document;
+  test->seed = options->seed;
+  test->dim = options->dim;
+  test->uses_cache = options->uses_cache;
+  if (load(test, entry, options, error)) {
+    test->original = irg_original_of(file, entry);
+    return test;
+  }
+  irg_document_explain(test->document, error);
+  irg_case_free(test);
+  return NULL;
+}
+
+void irg_case_free(irg_case *test) {
+  if (!test) return;
+  irg_kernel_case_free(test->kernel);
+  irg_trial_free(&test->trial);
+  if (test->given) irg_tensors_free(test->given, test->program.inputs.count);
+  if (test->stored) irg_tensors_free(test->stored, test->program.result_count);
+  irg_program_free(&test->program);
+  free(test->text.data);
+  free(test->note.data);
+  free(test->is_weight);
+  free(test->uses);
+  free(test);
+}
+
+const irg_program *irg_case_program(const irg_case *test) { return &test->program; }
+
+static irg_goal goal_of(const irg_case *test) {
+  if (test->oracle == IRG_ORACLE_REFERENCE) return IRG_GOAL_PROOF;
+  if (test->oracle == IRG_ORACLE_STORED) return IRG_GOAL_RULE;
+  const irg_program *program = &test->program;
+  for (int i = 0; test->oracle == IRG_ORACLE_CHECKS && i < program->checks.count; i++) {
+    if (!program->checks.items[i].expected) return IRG_GOAL_RULE;
+  }
+  return program->checks.count ? IRG_GOAL_ANY_DATA : IRG_GOAL_GOOD_DATA;
+}
+
+static void write_note(irg_case *test) {
+  const irg_program *program = &test->program;
+  int arguments = 0, weights = 0;
+  int64_t dynamic_size = -1;
+  for (int i = 0; i < program->inputs.count; i++) {
+    if (test->given[i]) continue;
+    ++*(i < program->argument_count ? &arguments : &weights);
+    const irg_shape *declared = &irg_program_input_type(program, i)->shape;
+    for (int d = 0; d < declared->rank && dynamic_size < 0; d++) {
+      if (declared->dims[d] == IRG_DYNAMIC) dynamic_size = test->trial.inputs[i]->shape.dims[d];
+    }
+  }
+  if (!arguments && !weights) return;
+  irg_text *note = &test->note;
+  irg_text_append(note, "generated ");
+  if (arguments) irg_text_format(note, "%d input%s", arguments, arguments > 1 ? "s" : "");
+  if (arguments && weights) irg_text_append(note, " and ");
+  if (weights) irg_text_format(note, "%d elided weight%s", weights, weights > 1 ? "s" : "");
+  irg_text_format(note, " from seed %" PRIu64, test->seed);
+  int attempt = test->trial.recipe.attempt;
+  if (attempt) irg_text_format(note, ", attempt %d", attempt + 1);
+  if (dynamic_size >= 0) irg_text_format(note, ", with dynamic size %" PRId64, dynamic_size);
+}
+
+static void describe(irg_case *test) {
+  static const char *const oracle_names[] = {"", "checks", "stored", "reference"};
+  const irg_program *program = &test->program;
+  irg_print_program(program->main, true, &test->text);
+  write_note(test);
+  test->is_weight = IRG_NEW(bool, program->inputs.count);
+  for (int i = 0; i < program->inputs.count; i++) {
+    irg_input_role role = program->inputs.items[i].role;
+    test->is_weight[i] = role == IRG_INPUT_WEIGHT || role == IRG_INPUT_ELIDED;
+  }
+  int use_count;
+  test->uses = irg_list_op_uses(program->main, &use_count);
+  irg_prepared described = {
+      .text = {test->text.data, test->text.length},
+      .original = test->original,
+      .input_count = program->inputs.count,
+      .inputs = test->trial.inputs,
+      .is_weight = test->is_weight,
+      .output_count = program->main->body.yield_count,
+      .result_count = program->result_count,
+      .oracle = oracle_names[test->oracle],
+      .note = test->note.length ? test->note.data : "",
+      .generator_version = test->note.length ? IRG_GENERATOR_VERSION : 0,
+      .use_count = use_count,
+      .uses = test->uses,
+  };
+  memcpy(described.fingerprint, test->prepared.fingerprint, sizeof described.fingerprint);
+  test->prepared = described;
+}
+
+void irg_case_find_fingerprint(irg_case *test) {
+  irg_fingerprint(&test->program, test->trial.inputs, irg_case_stored(test),
+                  irg_bounds_label(test->bounds, "", " ").text, test->prepared.fingerprint);
+}
+
+// The signature may leave a size open that the inputs then fix.
+static bool check_stored_shapes(const irg_case *test, irg_error *error) {
+  for (int i = 0; test->oracle == IRG_ORACLE_STORED && i < test->program.result_count; i++) {
+    const irg_tensor *computed = irg_tolerance_expected(test->trial.rule.tolerances[i]);
+    if (irg_shape_equal(&computed->shape, &test->stored[i]->shape)) continue;
+    return irg_fail(error, "output_%d.npy is %s, but the stored inputs give %s", i,
+                    irg_tensor_label(test->stored[i]).text, irg_tensor_label(computed).text);
+  }
+  return true;
+}
+
+// The user's bounds come after the search, so that they never change the data.
+static bool run_reference(irg_case *test, const irg_recipe *recipe, irg_error *error) {
+  IRG_TRY(irg_trial_search(recipe, goal_of(test), &test->trial, error) &&
+          check_stored_shapes(test, error));
+  irg_rule_override(&test->trial.rule, test->bounds);
+  IRG_TRY(irg_case_find_weakness(test, error));
+  irg_case_find_fingerprint(test);
+  irg_cache_remember(test);
+  return true;
+}
+
+const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error) {
+  if (test->kernel) return irg_kernel_case_prepared(test->kernel);
+  irg_recipe recipe = {
+      .program = &test->program, .given = test->given, .seed = test->seed, .dim = test->dim};
+  irg_goal goal = goal_of(test);
+  if (test->uses_cache && (goal == IRG_GOAL_RULE || goal == IRG_GOAL_PROOF)) {
+    irg_cache_find_key(test);
+  }
+  bool is_cached = irg_cache_recall(test, &recipe);
+  if (!is_cached && !run_reference(test, &recipe, error)) {
+    irg_document_explain(test->document, error);
+    return NULL;
+  }
+  describe(test);
+  test->prepared.is_cached = is_cached;
+  return &test->prepared;
+}

@@ -1,0 +1,86 @@
+// One case, from its file to its verdict: load, prepare, and judge any number of backends' outputs.
+//
+// Errors are explained already. One of the kind IRG_ERROR_UNSUPPORTED makes the case `unsupported`,
+// and any other an `error`.
+#ifndef IRGATE_CASE_CASE_H
+#define IRGATE_CASE_CASE_H
+
+#include "case/case_file.h"
+#include "case/original.h"
+#include "ir/program.h"
+#include "verdict/bounds.h"
+#include "verdict/verdict.h"
+
+// For `exec`: a launch file, which makes the case a kernel's, and which kernel of the file is
+// meant.
+typedef struct {
+  const char *launch, *function;
+  bool has_module;
+  int module;
+} irg_kernel_choice;
+
+typedef struct {
+  const char *folder;  // The source's: where stored inputs and outputs are, or NULL.
+  uint64_t seed;
+  int64_t dim;        // `--dim`, else the source's, else 0 for the default.
+  irg_bounds bounds;  // The flags', else the source's. A module's own checks ignore them.
+  bool uses_cache;    // Of the reference's results: see reference_cache.h.
+
+  // For `exec`: data for the first arguments, in IREE's spellings, which overrides the folder's;
+  // and no expected values, so that the case cannot be judged.
+  const char *const *input_values;
+  int input_value_count;
+  bool without_oracle;
+  irg_kernel_choice kernel;
+} irg_case_options;
+
+typedef struct {
+  irg_opcode opcode;
+  irg_element element;
+} irg_op_use;
+
+enum { IRG_FINGERPRINT_SIZE = 65 };
+
+// What a backend needs to run the case, and what the history records of it. The case owns it all.
+typedef struct {
+  irg_view text;   // Terminated, with locations: the `text` of the backend ABI.
+  bool is_kernel;  // The text is a GPU kernel and its launch, which only the reference runs.
+  irg_original original;
+  int input_count;
+  irg_tensor *const *inputs;
+  const bool *is_weight;  // By input.
+  int output_count;       // Of the program,
+  int result_count;       // whose first outputs are the entry's own results, which `exec` shows.
+
+  // SHA-256, in hex, of the text without locations, of all data, and of explicit bounds.
+  char fingerprint[IRG_FINGERPRINT_SIZE];
+  const char *oracle;     // "checks", "stored" or "reference"; "" without one.
+  const char *note;       // Which data was generated, from what seed; "" if none was.
+  int generator_version;  // 0 if no data was generated.
+  bool is_cached;         // The expected values and bounds came from the cache.
+
+  int use_count;
+  const irg_op_use *uses;  // Each pair once, in order.
+} irg_prepared;
+
+typedef struct irg_case irg_case;
+
+// The phase `read`: extracts the program, and reads stored data and `input_values`. `entry` is one
+// of `file->cases`, or comes from `irg_case_file_select`. The file must outlive the case.
+IRG_MUST_USE irg_case *irg_case_load(const irg_case_file *file, const irg_case_entry *entry,
+                                     const irg_case_options *options, irg_error *error);
+void irg_case_free(irg_case *test);
+
+const irg_program *irg_case_program(const irg_case *test);
+
+// The phase `reference`: generates missing data, and finds expected values and tolerances. Call it
+// once.
+IRG_MUST_USE const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error);
+
+// The phase `compare`, for `output_count` outputs. Their types and shapes are checked here; f64 in
+// place of a narrower float is accepted only if `is_reference`, for `precision=wide`. Against the
+// oracle "reference", the reference backend is at best `weak`.
+void irg_case_judge(const irg_case *test, irg_tensor *const *outputs, bool is_reference,
+                    irg_verdict *out_verdict);
+
+#endif

@@ -1,0 +1,52 @@
+// A case as case.c builds it and judge.c reads it.
+#ifndef IRGATE_CASE_CASE_STATE_H
+#define IRGATE_CASE_CASE_STATE_H
+
+#include "case/case.h"
+#include "case/kernel_case.h"
+#include "case/trial.h"
+
+typedef enum {
+  IRG_ORACLE_NONE,
+  IRG_ORACLE_CHECKS,
+  IRG_ORACLE_STORED,
+  IRG_ORACLE_REFERENCE,
+} irg_oracle;
+
+enum { IRG_WEAKNESS_SIZE = 128 };
+
+struct irg_case {
+  irg_kernel_case *kernel;  // If it is set, nothing else is.
+  const irg_document *document;
+  irg_original original;
+  irg_program program;
+  uint64_t seed;
+  int64_t dim;
+  irg_bounds bounds;  // Not given for the oracle CHECKS.
+  irg_oracle oracle;
+  irg_tensor **given;   // By input, where the case has data.
+  irg_tensor **stored;  // By result, for the oracle STORED.
+
+  bool uses_cache;
+  char cache_key[IRG_FINGERPRINT_SIZE];
+  char recalled_weakness[IRG_WEAKNESS_SIZE];
+
+  irg_trial trial;
+  irg_prepared prepared;
+  // What `prepared` points to.
+  irg_text text, note;
+  bool *is_weight;
+  irg_op_use *uses;
+};
+
+static inline irg_tensor *const *irg_case_stored(const irg_case *test) {
+  return test->oracle == IRG_ORACLE_STORED ? test->stored : NULL;
+}
+
+// Sets that of `prepared`, from the trial's data.
+void irg_case_find_fingerprint(irg_case *test);
+
+// Sets the trial's weakness, where the search for data has not.
+IRG_MUST_USE bool irg_case_find_weakness(irg_case *test, irg_error *error);
+
+#endif

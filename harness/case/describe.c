@@ -1,0 +1,86 @@
+#include "case/describe.h"
+
+#include <inttypes.h>
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
+#include <string.h>
+
+#include "ir/print.h"
+
+// With its terminator, so that where one part ends is hashed too.
+static void hash_text(struct sha256_ctx *hash, const char *text) {
+  sha256_update(hash, strlen(text) + 1, (const uint8_t *)text);
+}
+
+static void hash_tensor(struct sha256_ctx *hash, const irg_tensor *tensor) {
+  hash_text(hash, tensor ? irg_tensor_label(tensor).text : "absent");
+  if (tensor && tensor->count) sha256_update(hash, irg_tensor_bytes(tensor), tensor->data);
+}
+
+static void hash_check(struct sha256_ctx *hash, const irg_check *check) {
+  char *rule = irg_format("check %d %d %d %a %a %" PRIu64 " %" PRIu64, check->rule,
+                          check->actual_output, check->expected ? -1 : check->expected_output,
+                          check->atol, check->rtol, check->min_ulp, check->max_ulp);
+  hash_text(hash, rule);
+  free(rule);
+  if (check->expected) hash_tensor(hash, check->expected);
+}
+
+void irg_fingerprint(const irg_program *program, irg_tensor *const *inputs,
+                     irg_tensor *const *stored, const char *settings,
+                     char out_hex[IRG_FINGERPRINT_SIZE]) {
+  struct sha256_ctx hash;
+  sha256_init(&hash);
+  irg_text text = {0};
+  irg_print_program(program->main, false, &text);
+  hash_text(&hash, text.data);
+  free(text.data);
+  for (int i = 0; i < program->inputs.count; i++) hash_tensor(&hash, inputs[i]);
+  for (int i = 0; i < program->checks.count; i++) hash_check(&hash, &program->checks.items[i]);
+  for (int i = 0; stored && i < program->result_count; i++) hash_tensor(&hash, stored[i]);
+  if (settings[0]) hash_text(&hash, settings);
+
+  uint8_t digest[SHA256_DIGEST_SIZE];
+  sha256_digest(&hash, sizeof digest, digest);
+  base16_encode_update(out_hex, sizeof digest, digest);
+  out_hex[2 * sizeof digest] = '\0';
+}
+
+typedef struct {
+  const irg_function *function;
+  bool seen[IRG_OP_COUNT][IRG_ELEMENT_COUNT];
+} census;
+
+static void count_value(census *self, const irg_op *op, irg_value value) {
+  const irg_type *type = self->function->types[value];
+  if (type->kind == IRG_TYPE_TENSOR) self->seen[op->opcode][type->element] = true;
+}
+
+// An op works on the type of its first operand, unless that only steers it. Those that change the
+// type work on both.
+static bool count_op(const irg_op *op, void *context) {
+  census *self = context;
+  irg_opcode code = op->opcode;
+  bool by_result = !op->operand_count || code == IRG_OP_SELECT || code == IRG_OP_DYNAMIC_IOTA ||
+                   irg_opcode_has(code, IRG_TRAIT_PASSES);
+  bool converts = code == IRG_OP_CONVERT || code == IRG_OP_BITCAST_CONVERT;
+  for (int k = 0; (by_result || converts) && k < op->result_count; k++) {
+    count_value(self, op, op->first_result + k);
+  }
+  if (!by_result) count_value(self, op, op->operands[0]);
+  return true;
+}
+
+irg_op_use *irg_list_op_uses(const irg_function *function, int *out_count) {
+  census self = {.function = function};
+  irg_region_walk(&function->body, count_op, &self);
+  IRG_VECTOR(irg_op_use) uses = {0};
+  for (int opcode = 0; opcode < IRG_OP_COUNT; opcode++) {
+    for (int element = 0; element < IRG_ELEMENT_COUNT; element++) {
+      if (!self.seen[opcode][element]) continue;
+      IRG_PUSH(uses, (irg_op_use){(irg_opcode)opcode, (irg_element)element});
+    }
+  }
+  *out_count = uses.count;
+  return uses.items;
+}

@@ -1,0 +1,148 @@
+// An entry is a file named by its key: a tag, the bytes, and a SHA-256 of the key and the bytes.
+#include "case/lru.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <nettle/sha2.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+static const char tag[] = "irgate cache 1\n";
+
+enum { TAG_BYTES = sizeof tag - 1, DISK_BLOCK = 4096, LOCK_PATIENCE_MS = 2000 };
+
+static void digest_of(const char *key, const irg_view *parts, int part_count,
+                      uint8_t out_digest[SHA256_DIGEST_SIZE]) {
+  struct sha256_ctx hash;
+  sha256_init(&hash);
+  sha256_update(&hash, IRG_SHELF_KEY_LENGTH, (const uint8_t *)key);
+  for (int i = 0; i < part_count; i++) {
+    if (parts[i].length) sha256_update(&hash, parts[i].length, (const uint8_t *)parts[i].data);
+  }
+  sha256_digest(&hash, SHA256_DIGEST_SIZE, out_digest);
+}
+
+static bool unwrap(const char *key, irg_text *file) {
+  IRG_TRY(file->length >= TAG_BYTES + SHA256_DIGEST_SIZE && !memcmp(file->data, tag, TAG_BYTES));
+  irg_view bytes = {file->data + TAG_BYTES, file->length - TAG_BYTES - SHA256_DIGEST_SIZE};
+  uint8_t digest[SHA256_DIGEST_SIZE];
+  digest_of(key, &bytes, 1, digest);
+  IRG_TRY(memcmp(digest, bytes.data + bytes.length, sizeof digest) == 0);
+  memmove(file->data, bytes.data, bytes.length);
+  file->length = bytes.length;
+  return true;
+}
+
+bool irg_shelf_get(irg_shelf shelf, const char *key, irg_text *out_bytes) {
+  char *path = irg_path_join(shelf.folder, key);
+  irg_error ignored;
+  *out_bytes = (irg_text){0};
+  bool ok = irg_file_read(path, out_bytes, &ignored) && unwrap(key, out_bytes);
+  if (ok) utimensat(AT_FDCWD, path, NULL, 0);
+  if (!ok) free(irg_text_take(out_bytes));
+  free(path);
+  return ok;
+}
+
+static int64_t on_disk(int64_t bytes) { return IRG_CEIL_DIV(bytes, DISK_BLOCK) * DISK_BLOCK; }
+
+typedef struct {
+  const char *name;
+  int64_t bytes, used_ns;
+} entry;
+
+static int by_last_use(const void *a, const void *b) {
+  int64_t left = ((const entry *)a)->used_ns, right = ((const entry *)b)->used_ns;
+  return (left > right) - (left < right);
+}
+
+// An entry, or what a killed writer left of one. Nothing else in the folder is ever removed.
+static bool is_ours(const char *name) {
+  return strspn(name, "0123456789abcdef") == IRG_SHELF_KEY_LENGTH &&
+         (!name[IRG_SHELF_KEY_LENGTH] || irg_view_ends_with(irg_view_of(name), ".partial"));
+}
+
+// Removes the oldest entries until at most `room` bytes are left, and returns how many are.
+static int64_t evict(const char *folder, int descriptor, int64_t room) {
+  irg_strings names = {0};
+  irg_error ignored;
+  (void)!irg_folder_list(folder, &names, &ignored);
+  entry *entries = IRG_NEW(entry, names.count);
+  int count = 0;
+  int64_t total = 0;
+  for (int i = 0; i < names.count; i++) {
+    struct stat status;
+    if (!is_ours(names.items[i]) || fstatat(descriptor, names.items[i], &status, 0) != 0) continue;
+    entries[count] = (entry){names.items[i], on_disk(status.st_size),
+                             status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
+    total += entries[count++].bytes;
+  }
+  qsort(entries, count, sizeof *entries, by_last_use);
+  for (int i = 0; i < count && total > room; i++) {
+    if (unlinkat(descriptor, entries[i].name, 0) == 0) total -= entries[i].bytes;
+  }
+  free(entries);
+  irg_strings_free(&names);
+  return total;
+}
+
+// A holder that is stopped must not stop every other run.
+static bool lock(int descriptor) {
+  for (int waited_ms = 0; waited_ms < LOCK_PATIENCE_MS; waited_ms++) {
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) return true;
+    if (errno != EWOULDBLOCK) return true;  // A file system without locks only loosens the limit.
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+  }
+  return false;
+}
+
+// The file `size` holds a total that is never too low, since it is raised before each write. So the
+// folder is listed only when it may be full, and then a quarter of it is cleared.
+static bool reserve(irg_shelf shelf, int folder, int tally, int64_t bytes) {
+  int64_t total = 0;
+  bool is_known = pread(tally, &total, sizeof total, 0) == sizeof total && total >= 0;
+  if (!is_known) total = evict(shelf.folder, folder, INT64_MAX);
+  if (total > shelf.limit_bytes - bytes) {
+    total = evict(shelf.folder, folder, IRG_MAX(shelf.limit_bytes / 4 * 3 - bytes, 0));
+  }
+  IRG_TRY(total <= shelf.limit_bytes - bytes);
+  total += bytes;
+  return pwrite(tally, &total, sizeof total, 0) == sizeof total;
+}
+
+static void write_entry(const char *folder, const char *key, const irg_view *parts, int count,
+                        const uint8_t *digest) {
+  irg_view *all = IRG_NEW(irg_view, count + 2);
+  all[0] = irg_view_of(tag);
+  for (int i = 0; i < count; i++) all[1 + i] = parts[i];
+  all[1 + count] = (irg_view){(const char *)digest, SHA256_DIGEST_SIZE};
+  char *path = irg_path_join(folder, key);
+  irg_error ignored;
+  (void)!irg_file_write(path, all, count + 2, &ignored);
+  free(path);
+  free(all);
+}
+
+void irg_shelf_put(irg_shelf shelf, const char *key, const irg_view *parts, int part_count) {
+  int64_t bytes = TAG_BYTES + SHA256_DIGEST_SIZE;
+  for (int i = 0; i < part_count; i++) bytes += (int64_t)parts[i].length;
+  irg_error ignored;
+  if (on_disk(bytes) > shelf.limit_bytes || !irg_make_directories(shelf.folder, &ignored)) return;
+  int folder = open(shelf.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  int tally = openat(folder, "size", O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+  if (tally >= 0) {
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    digest_of(key, parts, part_count, digest);
+    if (lock(tally) && reserve(shelf, folder, tally, on_disk(bytes))) {
+      write_entry(shelf.folder, key, parts, part_count, digest);
+    }
+    close(tally);
+  }
+  close(folder);
+}

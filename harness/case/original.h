@@ -1,0 +1,25 @@
+// A case as the user wrote it. Outside compilers get that text where they can, so that a fault of
+// our own reader cannot reach both sides of a comparison.
+#ifndef IRGATE_CASE_ORIGINAL_H
+#define IRGATE_CASE_ORIGINAL_H
+
+#include "case/case_file.h"
+
+// It borrows from the file.
+typedef struct {
+  const char *path;  // NULL for a program that no file holds.
+  int module;
+  const char *entry;
+
+  // The module, if the entry takes the program's first `input_count` inputs and gives its outputs.
+  // Otherwise it is empty: checks, elided data and wrappers mean nothing to a compiler.
+  irg_view text;
+  const char *format;
+  int line;
+  int input_count;
+} irg_original;
+
+// The entry has a function.
+irg_original irg_original_of(const irg_case_file *file, const irg_case_entry *entry);
+
+#endif

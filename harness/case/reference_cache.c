@@ -1,0 +1,100 @@
+#include "case/reference_cache.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/limits.h"
+#include "base/system.h"
+#include "case/describe.h"
+#include "case/engine_identity.h"
+#include "case/lru.h"
+
+// Then come a factor for each input, and a tolerance for each output.
+typedef struct {
+  int64_t attempt, dim;
+  char fingerprint[IRG_FINGERPRINT_SIZE];
+  char weakness[IRG_WEAKNESS_SIZE];
+} header;
+
+static irg_shelf shelf_at(const char *folder) {
+  return (irg_shelf){folder, irg_limit_value(IRG_LIMIT_CACHE_MIB) << 20};
+}
+
+void irg_cache_find_key(irg_case *test) {
+  const irg_program *program = &test->program;
+  irg_text settings = {0};
+  irg_text_format(&settings, "seed %" PRIu64 " dim %" PRId64 " oracle %d bounds %s roles ",
+                  test->seed, test->dim, test->oracle,
+                  irg_bounds_label(test->bounds, "", " ").text);
+  for (int i = 0; i < program->inputs.count; i++) {
+    irg_text_format(&settings, "%d", program->inputs.items[i].role);
+  }
+  if (irg_engine_identity(&settings)) {
+    irg_fingerprint(program, test->given, irg_case_stored(test), settings.data, test->cache_key);
+  }
+  free(settings.data);
+}
+
+static bool restore(irg_case *test, irg_view bytes) {
+  irg_trial *trial = &test->trial;
+  int input_count = test->program.inputs.count, output_count = test->program.main->body.yield_count;
+  header head;
+  IRG_TRY(irg_bytes_take(&bytes, &head, sizeof head) &&
+          irg_bytes_take(&bytes, trial->factors, input_count * sizeof *trial->factors));
+  trial->rule = (irg_rule){.output_count = output_count,
+                           .tolerances = IRG_NEW(irg_tolerance *, output_count)};
+  for (int i = 0; i < output_count; i++) {
+    IRG_TRY(trial->rule.tolerances[i] = irg_tolerance_load(&bytes));
+  }
+  irg_rule_override(&trial->rule, test->bounds);
+  memcpy(test->recalled_weakness, head.weakness, sizeof head.weakness - 1);
+  trial->weakness = head.weakness[0] ? test->recalled_weakness : NULL;
+
+  trial->recipe.attempt = (int)head.attempt;
+  trial->recipe.dim = head.dim;
+  irg_error ignored;
+  IRG_TRY(irg_generate(&trial->recipe, trial->inputs, &ignored));
+  irg_rescale_weights(trial->inputs, trial->factors, input_count);
+  // The rule holds for the data that it was found on, and for no other.
+  irg_case_find_fingerprint(test);
+  return memcmp(head.fingerprint, test->prepared.fingerprint, sizeof head.fingerprint) == 0;
+}
+
+bool irg_cache_recall(irg_case *test, const irg_recipe *recipe) {
+  char *folder = test->cache_key[0] ? irg_cache_folder("reference") : NULL;
+  irg_text bytes = {0};
+  bool ok = folder && irg_shelf_get(shelf_at(folder), test->cache_key, &bytes);
+  if (ok) {
+    test->trial = irg_trial_new(recipe);
+    ok = restore(test, (irg_view){bytes.data, bytes.length});
+    if (!ok) irg_trial_free(&test->trial);
+  }
+  free(bytes.data);
+  free(folder);
+  return ok;
+}
+
+void irg_cache_remember(const irg_case *test) {
+  char *folder = test->cache_key[0] ? irg_cache_folder("reference") : NULL;
+  if (!folder) return;
+  const irg_trial *trial = &test->trial;
+  irg_arena arena = {0};
+  header *head = IRG_ARENA_NEW(&arena, header, 1);
+  head->attempt = trial->recipe.attempt;
+  head->dim = trial->recipe.dim;
+  memcpy(head->fingerprint, test->prepared.fingerprint, sizeof head->fingerprint);
+  if (trial->weakness) (void)snprintf(head->weakness, sizeof head->weakness, "%s", trial->weakness);
+
+  irg_byte_parts parts = {0};
+  IRG_PUSH(parts, (irg_view){(const char *)head, sizeof *head});
+  IRG_PUSH(parts, (irg_view){(const char *)trial->factors,
+                             test->program.inputs.count * sizeof *trial->factors});
+  for (int i = 0; i < trial->rule.output_count; i++) {
+    irg_tolerance_save(trial->rule.tolerances[i], &arena, &parts);
+  }
+  irg_shelf_put(shelf_at(folder), test->cache_key, parts.items, parts.count);
+  free(parts.items);
+  irg_arena_free(&arena);
+  free(folder);
+}

@@ -1,0 +1,21 @@
+// Data that the user supplies: the files of a case folder, and values from the command line.
+#ifndef IRGATE_CASE_STORED_H
+#define IRGATE_CASE_STORED_H
+
+#include "ir/program.h"
+
+// Reads input_N.npy for those arguments whose place in `inputs` is still NULL. The files may stop
+// early, but a gap or a surplus is an error.
+IRG_MUST_USE bool irg_stored_inputs(const char *folder, const irg_program *program,
+                                    irg_tensor **inputs, irg_error *error);
+
+// Reads output_N.npy, of which there is one for each result or none.
+IRG_MUST_USE bool irg_stored_outputs(const char *folder, const irg_program *program,
+                                     irg_tensor **out_outputs, irg_error *error);
+
+// Reads a value of `type` in one of IREE's spellings: `@a.npy`, `2x4xf32=@a.bin`, `2x2xi32=1 2 3
+// 4`, `2x2xi32=[1, 2][3, 4]`, `2x2xf32=1` for a splat, `2x2xf32` for zeros, or a bare scalar.
+IRG_MUST_USE irg_tensor *irg_stored_value(const char *spelling, const irg_type *type,
+                                          irg_error *error);
+
+#endif

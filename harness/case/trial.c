@@ -1,0 +1,182 @@
+#include "case/trial.h"
+
+#include <math.h>
+
+#include "generate/fill.h"
+#include "verdict/work.h"
+
+// A program of more work than this is dear to run, and is tried on less data.
+static const double dear_work = 2e8;
+
+enum { MOST_ATTEMPTS = 16, DEAR_ATTEMPTS = 3, OTHER_DRAWS = 16, DEAR_OTHER_DRAWS = 2 };
+enum { SPARE_TRIPS = 1000 };
+
+typedef struct {
+  irg_trial *trial;
+  const irg_program *program;
+  irg_tensor *const *stored;
+  irg_reference *reference;
+  double work;
+  irg_error *error;
+} search;
+
+static bool lacks(const irg_recipe *recipe, int first_input) {
+  for (int i = first_input; i < recipe->program->inputs.count; i++) {
+    if (!recipe->given[i]) return true;
+  }
+  return false;
+}
+
+static bool compile(search *self) {
+  if (!self->reference) self->reference = irg_reference_compile(self->program->main, self->error);
+  return self->reference != NULL;
+}
+
+static bool make_data(search *self, int attempt) {
+  irg_trial *trial = self->trial;
+  irg_rule_free(&trial->rule);
+  irg_tensors_release(trial->inputs, self->program->inputs.count);
+  trial->recipe.attempt = attempt;
+  trial->weakness = NULL;
+  IRG_TRY(irg_generate(&trial->recipe, trial->inputs, self->error));
+  self->work = irg_estimate_work(self->program->main, trial->inputs);
+  if (!lacks(&trial->recipe, self->program->argument_count)) return true;
+  IRG_TRY(compile(self) && irg_calibrate_weights(&trial->recipe, self->reference, trial->inputs,
+                                                 trial->factors, self->error));
+  irg_rescale_weights(trial->inputs, trial->factors, self->program->inputs.count);
+  return true;
+}
+
+static bool find_truth(search *self) {
+  return compile(self) && irg_rule_find_truth(&self->trial->rule, self->program->main,
+                                              self->reference, self->trial->inputs, self->error);
+}
+
+// `--dim` is for the dimensions that no input fixes. Whether a given argument fixes those of a
+// generated one shows only in a run.
+static bool find_first_truth(search *self) {
+  if (find_truth(self)) return true;
+  irg_recipe *recipe = &self->trial->recipe;
+  bool has_dynamic_given = false;
+  for (int i = 0; i < self->program->argument_count; i++) {
+    has_dynamic_given |=
+        recipe->given[i] && !irg_shape_is_static(&irg_program_input_type(self->program, i)->shape);
+  }
+  if (!recipe->dim || !has_dynamic_given) return false;
+  recipe->dim = 0;
+  return make_data(self, 0) && find_truth(self);
+}
+
+static bool find_tolerances(search *self) {
+  return irg_rule_find_tolerances(&self->trial->rule, self->reference, self->trial->inputs,
+                                  self->work, self->error);
+}
+
+// Inputs on which the program cannot run, or loops far longer, count as telling themselves apart.
+static bool accepts_other_draw(search *self, int draw) {
+  const irg_trial *trial = self->trial;
+  irg_tensor **inputs = IRG_NEW(irg_tensor *, self->program->inputs.count);
+  irg_tensor **outputs = IRG_NEW(irg_tensor *, trial->rule.output_count);
+  irg_trip_meter trips = {.limit = 4 * trial->rule.trip_count + SPARE_TRIPS};
+  irg_reference_options options = {.summation = IRG_SUM_BLOCKED, .trips = &trips};
+  irg_error ignored;
+  bool accepts = irg_generate_others(&trial->recipe, trial->inputs, draw, inputs, &ignored) &&
+                 irg_reference_run(self->reference, &options, inputs, outputs, &ignored) &&
+                 irg_rule_accepts(&trial->rule, outputs, self->stored);
+  irg_tensors_free(outputs, trial->rule.output_count);
+  irg_tensors_free(inputs, self->program->inputs.count);
+  return accepts;
+}
+
+// A small result, such as one boolean, may be the same for other inputs by chance.
+static bool find_weakness(search *self) {
+  irg_trial *trial = self->trial;
+  IRG_TRY(irg_rule_find_weakness(&trial->rule, self->stored, &trial->weakness, self->error));
+  if (trial->weakness || !self->program->argument_count) return true;
+  for (int draw = 0; draw < (self->work > dear_work ? DEAR_OTHER_DRAWS : OTHER_DRAWS); draw++) {
+    if (!accepts_other_draw(self, draw)) return true;
+  }
+  trial->weakness = "the outputs for other inputs would pass";
+  return true;
+}
+
+static bool prove(search *self) { return find_tolerances(self) && find_weakness(self); }
+
+static int count_attempts(double work) {
+  if (work > dear_work) return DEAR_ATTEMPTS;
+  return work > dear_work / 100 ? IRG_STYLE_COUNT : MOST_ATTEMPTS;
+}
+
+// Takes the first attempt whose outputs are finite and prove something; failing that, the most
+// finite of those that were passed over for not being so; failing that, any.
+static bool search_for_proof(search *self) {
+  irg_trial *trial = self->trial;
+  IRG_TRY(find_first_truth(self));
+  if (!lacks(&trial->recipe, 0)) return prove(self);
+
+  int attempts = count_attempts(self->work), fallback = -1;
+  double least_share = INFINITY;
+  bool is_proved = false;
+  for (int attempt = 0; attempt < attempts; attempt++) {
+    is_proved = false;
+    if (attempt && !(make_data(self, attempt) && find_truth(self))) continue;
+    double share = irg_rule_nonfinite_share(&trial->rule);
+    if (share == 0) {
+      IRG_TRY(prove(self));
+      if (!trial->weakness) return true;
+      is_proved = true;
+    } else if (share < least_share) {
+      least_share = share;
+      fallback = attempt;
+    }
+  }
+  if (is_proved && fallback < 0) return true;
+  return make_data(self, IRG_MAX(fallback, 0)) && find_truth(self) && prove(self);
+}
+
+static bool pursue(search *self, irg_goal goal) {
+  IRG_TRY(make_data(self, 0));
+  switch (goal) {
+    case IRG_GOAL_ANY_DATA: return true;
+    case IRG_GOAL_GOOD_DATA:
+      if (!lacks(&self->trial->recipe, 0) || self->work > dear_work) return true;
+      // A backend may well run what the reference cannot.
+      return search_for_proof(self) || make_data(self, 0);
+    case IRG_GOAL_RULE: return find_first_truth(self) && find_tolerances(self);
+    default: return search_for_proof(self);
+  }
+}
+
+irg_trial irg_trial_new(const irg_recipe *recipe) {
+  int count = recipe->program->inputs.count;
+  return (irg_trial){
+      .recipe = *recipe, .inputs = IRG_NEW(irg_tensor *, count), .factors = IRG_NEW(double, count)};
+}
+
+bool irg_trial_search(const irg_recipe *recipe, irg_goal goal, irg_trial *out_trial,
+                      irg_error *error) {
+  *out_trial = irg_trial_new(recipe);
+  search self = {.trial = out_trial, .program = recipe->program, .error = error};
+  bool ok = pursue(&self, goal);
+  irg_reference_free(self.reference);
+  return ok;
+}
+
+bool irg_trial_prove(irg_trial *trial, irg_tensor *const *stored, irg_error *error) {
+  const irg_program *program = trial->recipe.program;
+  search self = {.trial = trial,
+                 .program = program,
+                 .stored = stored,
+                 .work = irg_estimate_work(program->main, trial->inputs),
+                 .error = error};
+  bool ok = compile(&self) && find_weakness(&self);
+  irg_reference_free(self.reference);
+  return ok;
+}
+
+void irg_trial_free(irg_trial *trial) {
+  if (trial->inputs) irg_tensors_free(trial->inputs, trial->recipe.program->inputs.count);
+  free(trial->factors);
+  irg_rule_free(&trial->rule);
+  *trial = (irg_trial){0};
+}

@@ -1,1 +1,0 @@
-irgate_library(compare LINKS irgate_reference TEST_LINKS irgate_read)

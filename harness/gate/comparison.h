@@ -1,0 +1,50 @@
+// Two sets of results held against each other. docs/compare.md explains the method.
+#ifndef IRGATE_GATE_COMPARISON_H
+#define IRGATE_GATE_COMPARISON_H
+
+#include "history/sides.h"
+
+typedef enum {
+  IRG_NOT_MEASURED,
+  IRG_INCONCLUSIVE,
+  IRG_UNCHANGED,  // Surely within IRG_UNCHANGED_MARGIN, or the least effect if that is larger.
+  IRG_BETTER,
+  IRG_WORSE,
+} irg_finding;
+
+#define IRG_UNCHANGED_MARGIN 0.05
+
+// B over A. The intervals of all cases and of their mean hold together 95 times in 100.
+typedef struct {
+  irg_finding finding;
+  double a, b;  // In nanoseconds.
+  double ratio, low, high;
+} irg_ratio;
+
+typedef struct {
+  const irg_entry *a, *b;  // One may be NULL.
+  bool is_rebased;         // Its program or data differ, so only its status is compared.
+  irg_finding status, accuracy;
+  irg_ratio latency, compile_time;
+} irg_pair;
+
+typedef struct {
+  const irg_side *a, *b;
+  double least_effect;
+  IRG_VECTOR(irg_pair) pairs;
+  irg_ratio latency, compile_time;  // Geometric means.
+  int shared;                       // Pairs with both sides.
+  int regressions, improvements;    // Among the pairs' findings.
+  int uninterleaved,
+      assumed;           // Timed pairs from separate runs, and those whose noise is not known.
+  double machine_ratio;  // Of the calibration probes, B over A; 1 if not known.
+} irg_comparison;
+
+// It borrows the sides.
+irg_comparison irg_compare_sides(const irg_side *a, const irg_side *b, double least_effect);
+
+// Whether a pair or a mean is IRG_WORSE, or IRG_BETTER.
+bool irg_comparison_has(const irg_comparison *comparison, irg_finding finding);
+void irg_comparison_free(irg_comparison *comparison);
+
+#endif

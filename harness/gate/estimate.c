@@ -1,0 +1,69 @@
+#include "gate/estimate.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/statistics.h"
+
+void irg_estimate_add_doubt(irg_estimate *estimate, double deviation, double freedom) {
+  estimate->variance += deviation * deviation;
+  estimate->variance_doubt += pow(deviation, 4) / fmax(freedom, 1);
+}
+
+void irg_estimate_add(irg_estimate *sum, const irg_estimate *term, double weight) {
+  sum->value += weight * term->value;
+  sum->variance += weight * weight * term->variance;
+  sum->variance_doubt += pow(weight, 4) * term->variance_doubt;
+}
+
+double irg_estimate_margin(const irg_estimate *estimate, double chance) {
+  if (estimate->variance == 0) return 0;
+  double freedom = estimate->variance * estimate->variance / estimate->variance_doubt;
+  return irg_t_of_z(irg_normal_limit(chance), IRG_CLAMP(freedom, 2, 1e4)) *
+         sqrt(estimate->variance);
+}
+
+static int ascending(const void *left, const void *right) {
+  double a = *(const double *)left;
+  double b = *(const double *)right;
+  return (a > b) - (a < b);
+}
+
+// Where a normal sample of this rank is expected, by Blom's formula.
+static double normal_score(int rank, int count) {
+  return -irg_normal_limit((rank + 0.625) / (count + 0.25));
+}
+
+irg_estimate irg_estimate_time(const double *samples_ns, int count) {
+  const double quartile_error = 1.36;  // Times the deviation over the root of the count.
+  double *logs = IRG_NEW(double, count);
+  for (int i = 0; i < count; i++) logs[i] = log(samples_ns[i]);
+  irg_estimate estimate = {.value = irg_lower_quartile(logs, count)};
+  if (count > 1) {
+    // The deviation comes from the faster half, which outliers do not reach.
+    qsort(logs, count, sizeof *logs, ascending);
+    int low = count / 16;
+    int middle = IRG_MAX((count - 1) / 2, 1);
+    double deviation =
+        (logs[middle] - logs[low]) / (normal_score(middle, count) - normal_score(low, count));
+    irg_estimate_add_doubt(&estimate, quartile_error * deviation / sqrt(count), count / 2.0);
+  }
+  free(logs);
+  return estimate;
+}
+
+irg_estimate irg_estimate_paired_ratio(const double *a_ns, const double *b_ns, int count) {
+  const double median_error = 1.253;
+  double *logs = IRG_NEW(double, count);
+  for (int i = 0; i < count; i++) logs[i] = log(b_ns[i] / a_ns[i]);
+  irg_estimate estimate = {.value = irg_median(logs, count)};
+  // The quartiles, unlike the median distance, notice ratios that fall into two groups.
+  qsort(logs, count, sizeof *logs, ascending);
+  int low = count / 4;
+  int high = count - 1 - low;
+  double deviation = count > 1 ? (logs[high] - logs[low]) / (2 * normal_score(high, count)) : 0;
+  irg_estimate_add_doubt(&estimate, median_error * deviation / sqrt(IRG_MAX(count - 1, 1)),
+                         count / 2.0);
+  free(logs);
+  return estimate;
+}

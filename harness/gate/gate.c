@@ -1,0 +1,190 @@
+#include "gate/gate.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "gate/judge/judge.h"
+
+const char *irg_change_state_name(irg_change_state state) {
+  static const char *const names[] = {"standing", "mended",  "withdrawn",
+                                      "accepted", "rebased", "improvement"};
+  return names[state];
+}
+
+void irg_judge_note_unjudged(irg_judge *judge, const irg_series *series, irg_kind kind,
+                             int history) {
+  irg_series_notes *notes = &judge->notes[series - judge->past->series.items];
+  notes->history = notes->unjudged_kinds ? IRG_MIN(notes->history, history) : history;
+  notes->unjudged_kinds |= 1U << kind;
+}
+
+static void allocate_bands(irg_gate *gate) {
+  const irg_past *past = gate->past;
+  gate->bands = IRG_ARENA_NEW(&gate->arena, irg_band **, past->series.count);
+  for (int i = 0; i < past->series.count; i++) {
+    const irg_series *series = &past->series.items[i];
+    gate->bands[i] = IRG_ARENA_NEW(&gate->arena, irg_band *, series->tracks.count);
+    for (int j = 0; j < series->tracks.count; j++) {
+      irg_band *bands = gate->bands[i][j] =
+          IRG_ARENA_NEW(&gate->arena, irg_band, series->points.count);
+      for (int k = 0; k < series->points.count; k++) bands[k] = (irg_band){NAN, NAN, NAN};
+    }
+  }
+}
+
+static int by_series(const void *left, const void *right) {
+  const irg_change *a = left;
+  const irg_change *b = right;
+  if (a->series != b->series) return a->series < b->series ? -1 : 1;
+  if (a->kind != b->kind) return (int)a->kind - (int)b->kind;
+  int order = a->metric ? strcmp(a->metric, b->metric) : 0;
+  return order ? order : a->detected - b->detected;
+}
+
+static double size_of(const irg_change *change) {
+  if (change->kind <= IRG_KIND_MISSING) return -(double)change->status_after;
+  return (change->after - change->before) / fmax(fabs(change->before), 1e-300);
+}
+
+static int worst_first(const void *left, const void *right) {
+  const irg_change *a = left;
+  const irg_change *b = right;
+  if (a->kind != b->kind) return (int)a->kind - (int)b->kind;
+  return size_of(a) != size_of(b) ? (size_of(a) < size_of(b)) - (size_of(a) > size_of(b))
+                                  : by_series(a, b);
+}
+
+static bool is_measured_in(const irg_change *change, int run) {
+  const irg_series *series = change->series;
+  int point = irg_series_point_by(series, run);
+  if (point < 0 || series->points.items[point].run != run) return false;
+  const irg_track *track = irg_series_track(series, change->kind, change->metric);
+  return !track || !isnan(track->values[point]);
+}
+
+// The baseline does not turn green by leaving a regression unmeasured. Another branch answers only
+// for what it asked for.
+bool irg_change_fails_run(const irg_past *past, const irg_change *change, int run) {
+  if (run < change->detected || (change->ended >= 0 && run >= change->ended)) return false;
+  if (is_measured_in(change, run)) return true;
+  bool is_baseline = irg_past_is_baseline(past, run);
+  return (is_baseline || change->kind == IRG_KIND_MISSING) &&
+         irg_run_covers(past, run, change->series, !is_baseline);
+}
+
+static void find_missing_shards(irg_gate *gate, const irg_past_run *run) {
+  const irg_past_shard *shards = gate->past->shards.items;
+  for (int number = 1, next = run->first_shard; number <= run->shard_count; number++) {
+    bool is_there = next < run->end_shard && shards[next].number == number;
+    if (!is_there || !shards[next].finished) {
+      IRG_PUSH(gate->missing_shards, (irg_missing_shard){number, is_there});
+    }
+    next += is_there;
+  }
+}
+
+static bool has_new_program(const irg_series *series) {
+  const irg_point *last = &series->points.items[series->points.count - 1];
+  for (int i = series->points.count - 2; last->program && i >= 0; i--) {
+    if (series->points.items[i].program) return series->points.items[i].program != last->program;
+  }
+  return false;
+}
+
+static void sum_up(const irg_judge *judge) {
+  irg_gate *gate = judge->gate;
+  const irg_past *past = judge->past;
+  for (int i = 0; i < past->series.count; i++) {
+    const irg_series *series = &past->series.items[i];
+    const irg_series_notes *notes = &judge->notes[i];
+    int count = series->points.count;
+    if (count == 0 || series->points.items[count - 1].run != judge->last_run) continue;
+    gate->series_count++;
+    if (has_new_program(series)) IRG_PUSH(gate->rebased, series);
+    if (notes->excused) IRG_PUSH(gate->excused, series);
+    if (notes->unjudged_kinds) {
+      IRG_PUSH(gate->unjudged, (irg_unjudged){series, notes->unjudged_kinds, notes->history});
+    }
+  }
+  if (gate->changes.count)
+    qsort(gate->changes.items, gate->changes.count, sizeof(irg_change), by_series);
+  for (int i = 0; i < gate->changes.count; i++) {
+    const irg_change *change = &gate->changes.items[i];
+    if (irg_change_fails_run(past, change, judge->last_run)) {
+      IRG_PUSH(gate->regressions, *change);
+    } else if (change->state == IRG_CHANGE_STANDING) {
+      IRG_PUSH(gate->elsewhere, *change);
+    }
+  }
+  if (gate->regressions.count) {
+    qsort(gate->regressions.items, gate->regressions.count, sizeof(irg_change), worst_first);
+  }
+  const irg_past_run *run = &past->runs.items[judge->last_run];
+  find_missing_shards(gate, run);
+  for (int i = run->first_shard; i < run->end_shard; i++) {
+    gate->was_machine_slow |= judge->shifts[i] && judge->shifts[i]->ratio > 1;
+  }
+}
+
+irg_gate irg_gate_judge(const irg_past *past, irg_gate_options options) {
+  irg_gate gate = {.past = past, .options = options};
+  irg_judge judge = {&gate, past, past->runs.count - 1,
+                     IRG_NEW(irg_series_notes, past->series.count),
+                     IRG_NEW(const irg_machine_shift *, past->shards.count)};
+  if (options.keeps_bands) allocate_bands(&gate);
+  irg_judge_machines(&judge);
+  irg_judge_statuses(&judge);
+  irg_judge_measures(&judge);
+  sum_up(&judge);
+  free(judge.notes);
+  free(judge.shifts);
+  return gate;
+}
+
+bool irg_gate_passes(const irg_gate *gate) {
+  return gate->regressions.count == 0 && gate->missing_shards.count == 0 &&
+         gate->series_count > 0 && !(gate->options.requires_history && gate->unjudged.count);
+}
+
+bool irg_gate_has_history(const irg_gate *gate) {
+  int newcomers = 0;
+  for (int i = 0; i < gate->unjudged.count; i++)
+    newcomers += (gate->unjudged.items[i].kinds & 1U << IRG_KIND_STATUS) != 0;
+  return newcomers < gate->series_count;
+}
+
+irg_replayed_run *irg_gate_replay(const irg_gate *gate) {
+  const irg_past *past = gate->past;
+  irg_replayed_run *runs = IRG_NEW(irg_replayed_run, past->runs.count);
+  for (int i = 0; i < gate->changes.count; i++) {
+    const irg_change *change = &gate->changes.items[i];
+    if (change->state == IRG_CHANGE_IMPROVEMENT) continue;
+    runs[change->detected].raised++;
+    int end = change->ended >= 0 ? change->ended : past->runs.count;
+    for (int run = change->detected; run < end; run++) {
+      runs[run].regressions += irg_change_fails_run(past, change, run);
+    }
+    if (change->ended < 0) continue;
+    runs[end].accepted += change->state == IRG_CHANGE_ACCEPTED;
+    runs[end].mended += change->state != IRG_CHANGE_ACCEPTED;
+  }
+  for (int run = 0; run < past->runs.count; run++) {
+    runs[run].passes = runs[run].regressions == 0 && irg_run_is_whole(past, run);
+  }
+  runs[past->runs.count - 1].passes = irg_gate_passes(gate);
+  return runs;
+}
+
+void irg_gate_free(irg_gate *gate) {
+  free(gate->changes.items);
+  free(gate->machine_shifts.items);
+  free(gate->regressions.items);
+  free(gate->elsewhere.items);
+  free(gate->missing_shards.items);
+  free(gate->unjudged.items);
+  free(gate->rebased.items);
+  free(gate->excused.items);
+  free(gate->failing.items);
+  irg_arena_free(&gate->arena);
+  *gate = (irg_gate){0};
+}

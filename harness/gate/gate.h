@@ -1,0 +1,128 @@
+// The gate: goes through a past run by run, as if each were tonight's, and tells where the last one
+// stands. It keeps no state of its own, so one history always gives one verdict. docs/gate.md
+// explains the method.
+#ifndef IRGATE_GATE_GATE_H
+#define IRGATE_GATE_GATE_H
+
+#include "history/upkeep.h"
+
+#define IRG_DEFAULT_BASELINE "main"
+#define IRG_DEFAULT_LEAST_EFFECT 0.02
+
+enum { IRG_LEAST_HISTORY = 5 };  // A measure is judged once it has this many earlier values.
+
+typedef struct {
+  double least_effect;  // A smaller change is never a regression.
+  bool requires_history;
+  bool keeps_bands;
+} irg_gate_options;
+
+typedef enum {
+  IRG_CHANGE_STANDING,  // A regression that fails the gate.
+  IRG_CHANGE_MENDED,
+  IRG_CHANGE_WITHDRAWN,  // Later runs did not bear it out.
+  IRG_CHANGE_ACCEPTED,
+  IRG_CHANGE_REBASED,  // The program changed while the regression stood.
+  IRG_CHANGE_IMPROVEMENT,
+} irg_change_state;
+
+const char *irg_change_state_name(irg_change_state state);
+
+// A change point. It borrows from the past, and names runs by their index there.
+typedef struct {
+  const irg_series *series;
+  irg_kind kind;
+  const char *metric;
+  irg_change_state state;
+  const char *reason;  // If it was accepted.
+
+  int last_before, first_after;  // The runs on either side: the last good and the first bad.
+  int earliest, latest;          // Noise blurs a small step: it lies after one and by the other.
+  int detected;                  // The first run whose gate showed it.
+  int ended;                     // The first whose gate no longer did; -1 while it stands.
+
+  irg_status status_before, status_after;  // For a status. After a missing case there is none.
+  double before, after;                    // For a measure, in its unit.
+} irg_change;
+
+typedef IRG_VECTOR(irg_change) irg_changes;
+
+bool irg_change_fails_run(const irg_past *past, const irg_change *change, int run);
+
+// A series of the last run with too little history for some of what it measured.
+typedef struct {
+  const irg_series *series;
+  unsigned kinds;  // Bit `1 << kind` for each that was not judged.
+  int history;     // The fewest earlier values that one of them has.
+} irg_unjudged;
+
+// A shard whose calibration probe was out of the ordinary.
+typedef struct {
+  int shard;
+  double ratio;  // Of the probe's time to its usual time.
+  bool lasting;  // It has stayed so, and is the usual from here on.
+} irg_machine_shift;
+
+typedef struct {
+  int number;
+  bool unfinished;  // Otherwise it is absent.
+} irg_missing_shard;
+
+// What the gate expected of a track at each of its points; NaN where it did not judge.
+typedef struct {
+  float usual, low, high;  // One value above `high` is a regression by itself.
+} irg_band;
+
+typedef IRG_VECTOR(const irg_series *) irg_series_list;
+
+typedef struct {
+  const irg_past *past;
+  irg_gate_options options;
+
+  // Of the whole past. Changes are sorted by series and kind, and then by time.
+  irg_changes changes;
+  IRG_VECTOR(irg_machine_shift) machine_shifts;
+  irg_band ***bands;  // [series][track][point], with `keeps_bands`.
+
+  // Of the last run.
+  irg_changes regressions;  // The standing changes that count against it, worst kind first.
+  irg_changes elsewhere;    // Those that stand in series which it does not answer for.
+  IRG_VECTOR(irg_missing_shard) missing_shards;
+  IRG_VECTOR(irg_unjudged) unjudged;
+  irg_series_list rebased;  // Their program or data changed, so their measures start again.
+  irg_series_list excused;  // They were over their limit by no more than a slow machine explains.
+  irg_series_list failing;  // Their result is unexpected, but no worse than it has always been.
+  int series_count;
+  bool was_machine_slow;  // In any of its shards.
+
+  irg_arena arena;
+} irg_gate;
+
+// The past has at least one run, and outlives the gate.
+irg_gate irg_gate_judge(const irg_past *past, irg_gate_options options);
+bool irg_gate_passes(const irg_gate *gate);
+
+// False if no series of the last run has an earlier result, so that passing says nothing.
+bool irg_gate_has_history(const irg_gate *gate);
+
+// How the gate judges one of the past's runs, given the acceptances made since.
+typedef struct {
+  int regressions;
+  int raised, mended, accepted;  // In this run. Those withdrawn or rebased count as mended.
+  bool passes;
+} irg_replayed_run;
+
+// One for each run. Free them.
+irg_replayed_run *irg_gate_replay(const irg_gate *gate);
+
+void irg_gate_free(irg_gate *gate);
+
+// Records that these regressions of the past's last run are intended.
+IRG_MUST_USE bool irg_gate_accept(irg_history *history, const irg_past *past,
+                                  const irg_changes *regressions, const char *reason,
+                                  irg_error *error);
+
+// Spares the runs that a standing regression rests on, so that pruning cannot turn a gate green.
+irg_sparing irg_gate_spare_evidence;
+
+#endif

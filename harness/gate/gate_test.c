@@ -1,0 +1,482 @@
+// The gate on stories: runs written to a real history, each judged as it comes.
+#include "base/testing.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/random.h"
+#include "base/text.h"
+#include "gate/gate.h"
+
+enum { CASES = 3 };
+
+// What the next run will record. Stories change the first case, "a".
+typedef struct {
+  irg_status status;
+  bool is_absent, is_allowed, is_untimed;
+  int program;
+  double latency, compile_time, memory;  // Factors.
+  double budget_used, spills;
+} plan;
+
+typedef struct {
+  char path[256];
+  irg_history *history;
+  irg_random random;
+  int night, cases;
+  plan first;
+  double machine, compiler;  // Factors on every time. Only the first reaches the probe.
+  const char *branch, *filter, *machine_name, *backends;
+  bool emulated;
+  irg_past past;
+  irg_gate gate;
+} story;
+
+static const plan usual = {IRG_STATUS_PASS, .latency = 1, .compile_time = 1, .memory = 1};
+
+static int begin_story(void **state) {
+  story *self = *state = IRG_NEW(story, 1);
+  *self = (story){.cases = CASES,
+                  .first = usual,
+                  .machine = 1,
+                  .compiler = 1,
+                  .branch = "main",
+                  .machine_name = "x86",
+                  .backends = "cpu"};
+  const char *temporary = getenv("TMPDIR");
+  snprintf(self->path, sizeof self->path, "%s/irgate-test-XXXXXX", temporary ? temporary : "/tmp");
+  close(mkstemp(self->path));
+  irg_error error;
+  self->history = irg_history_open(self->path, IRG_HISTORY_WRITE, &error);
+  return self->history ? 0 : -1;
+}
+
+static int end_story(void **state) {
+  story *self = *state;
+  irg_gate_free(&self->gate);
+  irg_past_free(&self->past);
+  irg_history_close(self->history);
+  unlink(self->path);
+  free(self);
+  return 0;
+}
+
+static int64_t noisy(story *self, double value) {
+  return llround(value * (1 + 0.01 * irg_random_bell(&self->random)));
+}
+
+static irg_result make_result(story *self, int index, int backend) {
+  const plan *own = index || backend ? &usual : &self->first;
+  irg_result result = {
+      .case_name = index < CASES ? irg_format("%c", 'a' + index) : irg_format("z%d", index),
+      .file = irg_duplicate("file"),
+      .backend = backend,
+      .status = own->status,
+      .expected = own->status == IRG_STATUS_PASS || own->is_allowed,
+      .fingerprint = irg_format("%d.%d", index, own->program),
+      .budget_used = own->budget_used,
+      .metrics = json_pack("{sf sf}", "spills", own->spills, "\"quoted\"", 1.5),
+  };
+  if (own->is_untimed) return result;
+  double pace = self->machine * self->compiler;
+  IRG_PUSH(result.samples_ns, noisy(self, 1e6 * pace * own->latency));
+  result.compile_ns = noisy(self, 1e8 * pace * own->compile_time);
+  result.peak_memory_bytes = llround(1e9 * own->memory);
+  return result;
+}
+
+static void judge(story *self, int64_t run) {
+  irg_gate_free(&self->gate);
+  irg_past_free(&self->past);
+  irg_error error;
+  assert_ok(irg_history_read_past(self->history, run, "main", &self->past, &error), error);
+  self->gate = irg_gate_judge(&self->past, (irg_gate_options){.least_effect = 0.02});
+}
+
+static void pass_nights(story *self, int count) {
+  for (; count > 0; count--) {
+    char *time = irg_format("2026-01-01T%02d:%02d:00Z", self->night / 60, self->night % 60);
+    self->night++;
+    irg_run run = {.branch = self->branch,
+                   .machine = self->machine_name,
+                   .filter = self->filter,
+                   .time = time,
+                   .calibration_ns = noisy(self, 1e7 * self->machine)};
+    if (strstr(self->backends, "cpu"))
+      IRG_PUSH(run.backends, (irg_backend_record){"cpu", "cpu", "", "1", self->emulated});
+    if (strstr(self->backends, "gpu"))
+      IRG_PUSH(run.backends, (irg_backend_record){"gpu", "hip", "", "1", false});
+    for (int i = 0; i < self->cases * run.backends.count; i++) {
+      if (i || !self->first.is_absent)
+        IRG_PUSH(run.results, make_result(self, i % self->cases, i / self->cases));
+    }
+    irg_error error;
+    assert_ok(irg_history_add_run(self->history, &run, &error), error);
+    irg_run_free(&run);
+    free(time);
+  }
+  judge(self, 0);
+}
+
+// As "a latency, b missing".
+static char *regressions_of(const story *self) {
+  irg_text text = {0};
+  for (int i = 0; i < self->gate.regressions.count; i++) {
+    const irg_change *change = &self->gate.regressions.items[i];
+    irg_text_format(&text, "%s%s %s", i ? ", " : "", change->series->case_name,
+                    irg_kind_name(change->kind));
+  }
+  return irg_text_take(&text);
+}
+
+// Each of the next nights has these regressions.
+#define assert_nights(self, count, expected)                            \
+  for (int night = 0; night < (count); night++) {                       \
+    pass_nights(self, 1);                                               \
+    char *found = regressions_of(self);                                 \
+    assert_string_equal(found, expected);                               \
+    assert_int_equal(irg_gate_passes(&(self)->gate), found[0] == '\0'); \
+    free(found);                                                        \
+  }
+
+static void accept_all(story *self) {
+  irg_error error;
+  assert_ok(
+      irg_gate_accept(self->history, &self->past, &self->gate.regressions, "intended", &error),
+      error);
+  judge(self, 0);
+  assert_int_equal(self->gate.regressions.count, 0);
+}
+
+static double ratio_of(const story *self) {
+  return self->gate.regressions.items[0].after / self->gate.regressions.items[0].before;
+}
+
+static void too_little_history_is_said(void **state) {
+  story *self = *state;
+  assert_nights(self, 1, "");
+  assert_true(self->gate.unjudged.items[0].kinds & 1 << IRG_KIND_STATUS);
+  assert_nights(self, IRG_LEAST_HISTORY - 1, "");
+  assert_int_equal(self->gate.unjudged.count, CASES);
+  assert_false(self->gate.unjudged.items[0].kinds & 1 << IRG_KIND_STATUS);
+  self->gate.options.requires_history = true;
+  assert_false(irg_gate_passes(&self->gate));
+  assert_nights(self, 1, "");
+  assert_int_equal(self->gate.unjudged.count, 0);
+}
+
+static void a_regression_stands_until_it_is_mended(void **state) {
+  story *self = *state;
+  pass_nights(self, 10);
+  self->first.latency = 1.2;
+  assert_nights(self, 2, "a latency");
+  pass_nights(self, 200);
+  assert_nights(self, 1, "a latency");
+  assert_int_equal(self->gate.regressions.items[0].last_before, 9);
+  assert_int_equal(self->gate.regressions.items[0].latest, 10);
+  assert_true(fabs(ratio_of(self) - 1.2) < 0.02);
+  self->first.latency = 1.1;
+  assert_nights(self, 2, "a latency");
+  assert_true(fabs(ratio_of(self) - 1.1) < 0.03);
+  self->first.is_untimed = true;
+  assert_nights(self, 1, "a latency");
+  self->first = usual;
+  assert_nights(self, 3, "");
+  judge(self, 11);
+  assert_int_equal(self->gate.regressions.count, 1);
+}
+
+static void each_measure_can_regress(void **state) {
+  story *self = *state;
+  pass_nights(self, 10);
+  self->first = (plan){IRG_STATUS_PASS, .latency = 1,        .compile_time = 1.5,
+                       .memory = 1.03,  .budget_used = 0.05, .spills = 1};
+  assert_nights(self, 2, "a accuracy, a compile_time, a memory, a metric");
+  assert_string_equal(self->gate.regressions.items[3].metric, "spills");
+  assert_true(self->gate.regressions.items[3].before == 0);
+  self->first = (plan){IRG_STATUS_PASS, .latency = 1,         .compile_time = 1,
+                       .memory = 1.01,  .budget_used = 0.001, .spills = -4};
+  assert_nights(self, 8, "");
+}
+
+static void accepting_sets_the_level_that_was_last_seen(void **state) {
+  story *self = *state;
+  pass_nights(self, 12);
+  self->first.latency = 1.2;
+  pass_nights(self, 5);
+  self->first.latency = 2;
+  assert_nights(self, 1, "a latency");
+  assert_int_equal(self->gate.regressions.items[0].first_after, 12);
+  accept_all(self);
+  assert_nights(self, 3, "");
+  self->first.latency = 2.4;
+  assert_nights(self, 1, "a latency");
+  assert_true(fabs(ratio_of(self) - 1.2) < 0.04);
+}
+
+static void an_improvement_is_kept(void **state) {
+  story *self = *state;
+  pass_nights(self, 10);
+  self->first.latency = 0.7;
+  assert_nights(self, 3, "");
+  self->first.latency = 0.9;
+  assert_nights(self, 2, "a latency");
+}
+
+static void one_fast_night_is_no_improvement(void **state) {
+  story *self = *state;
+  self->first.latency = 0.5;
+  pass_nights(self, 1);
+  self->first.latency = 1;
+  assert_nights(self, 12, "");
+  self->first.latency = 0.5;
+  pass_nights(self, 1);
+  self->first.latency = 1;
+  assert_nights(self, 12, "");
+}
+
+static void creeping_does_not_get_through(void **state) {
+  story *self = *state;
+  pass_nights(self, 20);
+  for (int night = 0; night < 60; night++) {
+    self->first.latency *= 1.001;
+    pass_nights(self, 1);
+  }
+  assert_nights(self, 1, "a latency");
+}
+
+static void a_worse_status_is_a_regression(void **state) {
+  story *self = *state;
+  pass_nights(self, 1);
+  self->first = (plan){IRG_STATUS_UNSUPPORTED, .is_allowed = true, .is_untimed = true};
+  assert_nights(self, 3, "a status");
+  accept_all(self);
+  self->first.status = IRG_STATUS_ERROR;
+  assert_nights(self, 1, "");
+  self->first = (plan){IRG_STATUS_FAIL, .is_untimed = true};
+  assert_nights(self, 2, "a status");
+  assert_int_equal(self->gate.regressions.items[0].status_before, IRG_STATUS_ERROR);
+  self->first = usual;
+  assert_nights(self, 1, "");
+  self->first.status = IRG_STATUS_WEAK;
+  assert_nights(self, 1, "a status");
+  self->first = usual;
+  self->emulated = true;
+  assert_nights(self, 1, "a status, b status, c status");
+}
+
+static void a_case_that_never_passed_is_listed(void **state) {
+  story *self = *state;
+  self->first.status = IRG_STATUS_FAIL;
+  assert_nights(self, 2, "");
+  assert_int_equal(self->gate.failing.count, 1);
+}
+
+static void a_vanished_case_is_a_regression(void **state) {
+  story *self = *state;
+  pass_nights(self, 1);
+  self->first.is_absent = true;
+  self->filter = "[bc]";
+  assert_nights(self, 1, "");
+  self->filter = NULL;
+  self->machine_name = "arm";
+  assert_nights(self, 1, "");
+  self->machine_name = "x86";
+  assert_nights(self, 3, "a missing");
+  self->filter = "[bc]";
+  assert_nights(self, 1, "a missing");
+  self->filter = NULL;
+  accept_all(self);
+  assert_nights(self, 2, "");
+}
+
+static void a_backend_is_missed_only_where_it_used_to_run(void **state) {
+  story *self = *state;
+  pass_nights(self, 1);
+  self->backends = "gpu";
+  assert_nights(self, 1, "");
+  self->backends = "cpu gpu";
+  pass_nights(self, 1);
+  self->backends = "cpu";
+  assert_nights(self, 2, "a missing, b missing, c missing");
+}
+
+static void a_new_program_is_listed_and_starts_again(void **state) {
+  story *self = *state;
+  pass_nights(self, 10);
+  self->first.program = 1;
+  self->first.latency = 3;
+  assert_nights(self, 1, "");
+  assert_int_equal(self->gate.rebased.count, 1);
+  assert_nights(self, 1, "");
+  assert_int_equal(self->gate.unjudged.count, 1);
+  assert_nights(self, 10, "");
+  self->first.latency = 4;
+  assert_nights(self, 1, "a latency");
+  self->first.program = 2;
+  self->first.status = IRG_STATUS_FAIL;
+  assert_nights(self, 1, "a status");
+}
+
+static void a_slow_machine_is_not_a_slow_compiler(void **state) {
+  story *self = *state;
+  pass_nights(self, 12);
+  self->machine = 1.3;
+  assert_nights(self, 1, "");
+  assert_true(self->gate.was_machine_slow);
+  assert_int_equal(self->gate.excused.count, CASES);
+  self->first.latency = 1.4;
+  assert_nights(self, 1, "a latency");
+  self->first.latency = 1;
+  assert_nights(self, 1, "");
+  self->machine = 1;
+  assert_nights(self, 1, "");
+  self->compiler = 1.3;
+  pass_nights(self, 1);
+  assert_false(self->gate.was_machine_slow);
+  assert_int_equal(self->gate.regressions.count, 2 * CASES);
+}
+
+static void a_machine_may_change_for_good(void **state) {
+  story *self = *state;
+  pass_nights(self, 12);
+  self->first.latency = 1.2;
+  pass_nights(self, 2);
+  self->machine = 0.7;
+  assert_nights(self, 12, "a latency");
+  self->first.latency = 1;
+  assert_nights(self, 1, "");
+  self->machine = 1.2;
+  assert_nights(self, 12, "");
+  assert_false(self->gate.was_machine_slow);
+  self->first.latency = 1.15;
+  assert_nights(self, 1, "a latency");
+}
+
+static void another_branch_leaves_the_baseline_alone(void **state) {
+  story *self = *state;
+  pass_nights(self, 12);
+  self->branch = "topic";
+  self->first.latency = 1.3;
+  assert_nights(self, 8, "a latency");
+  accept_all(self);
+  assert_nights(self, 1, "");
+  self->first.latency = 1.6;
+  assert_nights(self, 1, "a latency");
+  self->branch = "main";
+  self->first.latency = 1;
+  assert_nights(self, 1, "");
+  assert_int_equal(self->past.runs.count, 13);
+  self->first.latency = 1.3;
+  assert_nights(self, 1, "a latency");
+}
+
+static void pruning_keeps_the_verdict(void **state) {
+  story *self = *state;
+  pass_nights(self, 50);
+  self->first.latency = 1.2;
+  pass_nights(self, 20);
+  irg_prune_rules rules = {.keep = 10, .baseline = "main"};
+  irg_pruning pruning;
+  irg_error error;
+  assert_ok(irg_history_prune(self->history, &rules, irg_gate_spare_evidence, &pruning, &error),
+            error);
+  assert_int_equal(pruning.removed, 20);
+  assert_int_equal(pruning.spared, 40);
+  assert_nights(self, 1, "a latency");
+  accept_all(self);
+  assert_ok(irg_history_prune(self->history, &rules, irg_gate_spare_evidence, &pruning, &error),
+            error);
+  assert_int_equal(pruning.left, 10);
+  assert_nights(self, 3, "");
+}
+
+// Enough series and runs for several threads, and for several blocks of series.
+static void a_large_history_is_read_whole(void **state) {
+  story *self = *state;
+  self->cases = 700;
+  pass_nights(self, 29);
+  self->first.latency = 1.2;
+  assert_nights(self, 1, "a latency");
+  for (int i = 0; i < self->cases; i++) {
+    const irg_series *series = &self->past.series.items[i];
+    assert_int_equal(series->points.count, 30);
+    assert_true(irg_series_track(series, IRG_KIND_METRIC, "\"quoted\"")->values[29] == 1.5);
+  }
+}
+
+static void change_something(story *self) {
+  static const double factors[] = {1e-4, 0.5, 0.96, 1, 1, 1, 1.03, 1.2, 3, 1e6};
+  double factor = factors[irg_random_between(&self->random, 0, IRG_COUNT_OF(factors) - 1)];
+  bool is_rare = irg_random_between(&self->random, 0, 3) == 0;
+  switch (irg_random_between(&self->random, 0, 24)) {
+    case 0: self->first.status = is_rare ? IRG_STATUS_FAIL : IRG_STATUS_PASS; break;
+    case 1: self->first.is_absent = is_rare; break;
+    case 2: self->first.is_untimed = is_rare; break;
+    case 3: self->first.program += is_rare; break;
+    case 4:
+    case 5: self->first.latency = factor; break;
+    case 6: self->first.memory = factor; break;
+    case 7: self->first.spills = is_rare ? -factor : factor - 1; break;
+    case 8: self->first.budget_used = is_rare ? 0 : factor; break;
+    case 9:
+    case 10: self->machine = IRG_CLAMP(factor, 0.5, 3); break;
+    case 11: self->filter = is_rare ? "b" : NULL; break;
+    default: break;
+  }
+}
+
+// Whatever happens, the verdict of a night does not depend on later nights, nor on keeping bands.
+static void replay_tells_what_each_night_was_told(void **state) {
+  enum { NIGHTS = 300 };
+  story *self = *state;
+  int told[NIGHTS];
+  self->cases = 2;
+  for (int night = 0; night < NIGHTS; night++) {
+    change_something(self);
+    pass_nights(self, 1);
+    if (night % 7 == 0) accept_all(self);
+    told[night] = self->gate.regressions.count;
+  }
+  irg_gate gate = irg_gate_judge(&self->past, (irg_gate_options){0.02, .keeps_bands = true});
+  irg_replayed_run *replayed = irg_gate_replay(&gate);
+  for (int night = 0; night < NIGHTS; night++)
+    assert_int_equal(replayed[night].regressions, told[night]);
+  assert_in_range(gate.changes.count, 20, NIGHTS);
+  for (const irg_change *change = gate.changes.items;
+       change < gate.changes.items + gate.changes.count; change++) {
+    assert_true(change->earliest <= change->last_before &&
+                change->last_before < change->first_after && change->first_after <= change->latest);
+    assert_true(change->kind <= IRG_KIND_MISSING ||
+                (isfinite(change->before) && isfinite(change->after)));
+  }
+  free(replayed);
+  irg_gate_free(&gate);
+}
+
+#define story_test(test) cmocka_unit_test_setup_teardown(test, begin_story, end_story)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      story_test(too_little_history_is_said),
+      story_test(a_regression_stands_until_it_is_mended),
+      story_test(each_measure_can_regress),
+      story_test(accepting_sets_the_level_that_was_last_seen),
+      story_test(an_improvement_is_kept),
+      story_test(one_fast_night_is_no_improvement),
+      story_test(creeping_does_not_get_through),
+      story_test(a_worse_status_is_a_regression),
+      story_test(a_case_that_never_passed_is_listed),
+      story_test(a_vanished_case_is_a_regression),
+      story_test(a_backend_is_missed_only_where_it_used_to_run),
+      story_test(a_new_program_is_listed_and_starts_again),
+      story_test(a_slow_machine_is_not_a_slow_compiler),
+      story_test(a_machine_may_change_for_good),
+      story_test(another_branch_leaves_the_baseline_alone),
+      story_test(replay_tells_what_each_night_was_told),
+      story_test(pruning_keeps_the_verdict),
+      story_test(a_large_history_is_read_whole),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,166 @@
+// Finds the series whose status got worse, and those that vanished.
+#include <math.h>
+#include <string.h>
+
+#include "gate/judge/judge.h"
+
+static bool share_a_backend(const irg_past_shard *a, const irg_past_shard *b) {
+  for (int i = 0; i < a->backends.count; i++) {
+    if (irg_shard_backend(b, a->backends.items[i].label)) return true;
+  }
+  return false;
+}
+
+// The baseline also answers for a backend that it used to run beside its present ones. One that is
+// run by a command of its own is none of its business.
+static bool has_dropped_backend(const irg_past *past, const irg_past_shard *shard,
+                                const irg_series *series) {
+  int point = irg_series_point_by(series, shard->run);
+  return point >= 0 && irg_past_is_baseline(past, shard->run) &&
+         share_a_backend(shard, &past->shards.items[series->points.items[point].shard]);
+}
+
+bool irg_run_covers(const irg_past *past, int run, const irg_series *series, bool minds_filter) {
+  for (int i = past->runs.items[run].first_shard; i < past->runs.items[run].end_shard; i++) {
+    const irg_past_shard *shard = &past->shards.items[i];
+    if (strcmp(shard->machine, series->machine) != 0) continue;
+    if (!irg_shard_backend(shard, series->backend) && !has_dropped_backend(past, shard, series))
+      continue;
+    if (!minds_filter || irg_filter_selects(shard->filter, series->case_name)) return true;
+  }
+  return false;
+}
+
+// Shards of one run may land on different machines from night to night.
+static bool ran_elsewhere(const irg_past *past, const irg_series *series, int run) {
+  int own = (int)(series - past->series.items);
+  for (int step = -1; step <= 1; step += 2) {
+    for (int i = own + step; i >= 0 && i < past->series.count; i += step) {
+      const irg_series *other = &past->series.items[i];
+      if (strcmp(other->case_name, series->case_name) != 0 ||
+          strcmp(other->backend, series->backend) != 0) {
+        break;
+      }
+      int point = irg_series_point_by(other, run);
+      if (point >= 0 && other->points.items[point].run == run) return true;
+    }
+  }
+  return false;
+}
+
+typedef struct {
+  irg_judge *judge;
+  const irg_series *series;
+  const irg_point *best;    // The latest result that a worse one would be a regression from.
+  const irg_point *latest;  // NULL once the series' absence is accepted.
+  int worse, missing;       // The standing changes, among the gate's; -1 for none.
+} follower;
+
+static irg_grade grade_of(const follower *self, const irg_point *point) {
+  const irg_backend_record *backend =
+      irg_shard_backend(&self->judge->past->shards.items[point->shard], self->series->backend);
+  return irg_grade_of(point->status, backend && backend->emulated);
+}
+
+static irg_change *change_at(const follower *self, int index) {
+  return &self->judge->gate->changes.items[index];
+}
+
+static int add_change(follower *self, irg_kind kind, const irg_point *from, int run,
+                      irg_status after) {
+  irg_change change = {.series = self->series,
+                       .kind = kind,
+                       .state = IRG_CHANGE_STANDING,
+                       .last_before = from->run,
+                       .first_after = run,
+                       .earliest = from->run,
+                       .latest = run,
+                       .detected = run,
+                       .ended = -1,
+                       .status_before = from->status,
+                       .status_after = after,
+                       .before = NAN,
+                       .after = NAN};
+  IRG_PUSH(self->judge->gate->changes, change);
+  return self->judge->gate->changes.count - 1;
+}
+
+static void end_change(follower *self, int *index, irg_change_state state, int run) {
+  if (*index < 0) return;
+  change_at(self, *index)->state = state;
+  change_at(self, *index)->ended = run;
+  *index = -1;
+}
+
+static void follow_result(follower *self, const irg_point *point) {
+  end_change(self, &self->missing, IRG_CHANGE_MENDED, point->run);
+  const irg_point *best = self->best ? self->best : point;
+  irg_grade before = grade_of(self, best);
+  irg_grade now = grade_of(self, point);
+  self->latest = point;
+  // One known failure may be exchanged for another that the run was told to expect.
+  if (now < before && !(point->expected && before < IRG_GRADE_UNPROVEN)) {
+    if (self->worse < 0)
+      self->worse = add_change(self, IRG_KIND_STATUS, best, point->run, point->status);
+    change_at(self, self->worse)->status_after = point->status;
+    return;
+  }
+  end_change(self, &self->worse, IRG_CHANGE_MENDED, point->run);
+  if (now > before && now >= IRG_GRADE_UNPROVEN) {
+    int better = add_change(self, IRG_KIND_STATUS, best, point->run, point->status);
+    end_change(self, &better, IRG_CHANGE_IMPROVEMENT, point->run);
+  }
+  self->best = point;
+}
+
+static void follow_absence(follower *self, int run) {
+  const irg_past *past = self->judge->past;
+  if (!self->latest) return;
+  if (ran_elsewhere(past, self->series, run)) {
+    end_change(self, &self->missing, IRG_CHANGE_MENDED, run);
+  } else if (self->missing < 0 && irg_run_is_whole(past, run) &&
+             irg_run_covers(past, run, self->series, true)) {
+    self->missing = add_change(self, IRG_KIND_MISSING, self->latest, run, self->latest->status);
+  }
+}
+
+static void follow_acceptance(follower *self, const irg_acceptance *acceptance) {
+  if (acceptance->kind == IRG_KIND_MISSING && self->missing >= 0) {
+    change_at(self, self->missing)->reason = acceptance->reason;
+    end_change(self, &self->missing, IRG_CHANGE_ACCEPTED, acceptance->run);
+    self->latest = NULL;
+  } else if (acceptance->kind == IRG_KIND_STATUS && self->worse >= 0 &&
+             irg_grade_of(change_at(self, self->worse)->status_after, false) >=
+                 irg_grade_of(acceptance->status, false)) {
+    change_at(self, self->worse)->reason = acceptance->reason;
+    end_change(self, &self->worse, IRG_CHANGE_ACCEPTED, acceptance->run);
+    self->best = &self->series->points.items[irg_series_point_by(self->series, acceptance->run)];
+  }
+}
+
+static void follow(irg_judge *judge, const irg_series *series) {
+  follower self = {judge, series, .worse = -1, .missing = -1};
+  const irg_point *points = series->points.items;
+  int next = 0;
+  for (int run = points[0].run; run <= judge->last_run; run++) {
+    if (next < series->points.count && points[next].run == run) {
+      follow_result(&self, &points[next++]);
+    } else {
+      follow_absence(&self, run);
+    }
+    for (int i = 0; i < series->acceptances.count; i++) {
+      if (series->acceptances.items[i].run == run)
+        follow_acceptance(&self, &series->acceptances.items[i]);
+    }
+  }
+  const irg_point *last = &points[series->points.count - 1];
+  if (last->run != judge->last_run) return;
+  if (last == points) irg_judge_note_unjudged(judge, series, IRG_KIND_STATUS, 0);
+  if (!last->expected && self.worse < 0) IRG_PUSH(judge->gate->failing, series);
+}
+
+void irg_judge_statuses(irg_judge *judge) {
+  for (int i = 0; i < judge->past->series.count; i++) {
+    if (judge->past->series.items[i].points.count) follow(judge, &judge->past->series.items[i]);
+  }
+}

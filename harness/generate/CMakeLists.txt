@@ -1,0 +1,1 @@
+irgate_library(generate LINKS irgate_reference)

@@ -1,0 +1,30 @@
+// Random elements that suit a use. Only exactly rounded arithmetic goes into them, so a seed gives
+// the same ones on every machine.
+#ifndef IRGATE_GENERATE_FILL_H
+#define IRGATE_GENERATE_FILL_H
+
+#include "base/random.h"
+#include "generate/use.h"
+
+// For the values that their use leaves free. Where one style makes a poor test, the next may not.
+typedef enum {
+  IRG_STYLE_CENTRED,
+  IRG_STYLE_POSITIVE,
+  IRG_STYLE_SMALL,
+  IRG_STYLE_LARGE,
+  IRG_STYLE_SPARSE,  // Half are zero, as in paddings that are held as floats.
+  IRG_STYLE_COUNT,
+} irg_style;
+
+typedef struct {
+  const irg_function *function;
+  const irg_type *type;
+  irg_use use;  // A size is `use.low`.
+  irg_style style;
+  int64_t dynamic_size;
+  irg_random random;
+} irg_filler;
+
+void irg_fill(irg_filler *filler, irg_tensor *tensor);
+
+#endif

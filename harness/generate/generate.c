@@ -1,0 +1,105 @@
+#include "generate/generate.h"
+
+#include "generate/fill.h"
+#include "tensor/access.h"
+
+// The sizes of an argument's first dynamic dimension, its second, and so on. The last serves for
+// all later ones.
+typedef struct {
+  irg_shape list;
+  int carrier_count;  // The leading arguments that carry them.
+} sizes;
+
+static int64_t size_at(const sizes *known, int index) {
+  return known->list.dims[IRG_MIN(index, known->list.rank - 1)];
+}
+
+// JAX exports a shape-polymorphic function with a scalar in front for each dimension variable.
+static int count_size_carriers(const irg_program *program) {
+  int leading = 0;
+  for (; leading < program->argument_count; leading++) {
+    const irg_type *type = irg_program_input_type(program, leading);
+    if (type->shape.rank || (type->element != IRG_I32 && type->element != IRG_I64)) break;
+  }
+  int most_dynamic = 0;
+  for (int i = leading; i < program->argument_count; i++) {
+    const irg_shape *shape = &irg_program_input_type(program, i)->shape;
+    for (int d = 0; d < shape->rank; d++) most_dynamic += shape->dims[d] == IRG_DYNAMIC;
+  }
+  return IRG_MIN(IRG_MIN(leading, most_dynamic), IRG_MAX_RANK);
+}
+
+static sizes find_sizes(const irg_recipe *recipe, irg_tensor *const *given) {
+  const irg_program *program = recipe->program;
+  sizes found = {.carrier_count = count_size_carriers(program)};
+  for (int i = 0; i < found.carrier_count && given[i]; i++) {
+    irg_shape_append(&found.list, IRG_CLAMP(irg_tensor_index(given[i], 0), 0, IRG_MAX_ELEMENTS));
+  }
+  bool follows_inputs = !recipe->dim || found.carrier_count;
+  for (int i = 0; follows_inputs && i < program->argument_count; i++) {
+    const irg_shape *declared = &irg_program_input_type(program, i)->shape;
+    for (int d = 0, seen = 0; given[i] && d < declared->rank; d++) {
+      if (declared->dims[d] != IRG_DYNAMIC || seen++ < found.list.rank) continue;
+      irg_shape_append(&found.list, given[i]->shape.dims[d]);
+    }
+  }
+  if (found.list.rank < IRG_MAX(found.carrier_count, 1)) {
+    irg_shape_append(&found.list, recipe->dim ? recipe->dim : IRG_DEFAULT_DIM);
+  }
+  return found;
+}
+
+static irg_shape static_shape(const irg_type *type, const sizes *known) {
+  irg_shape shape = type->shape;
+  for (int d = 0, seen = 0; d < shape.rank; d++) {
+    if (shape.dims[d] != IRG_DYNAMIC) continue;
+    shape.dims[d] = size_at(known, seen++);
+    if (type->bounds && type->bounds[d] != IRG_DYNAMIC) {
+      shape.dims[d] = IRG_MIN(shape.dims[d], type->bounds[d]);
+    }
+  }
+  return shape;
+}
+
+// One pass over the inputs. With `like`, arguments are drawn again in its shapes.
+static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, int draw,
+                            irg_tensor **out_inputs, irg_error *error) {
+  const irg_program *program = recipe->program;
+  irg_tensor *const *given = like ? like : recipe->given;
+  sizes known = find_sizes(recipe, given);
+  irg_use *uses = irg_find_uses(program, size_at(&known, 0));
+  bool ok = true;
+  for (int i = 0; ok && i < program->inputs.count; i++) {
+    irg_use use = i < known.carrier_count ? (irg_use){.kind = IRG_USE_SIZE} : uses[i];
+    bool is_size = use.kind == IRG_USE_SIZE;
+    if (given[i] && (!like || is_size || i >= program->argument_count)) {
+      out_inputs[i] = irg_tensor_retain(given[i]);
+      continue;
+    }
+    if (is_size) use.low = use.high = size_at(&known, i < known.carrier_count ? i : 0);
+    uint64_t stream = (uint64_t)draw << 48 | (uint64_t)recipe->attempt << 32 | (uint64_t)i;
+    irg_filler filler = {
+        .function = program->main,
+        .type = irg_program_input_type(program, i),
+        .use = use,
+        .style = (irg_style)(recipe->attempt % IRG_STYLE_COUNT),
+        .dynamic_size = size_at(&known, 0),
+        .random = irg_random_stream(recipe->seed, stream),
+    };
+    irg_shape shape = given[i] ? given[i]->shape : static_shape(filler.type, &known);
+    out_inputs[i] = irg_tensor_new(filler.type->element, &shape, error);
+    ok = out_inputs[i] || irg_fail_within(error, "input %d", i);
+    if (ok) irg_fill(&filler, out_inputs[i]);
+  }
+  free(uses);
+  return ok;
+}
+
+bool irg_generate(const irg_recipe *recipe, irg_tensor **out_inputs, irg_error *error) {
+  return generate_inputs(recipe, NULL, 0, out_inputs, error);
+}
+
+bool irg_generate_others(const irg_recipe *recipe, irg_tensor *const *inputs, int draw,
+                         irg_tensor **out_inputs, irg_error *error) {
+  return generate_inputs(recipe, inputs, 1 + draw, out_inputs, error);
+}

@@ -1,0 +1,1 @@
+irgate_library(result LINKS irgate_base)

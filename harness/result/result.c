@@ -1,0 +1,91 @@
+#include "result/result.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static int compare_integers(const void *a, const void *b) {
+  int64_t left = *(const int64_t *)a;
+  int64_t right = *(const int64_t *)b;
+  return (left > right) - (left < right);
+}
+
+int64_t irg_median_ns(const int64_t *values, int count) {
+  int64_t *sorted = IRG_NEW(int64_t, count);
+  memcpy(sorted, values, count * sizeof *sorted);
+  qsort(sorted, count, sizeof *sorted, compare_integers);
+  int64_t median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+  free(sorted);
+  return median;
+}
+
+int64_t irg_result_median_ns(const irg_result *result) {
+  return irg_median_ns(result->samples_ns.items, result->samples_ns.count);
+}
+
+json_t *irg_result_samples_json(const irg_result *result) {
+  json_t *samples = json_array();
+  for (int i = 0; i < result->samples_ns.count; i++) {
+    json_array_append_new(samples, json_integer(result->samples_ns.items[i]));
+  }
+  return samples;
+}
+
+void irg_result_free(irg_result *result) {
+  free(result->case_name);
+  free(result->file);
+  free(result->message);
+  free(result->expectation);
+  free(result->reproduce);
+  free(result->localize);
+  free(result->source);
+  json_decref(result->metrics);
+  free(result->oracle);
+  free(result->fingerprint);
+  free(result->generated);
+  json_decref(result->ops);
+  free(result->samples_ns.items);
+  *result = (irg_result){0};
+}
+
+char *irg_cause_of(const char *message) {
+  static const char marker[] = ": error: ";
+  const char *end = strchrnul(message, '\n');
+  const char *at = message;
+  for (const char *place; (place = memmem(at, end - at, marker, strlen(marker)));) {
+    at = place + strlen(marker);
+  }
+  irg_text cause = {0};
+  for (bool in_word = false; at < end;) {
+    if (in_word || !isdigit((unsigned char)*at)) {
+      in_word = isalnum((unsigned char)*at);  // The digits of "f32" are part of the cause.
+      *irg_text_extend(&cause, 1) = *at++;
+      continue;
+    }
+    at += strspn(at, "0123456789x");
+    irg_text_append(&cause, at[-1] == 'x' ? "Nx" : "N");
+  }
+  return irg_text_take(&cause);
+}
+
+void irg_run_count(const irg_run *run, int backend, int out_counts[IRG_STATUS_COUNT]) {
+  memset(out_counts, 0, IRG_STATUS_COUNT * sizeof *out_counts);
+  for (int i = 0; i < run->results.count; i++) {
+    const irg_result *result = &run->results.items[i];
+    out_counts[result->status] += result->backend == backend;
+  }
+}
+
+int irg_run_count_unexpected(const irg_run *run) {
+  int count = 0;
+  for (int i = 0; i < run->results.count; i++) count += !run->results.items[i].expected;
+  return count;
+}
+
+void irg_run_free(irg_run *run) {
+  for (int i = 0; i < run->results.count; i++) irg_result_free(&run->results.items[i]);
+  free(run->results.items);
+  free(run->backends.items);
+  *run = (irg_run){0};
+}

@@ -1,0 +1,83 @@
+// What is known of a run: the form in which it is stored and reported.
+#ifndef IRGATE_RESULT_RESULT_H
+#define IRGATE_RESULT_RESULT_H
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "result/status.h"
+
+// One case on one backend. It owns its strings, of which only the names and `file` are never NULL.
+typedef struct {
+  char *case_name, *file;
+  int backend;  // Among the run's.
+  irg_status status;
+  irg_phase phase;
+  bool expected;  // It does not fail the run.
+  char *message;
+  char *expectation;  // If the case is listed as failing: the reason, or how it departs from the
+                      // entry.
+  char *reproduce;    // A shell command that runs this case alone, if it did not pass.
+  char *localize;     // One that finds the op at fault, if the backend is to blame.
+
+  // Known once the case is prepared.
+  char *oracle, *fingerprint;
+  char *generated;  // Which data was generated.
+  int generator_version;
+  bool is_cached;  // The reference's results came from the cache.
+  json_t *ops;     // {"add": ["f32", "i32"], ...}
+
+  // From the backend, or NULL.
+  char *source;     // "original" or "converted": which text it compiled.
+  json_t *metrics;  // {"artifact_bytes": 1234, ...}; lower is better.
+
+  double max_abs, budget_used;  // NaN if nothing was compared.
+
+  // 0 or empty if not measured.
+  int64_t compile_ns, peak_memory_bytes;
+  IRG_VECTOR(int64_t) samples_ns;
+  int batch;  // How many executions each sample is the mean of.
+} irg_result;
+
+typedef IRG_VECTOR(irg_result) irg_results;
+
+// There is at least one value, or sample.
+int64_t irg_median_ns(const int64_t *values, int count);
+int64_t irg_result_median_ns(const irg_result *result);
+json_t *irg_result_samples_json(const irg_result *result);
+void irg_result_free(irg_result *result);
+
+// What failures of one cause have in common: the message's first line, without its place in the
+// file, and with "N" for each number and tensor size. Free it.
+char *irg_cause_of(const char *message);
+
+typedef struct {
+  const char *label, *kind, *options, *version;
+  bool emulated;
+} irg_backend_record;
+
+static inline const char *irg_backend_execution(const irg_backend_record *backend) {
+  return backend->emulated ? "emulated" : "hardware";
+}
+
+// It borrows its strings.
+typedef struct {
+  int64_t id;          // In the history, or 0.
+  const char *commit;  // NULL if not known.
+  const char *branch, *machine;
+  const char *filter;  // NULL if there was none.
+  int64_t seed, dim;
+  const char *time;               // ISO 8601, or NULL for now.
+  const char *run_key;            // What joins shards, or NULL.
+  int shard_number, shard_count;  // From 1; both are 0 or 1 for a whole run.
+  bool is_spare_shard;            // It has no file, because the others took them all.
+  int64_t calibration_ns;         // How long a fixed probe took on this machine, or 0.
+  int64_t duration_ns;
+  IRG_VECTOR(irg_backend_record) backends;
+  irg_results results;
+} irg_run;
+
+void irg_run_count(const irg_run *run, int backend, int out_counts[IRG_STATUS_COUNT]);
+int irg_run_count_unexpected(const irg_run *run);
+void irg_run_free(irg_run *run);
+
+#endif

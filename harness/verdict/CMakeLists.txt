@@ -1,0 +1,1 @@
+irgate_library(verdict LINKS irgate_reference irgate_result TEST_LINKS irgate_read)

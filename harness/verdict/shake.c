@@ -1,0 +1,51 @@
+#include "verdict/shake.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "base/random.h"
+#include "tensor/access.h"
+
+enum {
+  HONEST_EPSILONS = 4,     // The error of a sum, relative to the size of its terms.
+  MOST_CANCELLATION = 16,  // Its terms are as large as its neighbours, up to this multiple of it.
+  EXACT_TAIL = 0xFFF,      // A sum whose code ends in so many zeros was hardly rounded.
+};
+
+static bool is_sum(const irg_op *op) {
+  if (op->opcode == IRG_OP_REDUCE) {
+    return op->regions[0].op_count == 1 && op->regions[0].ops[0].opcode == IRG_OP_ADD;
+  }
+  return op->opcode == IRG_OP_DOT_GENERAL || op->opcode == IRG_OP_CONVOLUTION;
+}
+
+static double mean_magnitude(const irg_tensor *sums) {
+  double mean = 0, weight = 1 / (double)sums->count;
+  for (int64_t i = 0; i < sums->count; i++) {
+    double value = irg_tensor_number(sums, i);
+    if (isfinite(value)) mean += weight * fabs(value);
+  }
+  return mean;
+}
+
+// The move depends only on the value, so that ties stay ties.
+void irg_shake(void *context, const irg_op *op, irg_tensor *const *results) {
+  irg_shaker *shaker = context;
+  if (!is_sum(op)) return;
+  irg_tensor *sums = results[0];
+  if (!sums->count || (sums->element != IRG_F32 && sums->element != IRG_F64)) return;
+  double epsilon = sums->element == IRG_F32 ? FLT_EPSILON : DBL_EPSILON;
+  double typical = mean_magnitude(sums);
+  for (int64_t i = 0; i < sums->count; i++) {
+    uint64_t code = irg_tensor_code(sums, i);
+    if (!(code & EXACT_TAIL)) continue;
+    double value = irg_tensor_number(sums, i), magnitude = fabs(value);
+    double terms = IRG_CLAMP(typical, magnitude, MOST_CANCELLATION * magnitude);
+    irg_random random = irg_random_stream(shaker->seed, code);
+    value +=
+        (2 * irg_random_uniform(&random) - 1) * IRG_SHAKE_GAIN * HONEST_EPSILONS * epsilon * terms;
+    if (!isfinite(value)) continue;
+    irg_tensor_store_reals(sums, i, 1, &value);
+    shaker->has_shaken = true;
+  }
+}

@@ -1,0 +1,15 @@
+// The outcome of comparing a backend's outputs with what was expected.
+#ifndef IRGATE_VERDICT_VERDICT_H
+#define IRGATE_VERDICT_VERDICT_H
+
+#include "result/status.h"
+
+typedef struct {
+  irg_status status;   // Pass, fail or weak; error if memory ran out.
+  double max_abs;      // The largest absolute difference between finite values.
+  double budget_used;  // The largest error as a share of its bound; infinite if that bound is 0.
+  double factor;       // If an output is the expected one times a constant, that; else 0.
+  char message[2048];  // May have several lines. A pass has one only if it left something unproved.
+} irg_verdict;
+
+#endif

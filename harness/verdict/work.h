@@ -1,0 +1,11 @@
+// What a run on the reference costs, counted rather than timed, so that every machine spends the
+// same effort on a case and reaches the same verdict.
+#ifndef IRGATE_VERDICT_WORK_H
+#define IRGATE_VERDICT_WORK_H
+
+#include "ir/module.h"
+
+// An estimate, in multiply-adds of a contraction.
+double irg_estimate_work(const irg_function *function, irg_tensor *const *inputs);
+
+#endif

@@ -1,0 +1,286 @@
+// A comparison in the terminal and in Markdown, which say the same in the same order.
+#include "reports/compare/comparison.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "reports/format/markdown.h"
+#include "reports/gate/gate.h"
+
+enum { LONGEST_TABLE = 40, MOST_CHANGES = 200 };
+
+const char *irg_speed_name(irg_finding finding) {
+  static const char *const names[] = {NULL, "inconclusive", "unchanged", "faster", "slower"};
+  return names[finding];
+}
+
+irg_phrase irg_comparison_headline(const irg_comparison *comparison) {
+  bool is_worse = irg_comparison_has(comparison, IRG_WORSE);
+  bool is_better = irg_comparison_has(comparison, IRG_BETTER);
+  irg_phrase cases = irg_count_phrase(comparison->shared, "case");
+  if (!is_worse && !is_better) {
+    irg_finding latency = comparison->latency.finding;
+    return irg_phrase_of("No change found in %s%s", cases.text,
+                         latency == IRG_INCONCLUSIVE   ? "; latency is inconclusive"
+                         : latency == IRG_NOT_MEASURED ? "; latency was not compared"
+                                                       : "");
+  }
+  const char *verdict = !is_better ? "worse" : is_worse ? "both better and worse" : "better";
+  if (comparison->regressions + comparison->improvements == 0)
+    return irg_phrase_of("B is %s on average over %s", verdict, cases.text);
+  return irg_phrase_of("B is %s: %s and %s in %s", verdict,
+                       irg_count_phrase(comparison->regressions, "regression").text,
+                       irg_count_phrase(comparison->improvements, "improvement").text, cases.text);
+}
+
+typedef struct {
+  const irg_entry *entry;
+  irg_finding finding;
+  irg_kind kind;
+  double size;
+  const char *word;
+  irg_phrase a, b, ratio, interval;
+} row;
+
+typedef IRG_VECTOR(row) rows;
+
+static irg_phrase status_phrase(const irg_entry *entry) {
+  if (!entry) return irg_phrase_of("missing");
+  const irg_observation *latest = entry->observations.items;
+  return irg_phrase_of("%s%s", irg_status_name(latest->status),
+                       latest->emulated ? " (emulated)" : "");
+}
+
+static irg_phrase interval_phrase(const irg_ratio *ratio) {
+  return irg_phrase_of("%.3f to %.4g", ratio->low, ratio->high);
+}
+
+static row ratio_row(const irg_entry *entry, irg_kind kind, const irg_ratio *ratio) {
+  return (row){entry,
+               ratio->finding,
+               kind,
+               fabs(log(ratio->ratio)),
+               irg_speed_name(ratio->finding),
+               irg_measure_phrase(kind, ratio->a),
+               irg_measure_phrase(kind, ratio->b),
+               irg_phrase_of("%.3f", ratio->ratio),
+               interval_phrase(ratio)};
+}
+
+static void add_rows(rows *all, const irg_pair *pair, bool shows_every_latency) {
+  const irg_entry *entry = pair->b ? pair->b : pair->a;
+  if (pair->status != IRG_UNCHANGED) {
+    static const char *const words[] = {"new", "changed", NULL, "better", "worse"};
+    IRG_PUSH(*all, (row){entry, pair->status, IRG_KIND_STATUS, 0, words[pair->status],
+                         status_phrase(pair->a), .b = status_phrase(pair->b)});
+  }
+  if (!pair->a || !pair->b) return;
+  if (pair->accuracy >= IRG_BETTER) {
+    IRG_PUSH(*all,
+             (row){entry, pair->accuracy, IRG_KIND_ACCURACY, 0,
+                   pair->accuracy == IRG_WORSE ? "worse" : "better",
+                   irg_measure_phrase(IRG_KIND_ACCURACY, pair->a->observations.items->budget_used),
+                   .b = irg_measure_phrase(IRG_KIND_ACCURACY,
+                                           pair->b->observations.items->budget_used)});
+  }
+  if (pair->latency.finding >= (shows_every_latency ? IRG_INCONCLUSIVE : IRG_BETTER)) {
+    IRG_PUSH(*all, ratio_row(entry, IRG_KIND_LATENCY, &pair->latency));
+  }
+  if (pair->compile_time.finding >= IRG_BETTER)
+    IRG_PUSH(*all, ratio_row(entry, IRG_KIND_COMPILE_TIME, &pair->compile_time));
+}
+
+static int worst_first(const void *left, const void *right) {
+  const row *a = left;
+  const row *b = right;
+  int order = (int)IRG_MAX(b->finding, IRG_UNCHANGED) - (int)IRG_MAX(a->finding, IRG_UNCHANGED);
+  if (!order) order = (int)a->kind - (int)b->kind;
+  if (!order) order = (a->size < b->size) - (a->size > b->size);
+  if (!order) order = strcmp(a->entry->case_name, b->entry->case_name);
+  return order ? order : strcmp(a->entry->backend, b->entry->backend);
+}
+
+static rows rows_of(const irg_comparison *comparison) {
+  rows all = {0};
+  for (int i = 0; i < comparison->pairs.count; i++) {
+    add_rows(&all, &comparison->pairs.items[i], comparison->pairs.count <= LONGEST_TABLE);
+  }
+  if (all.count) qsort(all.items, all.count, sizeof(row), worst_first);
+  return all;
+}
+
+static const char *measure_title(irg_kind kind) {
+  return kind == IRG_KIND_ACCURACY       ? "tolerance used"
+         : kind == IRG_KIND_COMPILE_TIME ? "compile time"
+                                         : irg_kind_name(kind);
+}
+
+// Free it.
+static char *describe_side(const char *letter, const irg_side *side) {
+  irg_text text = {0};
+  const irg_entry *first = side->entries.items;
+  irg_text_format(&text, "%s: %s", letter, side->name);
+  if (side->runs.count > 1) irg_text_format(&text, ", %d runs", side->runs.count);
+  if (side->label)
+    irg_text_format(&text, " (%s, %s%s%s)", side->label, first->version,
+                    first->options[0] ? ", " : "", first->options);
+  return irg_text_take(&text);
+}
+
+typedef IRG_VECTOR(irg_phrase) sentences;
+
+static void add_mean(sentences *all, const irg_comparison *comparison, irg_kind kind) {
+  bool is_latency = kind == IRG_KIND_LATENCY;
+  const irg_ratio *mean = is_latency ? &comparison->latency : &comparison->compile_time;
+  if (mean->finding == IRG_NOT_MEASURED) return;
+  int counts[IRG_WORSE + 1] = {0};
+  for (int i = 0; i < comparison->pairs.count; i++) {
+    const irg_pair *pair = &comparison->pairs.items[i];
+    counts[(is_latency ? pair->latency : pair->compile_time).finding]++;
+  }
+  irg_text tally = {0};
+  for (irg_finding finding = IRG_WORSE; finding > IRG_NOT_MEASURED; finding--) {
+    if (counts[finding])
+      irg_text_format(&tally, "%s%d %s", tally.length ? ", " : "", counts[finding],
+                      irg_speed_name(finding));
+  }
+  char *cases = irg_text_take(&tally);
+  IRG_PUSH(*all, irg_phrase_of("%s, geometric mean of B/A: %.3f (%s), %s. Cases: %s.",
+                               is_latency ? "Latency" : "Compile time", mean->ratio,
+                               interval_phrase(mean).text, irg_speed_name(mean->finding), cases));
+  free(cases);
+}
+
+static void add_omissions(sentences *all, const irg_comparison *comparison, const char *letter,
+                          const irg_side *side) {
+  int left_out = side->entries.count;
+  for (int i = 0; i < comparison->pairs.count; i++) {
+    const irg_pair *pair = &comparison->pairs.items[i];
+    left_out -= (side == comparison->a ? pair->a : pair->b) != NULL;
+  }
+  if (left_out) {
+    IRG_PUSH(*all,
+             irg_phrase_of(
+                 "Not compared: %s of %s, as the other side was filtered or lacks the backend.",
+                 irg_count_phrase(left_out, "result").text, letter));
+  }
+  if (side->later_run) {
+    IRG_PUSH(*all, irg_phrase_of("Not compared: the later run %" PRId64
+                                 " of %s's backend, which lacks the other backend.",
+                                 side->later_run, letter));
+  }
+}
+
+static sentences sentences_of(const irg_comparison *comparison, int hidden_rows) {
+  sentences all = {0};
+  if (hidden_rows > 0)
+    IRG_PUSH(all, irg_phrase_of("%s left out; --json has all.",
+                                irg_count_phrase(hidden_rows, "row").text));
+  add_mean(&all, comparison, IRG_KIND_LATENCY);
+  add_mean(&all, comparison, IRG_KIND_COMPILE_TIME);
+  int rebased = 0;
+  int elsewhere = 0;
+  for (int i = 0; i < comparison->pairs.count; i++) {
+    const irg_pair *pair = &comparison->pairs.items[i];
+    rebased += pair->is_rebased;
+    elsewhere += pair->a && pair->b && strcmp(pair->a->machine, pair->b->machine) != 0;
+  }
+  if (!comparison->a->is_whole || !comparison->b->is_whole) {
+    IRG_PUSH(all, irg_phrase_of("%s is unfinished or lacks a shard.",
+                                comparison->b->is_whole ? "A" : "B"));
+  }
+  add_omissions(&all, comparison, "A", comparison->a);
+  add_omissions(&all, comparison, "B", comparison->b);
+  if (rebased) {
+    IRG_PUSH(all,
+             irg_phrase_of("The program or data of %s changed, so only the status is compared.",
+                           irg_count_phrase(rebased, "case").text));
+  }
+  if (elsewhere)
+    IRG_PUSH(all, irg_phrase_of("%s ran on different machines.",
+                                irg_count_phrase(elsewhere, "case").text));
+  if (fabs(log(comparison->machine_ratio)) > 0.05) {
+    IRG_PUSH(all,
+             irg_phrase_of(
+                 "The calibration probe took %.2f times as long for B, which widens the intervals.",
+                 comparison->machine_ratio));
+  }
+  if (comparison->assumed) {
+    IRG_PUSH(all, irg_phrase_of("For %s, the noise between runs is assumed, for lack of history. "
+                                "Two backends in one run are timed in turns, which is surer.",
+                                irg_count_phrase(comparison->assumed, "case").text));
+  }
+  return all;
+}
+
+static irg_style style_of(irg_finding finding) {
+  return finding == IRG_WORSE ? IRG_RED : finding == IRG_BETTER ? IRG_GREEN : IRG_DIM;
+}
+
+static void print_line(const irg_console *console, irg_style style, const char *text) {
+  irg_console_write(console, style, text);
+  fputc('\n', console->stream);
+}
+
+void irg_report_comparison(const irg_console *console, const irg_comparison *comparison) {
+  for (int i = 0; i < 2; i++) {
+    char *side = i ? describe_side("B", comparison->b) : describe_side("A", comparison->a);
+    print_line(console, IRG_BOLD, side);
+    free(side);
+  }
+  fputc('\n', console->stream);
+  rows all = rows_of(comparison);
+  if (all.count) {
+    irg_table table = {.alignments = "llllrrrl"};
+    irg_table_add_titles(&table, ",case,backend,measure,A,B,B/A,interval");
+    for (const row *each = all.items; each < all.items + IRG_MIN(all.count, MOST_CHANGES); each++) {
+      irg_table_add(&table, style_of(each->finding), each->word);
+      irg_table_add(&table, IRG_PLAIN, each->entry->case_name);
+      irg_table_add(&table, IRG_PLAIN, comparison->b->label ? "" : each->entry->backend);
+      irg_table_add(&table, IRG_PLAIN, measure_title(each->kind));
+      irg_table_add(&table, IRG_PLAIN, each->a.text);
+      irg_table_add(&table, IRG_PLAIN, each->b.text);
+      irg_table_add(&table, IRG_BOLD, each->ratio.text);
+      irg_table_add(&table, IRG_DIM, each->interval.text);
+    }
+    irg_table_flush(&table, console);
+    fputc('\n', console->stream);
+  }
+  sentences notes = sentences_of(comparison, all.count - MOST_CHANGES);
+  for (int i = 0; i < notes.count; i++) print_line(console, IRG_PLAIN, notes.items[i].text);
+  print_line(console, irg_comparison_has(comparison, IRG_WORSE) ? IRG_RED : IRG_GREEN,
+             irg_comparison_headline(comparison).text);
+  free(notes.items);
+  free(all.items);
+}
+
+char *irg_comparison_markdown(const irg_comparison *comparison) {
+  irg_markdown markdown = {0};
+  irg_markdown_heading(&markdown, 2, irg_comparison_headline(comparison).text);
+  for (int i = 0; i < 2; i++) {
+    char *side = i ? describe_side("B", comparison->b) : describe_side("A", comparison->a);
+    irg_markdown_span(&markdown, IRG_MARKDOWN_CODE, side);
+    irg_markdown_end_paragraph(&markdown);
+    free(side);
+  }
+  rows all = rows_of(comparison);
+  sentences notes = sentences_of(comparison, all.count - MOST_CHANGES);
+  for (int i = 0; i < notes.count; i++) irg_markdown_paragraph(&markdown, notes.items[i].text);
+  if (all.count)
+    irg_markdown_table(&markdown, "llllrrrl", "Finding,Case,Backend,Measure,A,B,B/A,Interval");
+  for (int i = 0; i < IRG_MIN(all.count, MOST_CHANGES); i++) {
+    const row *each = &all.items[i];
+    irg_markdown_cell(
+        &markdown, each->finding == IRG_WORSE ? IRG_MARKDOWN_BOLD : IRG_MARKDOWN_PLAIN, each->word);
+    irg_markdown_cell(&markdown, IRG_MARKDOWN_CODE, each->entry->case_name);
+    irg_markdown_cell(&markdown, IRG_MARKDOWN_CODE, each->entry->backend);
+    const char *cells[] = {measure_title(each->kind), each->a.text, each->b.text, each->ratio.text,
+                           each->interval.text};
+    for (int j = 0; j < IRG_COUNT_OF(cells); j++)
+      irg_markdown_cell(&markdown, IRG_MARKDOWN_PLAIN, cells[j]);
+  }
+  free(notes.items);
+  free(all.items);
+  return irg_markdown_finish(&markdown);
+}

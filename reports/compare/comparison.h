@@ -1,0 +1,20 @@
+// A comparison, for people and for programs.
+#ifndef IRGATE_REPORTS_COMPARE_COMPARISON_H
+#define IRGATE_REPORTS_COMPARE_COMPARISON_H
+
+#include "gate/comparison.h"
+#include "reports/format/console.h"
+
+// "slower", "faster", "unchanged" or "inconclusive"; NULL if it was not measured.
+const char *irg_speed_name(irg_finding finding);
+
+// "B is worse: 2 regressions", "No change found" and the like.
+irg_phrase irg_comparison_headline(const irg_comparison *comparison);
+
+void irg_report_comparison(const irg_console *console, const irg_comparison *comparison);
+json_t *irg_comparison_json(const irg_comparison *comparison);
+
+// Free it.
+char *irg_comparison_markdown(const irg_comparison *comparison);
+
+#endif

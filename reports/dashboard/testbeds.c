@@ -1,0 +1,149 @@
+#include <math.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "reports/dashboard/data.h"
+
+static const irg_kind trend_kinds[] = {IRG_KIND_LATENCY, IRG_KIND_COMPILE_TIME, IRG_KIND_MEMORY};
+enum { TRENDS = IRG_COUNT_OF(trend_kinds) };
+
+// A trend is the geometric mean over a lane's series, chained from run to run: each series adds
+// only its own steps, so a case that joins, leaves or is rewritten does not move it.
+typedef struct {
+  double log_steps;
+  int measured;
+  int joined, left;  // Series whose first step is here; those whose last was in the run before.
+} trend_cell;
+
+typedef struct {
+  int shard;  // One that ran this lane, plus 1; 0 if none did.
+  int counts[IRG_STATE_COUNT];
+  int unexpected;
+  trend_cell trends[TRENDS];
+} lane_run;
+
+typedef struct {
+  const irg_series *first_series;
+  lane_run *runs;  // One for each of the past's, and one more.
+} lane;
+
+static void add_steps(lane *self, const irg_series *series, int trend) {
+  const irg_track *track = irg_series_track(series, trend_kinds[trend], NULL);
+  int previous = -1;
+  for (int i = 0; track && i < series->points.count; i++) {
+    if (!(track->values[i] > 0)) continue;
+    const irg_point *point = &series->points.items[i];
+    trend_cell *cell = &self->runs[point->run].trends[trend];
+    cell->measured++;
+    if (previous < 0) {
+      self->runs[point->run + 1].trends[trend].joined++;
+    } else if (series->points.items[previous].program == point->program) {
+      cell->log_steps += log(track->values[i] / track->values[previous]);
+    }
+    previous = i;
+  }
+  if (previous >= 0) self->runs[series->points.items[previous].run + 1].trends[trend].left++;
+}
+
+static void add_series(lane *self, const irg_past *past, const irg_series *series) {
+  for (int i = 0; i < series->points.count; i++) {
+    const irg_point *point = &series->points.items[i];
+    lane_run *run = &self->runs[point->run];
+    run->shard = point->shard + 1;
+    run->counts[irg_point_state(past, series, point)]++;
+    run->unexpected += !point->expected;
+  }
+  for (int trend = 0; trend < TRENDS; trend++) add_steps(self, series, trend);
+}
+
+static json_t *trend_json(const lane *self, int run_count, int trend) {
+  double *levels = IRG_NEW(double, run_count);
+  int count = 0;
+  int alive = 0;
+  double level = 0;
+  for (int i = 0; i < run_count; i++) {
+    const trend_cell *cell = &self->runs[i].trends[trend];
+    alive += cell->joined - cell->left;
+    if (alive) level += cell->log_steps / alive;
+    if (self->runs[i].shard) levels[count++] = cell->measured ? exp(level) : NAN;
+  }
+  json_t *packed = irg_packed_json(levels, count);
+  free(levels);
+  return packed;
+}
+
+static bool same_build(const irg_backend_record *a, const irg_backend_record *b) {
+  return strcmp(a->kind, b->kind) == 0 && strcmp(a->version, b->version) == 0 &&
+         strcmp(a->options, b->options) == 0 && a->emulated == b->emulated;
+}
+
+static json_t *versions_json(const lane *self, const irg_past *past) {
+  json_t *versions = json_array();
+  const irg_backend_record *last = NULL;
+  for (int i = 0; i < past->runs.count; i++) {
+    if (!self->runs[i].shard) continue;
+    const irg_backend_record *backend = irg_shard_backend(
+        &past->shards.items[self->runs[i].shard - 1], self->first_series->backend);
+    if (!backend || (last && same_build(last, backend))) continue;
+    json_array_append_new(
+        versions, json_pack("{si so so so sb}", "run", i, "kind", irg_json_text(backend->kind),
+                            "version", irg_json_text(backend->version), "options",
+                            irg_json_text(backend->options), "emulated", backend->emulated));
+    last = backend;
+  }
+  return versions;
+}
+
+static json_t *results_json(const lane *self, int run_count) {
+  json_t *results = json_array();
+  for (int i = 0; i < run_count; i++) {
+    const lane_run *run = &self->runs[i];
+    if (!run->shard) continue;
+    json_t *counts = json_array();
+    for (int state = 0; state < IRG_STATE_COUNT; state++) {
+      json_array_append_new(counts, json_integer(run->counts[state]));
+    }
+    json_array_append_new(results, json_pack("{si si so}", "run", i, "unexpected", run->unexpected,
+                                             "counts", counts));
+  }
+  return results;
+}
+
+static json_t *lane_json(const lane *self, const irg_past *past) {
+  json_t *trends = json_object();
+  for (int trend = 0; trend < TRENDS; trend++) {
+    json_object_set_new(trends, irg_kind_name(trend_kinds[trend]),
+                        trend_json(self, past->runs.count, trend));
+  }
+  return json_pack("{so so so so so}", "backend", irg_json_text(self->first_series->backend),
+                   "machine", irg_json_text(self->first_series->machine), "versions",
+                   versions_json(self, past), "results", results_json(self, past->runs.count),
+                   "trends", trends);
+}
+
+json_t *irg_lanes_json(const irg_past *past, int *out_lanes) {
+  IRG_VECTOR(lane) lanes = {0};
+  irg_arena arena = {0};
+  irg_map by_name = {0};
+  for (int i = 0; i < past->series.count; i++) {
+    const irg_series *series = &past->series.items[i];
+    if (series->points.count == 0) continue;
+    char *name = irg_format("%s\n%s", series->backend, series->machine);
+    int index = lanes.count ? irg_map_get(&by_name, irg_view_of(name)) : IRG_ABSENT;
+    if (index == IRG_ABSENT) {
+      index = lanes.count;
+      irg_map_put(&by_name, irg_view_of(irg_arena_text(&arena, name, strlen(name))), index);
+      IRG_PUSH(lanes, (lane){series, IRG_ARENA_NEW(&arena, lane_run, past->runs.count + 1)});
+    }
+    free(name);
+    out_lanes[i] = index;
+    add_series(&lanes.items[index], past, series);
+  }
+  json_t *list = json_array();
+  for (int i = 0; i < lanes.count; i++)
+    json_array_append_new(list, lane_json(&lanes.items[i], past));
+  free(lanes.items);
+  irg_map_free(&by_name);
+  irg_arena_free(&arena);
+  return list;
+}

@@ -1,0 +1,156 @@
+#include "reports/format/console.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+irg_style irg_status_style(irg_status status) {
+  if (status <= IRG_STATUS_ERROR) return IRG_RED;
+  return status <= IRG_STATUS_WEAK ? IRG_YELLOW : IRG_GREEN;
+}
+
+irg_console irg_console_on(FILE *stream) {
+  const char *terminal = getenv("TERM");
+  const char *no_colour = getenv("NO_COLOR");
+  bool is_terminal = isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
+  return (irg_console){stream, is_terminal, is_terminal && !(no_colour && no_colour[0])};
+}
+
+static char *printable_line(irg_view text) {
+  irg_text line = {0};
+  while (text.length) {
+    size_t length = text.length;
+    irg_view part = irg_view_split(&text, '\n');
+    irg_text_append_printable(&line, part);
+    if (part.length < length) irg_text_append(&line, "\\x0A");
+  }
+  return irg_text_take(&line);
+}
+
+static void write_view(const irg_console *console, irg_style style, irg_view text) {
+  static const char *const codes[] = {"", "1", "2", "1;31", "33", "32"};
+  char *line = printable_line(text);
+  if (console->has_colour && style != IRG_PLAIN && line[0]) {
+    fprintf(console->stream, "\033[%sm%s\033[0m", codes[style], line);
+  } else {
+    fputs(line, console->stream);
+  }
+  free(line);
+}
+
+void irg_console_write(const irg_console *console, irg_style style, const char *text) {
+  write_view(console, style, irg_view_of(text));
+}
+
+void irg_console_lines(const irg_console *console, irg_style style, int indent, const char *text) {
+  for (irg_view rest = irg_view_of(text); rest.length;) {
+    fprintf(console->stream, "%*s", indent, "");
+    write_view(console, style, irg_view_split(&rest, '\n'));
+    fputc('\n', console->stream);
+  }
+}
+
+void irg_table_add(irg_table *table, irg_style style, const char *text) {
+  IRG_PUSH(table->cells, (irg_cell){style, printable_line(irg_view_of(text))});
+}
+
+void irg_table_add_titles(irg_table *table, const char *titles) {
+  for (irg_view rest = irg_view_of(titles); rest.length;) {
+    IRG_PUSH(table->cells, (irg_cell){IRG_DIM, printable_line(irg_view_split(&rest, ','))});
+  }
+}
+
+static int width_of(const char *text) {
+  int characters = 0;
+  for (; *text; text++) characters += (*text & 0xC0) != 0x80;
+  return characters;
+}
+
+// A width of 0 means that the column is left out.
+static int *column_widths(const irg_table *table, int columns) {
+  int *widths = IRG_NEW(int, columns);
+  for (int i = table->cells.count - 1; i >= 0; i--) {
+    const irg_cell *cell = &table->cells.items[i];
+    bool is_title = i < columns && cell->style == IRG_DIM;
+    int *width = &widths[i % columns];
+    if (!is_title || *width) *width = IRG_MAX(*width, width_of(cell->text));
+  }
+  return widths;
+}
+
+void irg_table_flush(irg_table *table, const irg_console *console) {
+  enum { GUTTER = 2 };
+  int columns = (int)strlen(table->alignments);
+  int *widths = column_widths(table, columns);
+  int owed = 0;  // Spaces are written only before text, so that no line ends in them.
+  for (int i = 0; i < table->cells.count; i++) {
+    const irg_cell *cell = &table->cells.items[i];
+    int column = i % columns;
+    if (widths[column]) {
+      int slack = widths[column] - width_of(cell->text);
+      int before = table->alignments[column] == 'r' ? slack : 0;
+      owed += before;
+      if (cell->text[0]) {
+        fprintf(console->stream, "%*s", owed, "");
+        irg_console_write(console, cell->style, cell->text);
+        owed = 0;
+      }
+      owed += slack - before + GUTTER;
+    }
+    if (column == columns - 1) {
+      fputc('\n', console->stream);
+      owed = 0;
+    }
+    free(cell->text);
+  }
+  free(widths);
+  free(table->cells.items);
+  *table = (irg_table){0};
+}
+
+irg_phrase irg_phrase_of(const char *format, ...) {
+  irg_phrase phrase;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
+  va_end(arguments);
+  return phrase;
+}
+
+// Three significant digits, in units that are each 1,000 of the last.
+static irg_phrase scaled(int64_t amount, const char *const units[4]) {
+  double value = (double)amount;
+  int unit = 0;
+  for (; unit < 3 && value >= 999.5; unit++) value /= 1000;
+  int decimals = unit == 0 ? 0 : (value < 9.995) + (value < 99.95);
+  return irg_phrase_of("%.*f %s", decimals, value, units[unit]);
+}
+
+irg_phrase irg_duration_phrase(int64_t ns) {
+  return scaled(ns, (const char *[]){"ns", "µs", "ms", "s"});
+}
+
+irg_phrase irg_bytes_phrase(int64_t bytes) {
+  return scaled(bytes, (const char *[]){"B", "kB", "MB", "GB"});
+}
+
+irg_phrase irg_count_phrase(int64_t count, const char *noun) {
+  return irg_phrase_of("%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+irg_phrase irg_tally_phrase(const int counts[IRG_STATUS_COUNT]) {
+  irg_phrase tally = {""};
+  for (irg_status status = 0; status < IRG_STATUS_COUNT; status++) {
+    if (counts[status] == 0) continue;
+    tally = irg_phrase_of("%s%s%d %s", tally.text, tally.text[0] ? ", " : "", counts[status],
+                          irg_status_name(status));
+  }
+  return tally.text[0] ? tally : irg_phrase_of("no results");
+}
+
+irg_status irg_worst_status(const int counts[IRG_STATUS_COUNT]) {
+  irg_status status = 0;
+  while (status < IRG_STATUS_PASS && counts[status] == 0) status++;
+  return status;
+}

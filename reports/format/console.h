@@ -1,0 +1,62 @@
+// Text for people: colour where it is welcome, aligned tables, and units. Every string that passes
+// through here is made printable, so that users' text cannot drive the terminal.
+#ifndef IRGATE_REPORTS_FORMAT_CONSOLE_H
+#define IRGATE_REPORTS_FORMAT_CONSOLE_H
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "result/status.h"
+
+typedef enum { IRG_PLAIN, IRG_BOLD, IRG_DIM, IRG_RED, IRG_YELLOW, IRG_GREEN } irg_style;
+
+irg_style irg_status_style(irg_status status);
+
+typedef struct {
+  FILE *stream;
+  bool is_terminal, has_colour;
+} irg_console;
+
+irg_console irg_console_on(FILE *stream);
+
+// Keeps to one line: a line feed is shown as an escape, like other control characters.
+void irg_console_write(const irg_console *console, irg_style style, const char *text);
+
+// Whole lines, each after `indent` spaces.
+void irg_console_lines(const irg_console *console, irg_style style, int indent, const char *text);
+
+typedef struct {
+  irg_style style;
+  char *text;
+} irg_cell;
+
+// Set `alignments`, which has an 'l' or an 'r' for each column, and add cells row by row.
+typedef struct {
+  const char *alignments;
+  IRG_VECTOR(irg_cell) cells;
+} irg_table;
+
+void irg_table_add(irg_table *table, irg_style style, const char *text);
+
+// Adds a cell for each of the comma-separated titles. A column with only its title is left out.
+void irg_table_add_titles(irg_table *table, const char *titles);
+
+// Prints the table, and frees it.
+void irg_table_flush(irg_table *table, const irg_console *console);
+
+// Returned by value: `irg_duration_phrase(ns).text`.
+typedef struct {
+  char text[200];
+} irg_phrase;
+
+irg_phrase irg_phrase_of(const char *format, ...) IRG_PRINTF(1, 2);
+irg_phrase irg_duration_phrase(int64_t ns);                       // "1.25 ms"
+irg_phrase irg_bytes_phrase(int64_t bytes);                       // "312 MB"
+irg_phrase irg_count_phrase(int64_t count, const char *noun);     // "1 case", "2 cases"
+irg_phrase irg_tally_phrase(const int counts[IRG_STATUS_COUNT]);  // "1 fail, 12 pass"
+
+// The worst status that was counted; `pass` if none was.
+irg_status irg_worst_status(const int counts[IRG_STATUS_COUNT]);
+
+#endif

@@ -1,0 +1,161 @@
+// The document of `gate --json`.
+#include <math.h>
+
+#include "reports/gate/gate.h"
+
+enum { FORMAT = 1 };
+
+static void set_text(json_t *object, const char *key, const char *text) {
+  json_object_set_new(object, key, irg_json_text(text));
+}
+
+static json_t *series_json(const irg_series *series) {
+  return json_pack("{so so so}", "case", irg_json_text(series->case_name), "backend",
+                   irg_json_text(series->backend), "machine", irg_json_text(series->machine));
+}
+
+static json_t *list_json(const irg_series_list *list) {
+  json_t *array = json_array();
+  for (int i = 0; i < list->count; i++) json_array_append_new(array, series_json(list->items[i]));
+  return array;
+}
+
+static json_t *run_json(const irg_past *past, int index) {
+  const irg_past_run *run = &past->runs.items[index];
+  return json_pack("{sI so so}", "run", (json_int_t)run->id, "time", irg_json_text(run->time),
+                   "commit", irg_json_text(run->commit));
+}
+
+static json_t *side_json(const irg_past *past, const irg_series *series, int run) {
+  json_t *object = run_json(past, run);
+  const irg_backend_record *backend = irg_backend_in_run(past, series, run);
+  set_text(object, "version", backend ? backend->version : NULL);
+  return object;
+}
+
+static json_t *change_json(const irg_past *past, const irg_change *change) {
+  const irg_series *series = change->series;
+  json_t *object = series_json(series);
+  set_text(object, "kind", irg_kind_name(change->kind));
+  if (change->metric) set_text(object, "metric", change->metric);
+  set_text(object, "state", irg_change_state_name(change->state));
+  set_text(object, "summary", irg_change_phrase(change).text);
+  if (change->kind <= IRG_KIND_MISSING) {
+    set_text(object, "before", irg_status_name(change->status_before));
+    set_text(object, "after",
+             change->kind == IRG_KIND_STATUS ? irg_status_name(change->status_after) : NULL);
+  } else {
+    json_object_set_new(object, "before", irg_json_number(change->before));
+    json_object_set_new(object, "after", irg_json_number(change->after));
+    json_object_set_new(object, "ratio",
+                        irg_json_number(change->before > 0 ? change->after / change->before : NAN));
+  }
+  json_object_set_new(object, "last_before", side_json(past, series, change->last_before));
+  json_object_set_new(object, "first_after", side_json(past, series, change->first_after));
+  json_object_set_new(object, "range",
+                      json_pack("[oo]", side_json(past, series, change->earliest),
+                                side_json(past, series, change->latest)));
+  json_object_set_new(object, "detected", json_integer(past->runs.items[change->detected].id));
+  if (change->ended >= 0)
+    json_object_set_new(object, "ended", json_integer(past->runs.items[change->ended].id));
+  if (change->reason) set_text(object, "reason", change->reason);
+  if (change->kind == IRG_KIND_STATUS && change->ended < 0) {
+    set_text(object, "message", series->message);
+    set_text(object, "reproduce", series->reproduce);
+  }
+  return object;
+}
+
+static json_t *unjudged_json(const irg_unjudged *unjudged) {
+  json_t *kinds = json_array();
+  for (irg_kind kind = 0; kind < IRG_KIND_COUNT; kind++) {
+    if (unjudged->kinds >> kind & 1) json_array_append_new(kinds, json_string(irg_kind_name(kind)));
+  }
+  json_t *object = series_json(unjudged->series);
+  json_object_set_new(object, "kinds", kinds);
+  json_object_set_new(object, "history", json_integer(unjudged->history));
+  return object;
+}
+
+static json_t *add_array(json_t *document, const char *key) {
+  json_t *array = json_array();
+  json_object_set_new(document, key, array);
+  return array;
+}
+
+static void add_changes(json_t *document, const irg_gate *gate) {
+  const irg_past *past = gate->past;
+  json_t *regressions = add_array(document, "regressions");
+  for (int i = 0; i < gate->regressions.count; i++) {
+    json_array_append_new(regressions, change_json(past, &gate->regressions.items[i]));
+  }
+  json_t *elsewhere = add_array(document, "elsewhere");
+  for (int i = 0; i < gate->elsewhere.count; i++) {
+    json_array_append_new(elsewhere, change_json(past, &gate->elsewhere.items[i]));
+  }
+  json_t *improvements = add_array(document, "improvements");
+  json_t *cleared = add_array(document, "cleared");
+  for (int i = 0; i < gate->changes.count; i++) {
+    const irg_change *change = &gate->changes.items[i];
+    if (change->ended != past->runs.count - 1) continue;
+    json_array_append_new(change->state == IRG_CHANGE_IMPROVEMENT ? improvements : cleared,
+                          change_json(past, change));
+  }
+}
+
+static void add_shards(json_t *document, const irg_gate *gate) {
+  json_t *missing = add_array(document, "missing_shards");
+  for (int i = 0; i < gate->missing_shards.count; i++) {
+    const irg_missing_shard *shard = &gate->missing_shards.items[i];
+    json_array_append_new(missing, json_pack("{si ss}", "shard", shard->number, "state",
+                                             shard->unfinished ? "unfinished" : "missing"));
+  }
+  json_t *shifts = add_array(document, "machine_shifts");
+  for (int i = 0; i < gate->machine_shifts.count; i++) {
+    const irg_machine_shift *shift = &gate->machine_shifts.items[i];
+    const irg_past_shard *shard = &gate->past->shards.items[shift->shard];
+    if (shard->run != gate->past->runs.count - 1) continue;
+    json_array_append_new(shifts, json_pack("{si so sf sb}", "shard", shard->number, "machine",
+                                            irg_json_text(shard->machine), "ratio", shift->ratio,
+                                            "lasting", shift->lasting));
+  }
+}
+
+json_t *irg_gate_json(const irg_gate *gate) {
+  const irg_past *past = gate->past;
+  json_t *document = json_pack("{si}", "format", FORMAT);
+  json_object_update_new(document, run_json(past, past->runs.count - 1));
+  set_text(document, "branch", past->runs.items[past->runs.count - 1].branch);
+  set_text(document, "baseline", past->baseline);
+  set_text(document, "summary", irg_gate_headline(gate).text);
+  json_object_update_new(
+      document, json_pack("{sb sb si si sf}", "passed", irg_gate_passes(gate), "slow_machine",
+                          gate->was_machine_slow, "series", gate->series_count, "baseline_runs",
+                          past->runs.count - 1, "least_effect", gate->options.least_effect));
+  add_changes(document, gate);
+  add_shards(document, gate);
+  json_object_set_new(document, "rebased", list_json(&gate->rebased));
+  json_t *unjudged = add_array(document, "unjudged");
+  for (int i = 0; i < gate->unjudged.count; i++)
+    json_array_append_new(unjudged, unjudged_json(&gate->unjudged.items[i]));
+  json_object_set_new(document, "excused", list_json(&gate->excused));
+  json_object_set_new(document, "failing", list_json(&gate->failing));
+  return document;
+}
+
+void irg_gate_json_add_replay(json_t *document, const irg_gate *gate) {
+  irg_replayed_run *replayed = irg_gate_replay(gate);
+  json_t *runs = add_array(document, "replay");
+  for (int i = 0; i < gate->past->runs.count; i++) {
+    json_t *run = run_json(gate->past, i);
+    json_object_update_new(
+        run, json_pack("{sb si si si si}", "passed", replayed[i].passes, "regressions",
+                       replayed[i].regressions, "raised", replayed[i].raised, "mended",
+                       replayed[i].mended, "accepted", replayed[i].accepted));
+    json_array_append_new(runs, run);
+  }
+  free(replayed);
+  json_t *changes = add_array(document, "changes");
+  for (int i = 0; i < gate->changes.count; i++)
+    json_array_append_new(changes, change_json(gate->past, &gate->changes.items[i]));
+}

@@ -1,0 +1,147 @@
+// The gate in the terminal, and in a chat message.
+#include <inttypes.h>
+#include <string.h>
+
+#include "reports/gate/gate.h"
+
+enum { INDENT = 4, DETAILS_SHOWN = 5, REGRESSIONS_IN_FULL = 30, REGRESSIONS_NOTIFIED = 15 };
+
+static void print_line(const irg_console *console, irg_style style, int indent, const char *text) {
+  fprintf(console->stream, "%*s", indent, "");
+  irg_console_write(console, style, text);
+  fputc('\n', console->stream);
+}
+
+static void print_regression(const irg_console *console, const irg_past *past,
+                             const irg_change *change, bool in_full) {
+  char *title = irg_series_title(past, change->series);
+  irg_console_write(console, IRG_RED, irg_kind_name(change->kind));
+  fputs("  ", console->stream);
+  irg_console_write(console, IRG_BOLD, title);
+  fputs(": ", console->stream);
+  print_line(console, IRG_PLAIN, 0, irg_change_phrase(change).text);
+  free(title);
+  if (!in_full) return;
+  char *place = irg_change_place(past, change);
+  irg_console_lines(console, IRG_DIM, INDENT, place);
+  free(place);
+  if (change->kind == IRG_KIND_STATUS) {
+    if (change->series->message)
+      irg_console_lines(console, IRG_PLAIN, INDENT, change->series->message);
+    if (change->series->reproduce) print_line(console, IRG_DIM, INDENT, change->series->reproduce);
+  }
+  fputc('\n', console->stream);
+}
+
+void irg_report_gate(const irg_console *console, const irg_gate *gate) {
+  for (int i = 0; i < gate->regressions.count; i++) {
+    print_regression(console, gate->past, &gate->regressions.items[i], i < REGRESSIONS_IN_FULL);
+  }
+  if (gate->regressions.count > REGRESSIONS_IN_FULL) fputc('\n', console->stream);
+  irg_remarks remarks = irg_gate_remarks(gate);
+  for (int i = 0; i < remarks.count; i++) {
+    const irg_remark *remark = &remarks.items[i];
+    print_line(console, remark->style, 0, remark->text);
+    for (int j = 0; j < IRG_MIN(remark->details.count, DETAILS_SHOWN); j++) {
+      print_line(console, IRG_DIM, INDENT, remark->details.items[j]);
+    }
+    int hidden = remark->details.count - DETAILS_SHOWN;
+    if (hidden > 0)
+      print_line(console, IRG_DIM, INDENT,
+                 irg_phrase_of("and %d more (--json has all)", hidden).text);
+  }
+  if (remarks.count) fputc('\n', console->stream);
+  irg_remarks_free(&remarks);
+  irg_style passing = irg_gate_has_history(gate) ? IRG_GREEN : IRG_YELLOW;
+  print_line(console, irg_gate_passes(gate) ? passing : IRG_RED, 0, irg_gate_headline(gate).text);
+  if (gate->regressions.count) {
+    bool is_default = strcmp(gate->past->baseline, IRG_DEFAULT_BASELINE) == 0;
+    print_line(
+        console, IRG_DIM, 0,
+        irg_phrase_of("If a change is intended: irgate history accept CASE --reason TEXT%s%s",
+                      is_default ? "" : " --baseline ", is_default ? "" : gate->past->baseline)
+            .text);
+  }
+}
+
+static void add_count(irg_table *table, int count) {
+  irg_table_add(table, IRG_PLAIN, count ? irg_phrase_of("%d", count).text : "");
+}
+
+static void print_replayed_runs(const irg_console *console, const irg_gate *gate) {
+  const irg_past *past = gate->past;
+  irg_replayed_run *replayed = irg_gate_replay(gate);
+  irg_table table = {.alignments = "lllrrrr"};
+  irg_table_add_titles(&table, "run,time (UTC),gate,regressions,raised,mended,accepted");
+  int failures = 0;
+  for (int i = 0; i < past->runs.count; i++) {
+    const irg_past_run *run = &past->runs.items[i];
+    failures += !replayed[i].passes;
+    irg_table_add(&table, IRG_PLAIN, irg_run_phrase(run->id, run->commit).text);
+    irg_table_add(
+        &table, IRG_PLAIN,
+        irg_phrase_of("%.10s %.5s", run->time, strlen(run->time) > 11 ? run->time + 11 : "").text);
+    irg_table_add(&table, replayed[i].passes ? IRG_GREEN : IRG_RED,
+                  replayed[i].passes          ? "ok"
+                  : irg_run_is_whole(past, i) ? "failed"
+                                              : "incomplete");
+    add_count(&table, replayed[i].regressions);
+    add_count(&table, replayed[i].raised);
+    add_count(&table, replayed[i].mended);
+    add_count(&table, replayed[i].accepted);
+  }
+  irg_table_flush(&table, console);
+  fprintf(console->stream, "\n%d of %s fail the gate.\n\n", failures,
+          irg_count_phrase(past->runs.count, "run").text);
+  free(replayed);
+}
+
+void irg_report_replay(const irg_console *console, const irg_gate *gate) {
+  const irg_past_run *runs = gate->past->runs.items;
+  print_replayed_runs(console, gate);
+  if (gate->changes.count == 0) return;
+  irg_table table = {.alignments = "lllrll"};
+  irg_table_add_titles(&table, "series,change,since,seen in,outcome,reason");
+  for (int i = 0; i < gate->changes.count; i++) {
+    const irg_change *change = &gate->changes.items[i];
+    const char *state = irg_change_state_name(change->state);
+    bool has_ended = change->ended >= 0 && change->state != IRG_CHANGE_IMPROVEMENT;
+    char *title = irg_series_title(gate->past, change->series);
+    irg_table_add(&table, IRG_BOLD, title);
+    irg_table_add(&table, IRG_PLAIN, irg_change_phrase(change).text);
+    irg_table_add(
+        &table, IRG_PLAIN,
+        irg_run_phrase(runs[change->first_after].id, runs[change->first_after].commit).text);
+    irg_table_add(&table, IRG_PLAIN, irg_phrase_of("%" PRId64, runs[change->detected].id).text);
+    irg_table_add(&table, change->ended < 0 ? IRG_RED : IRG_PLAIN,
+                  has_ended
+                      ? irg_phrase_of("%s in run %" PRId64, state, runs[change->ended].id).text
+                      : state);
+    irg_table_add(&table, IRG_PLAIN, change->reason ? change->reason : "");
+    free(title);
+  }
+  irg_table_flush(&table, console);
+  fputc('\n', console->stream);
+}
+
+char *irg_gate_notification(const irg_gate *gate) {
+  const irg_past *past = gate->past;
+  irg_text text = {0};
+  irg_text_format(&text, "irgate on %s: %s", past->runs.items[past->runs.count - 1].branch,
+                  irg_gate_headline(gate).text);
+  for (int i = 0; i < IRG_MIN(gate->regressions.count, REGRESSIONS_NOTIFIED); i++) {
+    const irg_change *change = &gate->regressions.items[i];
+    const irg_past_run *since = &past->runs.items[change->first_after];
+    char *title = irg_series_title(past, change->series);
+    irg_text_format(&text, "\n• %s: %s, since %s", title, irg_change_phrase(change).text,
+                    irg_run_phrase(since->id, since->commit).text);
+    free(title);
+  }
+  if (gate->regressions.count > REGRESSIONS_NOTIFIED) {
+    irg_text_format(&text, "\n• and %d more", gate->regressions.count - REGRESSIONS_NOTIFIED);
+  }
+  irg_remarks remarks = irg_gate_remarks(gate);
+  for (int i = 0; i < remarks.count; i++) irg_text_format(&text, "\n%s", remarks.items[i].text);
+  irg_remarks_free(&remarks);
+  return irg_text_take(&text);
+}

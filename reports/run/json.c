@@ -1,0 +1,125 @@
+#include <math.h>
+
+#include "reports/run/run.h"
+#include "reports/run/support.h"
+
+enum { FORMAT = 1 };
+
+static json_t *counts_json(const int counts[IRG_STATUS_COUNT]) {
+  json_t *object = json_object();
+  for (irg_status status = 0; status < IRG_STATUS_COUNT; status++) {
+    if (counts[status] == 0) continue;
+    json_object_set_new(object, irg_status_name(status), json_integer(counts[status]));
+  }
+  return object;
+}
+
+static json_t *backend_json(const irg_run *run, int index) {
+  const irg_backend_record *backend = &run->backends.items[index];
+  int counts[IRG_STATUS_COUNT];
+  irg_run_count(run, index, counts);
+  json_t *object = json_object();
+  json_object_set_new(object, "label", irg_json_text(backend->label));
+  json_object_set_new(object, "kind", irg_json_text(backend->kind));
+  json_object_set_new(object, "options", irg_json_text(backend->options));
+  json_object_set_new(object, "version", irg_json_text(backend->version));
+  json_object_set_new(object, "execution", json_string(irg_backend_execution(backend)));
+  json_object_set_new(object, "counts", counts_json(counts));
+  return object;
+}
+
+static void add_measurements(json_t *object, const irg_result *result) {
+  if (!isnan(result->max_abs) || !isnan(result->budget_used)) {
+    json_object_set_new(object, "error",
+                        json_pack("{so so}", "max_abs", irg_json_number(result->max_abs),
+                                  "budget_used", irg_json_number(result->budget_used)));
+  }
+  if (result->compile_ns)
+    json_object_set_new(object, "compile_ns", json_integer(result->compile_ns));
+  if (result->samples_ns.count) {
+    json_object_set_new(
+        object, "latency_ns",
+        json_pack("{sI so si}", "median", (json_int_t)irg_result_median_ns(result), "samples",
+                  irg_result_samples_json(result), "batch", result->batch));
+  }
+  if (result->peak_memory_bytes) {
+    json_object_set_new(object, "peak_memory_bytes", json_integer(result->peak_memory_bytes));
+  }
+}
+
+static void add_text(json_t *object, const char *key, const char *text) {
+  if (text) json_object_set_new(object, key, irg_json_text(text));
+}
+
+static json_t *result_json(const irg_run *run, const irg_result *result) {
+  const irg_backend_record *backend = &run->backends.items[result->backend];
+  json_t *object = json_object();
+  json_object_set_new(object, "case", irg_json_text(result->case_name));
+  json_object_set_new(object, "file", irg_json_text(result->file));
+  json_object_set_new(object, "backend", irg_json_text(backend->label));
+  json_object_set_new(object, "status", json_string(irg_status_name(result->status)));
+  json_object_set_new(object, "expected", json_boolean(result->expected));
+  json_object_set_new(object, "phase", json_string(irg_phase_name(result->phase)));
+  json_object_set_new(object, "oracle", irg_json_text(result->oracle));
+  json_object_set_new(object, "execution", json_string(irg_backend_execution(backend)));
+  json_object_set_new(object, "message", irg_json_text(result->message ? result->message : ""));
+  json_object_set_new(object, "fingerprint", irg_json_text(result->fingerprint));
+  add_text(object, "generated", result->generated);
+
+  add_text(object, "source", result->source);
+  add_text(object, "expectation", result->expectation);
+  add_text(object, "reproduce", result->reproduce);
+  add_text(object, "localize", result->localize);
+  add_measurements(object, result);
+  if (result->metrics) json_object_set(object, "metrics", result->metrics);
+  return object;
+}
+
+static json_t *support_json(const irg_run *run) {
+  irg_support support = irg_support_of(run);
+  json_t *list = json_array();
+  for (int i = 0; i < support.count; i++) {
+    const irg_support_cell *cell = &support.items[i];
+    json_array_append_new(list, json_pack("{so ss ss ss so}", "backend",
+                                          irg_json_text(run->backends.items[cell->backend].label),
+                                          "op", cell->op, "element", cell->element, "status",
+                                          irg_status_name(irg_support_status(cell)), "counts",
+                                          counts_json(cell->counts)));
+  }
+  free(support.items);
+  return list;
+}
+
+json_t *irg_run_json(const irg_run *run) {
+  json_t *backends = json_array();
+  for (int i = 0; i < run->backends.count; i++)
+    json_array_append_new(backends, backend_json(run, i));
+  json_t *results = json_array();
+  for (int i = 0; i < run->results.count; i++) {
+    json_array_append_new(results, result_json(run, &run->results.items[i]));
+  }
+  json_t *document = json_object();
+  json_object_set_new(document, "format", json_integer(FORMAT));
+  json_object_set_new(document, "run", run->id ? json_integer(run->id) : json_null());
+  json_object_set_new(document, "commit", irg_json_text(run->commit));
+  json_object_set_new(document, "branch", irg_json_text(run->branch));
+  json_object_set_new(document, "machine", irg_json_text(run->machine));
+  json_object_set_new(document, "seed", json_integer(run->seed));
+  json_object_set_new(document, "backends", backends);
+  json_object_set_new(document, "results", results);
+  json_object_set_new(document, "support", support_json(run));
+  return document;
+}
+
+json_t *irg_run_list_json(const irg_run_list *list) {
+  json_t *runs = json_array();
+  for (int i = 0; i < list->runs.count; i++) {
+    const irg_run_summary *run = &list->runs.items[i];
+    json_array_append_new(runs, json_pack("{sI so so so sb so}", "run", (json_int_t)run->id, "time",
+                                          irg_json_text(run->time), "commit",
+                                          irg_json_text(run->commit[0] ? run->commit : NULL),
+                                          "branch", irg_json_text(run->branch), "complete",
+                                          run->finished, "counts", counts_json(run->counts)));
+  }
+  return json_pack("{si so}", "format", FORMAT, "runs", runs);
+}
