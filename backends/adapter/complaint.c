@@ -143,7 +143,7 @@ bool irg_complain_of_text(irg_complaint *complaint, irg_view output) {
 }
 
 // A shell or a Python launcher that saw its child die of a signal passes that on as an exit code.
-static int fatal_signal(const irg_process *process) {
+static int fatal_signal(const irg_subprocess *process) {
   enum { LAST_SIGNAL = 31 };
   if (process->signal) return process->signal;
   int code = process->exit_code;
@@ -152,11 +152,11 @@ static int fatal_signal(const irg_process *process) {
 }
 
 bool irg_complain_of_process(irg_complaint *complaint, const char *tool,
-                             const irg_process *process) {
+                             const irg_subprocess *process) {
   irg_text message = {0};
   irg_location location = {0};
   int signal = fatal_signal(process);
-  bool diagnosed = append_diagnostic(&message, irg_process_log(process), &location);
+  bool diagnosed = append_diagnostic(&message, irg_subprocess_log(process), &location);
   if (signal) {
     irg_text_format(&message, "%s%s crashed with signal %d (%s)", diagnosed ? "\n" : "", tool,
                     signal, strsignal(signal));
@@ -164,7 +164,7 @@ bool irg_complain_of_process(irg_complaint *complaint, const char *tool,
     irg_text_format(&message, "%s exited with status %d", tool, process->exit_code);
   }
   // LLVM's last words are a stack of bare addresses.
-  irg_view log = irg_process_log(process);
+  irg_view log = irg_subprocess_log(process);
   cut_at(&log, "Please report issues to");
   if (!diagnosed) append_last_lines(&message, log);
   complaint->crashed = signal != 0;

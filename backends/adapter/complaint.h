@@ -2,7 +2,7 @@
 #ifndef IRGATE_ADAPTER_COMPLAINT_H
 #define IRGATE_ADAPTER_COMPLAINT_H
 
-#include "base/process.h"
+#include "base/subprocess.h"
 
 // Zero-initialise it.
 typedef struct {
@@ -24,7 +24,7 @@ bool irg_complain_of_text(irg_complaint *complaint, irg_view output);
 
 // Of a child that has ended badly.
 bool irg_complain_of_process(irg_complaint *complaint, const char *tool,
-                             const irg_process *process);
+                             const irg_subprocess *process);
 
 // Of a status of XLA's, which starts with its code: "UNIMPLEMENTED: ...".
 bool irg_complain_of_status(irg_complaint *complaint, irg_view status);

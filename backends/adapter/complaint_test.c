@@ -61,7 +61,7 @@ static void a_launcher_does_not_hide_a_crash(void **state) {
   } cases[] = {{1, false}, {255, false}, {128 + SIGSEGV, true}, {256 - SIGABRT, true}};
   for (int i = 0; i < IRG_COUNT_OF(cases); i++) {
     irg_complaint complaint = {0};
-    irg_complain_of_process(&complaint, "tool", &(irg_process){.exit_code = cases[i].exit_code});
+    irg_complain_of_process(&complaint, "tool", &(irg_subprocess){.exit_code = cases[i].exit_code});
     assert_int_equal(complaint.crashed, cases[i].crashed);
   }
 }
@@ -73,7 +73,7 @@ static void any_output_gives_printable_text(void **state) {
                                        "\a",      " ",        ": %"};
   irg_random random = {7};
   for (int round = 0; round < 3000; round++) {
-    irg_process process = {.exit_code = 1};
+    irg_subprocess process = {.exit_code = 1};
     for (int64_t left = irg_random_between(&random, 0, 12); left > 0; left--) {
       irg_text_append(&process.log,
                       pieces[irg_random_between(&random, 0, IRG_COUNT_OF(pieces) - 1)]);
@@ -82,7 +82,7 @@ static void any_output_gives_printable_text(void **state) {
     irg_complain_of_process(&complaint, "tool", &process);
     assert_null(strpbrk(complaint.error.message, "\xff\a"));
     assert_true(complaint.error.location.line >= 0);
-    irg_process_free(&process);
+    irg_subprocess_free(&process);
   }
 }
 

@@ -2,7 +2,7 @@
 #ifndef IRGATE_ADAPTER_REPRODUCER_H
 #define IRGATE_ADAPTER_REPRODUCER_H
 
-#include "base/process.h"
+#include "base/subprocess.h"
 #include "tensor/tensor.h"
 
 typedef IRG_VECTOR(irg_tensor *) irg_stored_tensors;

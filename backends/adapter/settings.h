@@ -2,7 +2,7 @@
 #ifndef IRGATE_ADAPTER_SETTINGS_H
 #define IRGATE_ADAPTER_SETTINGS_H
 
-#include "base/process.h"
+#include "base/subprocess.h"
 #include "irgate/backend.h"
 
 // Refuses a key that is not among the space-separated `keys`. A key that ends in "flag" or

@@ -51,11 +51,11 @@ endif()
 
 target_link_libraries(hip_backend_test PRIVATE irgate_cli_testing)
 
-set(probes ${CMAKE_CURRENT_SOURCE_DIR}/emulator/testdata/probes.s)
+set(test_kernels ${CMAKE_CURRENT_SOURCE_DIR}/emulator/testdata/kernels.s)
 add_custom_command(
-  OUTPUT probes.co DEPENDS ${probes} VERBATIM
-  COMMAND ${IRGATE_HIP_CLANG} --target=amdgcn-amd-amdhsa -mcpu=gfx942 ${probes} -o probes.co)
-target_sources(hip_emulator_test PRIVATE probes.co)
+  OUTPUT test_kernels.co DEPENDS ${test_kernels} VERBATIM
+  COMMAND ${IRGATE_HIP_CLANG} --target=amdgcn-amd-amdhsa -mcpu=gfx942 ${test_kernels} -o test_kernels.co)
+target_sources(hip_emulator_test PRIVATE test_kernels.co)
 
 # What LLVM reads in the code objects. Without its tools, the tests that need this are skipped.
 find_program(IRGATE_HIP_OBJDUMP llvm-objdump-19)

@@ -20,7 +20,7 @@
 typedef struct {
   iree_installation installation;
   const irg_workspace *workspace;
-  irg_process process;  // The latest tool.
+  irg_subprocess process;  // The latest tool.
 
   const irg_submission *submission;
   bool is_respelled;
@@ -207,7 +207,7 @@ static irg_figures figures(void *state) { return ((iree *)state)->figures; }
 static void release(void *state) {
   iree *self = state;
   irg_workspace_empty(self->workspace);
-  irg_process_free(&self->process);
+  irg_subprocess_free(&self->process);
   irg_strings_free(&self->invocation);
   free(self->printed);
   self->printed = NULL;

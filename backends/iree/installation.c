@@ -60,16 +60,16 @@ static char *find_tool(const char *bin, iree_tool tool) {
 }
 
 bool iree_run_tool(const iree_installation *installation, iree_tool tool, irg_strings *arguments,
-                   irg_process *process, irg_complaint *complaint) {
+                   irg_subprocess *process, irg_complaint *complaint) {
   const char *path = installation->tools[tool];
   char *native = path ? look_behind_launcher(path, tool) : NULL;
   irg_strings command = {0};
   irg_argv_add(&command, "%s", native ? native : path ? path : "");
   irg_argv_extend(&command, arguments);
-  bool ok =
-      (path || irg_fail(&complaint->error, "this IREE has no %s", tools[tool].name)) &&
-      irg_process_start(process, &command, false, &complaint->error) &&
-      (irg_process_wait(process) || irg_complain_of_process(complaint, tools[tool].name, process));
+  bool ok = (path || irg_fail(&complaint->error, "this IREE has no %s", tools[tool].name)) &&
+            irg_subprocess_start(process, &command, false, &complaint->error) &&
+            (irg_subprocess_wait(process) ||
+             irg_complain_of_process(complaint, tools[tool].name, process));
   irg_strings_free(&command);
   irg_strings_free(arguments);
   free(native);
@@ -77,7 +77,7 @@ bool iree_run_tool(const iree_installation *installation, iree_tool tool, irg_st
 }
 
 static bool run_with(const iree_installation *installation, iree_tool tool, const char *argument,
-                     irg_process *process, irg_complaint *complaint) {
+                     irg_subprocess *process, irg_complaint *complaint) {
   irg_strings arguments = {0};
   irg_argv_add(&arguments, "%s", argument);
   return iree_run_tool(installation, tool, &arguments, process, complaint);
@@ -98,18 +98,18 @@ static char *version_in(irg_view output) {
 }
 
 static bool read_version(iree_installation *installation, irg_complaint *complaint) {
-  irg_process process = {0};
+  irg_subprocess process = {0};
   bool ok = run_with(installation, IREE_COMPILE, "--version", &process, complaint);
-  if (ok) installation->version = version_in(irg_process_log(&process));
-  irg_process_free(&process);
+  if (ok) installation->version = version_in(irg_subprocess_log(&process));
+  irg_subprocess_free(&process);
   return ok;
 }
 
 static bool check_for_gpu(const iree_installation *installation, irg_complaint *complaint) {
-  irg_process process = {0};
+  irg_subprocess process = {0};
   bool found = run_with(installation, IREE_RUN, "--list_devices=hip", &process, complaint) &&
-               irg_view_contains(irg_process_log(&process), "hip://");
-  irg_process_free(&process);
+               irg_view_contains(irg_subprocess_log(&process), "hip://");
+  irg_subprocess_free(&process);
   *complaint = (irg_complaint){0};
   return found || irg_fail(&complaint->error,
                            "IREE finds no AMD GPU here; add mode=compile to stop after compiling");
@@ -163,9 +163,9 @@ static void choose_run_flags(const irg_backend_options *options, const char *gpu
   irg_strings_free(&theirs);
 }
 
-bool iree_adopt_older_flags(iree_installation *installation, const irg_process *refusal) {
-  IRG_TRY(
-      irg_view_contains(irg_process_log(refusal), "Unknown command line argument '" GPU_FLAG "="));
+bool iree_adopt_older_flags(iree_installation *installation, const irg_subprocess *refusal) {
+  IRG_TRY(irg_view_contains(irg_subprocess_log(refusal),
+                            "Unknown command line argument '" GPU_FLAG "="));
   irg_strings *flags = &installation->compile_flags;
   for (int i = 0; i < flags->count; i++) {
     irg_view value = irg_view_of(flags->items[i]);

@@ -23,11 +23,11 @@ void iree_installation_free(iree_installation *installation);
 
 // Runs a tool to its end, and frees the arguments.
 IRG_MUST_USE bool iree_run_tool(const iree_installation *installation, iree_tool tool,
-                                irg_strings *arguments, irg_process *process,
+                                irg_strings *arguments, irg_subprocess *process,
                                 irg_complaint *complaint);
 
 // If the compiler has just refused a flag of ours that older releases know by another name, takes
 // that name from now on.
-bool iree_adopt_older_flags(iree_installation *installation, const irg_process *refusal);
+bool iree_adopt_older_flags(iree_installation *installation, const irg_subprocess *refusal);
 
 #endif

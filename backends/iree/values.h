@@ -4,7 +4,7 @@
 #define IRGATE_IREE_VALUES_H
 
 #include "base/json.h"
-#include "base/process.h"
+#include "base/subprocess.h"
 #include "tensor/tensor.h"
 
 // Writes `folder`/`name`, and adds "--FLAG=2x4xf32=@`name`". The folder may be NULL.

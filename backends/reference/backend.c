@@ -29,7 +29,7 @@ typedef struct {
   int input_count, output_count;
   irg_tensor **inputs;
   irg_tensor **outputs;
-  irg_findings findings;  // Of the last execution.
+  irg_warnings warnings;  // Of the last execution.
 } executable;
 
 static irg_backend_code report(bool ok, const irg_error *error, irg_backend_error *out_error) {
@@ -89,7 +89,7 @@ static void release(void *handle) {
   irg_dispatch_free(self->dispatch);
   irg_launch_free(&self->launch);
   free(self->text);
-  free(self->findings.items);
+  free(self->warnings.items);
   free(self);
 }
 
@@ -159,11 +159,11 @@ static bool run(executable *self, irg_error *error) {
   const irg_reference_options *options = &self->settings->engine;
   if (self->dispatch) {
     return irg_launch_run(&self->launch, self->dispatch, self->inputs, 0, self->outputs,
-                          &self->findings, error);
+                          &self->warnings, error);
   }
   return self->settings->watches_nans
              ? irg_run_watching_nans(self->engine, options, self->inputs, self->outputs,
-                                     &self->findings, error)
+                                     &self->warnings, error)
              : irg_reference_run(self->engine, options, self->inputs, self->outputs, error);
 }
 
@@ -171,15 +171,15 @@ static irg_backend_code execute(void *handle, irg_backend_error *out_error) {
   executable *self = handle;
   irg_error error;
   irg_tensors_release(self->outputs, self->output_count);
-  self->findings.count = 0;
+  self->warnings.count = 0;
   return report(run(self, &error), &error, out_error);
 }
 
-static void report_findings(void *handle, irg_backend_reporter *reporter) {
+static void report_warnings(void *handle, irg_backend_reporter *reporter) {
   const executable *self = handle;
-  for (int i = 0; i < self->findings.count && self->settings->watches_nans; i++) {
-    const irg_finding *finding = &self->findings.items[i];
-    reporter->warning(reporter, finding->location.line, finding->location.column, finding->message);
+  for (int i = 0; i < self->warnings.count && self->settings->watches_nans; i++) {
+    const irg_error *warning = &self->warnings.items[i];
+    reporter->warning(reporter, warning->location.line, warning->location.column, warning->message);
   }
 }
 
@@ -216,7 +216,7 @@ const irg_backend_table *irgate_backend(void) {
       .fetch = fetch,
       .release = release,
       .close = free,
-      .report = report_findings,
+      .report = report_warnings,
   };
   return &table;
 }

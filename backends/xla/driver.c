@@ -18,7 +18,7 @@ enum { LONGEST_REPLY = 1 << 28 };
 typedef struct {
   char *python, *platform, *script;
   irg_text version;
-  irg_process server;
+  irg_subprocess server;
   json_t *reply;  // The latest.
 
   const irg_submission *submission;
@@ -26,7 +26,7 @@ typedef struct {
 } xla;
 
 static bool mourn(xla *self, irg_complaint *complaint) {
-  irg_process_wait(&self->server);
+  irg_subprocess_wait(&self->server);
   irg_complain_of_process(complaint, "XLA", &self->server);
   complaint->crashed = true;
   return false;
@@ -39,8 +39,8 @@ static bool post(xla *self, const char *verb, json_t *arguments) {
   char *text = json_dumps(arguments, JSON_COMPACT);
   uint64_t length = strlen(text);
   self->server.log.length = 0;
-  bool sent = irg_process_send(&self->server, &length, sizeof length) &&
-              irg_process_send(&self->server, text, length);
+  bool sent = irg_subprocess_send(&self->server, &length, sizeof length) &&
+              irg_subprocess_send(&self->server, text, length);
   free(text);
   json_decref(arguments);
   return sent;
@@ -50,10 +50,10 @@ static bool await_reply(xla *self, bool posted, irg_complaint *complaint) {
   json_decref(self->reply);
   self->reply = NULL;
   uint64_t length = 0;
-  if (posted && irg_process_receive(&self->server, &length, sizeof length) &&
+  if (posted && irg_subprocess_receive(&self->server, &length, sizeof length) &&
       length <= LONGEST_REPLY) {
     char *text = IRG_NEW(char, length + 1);
-    if (irg_process_receive(&self->server, text, length)) {
+    if (irg_subprocess_receive(&self->server, text, length)) {
       self->reply = json_loads(text, JSON_ALLOW_NUL, NULL);
     }
     free(text);
@@ -72,10 +72,10 @@ static bool start_server(xla *self, irg_complaint *complaint) {
   irg_strings command = {0};
   irg_argv_add(&command, "%s", self->python);
   irg_argv_add(&command, "%s", self->script);
-  bool ok = irg_process_start(&self->server, &command, true, &complaint->error) &&
+  bool ok = irg_subprocess_start(&self->server, &command, true, &complaint->error) &&
             ask(self, "open", NULL, complaint);
   irg_strings_free(&command);
-  if (!ok) irg_process_free(&self->server);
+  if (!ok) irg_subprocess_free(&self->server);
   return ok;
 }
 
@@ -121,8 +121,8 @@ static bool compile(void *state, const irg_submission *submission, irg_complaint
   const irg_text *text = &submission->text;
   json_t *arguments = json_pack("{sI sb sb}", "bytes", (json_int_t)text->length, "is_hlo",
                                 submission->is_hlo, "is_dynamic", submission->is_dynamic);
-  bool posted =
-      post(self, "import", arguments) && irg_process_send(&self->server, text->data, text->length);
+  bool posted = post(self, "import", arguments) &&
+                irg_subprocess_send(&self->server, text->data, text->length);
   if (!await_reply(self, posted, complaint)) {
     complaint->unreadable = true;
     return false;
@@ -149,7 +149,7 @@ static bool bind_arguments(void *state, const irg_backend_tensor *const *argumen
   for (int i = 0; i < count; i++) json_array_append_new(inputs, describe_tensor(arguments[i]));
   bool posted = post(self, "bind", json_pack("{so}", "inputs", inputs));
   for (int i = 0; posted && i < count; i++) {
-    posted = irg_process_send(&self->server, arguments[i]->data, arguments[i]->byte_count);
+    posted = irg_subprocess_send(&self->server, arguments[i]->data, arguments[i]->byte_count);
   }
   return await_reply(self, posted, complaint);
 }
@@ -188,11 +188,11 @@ static bool fetch(void *state, int index, irg_backend_sink *sink, irg_complaint 
   irg_shape shape = {0};
   void *memory = NULL;
   if (!reserve_described(self->reply, sink, &element, &shape, &memory, &complaint->error)) {
-    irg_process_free(&self->server);  // Its elements are still on their way.
+    irg_subprocess_free(&self->server);  // Its elements are still on their way.
     return false;
   }
   int64_t count = irg_shape_count(&shape);
-  if (!irg_process_receive(&self->server, memory, count * irg_element_bytes(element))) {
+  if (!irg_subprocess_receive(&self->server, memory, count * irg_element_bytes(element))) {
     return mourn(self, complaint);
   }
   irg_clear_high_bits(element, memory, count);
@@ -214,7 +214,7 @@ static void release(void *state) {
 
 static void close_xla(void *state) {
   xla *self = state;
-  irg_process_free(&self->server);
+  irg_subprocess_free(&self->server);
   json_decref(self->reply);
   free(self->version.data);
   free(self->python);

@@ -15,8 +15,8 @@ static uint64_t fnv1a(irg_view key) {
 }
 
 static struct irg_map_entry *find_slot(const irg_map *map, irg_view key) {
-  for (uint64_t probe = fnv1a(key);; probe++) {
-    struct irg_map_entry *entry = &map->entries[probe & (map->capacity - 1)];
+  for (uint64_t slot = fnv1a(key);; slot++) {
+    struct irg_map_entry *entry = &map->entries[slot & (map->capacity - 1)];
     if (!entry->used || irg_view_equal(entry->key, key)) return entry;
   }
 }

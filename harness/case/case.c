@@ -108,10 +108,10 @@ const irg_program *irg_case_program(const irg_case *test) { return &test->progra
 
 static irg_goal goal_of(const irg_case *test) {
   if (test->oracle == IRG_ORACLE_REFERENCE) return IRG_GOAL_PROOF;
-  if (test->oracle == IRG_ORACLE_STORED) return IRG_GOAL_RULE;
+  if (test->oracle == IRG_ORACLE_STORED) return IRG_GOAL_CRITERION;
   const irg_program *program = &test->program;
   for (int i = 0; test->oracle == IRG_ORACLE_CHECKS && i < program->checks.count; i++) {
-    if (!program->checks.items[i].expected) return IRG_GOAL_RULE;
+    if (!program->checks.items[i].expected) return IRG_GOAL_CRITERION;
   }
   return program->checks.count ? IRG_GOAL_ANY_DATA : IRG_GOAL_GOOD_DATA;
 }
@@ -178,7 +178,7 @@ void irg_case_find_fingerprint(irg_case *test) {
 // The signature may leave a size open that the inputs then fix.
 static bool check_stored_shapes(const irg_case *test, irg_error *error) {
   for (int i = 0; test->oracle == IRG_ORACLE_STORED && i < test->program.result_count; i++) {
-    const irg_tensor *computed = irg_tolerance_expected(test->trial.rule.tolerances[i]);
+    const irg_tensor *computed = irg_tolerance_expected(test->trial.criterion.tolerances[i]);
     if (irg_shape_equal(&computed->shape, &test->stored[i]->shape)) continue;
     return irg_fail(error, "output_%d.npy is %s, but the stored inputs give %s", i,
                     irg_tensor_label(test->stored[i]).text, irg_tensor_label(computed).text);
@@ -190,10 +190,10 @@ static bool check_stored_shapes(const irg_case *test, irg_error *error) {
 static bool run_reference(irg_case *test, const irg_recipe *recipe, irg_error *error) {
   IRG_TRY(irg_trial_search(recipe, goal_of(test), &test->trial, error) &&
           check_stored_shapes(test, error));
-  irg_rule_override(&test->trial.rule, test->bounds);
+  irg_criterion_override(&test->trial.criterion, test->bounds);
   IRG_TRY(irg_case_find_weakness(test, error));
   irg_case_find_fingerprint(test);
-  irg_cache_remember(test);
+  irg_reference_cache_remember(test);
   return true;
 }
 
@@ -202,10 +202,10 @@ const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error) {
   irg_recipe recipe = {
       .program = &test->program, .given = test->given, .seed = test->seed, .dim = test->dim};
   irg_goal goal = goal_of(test);
-  if (test->uses_cache && (goal == IRG_GOAL_RULE || goal == IRG_GOAL_PROOF)) {
-    irg_cache_find_key(test);
+  if (test->uses_cache && (goal == IRG_GOAL_CRITERION || goal == IRG_GOAL_PROOF)) {
+    irg_reference_cache_find_key(test);
   }
-  bool is_cached = irg_cache_recall(test, &recipe);
+  bool is_cached = irg_reference_cache_recall(test, &recipe);
   if (!is_cached && !run_reference(test, &recipe, error)) {
     irg_document_explain(test->document, error);
     return NULL;

@@ -175,7 +175,7 @@ static void inspect_deep(const fixture *self) {
 }
 
 // Each layer multiplies by 100, which no look at the weights' own op could foresee.
-static void elided_weights_are_calibrated(void **state) {
+static void elided_weights_are_rescaled(void **state) {
   (void)state;
   enum { LAYERS = 30 };
   irg_text text = {0};
@@ -256,7 +256,7 @@ int main(void) {
       scratch_test(loops_run_a_few_times),
       scratch_test(logits_are_masked_and_far_from_flat),
       scratch_test(a_table_that_makes_its_own_logits_is_scaled_for_them),
-      scratch_test(elided_weights_are_calibrated),
+      scratch_test(elided_weights_are_rescaled),
       scratch_test(dynamic_sizes_come_from_inputs_or_dim),
       scratch_test(the_version_pins_the_data),
   };

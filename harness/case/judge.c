@@ -11,7 +11,7 @@
 // the reference's, by the check's own rule or within the derived tolerance.
 static void anchor_check(const irg_case *test, const irg_check *check, const irg_tensor *expected,
                          irg_verdict *verdict) {
-  const irg_tolerance *tolerance = test->trial.rule.tolerances[check->expected_output];
+  const irg_tolerance *tolerance = test->trial.criterion.tolerances[check->expected_output];
   irg_verdict anchor = {.status = IRG_STATUS_PASS};
   irg_check_judge(check, expected, irg_tolerance_expected(tolerance), &anchor);
   if (anchor.status == IRG_STATUS_PASS) return;
@@ -46,7 +46,7 @@ static bool find_weakness_of_checks(irg_case *test, irg_error *error) {
   for (int i = 0; i < test->program.checks.count; i++) {
     if (test->program.checks.items[i].expected) return true;
   }
-  const irg_rule *rule = &test->trial.rule;
+  const irg_criterion *rule = &test->trial.criterion;
   irg_tensor **zeros = IRG_NEW(irg_tensor *, rule->output_count);
   bool ok = true;
   for (int i = 0; ok && i < rule->output_count; i++) {
@@ -101,7 +101,7 @@ static void compare(const irg_case *test, irg_tensor *const *outputs, bool is_re
   if (test->oracle == IRG_ORACLE_CHECKS) {
     judge_checks(test, outputs, is_reference, out_verdict);
   } else {
-    irg_rule_judge(&test->trial.rule, outputs, irg_case_stored(test), out_verdict);
+    irg_criterion_judge(&test->trial.criterion, outputs, irg_case_stored(test), out_verdict);
   }
 }
 
@@ -183,7 +183,7 @@ static void judge_values(const irg_case *test, irg_tensor *const *outputs, bool 
   } else if (test->oracle == IRG_ORACLE_CHECKS) {
     note_weak_checks(test, verdict);
   } else {
-    irg_rule_note_weak_outputs(&test->trial.rule, irg_case_stored(test), verdict);
+    irg_criterion_note_weak_outputs(&test->trial.criterion, irg_case_stored(test), verdict);
   }
 }
 

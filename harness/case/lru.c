@@ -20,7 +20,7 @@ static void digest_of(const char *key, const irg_view *parts, int part_count,
                       uint8_t out_digest[SHA256_DIGEST_SIZE]) {
   struct sha256_ctx hash;
   sha256_init(&hash);
-  sha256_update(&hash, IRG_SHELF_KEY_LENGTH, (const uint8_t *)key);
+  sha256_update(&hash, IRG_LRU_KEY_LENGTH, (const uint8_t *)key);
   for (int i = 0; i < part_count; i++) {
     if (parts[i].length) sha256_update(&hash, parts[i].length, (const uint8_t *)parts[i].data);
   }
@@ -38,8 +38,8 @@ static bool unwrap(const char *key, irg_text *file) {
   return true;
 }
 
-bool irg_shelf_get(irg_shelf shelf, const char *key, irg_text *out_bytes) {
-  char *path = irg_path_join(shelf.folder, key);
+bool irg_lru_get(irg_lru lru, const char *key, irg_text *out_bytes) {
+  char *path = irg_path_join(lru.folder, key);
   irg_error ignored;
   *out_bytes = (irg_text){0};
   bool ok = irg_file_read(path, out_bytes, &ignored) && unwrap(key, out_bytes);
@@ -63,8 +63,8 @@ static int by_last_use(const void *a, const void *b) {
 
 // An entry, or what a killed writer left of one. Nothing else in the folder is ever removed.
 static bool is_ours(const char *name) {
-  return strspn(name, "0123456789abcdef") == IRG_SHELF_KEY_LENGTH &&
-         (!name[IRG_SHELF_KEY_LENGTH] || irg_view_ends_with(irg_view_of(name), ".partial"));
+  return strspn(name, "0123456789abcdef") == IRG_LRU_KEY_LENGTH &&
+         (!name[IRG_LRU_KEY_LENGTH] || irg_view_ends_with(irg_view_of(name), ".partial"));
 }
 
 // Removes the oldest entries until at most `room` bytes are left, and returns how many are.
@@ -103,14 +103,14 @@ static bool lock(int descriptor) {
 
 // The file `size` holds a total that is never too low, since it is raised before each write. So the
 // folder is listed only when it may be full, and then a quarter of it is cleared.
-static bool reserve(irg_shelf shelf, int folder, int tally, int64_t bytes) {
+static bool reserve(irg_lru lru, int folder, int tally, int64_t bytes) {
   int64_t total = 0;
   bool is_known = pread(tally, &total, sizeof total, 0) == sizeof total && total >= 0;
-  if (!is_known) total = evict(shelf.folder, folder, INT64_MAX);
-  if (total > shelf.limit_bytes - bytes) {
-    total = evict(shelf.folder, folder, IRG_MAX(shelf.limit_bytes / 4 * 3 - bytes, 0));
+  if (!is_known) total = evict(lru.folder, folder, INT64_MAX);
+  if (total > lru.limit_bytes - bytes) {
+    total = evict(lru.folder, folder, IRG_MAX(lru.limit_bytes / 4 * 3 - bytes, 0));
   }
-  IRG_TRY(total <= shelf.limit_bytes - bytes);
+  IRG_TRY(total <= lru.limit_bytes - bytes);
   total += bytes;
   return pwrite(tally, &total, sizeof total, 0) == sizeof total;
 }
@@ -128,19 +128,19 @@ static void write_entry(const char *folder, const char *key, const irg_view *par
   free(all);
 }
 
-void irg_shelf_put(irg_shelf shelf, const char *key, const irg_view *parts, int part_count) {
+void irg_lru_put(irg_lru lru, const char *key, const irg_view *parts, int part_count) {
   int64_t bytes = TAG_BYTES + SHA256_DIGEST_SIZE;
   for (int i = 0; i < part_count; i++) bytes += (int64_t)parts[i].length;
   irg_error ignored;
-  if (on_disk(bytes) > shelf.limit_bytes || !irg_make_directories(shelf.folder, &ignored)) return;
-  int folder = open(shelf.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (on_disk(bytes) > lru.limit_bytes || !irg_make_directories(lru.folder, &ignored)) return;
+  int folder = open(lru.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) return;
   int tally = openat(folder, "size", O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
   if (tally >= 0) {
     uint8_t digest[SHA256_DIGEST_SIZE];
     digest_of(key, parts, part_count, digest);
-    if (lock(tally) && reserve(shelf, folder, tally, on_disk(bytes))) {
-      write_entry(shelf.folder, key, parts, part_count, digest);
+    if (lock(tally) && reserve(lru, folder, tally, on_disk(bytes))) {
+      write_entry(lru.folder, key, parts, part_count, digest);
     }
     close(tally);
   }

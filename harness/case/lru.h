@@ -5,18 +5,18 @@
 
 #include "base/text.h"
 
-enum { IRG_SHELF_KEY_LENGTH = 64 };  // Hexadecimal digits, in lower case.
+enum { IRG_LRU_KEY_LENGTH = 64 };  // Hexadecimal digits, in lower case.
 
 typedef struct {
   const char *folder;
   int64_t limit_bytes;
-} irg_shelf;
+} irg_lru;
 
 // Gives the entry's bytes, to free, and counts as a use of it. False if it is absent or damaged.
-IRG_MUST_USE bool irg_shelf_get(irg_shelf shelf, const char *key, irg_text *out_bytes);
+IRG_MUST_USE bool irg_lru_get(irg_lru lru, const char *key, irg_text *out_bytes);
 
 // Stores the parts as one entry, in place of those that have gone unused for longest. It does
 // nothing if the folder cannot be written, or the entry alone is too large.
-void irg_shelf_put(irg_shelf shelf, const char *key, const irg_view *parts, int part_count);
+void irg_lru_put(irg_lru lru, const char *key, const irg_view *parts, int part_count);
 
 #endif

@@ -17,11 +17,11 @@ typedef struct {
   char weakness[IRG_WEAKNESS_SIZE];
 } header;
 
-static irg_shelf shelf_at(const char *folder) {
-  return (irg_shelf){folder, irg_limit_value(IRG_LIMIT_CACHE_MIB) << 20};
+static irg_lru lru_at(const char *folder) {
+  return (irg_lru){folder, irg_limit_value(IRG_LIMIT_CACHE_MIB) << 20};
 }
 
-void irg_cache_find_key(irg_case *test) {
+void irg_reference_cache_find_key(irg_case *test) {
   const irg_program *program = &test->program;
   irg_text settings = {0};
   irg_text_format(&settings, "seed %" PRIu64 " dim %" PRId64 " oracle %d bounds %s roles ",
@@ -42,12 +42,12 @@ static bool restore(irg_case *test, irg_view bytes) {
   header head;
   IRG_TRY(irg_bytes_take(&bytes, &head, sizeof head) &&
           irg_bytes_take(&bytes, trial->factors, input_count * sizeof *trial->factors));
-  trial->rule = (irg_rule){.output_count = output_count,
-                           .tolerances = IRG_NEW(irg_tolerance *, output_count)};
+  trial->criterion = (irg_criterion){.output_count = output_count,
+                                     .tolerances = IRG_NEW(irg_tolerance *, output_count)};
   for (int i = 0; i < output_count; i++) {
-    IRG_TRY(trial->rule.tolerances[i] = irg_tolerance_load(&bytes));
+    IRG_TRY(trial->criterion.tolerances[i] = irg_tolerance_load(&bytes));
   }
-  irg_rule_override(&trial->rule, test->bounds);
+  irg_criterion_override(&trial->criterion, test->bounds);
   memcpy(test->recalled_weakness, head.weakness, sizeof head.weakness - 1);
   trial->weakness = head.weakness[0] ? test->recalled_weakness : NULL;
 
@@ -56,15 +56,15 @@ static bool restore(irg_case *test, irg_view bytes) {
   irg_error ignored;
   IRG_TRY(irg_generate(&trial->recipe, trial->inputs, &ignored));
   irg_rescale_weights(trial->inputs, trial->factors, input_count);
-  // The rule holds for the data that it was found on, and for no other.
+  // The criterion holds for the data that it was found on, and for no other.
   irg_case_find_fingerprint(test);
   return memcmp(head.fingerprint, test->prepared.fingerprint, sizeof head.fingerprint) == 0;
 }
 
-bool irg_cache_recall(irg_case *test, const irg_recipe *recipe) {
+bool irg_reference_cache_recall(irg_case *test, const irg_recipe *recipe) {
   char *folder = test->cache_key[0] ? irg_cache_folder("reference") : NULL;
   irg_text bytes = {0};
-  bool ok = folder && irg_shelf_get(shelf_at(folder), test->cache_key, &bytes);
+  bool ok = folder && irg_lru_get(lru_at(folder), test->cache_key, &bytes);
   if (ok) {
     test->trial = irg_trial_new(recipe);
     ok = restore(test, (irg_view){bytes.data, bytes.length});
@@ -75,7 +75,7 @@ bool irg_cache_recall(irg_case *test, const irg_recipe *recipe) {
   return ok;
 }
 
-void irg_cache_remember(const irg_case *test) {
+void irg_reference_cache_remember(const irg_case *test) {
   char *folder = test->cache_key[0] ? irg_cache_folder("reference") : NULL;
   if (!folder) return;
   const irg_trial *trial = &test->trial;
@@ -90,10 +90,10 @@ void irg_cache_remember(const irg_case *test) {
   IRG_PUSH(parts, (irg_view){(const char *)head, sizeof *head});
   IRG_PUSH(parts, (irg_view){(const char *)trial->factors,
                              test->program.inputs.count * sizeof *trial->factors});
-  for (int i = 0; i < trial->rule.output_count; i++) {
-    irg_tolerance_save(trial->rule.tolerances[i], &arena, &parts);
+  for (int i = 0; i < trial->criterion.output_count; i++) {
+    irg_tolerance_save(trial->criterion.tolerances[i], &arena, &parts);
   }
-  irg_shelf_put(shelf_at(folder), test->cache_key, parts.items, parts.count);
+  irg_lru_put(lru_at(folder), test->cache_key, parts.items, parts.count);
   free(parts.items);
   irg_arena_free(&arena);
   free(folder);

@@ -1,7 +1,7 @@
 #include "case/case_testing.h"
 #include "tensor/npy.h"
 
-// It has a weight to calibrate, a dynamic size, and values that flip as they are rounded.
+// It has a weight to rescale, a dynamic size, and values that flip as they are rounded.
 #define MODEL(function)                                                                \
   "!x = tensor<?x64xf32>\n!w = tensor<64x64xf32>\n!n = tensor<?x64xbf16>\n"            \
   "func.func @main(%x: !x) -> (!x, !x) {\n"                                            \

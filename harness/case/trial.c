@@ -34,22 +34,23 @@ static bool compile(search *self) {
 
 static bool make_data(search *self, int attempt) {
   irg_trial *trial = self->trial;
-  irg_rule_free(&trial->rule);
+  irg_criterion_free(&trial->criterion);
   irg_tensors_release(trial->inputs, self->program->inputs.count);
   trial->recipe.attempt = attempt;
   trial->weakness = NULL;
   IRG_TRY(irg_generate(&trial->recipe, trial->inputs, self->error));
   self->work = irg_estimate_work(self->program->main, trial->inputs);
   if (!lacks(&trial->recipe, self->program->argument_count)) return true;
-  IRG_TRY(compile(self) && irg_calibrate_weights(&trial->recipe, self->reference, trial->inputs,
-                                                 trial->factors, self->error));
+  IRG_TRY(compile(self) && irg_find_weight_factors(&trial->recipe, self->reference, trial->inputs,
+                                                   trial->factors, self->error));
   irg_rescale_weights(trial->inputs, trial->factors, self->program->inputs.count);
   return true;
 }
 
 static bool find_truth(search *self) {
-  return compile(self) && irg_rule_find_truth(&self->trial->rule, self->program->main,
-                                              self->reference, self->trial->inputs, self->error);
+  return compile(self) &&
+         irg_criterion_find_truth(&self->trial->criterion, self->program->main, self->reference,
+                                  self->trial->inputs, self->error);
 }
 
 // `--dim` is for the dimensions that no input fixes. Whether a given argument fixes those of a
@@ -68,22 +69,22 @@ static bool find_first_truth(search *self) {
 }
 
 static bool find_tolerances(search *self) {
-  return irg_rule_find_tolerances(&self->trial->rule, self->reference, self->trial->inputs,
-                                  self->work, self->error);
+  return irg_criterion_find_tolerances(&self->trial->criterion, self->reference,
+                                       self->trial->inputs, self->work, self->error);
 }
 
 // Inputs on which the program cannot run, or loops far longer, count as telling themselves apart.
 static bool accepts_other_draw(search *self, int draw) {
   const irg_trial *trial = self->trial;
   irg_tensor **inputs = IRG_NEW(irg_tensor *, self->program->inputs.count);
-  irg_tensor **outputs = IRG_NEW(irg_tensor *, trial->rule.output_count);
-  irg_trip_meter trips = {.limit = 4 * trial->rule.trip_count + SPARE_TRIPS};
+  irg_tensor **outputs = IRG_NEW(irg_tensor *, trial->criterion.output_count);
+  irg_trip_meter trips = {.limit = 4 * trial->criterion.trip_count + SPARE_TRIPS};
   irg_reference_options options = {.summation = IRG_SUM_BLOCKED, .trips = &trips};
   irg_error ignored;
   bool accepts = irg_generate_others(&trial->recipe, trial->inputs, draw, inputs, &ignored) &&
                  irg_reference_run(self->reference, &options, inputs, outputs, &ignored) &&
-                 irg_rule_accepts(&trial->rule, outputs, self->stored);
-  irg_tensors_free(outputs, trial->rule.output_count);
+                 irg_criterion_accepts(&trial->criterion, outputs, self->stored);
+  irg_tensors_free(outputs, trial->criterion.output_count);
   irg_tensors_free(inputs, self->program->inputs.count);
   return accepts;
 }
@@ -91,7 +92,8 @@ static bool accepts_other_draw(search *self, int draw) {
 // A small result, such as one boolean, may be the same for other inputs by chance.
 static bool find_weakness(search *self) {
   irg_trial *trial = self->trial;
-  IRG_TRY(irg_rule_find_weakness(&trial->rule, self->stored, &trial->weakness, self->error));
+  IRG_TRY(
+      irg_criterion_find_weakness(&trial->criterion, self->stored, &trial->weakness, self->error));
   if (trial->weakness || !self->program->argument_count) return true;
   for (int draw = 0; draw < (self->work > dear_work ? DEAR_OTHER_DRAWS : OTHER_DRAWS); draw++) {
     if (!accepts_other_draw(self, draw)) return true;
@@ -104,7 +106,7 @@ static bool prove(search *self) { return find_tolerances(self) && find_weakness(
 
 static int count_attempts(double work) {
   if (work > dear_work) return DEAR_ATTEMPTS;
-  return work > dear_work / 100 ? IRG_STYLE_COUNT : MOST_ATTEMPTS;
+  return work > dear_work / 100 ? IRG_DISTRIBUTION_COUNT : MOST_ATTEMPTS;
 }
 
 // Takes the first attempt whose outputs are finite and prove something; failing that, the most
@@ -120,7 +122,7 @@ static bool search_for_proof(search *self) {
   for (int attempt = 0; attempt < attempts; attempt++) {
     is_proved = false;
     if (attempt && !(make_data(self, attempt) && find_truth(self))) continue;
-    double share = irg_rule_nonfinite_share(&trial->rule);
+    double share = irg_criterion_nonfinite_share(&trial->criterion);
     if (share == 0) {
       IRG_TRY(prove(self));
       if (!trial->weakness) return true;
@@ -142,7 +144,7 @@ static bool pursue(search *self, irg_goal goal) {
       if (!lacks(&self->trial->recipe, 0) || self->work > dear_work) return true;
       // A backend may well run what the reference cannot.
       return search_for_proof(self) || make_data(self, 0);
-    case IRG_GOAL_RULE: return find_first_truth(self) && find_tolerances(self);
+    case IRG_GOAL_CRITERION: return find_first_truth(self) && find_tolerances(self);
     default: return search_for_proof(self);
   }
 }
@@ -177,6 +179,6 @@ bool irg_trial_prove(irg_trial *trial, irg_tensor *const *stored, irg_error *err
 void irg_trial_free(irg_trial *trial) {
   if (trial->inputs) irg_tensors_free(trial->inputs, trial->recipe.program->inputs.count);
   free(trial->factors);
-  irg_rule_free(&trial->rule);
+  irg_criterion_free(&trial->criterion);
   *trial = (irg_trial){0};
 }

@@ -22,17 +22,17 @@ static void add_rows(irg_table *table, const char *name, irg_style style, const 
 static bool add_backend(irg_table *table, const char *text) {
   irg_backend_spec spec = {0};
   irg_backend backend = irg_backend_for(&spec, OPEN_TIMEOUT_NS);
-  irg_setback setback;
+  irg_failure failure;
   bool available =
-      irg_backend_spec_parse(text, &spec, &setback.error) && irg_backend_open(&backend, &setback);
+      irg_backend_spec_parse(text, &spec, &failure.error) && irg_backend_open(&backend, &failure);
   char *version = available ? irg_duplicate(backend.version) : NULL;
-  available = irg_backend_close(&backend, &setback) && available;
+  available = irg_backend_close(&backend, &failure) && available;
   if (available) {
     const char *state = backend.emulated ? "emulated" : "available";
     add_rows(table, spec.label, IRG_GREEN, backend.compiles_only ? "compiles only" : state,
              irg_view_of(version));
   } else {
-    add_rows(table, spec.label, IRG_YELLOW, "unavailable", irg_view_of(setback.error.message));
+    add_rows(table, spec.label, IRG_YELLOW, "unavailable", irg_view_of(failure.error.message));
   }
   free(version);
   irg_backend_spec_free(&spec);

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "case/kernel_case.h"
 #include "cli/selection.h"
-#include "kernel/finding.h"
+#include "kernel/warning.h"
 #include "reports/format/console.h"
 #include "run/backend.h"
 #include "tensor/access.h"
@@ -24,7 +24,7 @@ typedef struct {
   irg_case *test;
   const irg_prepared *prepared;
   irg_message program;
-  irg_parcel_contents outputs;
+  irg_shared_tensors outputs;
   int64_t compile_ns, execute_ns;
 } session;
 
@@ -43,9 +43,9 @@ static bool parse_spec(const char *text, irg_backend_spec *spec, irg_error *erro
 static bool open_backend(session *self, const char *text, irg_error *error) {
   IRG_TRY(parse_spec(text, &self->spec, error));
   self->backend = irg_backend_for(&self->spec, 0);
-  irg_setback setback;
-  if (!irg_backend_open(&self->backend, &setback)) {
-    return irg_fail(error, "backend '%s': %s", text, setback.error.message);
+  irg_failure failure;
+  if (!irg_backend_open(&self->backend, &failure)) {
+    return irg_fail(error, "backend '%s': %s", text, failure.error.message);
   }
   return !self->backend.compiles_only ||
          irg_fail(error, "backend '%s' only compiles, so it has no outputs; use 'irgate run'",
@@ -109,14 +109,14 @@ static bool prepare(session *self, const irg_arguments *arguments, irg_error *er
 // They are worth having even after a fault, which they may explain.
 static void print_warnings(session *self) {
   irg_warnings warnings = {0};
-  irg_setback setback;
+  irg_failure failure;
   if (irg_worker_is_running(&self->backend.worker) &&
-      !irg_backend_warnings(&self->backend, &warnings, &setback)) {
-    irg_error_prefix(&setback.error, "warning: asking %s for its warnings", self->spec.label);
-    irg_complain(setback.error.message);
+      !irg_backend_warnings(&self->backend, &warnings, &failure)) {
+    irg_error_prefix(&failure.error, "warning: asking %s for its warnings", self->spec.label);
+    irg_complain(failure.error.message);
   }
   for (int i = 0; i < warnings.count; i++) {
-    char *lines = irg_finding_explain(&self->file.document, warnings.items[i].location,
+    char *lines = irg_warning_explain(&self->file.document, warnings.items[i].location,
                                       warnings.items[i].message);
     print_warning(lines);
     free(lines);
@@ -126,19 +126,19 @@ static void print_warnings(session *self) {
 
 static bool execute(session *self, irg_error *error) {
   irg_backend *backend = &self->backend;
-  irg_setback setback;
-  int parcel = IRG_NO_PARCEL;
-  bool compiled = irg_backend_compile(backend, &self->program, false, &self->compile_ns, &setback);
-  bool fetched = compiled && irg_backend_execute(backend, &self->execute_ns, &setback) &&
-                 irg_backend_fetch(backend, &parcel, &setback);
+  irg_failure failure;
+  int memfd = IRG_NO_MEMFD;
+  bool compiled = irg_backend_compile(backend, &self->program, false, &self->compile_ns, &failure);
+  bool fetched = compiled && irg_backend_execute(backend, &self->execute_ns, &failure) &&
+                 irg_backend_fetch(backend, &memfd, &failure);
   if (compiled) print_warnings(self);
   if (!fetched) {
-    *error = setback.error;
+    *error = failure.error;
     irg_document_explain(&self->file.document, error);
     return false;
   }
-  bool unpacked = irg_parcel_unpack(parcel, &self->outputs, error);
-  irg_parcel_close(&parcel);
+  bool unpacked = irg_shared_tensors_map(memfd, &self->outputs, error);
+  irg_memfd_close(&memfd);
   return unpacked && (self->outputs.count == self->prepared->output_count ||
                       irg_fail(error, "the backend gave too few or too many outputs"));
 }
@@ -206,18 +206,18 @@ static bool write_outputs(const session *self, const char *folder, irg_error *er
 }
 
 static irg_exit exec(const irg_arguments *arguments, irg_error *error) {
-  session self = {.program = {json_object(), IRG_NO_PARCEL}};
+  session self = {.program = {json_object(), IRG_NO_MEMFD}};
   const char *folder = irg_flag_text(arguments, "output-dir", NULL);
   bool ok = prepare(&self, arguments, error) && (!folder || irg_make_directories(folder, error)) &&
             execute(&self, error) && (!folder || write_outputs(&self, folder, error));
   if (ok) print_summary(&self);
 
-  irg_setback setback;
-  if (!irg_backend_close(&self.backend, &setback)) {
-    irg_error_prefix(&setback.error, "warning: closing %s", self.spec.label);
-    irg_complain(setback.error.message);
+  irg_failure failure;
+  if (!irg_backend_close(&self.backend, &failure)) {
+    irg_error_prefix(&failure.error, "warning: closing %s", self.spec.label);
+    irg_complain(failure.error.message);
   }
-  irg_parcel_contents_free(&self.outputs);
+  irg_shared_tensors_free(&self.outputs);
   irg_message_free(&self.program);
   if (self.test) irg_case_free(self.test);
   free(self.input_values.items);

@@ -10,7 +10,7 @@ static irg_exit fetch(const irg_arguments *arguments, irg_error *error) {
   if (!ok) return IRG_EXIT_UNABLE;
   const irg_cache *cache = &discovery.cache;
   printf("%s: %d downloaded, %d already in the cache\n",
-         irg_count_phrase(cache->fetched + cache->found, "remote file").text, cache->fetched,
+         irg_count_phrase(cache->downloaded + cache->found, "remote file").text, cache->downloaded,
          cache->found);
   return IRG_EXIT_OK;
 }

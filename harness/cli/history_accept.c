@@ -13,14 +13,14 @@ static bool flag_allows(const irg_arguments *arguments, const char *flag, const 
 static bool flags_allow(const irg_arguments *arguments, const irg_change *change) {
   return flag_allows(arguments, "backend", change->series->backend) &&
          flag_allows(arguments, "machine", change->series->machine) &&
-         flag_allows(arguments, "kind", irg_kind_name(change->kind)) &&
+         flag_allows(arguments, "kind", irg_measure_name(change->measure)) &&
          flag_allows(arguments, "metric", change->metric);
 }
 
 static bool check_flags(const irg_arguments *arguments, irg_error *error) {
   const char *kind_name = irg_flag_text(arguments, "kind", NULL);
-  irg_kind kind = IRG_KIND_STATUS;
-  if (kind_name && !irg_kind_from_name(kind_name, &kind)) {
+  irg_measure kind = IRG_MEASURE_STATUS;
+  if (kind_name && !irg_measure_from_name(kind_name, &kind)) {
     return irg_fail(
         error,
         "--kind takes status, missing, accuracy, latency, compile_time, memory or metric, not '%s'",

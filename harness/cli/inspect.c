@@ -68,17 +68,17 @@ static void add_problem(json_t *module, const irg_document *document, irg_error 
                                         irg_json_text(problem.message)));
 }
 
-// Takes the findings.
-static void add_warnings(json_t *module, const irg_document *document, irg_findings *findings) {
-  for (int i = 0; i < findings->count; i++) {
-    const irg_finding *finding = &findings->items[i];
-    char *message = irg_finding_explain(document, finding->location, finding->message);
+// Takes the warnings.
+static void add_warnings(json_t *module, const irg_document *document, irg_warnings *warnings) {
+  for (int i = 0; i < warnings->count; i++) {
+    const irg_error *warning = &warnings->items[i];
+    char *message = irg_warning_explain(document, warning->location, warning->message);
     json_array_append_new(
         json_object_get(module, "warnings"),
-        json_pack("{s:i, s:o}", "line", finding->location.line, "message", irg_json_text(message)));
+        json_pack("{s:i, s:o}", "line", warning->location.line, "message", irg_json_text(message)));
     free(message);
   }
-  free(findings->items);
+  free(warnings->items);
 }
 
 static json_t *describe_kernel(json_t *module, const irg_document *document,
@@ -89,10 +89,10 @@ static json_t *describe_kernel(json_t *module, const irg_document *document,
   irg_error error;
   irg_dispatch *dispatch = irg_dispatch_read(site, &error);
   if (dispatch) {
-    irg_findings findings = {0};
+    irg_warnings warnings = {0};
     irg_describe_dispatch(dispatch, entry);
-    irg_find_dispatch_overflows(dispatch, &findings);
-    add_warnings(module, document, &findings);
+    irg_find_dispatch_overflows(dispatch, &warnings);
+    add_warnings(module, document, &warnings);
   } else {
     add_problem(module, document, error);
   }
@@ -109,9 +109,9 @@ static json_t *describe_entry(json_t *module, const irg_document *document,
   if (irg_program_extract(source, function, &program, &error)) {
     set_signature(entry, program.main, program.argument_count, program.result_count);
     set_costs(entry, &program);
-    irg_findings findings = {0};
-    irg_find_program_overflows(&program, &findings);
-    add_warnings(module, document, &findings);
+    irg_warnings warnings = {0};
+    irg_find_program_overflows(&program, &warnings);
+    add_warnings(module, document, &warnings);
     irg_program_free(&program);
   } else {
     if (function->types)

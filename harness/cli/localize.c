@@ -2,26 +2,26 @@
 #include <inttypes.h>
 
 #include "cli/report_files.h"
-#include "cli/suspect.h"
+#include "cli/triage.h"
 #include "reports/run/progress.h"
 #include "triage/nonfinite.h"
 
 enum { FORMAT = 1, INDENT = 4 };
 
 typedef struct {
-  irg_suspect suspect;
-  irg_finding finding;
+  irg_triage triage;
+  irg_culprit culprit;
   irg_birth birth;
 } session;
 
 // The op of a group that gives its result.
-static const irg_op *blamed_op(const irg_finding *finding) {
-  return finding->ops.count ? finding->ops.items[finding->ops.count - 1] : NULL;
+static const irg_op *blamed_op(const irg_culprit *culprit) {
+  return culprit->ops.count ? culprit->ops.items[culprit->ops.count - 1] : NULL;
 }
 
 // "(4x8xf32, 8xf32) -> (4xf32)". Free it.
 static char *signature_of(const session *self, const irg_op *op) {
-  const irg_type *const *types = self->suspect.whole.function->types;
+  const irg_type *const *types = self->triage.whole.function->types;
   irg_text text = {0};
   irg_text_append(&text, "(");
   for (int i = 0; i < op->operand_count; i++) {
@@ -54,28 +54,28 @@ static json_t *enclosure_json(const session *self, const irg_enclosure *enclosur
 }
 
 static bool write_json(const session *self, const char *path, irg_error *error) {
-  const irg_suspect *suspect = &self->suspect;
-  const irg_finding *finding = &self->finding;
-  const irg_op *op = blamed_op(finding);
+  const irg_triage *triage = &self->triage;
+  const irg_culprit *culprit = &self->culprit;
+  const irg_op *op = blamed_op(culprit);
   json_t *group = json_array();
   json_t *within = json_array();
-  for (int i = 0; i < finding->ops.count; i++)
-    json_array_append_new(group, op_json(self, finding->ops.items[i]));
-  for (int i = 0; i < finding->enclosures.count; i++) {
-    json_array_append_new(within, enclosure_json(self, &finding->enclosures.items[i]));
+  for (int i = 0; i < culprit->ops.count; i++)
+    json_array_append_new(group, op_json(self, culprit->ops.items[i]));
+  for (int i = 0; i < culprit->enclosures.count; i++) {
+    json_array_append_new(within, enclosure_json(self, &culprit->enclosures.items[i]));
   }
   json_t *document = json_pack(
-      "{si so so so ss ss}", "format", FORMAT, "case", irg_json_text(suspect->name), "file",
-      irg_json_text(suspect->file.document.path), "backend", irg_json_text(suspect->spec.label),
-      "status", irg_status_name(suspect->prober.sought.status), "phase",
-      irg_phase_name(suspect->prober.sought.phase));
-  // Where the backend is not at fault, a NaN of the program's own is the finding.
+      "{si so so so ss ss}", "format", FORMAT, "case", irg_json_text(triage->name), "file",
+      irg_json_text(triage->file.document.path), "backend", irg_json_text(triage->spec.label),
+      "status", irg_status_name(triage->tester.sought.status), "phase",
+      irg_phase_name(triage->tester.sought.phase));
+  // Where the backend is not at fault, a NaN of the program's own is the culprit.
   json_object_update_new(document, op_json(self, op ? op : self->birth.op));
   json_object_update_new(
       document,
       json_pack("{so so so si}", "group", group, "within", within, "message",
-                irg_json_text((op ? &finding->symptom : &suspect->prober.sought)->detail.message),
-                "backend_runs", suspect->prober.run_count));
+                irg_json_text((op ? &culprit->symptom : &triage->tester.sought)->detail.message),
+                "backend_runs", triage->tester.run_count));
   if (self->birth.what) {
     json_t *birth = op_json(self, self->birth.op);
     json_object_set_new(birth, "value",
@@ -89,9 +89,9 @@ static bool write_json(const session *self, const char *path, irg_error *error) 
 
 static void print_op(const session *self, const irg_console *console, const irg_op *op) {
   char *signature = signature_of(self, op);
-  char *heading = irg_format("%s:%d:%d: %s %s", self->suspect.file.document.path, op->location.line,
+  char *heading = irg_format("%s:%d:%d: %s %s", self->triage.file.document.path, op->location.line,
                              op->location.column, irg_opcode_name(op->opcode), signature);
-  char *excerpt = irg_document_excerpt(&self->suspect.file.document, op->location);
+  char *excerpt = irg_document_excerpt(&self->triage.file.document, op->location);
   irg_console_lines(console, IRG_BOLD, 0, heading);
   irg_console_lines(console, IRG_PLAIN, 0, excerpt);
   free(excerpt);
@@ -109,51 +109,51 @@ static irg_phrase enclosure_phrase(const irg_enclosure *enclosure) {
   return irg_phrase_of("in trip %" PRId64 " of the loop at line %d", enclosure->trip + 1, line);
 }
 
-static void print_finding(const session *self, const irg_console *console) {
-  const irg_finding *finding = &self->finding;
-  if (finding->ops.count == 1) {
+static void print_culprit(const session *self, const irg_console *console) {
+  const irg_culprit *culprit = &self->culprit;
+  if (culprit->ops.count == 1) {
     fputs("This op fails alone, on the reference's own operands:\n\n", console->stream);
   } else {
     fprintf(console->stream, "These %d ops fail together, and none can be left out:\n\n",
-            finding->ops.count);
+            culprit->ops.count);
   }
-  for (int i = 0; i < finding->ops.count; i++) print_op(self, console, finding->ops.items[i]);
-  for (int i = finding->enclosures.count - 1; i >= 0; i--) {
+  for (int i = 0; i < culprit->ops.count; i++) print_op(self, console, culprit->ops.items[i]);
+  for (int i = culprit->enclosures.count - 1; i >= 0; i--) {
     irg_console_lines(console, IRG_DIM, INDENT,
-                      enclosure_phrase(&finding->enclosures.items[i]).text);
+                      enclosure_phrase(&culprit->enclosures.items[i]).text);
   }
   fputc('\n', console->stream);
-  irg_console_lines(console, IRG_PLAIN, INDENT, finding->symptom.detail.message);
-  if (finding->symptom.born) {
+  irg_console_lines(console, IRG_PLAIN, INDENT, culprit->symptom.detail.message);
+  if (culprit->symptom.born) {
     irg_console_lines(console, IRG_PLAIN, INDENT,
                       irg_phrase_of("The backend makes %s here, and the reference does not.",
-                                    finding->symptom.born)
+                                    culprit->symptom.born)
                           .text);
   }
-  if (blamed_op(finding)->opcode == IRG_OP_WHILE && finding->ops.count == 1) {
+  if (blamed_op(culprit)->opcode == IRG_OP_WHILE && culprit->ops.count == 1) {
     irg_console_lines(console, IRG_PLAIN, INDENT,
                       "Alone, its condition and the trips that were tried do not fail.");
   }
 }
 
 static void print_report(const session *self, const irg_console *console) {
-  const irg_suspect *suspect = &self->suspect;
-  const irg_symptom *outcome = &suspect->prober.sought;
+  const irg_triage *triage = &self->triage;
+  const irg_symptom *outcome = &triage->tester.sought;
   irg_console_write(console, irg_status_style(outcome->status), irg_status_name(outcome->status));
   fputs("  ", console->stream);
-  irg_console_write(console, IRG_BOLD, suspect->name);
+  irg_console_write(console, IRG_BOLD, triage->name);
   fputs("  on ", console->stream);
-  irg_console_write(console, IRG_PLAIN, suspect->spec.label);
+  irg_console_write(console, IRG_PLAIN, triage->spec.label);
   bool fails = irg_symptom_is_failure(outcome);
   fprintf(console->stream, ", in %s%s\n", irg_phase_name(outcome->phase),
-          fails && suspect->prober.repeats ? ", after repeated executions" : "");
-  if (self->finding.ops.count) {
-    print_finding(self, console);
+          fails && triage->tester.repeats ? ", after repeated executions" : "");
+  if (self->culprit.ops.count) {
+    print_culprit(self, console);
   } else {
     irg_console_lines(console, IRG_PLAIN, INDENT, outcome->detail.message);
-    char *acquittal = irg_suspect_acquittal(suspect);
+    char *acquittal = irg_triage_acquittal(triage);
     irg_console_lines(console, IRG_PLAIN, 0,
-                      fails ? irg_suspect_why_no_part_fails(suspect) : acquittal);
+                      fails ? irg_triage_why_no_part_fails(triage) : acquittal);
     free(acquittal);
   }
   if (self->birth.what) {
@@ -162,20 +162,20 @@ static void print_report(const session *self, const irg_console *console) {
     if (self->birth.op) print_op(self, console, self->birth.op);
   }
   fprintf(console->stream, "\n%s.\n",
-          irg_count_phrase(suspect->prober.run_count, "backend run").text);
+          irg_count_phrase(triage->tester.run_count, "backend run").text);
 }
 
 static bool investigate(session *self, irg_error *error) {
-  irg_suspect *suspect = &self->suspect;
-  irg_prober *prober = &suspect->prober;
-  if (irg_symptom_is_failure(&prober->sought) &&
-      !irg_localize(prober, &suspect->whole, &self->finding, error)) {
-    irg_document_explain(&suspect->file.document, error);
+  irg_triage *triage = &self->triage;
+  irg_tester *tester = &triage->tester;
+  if (irg_symptom_is_failure(&tester->sought) &&
+      !irg_localize(tester, &triage->whole, &self->culprit, error)) {
+    irg_document_explain(&triage->file.document, error);
     return false;
   }
   // It is an extra, and a case with checks of its own need not run on the reference at all.
-  if (prober->sought.phase != IRG_PHASE_COMPARE ||
-      !irg_find_birth(&suspect->whole, &self->birth, error)) {
+  if (tester->sought.phase != IRG_PHASE_COMPARE ||
+      !irg_find_birth(&triage->whole, &self->birth, error)) {
     self->birth = (irg_birth){0};
   }
   return true;
@@ -185,19 +185,19 @@ static irg_exit localize(const irg_arguments *arguments, irg_error *error) {
   session self = {0};
   irg_report_files files;
   bool ok = irg_report_files_read(arguments, &files, error) &&
-            irg_suspect_open(arguments, &self.suspect, error) && investigate(&self, error) &&
+            irg_triage_open(arguments, &self.triage, error) && investigate(&self, error) &&
             (!files.json || write_json(&self, files.json, error));
   if (ok) {
-    irg_progress_erase(&self.suspect.progress);
+    irg_progress_erase(&self.triage.progress);
     irg_console console = irg_console_on(files.take_stdout ? stderr : stdout);
     print_report(&self, &console);
   }
-  irg_finding_free(&self.finding);
-  irg_suspect_close(&self.suspect);
+  irg_culprit_free(&self.culprit);
+  irg_triage_close(&self.triage);
   return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
 }
 
-static const irg_flag flags[] = {IRG_SUSPECT_FLAGS, IRG_JSON_FLAG, {0}};
+static const irg_flag flags[] = {IRG_TRIAGE_FLAGS, IRG_JSON_FLAG, {0}};
 
 const irg_command irg_localize_command = {
     .name = "localize",

@@ -34,7 +34,7 @@ static bool write_dashboard(const irg_arguments *arguments, irg_error *error) {
   const char *folder = irg_flag_text(arguments, "output-dir", "");
   if (!folder[0]) return irg_fail(error, "give --output-dir, the folder for the dashboard");
   irg_dashboard_options options;
-  irg_gate_options gate_options = {.keeps_bands = true};
+  irg_gate_options gate_options = {.keeps_envelopes = true};
   int64_t run_id = 0;
   IRG_TRY(read_options(arguments, &options, error) &&
           irg_least_effect_flag(arguments, &gate_options.least_effect, error) &&

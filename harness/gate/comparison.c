@@ -88,14 +88,14 @@ static void compare_results(irg_pair *pair, double least_effect) {
                                           : IRG_INCONCLUSIVE;
   pair->is_rebased = a->program && b->program && a->program != b->program;
   if (pair->is_rebased || IRG_MIN(a->status, b->status) < IRG_STATUS_WEAK) return;
-  double before = irg_to_scale(IRG_KIND_ACCURACY, a->budget_used);
-  double rise = irg_to_scale(IRG_KIND_ACCURACY, b->budget_used) - before;
+  double before = irg_to_scale(IRG_MEASURE_ACCURACY, a->budget_used);
+  double rise = irg_to_scale(IRG_MEASURE_ACCURACY, b->budget_used) - before;
   if (!isfinite(rise)) return;
-  bool counts = fabs(rise) >= irg_least_rise(IRG_KIND_ACCURACY, before, least_effect);
+  bool counts = fabs(rise) >= irg_least_rise(IRG_MEASURE_ACCURACY, before, least_effect);
   pair->accuracy = !counts ? IRG_UNCHANGED : rise > 0 ? IRG_WORSE : IRG_BETTER;
 }
 
-// A pair's ratio of one kind, before the doubts that its peers raise.
+// A pair's ratio of one measure, before the doubts that its peers raise.
 typedef struct {
   irg_ratio *ratio;
   irg_estimate estimate;
@@ -189,7 +189,7 @@ static double scatter_of(const measurements *all) {
 }
 
 // A machine that was slower for B may explain that much of a ratio, or a little more, or none.
-static void conclude(const irg_comparison *self, irg_ratio *ratio, irg_kind kind,
+static void conclude(const irg_comparison *self, irg_ratio *ratio, irg_measure measure,
                      const irg_estimate *estimate, double own_chance) {
   double machine = 1.25 * log(self->machine_ratio);
   double margin = irg_estimate_margin(estimate, own_chance);
@@ -198,18 +198,18 @@ static void conclude(const irg_comparison *self, irg_ratio *ratio, irg_kind kind
   ratio->low = exp(estimate->value - margin - fmax(machine, 0));
   ratio->high = exp(estimate->value + margin - fmin(machine, 0));
   if ((ratio->low > 1 || ratio->high < 1) &&
-      size >= irg_least_lone_rise(kind, log(fmin(ratio->a, ratio->b)), self->least_effect)) {
-    ratio->finding = estimate->value > 0 ? IRG_WORSE : IRG_BETTER;
+      size >= irg_least_lone_rise(measure, log(fmin(ratio->a, ratio->b)), self->least_effect)) {
+    ratio->conclusion = estimate->value > 0 ? IRG_WORSE : IRG_BETTER;
   } else {
     double most = fmax(size, fabs(estimate->value - machine)) + irg_estimate_margin(estimate, 0.05);
-    ratio->finding = most < log1p(fmax(IRG_UNCHANGED_MARGIN, self->least_effect))
-                         ? IRG_UNCHANGED
-                         : IRG_INCONCLUSIVE;
+    ratio->conclusion = most < log1p(fmax(IRG_UNCHANGED_MARGIN, self->least_effect))
+                            ? IRG_UNCHANGED
+                            : IRG_INCONCLUSIVE;
   }
 }
 
 // Frees the measurements, and gives their geometric mean.
-static irg_ratio conclude_all(const irg_comparison *self, measurements *all, irg_kind kind) {
+static irg_ratio conclude_all(const irg_comparison *self, measurements *all, irg_measure measure) {
   if (all->count == 0) return (irg_ratio){0};
   double scatter = scatter_of(all);
   double weight = 1.0 / all->count;
@@ -221,13 +221,13 @@ static irg_ratio conclude_all(const irg_comparison *self, measurements *all, irg
                            sqrt(fmax(scatter * scatter - each->estimate.variance, 0)),
                            all->count / 2.0);
     irg_estimate_add(&mean, &each->estimate, weight);
-    conclude(self, each->ratio, kind, &each->estimate, chance * weight);
+    conclude(self, each->ratio, measure, &each->estimate, chance * weight);
     shared_noise += weight * each->shared_noise;
     overall.a *= pow(each->ratio->a, weight);
     overall.b *= pow(each->ratio->b, weight);
   }
   irg_estimate_add_doubt(&mean, shared_noise * sqrt(1 - weight), ASSUMED_FREEDOM);
-  conclude(self, &overall, kind, &mean, chance);
+  conclude(self, &overall, measure, &mean, chance);
   free(all->items);
   return overall;
 }
@@ -246,9 +246,9 @@ static double machine_ratio_of(const irg_comparison *self) {
   return count ? exp(sum / count) : 1;
 }
 
-static void tally(irg_comparison *self, irg_finding finding) {
-  self->regressions += finding == IRG_WORSE;
-  self->improvements += finding == IRG_BETTER;
+static void tally(irg_comparison *self, irg_conclusion conclusion) {
+  self->regressions += conclusion == IRG_WORSE;
+  self->improvements += conclusion == IRG_BETTER;
 }
 
 irg_comparison irg_compare_sides(const irg_side *a, const irg_side *b, double least_effect) {
@@ -264,21 +264,22 @@ irg_comparison irg_compare_sides(const irg_side *a, const irg_side *b, double le
     measure_latency(&self, pair, &latencies);
     measure_compile_time(pair, &compile_times);
   }
-  self.latency = conclude_all(&self, &latencies, IRG_KIND_LATENCY);
-  self.compile_time = conclude_all(&self, &compile_times, IRG_KIND_COMPILE_TIME);
+  self.latency = conclude_all(&self, &latencies, IRG_MEASURE_LATENCY);
+  self.compile_time = conclude_all(&self, &compile_times, IRG_MEASURE_COMPILE_TIME);
   for (const irg_pair *pair = self.pairs.items; pair < self.pairs.items + self.pairs.count;
        pair++) {
     tally(&self, pair->status);
     tally(&self, pair->accuracy);
-    tally(&self, pair->latency.finding);
-    tally(&self, pair->compile_time.finding);
+    tally(&self, pair->latency.conclusion);
+    tally(&self, pair->compile_time.conclusion);
   }
   return self;
 }
 
-bool irg_comparison_has(const irg_comparison *comparison, irg_finding finding) {
-  return (finding == IRG_WORSE ? comparison->regressions : comparison->improvements) > 0 ||
-         comparison->latency.finding == finding || comparison->compile_time.finding == finding;
+bool irg_comparison_has(const irg_comparison *comparison, irg_conclusion conclusion) {
+  return (conclusion == IRG_WORSE ? comparison->regressions : comparison->improvements) > 0 ||
+         comparison->latency.conclusion == conclusion ||
+         comparison->compile_time.conclusion == conclusion;
 }
 
 void irg_comparison_free(irg_comparison *comparison) {

@@ -10,13 +10,13 @@ typedef enum {
   IRG_UNCHANGED,  // Surely within IRG_UNCHANGED_MARGIN, or the least effect if that is larger.
   IRG_BETTER,
   IRG_WORSE,
-} irg_finding;
+} irg_conclusion;
 
 #define IRG_UNCHANGED_MARGIN 0.05
 
 // B over A. The intervals of all cases and of their mean hold together 95 times in 100.
 typedef struct {
-  irg_finding finding;
+  irg_conclusion conclusion;
   double a, b;  // In nanoseconds.
   double ratio, low, high;
 } irg_ratio;
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
   const irg_entry *a, *b;  // One may be NULL.
   bool is_rebased;         // Its program or data differ, so only its status is compared.
-  irg_finding status, accuracy;
+  irg_conclusion status, accuracy;
   irg_ratio latency, compile_time;
 } irg_pair;
 
@@ -34,7 +34,7 @@ typedef struct {
   IRG_VECTOR(irg_pair) pairs;
   irg_ratio latency, compile_time;  // Geometric means.
   int shared;                       // Pairs with both sides.
-  int regressions, improvements;    // Among the pairs' findings.
+  int regressions, improvements;    // Among the pairs' conclusions.
   int uninterleaved,
       assumed;           // Timed pairs from separate runs, and those whose noise is not known.
   double machine_ratio;  // Of the calibration probes, B over A; 1 if not known.
@@ -44,7 +44,7 @@ typedef struct {
 irg_comparison irg_compare_sides(const irg_side *a, const irg_side *b, double least_effect);
 
 // Whether a pair or a mean is IRG_WORSE, or IRG_BETTER.
-bool irg_comparison_has(const irg_comparison *comparison, irg_finding finding);
+bool irg_comparison_has(const irg_comparison *comparison, irg_conclusion conclusion);
 void irg_comparison_free(irg_comparison *comparison);
 
 #endif

@@ -11,23 +11,23 @@ const char *irg_change_state_name(irg_change_state state) {
   return names[state];
 }
 
-void irg_judge_note_unjudged(irg_judge *judge, const irg_series *series, irg_kind kind,
+void irg_judge_note_unjudged(irg_judge *judge, const irg_series *series, irg_measure measure,
                              int history) {
   irg_series_notes *notes = &judge->notes[series - judge->past->series.items];
-  notes->history = notes->unjudged_kinds ? IRG_MIN(notes->history, history) : history;
-  notes->unjudged_kinds |= 1U << kind;
+  notes->history = notes->unjudged_measures ? IRG_MIN(notes->history, history) : history;
+  notes->unjudged_measures |= 1U << measure;
 }
 
-static void allocate_bands(irg_gate *gate) {
+static void allocate_envelopes(irg_gate *gate) {
   const irg_past *past = gate->past;
-  gate->bands = IRG_ARENA_NEW(&gate->arena, irg_band **, past->series.count);
+  gate->envelopes = IRG_ARENA_NEW(&gate->arena, irg_envelope **, past->series.count);
   for (int i = 0; i < past->series.count; i++) {
     const irg_series *series = &past->series.items[i];
-    gate->bands[i] = IRG_ARENA_NEW(&gate->arena, irg_band *, series->tracks.count);
+    gate->envelopes[i] = IRG_ARENA_NEW(&gate->arena, irg_envelope *, series->tracks.count);
     for (int j = 0; j < series->tracks.count; j++) {
-      irg_band *bands = gate->bands[i][j] =
-          IRG_ARENA_NEW(&gate->arena, irg_band, series->points.count);
-      for (int k = 0; k < series->points.count; k++) bands[k] = (irg_band){NAN, NAN, NAN};
+      irg_envelope *envelopes = gate->envelopes[i][j] =
+          IRG_ARENA_NEW(&gate->arena, irg_envelope, series->points.count);
+      for (int k = 0; k < series->points.count; k++) envelopes[k] = (irg_envelope){NAN, NAN, NAN};
     }
   }
 }
@@ -36,20 +36,20 @@ static int by_series(const void *left, const void *right) {
   const irg_change *a = left;
   const irg_change *b = right;
   if (a->series != b->series) return a->series < b->series ? -1 : 1;
-  if (a->kind != b->kind) return (int)a->kind - (int)b->kind;
+  if (a->measure != b->measure) return (int)a->measure - (int)b->measure;
   int order = a->metric ? strcmp(a->metric, b->metric) : 0;
   return order ? order : a->detected - b->detected;
 }
 
 static double size_of(const irg_change *change) {
-  if (change->kind <= IRG_KIND_MISSING) return -(double)change->status_after;
+  if (change->measure <= IRG_MEASURE_MISSING) return -(double)change->status_after;
   return (change->after - change->before) / fmax(fabs(change->before), 1e-300);
 }
 
 static int worst_first(const void *left, const void *right) {
   const irg_change *a = left;
   const irg_change *b = right;
-  if (a->kind != b->kind) return (int)a->kind - (int)b->kind;
+  if (a->measure != b->measure) return (int)a->measure - (int)b->measure;
   return size_of(a) != size_of(b) ? (size_of(a) < size_of(b)) - (size_of(a) > size_of(b))
                                   : by_series(a, b);
 }
@@ -58,7 +58,7 @@ static bool is_measured_in(const irg_change *change, int run) {
   const irg_series *series = change->series;
   int point = irg_series_point_by(series, run);
   if (point < 0 || series->points.items[point].run != run) return false;
-  const irg_track *track = irg_series_track(series, change->kind, change->metric);
+  const irg_track *track = irg_series_track(series, change->measure, change->metric);
   return !track || !isnan(track->values[point]);
 }
 
@@ -68,7 +68,7 @@ bool irg_change_fails_run(const irg_past *past, const irg_change *change, int ru
   if (run < change->detected || (change->ended >= 0 && run >= change->ended)) return false;
   if (is_measured_in(change, run)) return true;
   bool is_baseline = irg_past_is_baseline(past, run);
-  return (is_baseline || change->kind == IRG_KIND_MISSING) &&
+  return (is_baseline || change->measure == IRG_MEASURE_MISSING) &&
          irg_run_covers(past, run, change->series, !is_baseline);
 }
 
@@ -102,8 +102,8 @@ static void sum_up(const irg_judge *judge) {
     gate->series_count++;
     if (has_new_program(series)) IRG_PUSH(gate->rebased, series);
     if (notes->excused) IRG_PUSH(gate->excused, series);
-    if (notes->unjudged_kinds) {
-      IRG_PUSH(gate->unjudged, (irg_unjudged){series, notes->unjudged_kinds, notes->history});
+    if (notes->unjudged_measures) {
+      IRG_PUSH(gate->unjudged, (irg_unjudged){series, notes->unjudged_measures, notes->history});
     }
   }
   if (gate->changes.count)
@@ -131,7 +131,7 @@ irg_gate irg_gate_judge(const irg_past *past, irg_gate_options options) {
   irg_judge judge = {&gate, past, past->runs.count - 1,
                      IRG_NEW(irg_series_notes, past->series.count),
                      IRG_NEW(const irg_machine_shift *, past->shards.count)};
-  if (options.keeps_bands) allocate_bands(&gate);
+  if (options.keeps_envelopes) allocate_envelopes(&gate);
   irg_judge_machines(&judge);
   irg_judge_statuses(&judge);
   irg_judge_measures(&judge);
@@ -149,7 +149,7 @@ bool irg_gate_passes(const irg_gate *gate) {
 bool irg_gate_has_history(const irg_gate *gate) {
   int newcomers = 0;
   for (int i = 0; i < gate->unjudged.count; i++)
-    newcomers += (gate->unjudged.items[i].kinds & 1U << IRG_KIND_STATUS) != 0;
+    newcomers += (gate->unjudged.items[i].measures & 1U << IRG_MEASURE_STATUS) != 0;
   return newcomers < gate->series_count;
 }
 

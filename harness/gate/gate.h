@@ -14,7 +14,7 @@ enum { IRG_LEAST_HISTORY = 5 };  // A measure is judged once it has this many ea
 typedef struct {
   double least_effect;  // A smaller change is never a regression.
   bool requires_history;
-  bool keeps_bands;
+  bool keeps_envelopes;
 } irg_gate_options;
 
 typedef enum {
@@ -31,7 +31,7 @@ const char *irg_change_state_name(irg_change_state state);
 // A change point. It borrows from the past, and names runs by their index there.
 typedef struct {
   const irg_series *series;
-  irg_kind kind;
+  irg_measure measure;
   const char *metric;
   irg_change_state state;
   const char *reason;  // If it was accepted.
@@ -52,8 +52,8 @@ bool irg_change_fails_run(const irg_past *past, const irg_change *change, int ru
 // A series of the last run with too little history for some of what it measured.
 typedef struct {
   const irg_series *series;
-  unsigned kinds;  // Bit `1 << kind` for each that was not judged.
-  int history;     // The fewest earlier values that one of them has.
+  unsigned measures;  // Bit `1 << measure` for each that was not judged.
+  int history;        // The fewest earlier values that one of them has.
 } irg_unjudged;
 
 // A shard whose calibration probe was out of the ordinary.
@@ -71,7 +71,7 @@ typedef struct {
 // What the gate expected of a track at each of its points; NaN where it did not judge.
 typedef struct {
   float usual, low, high;  // One value above `high` is a regression by itself.
-} irg_band;
+} irg_envelope;
 
 typedef IRG_VECTOR(const irg_series *) irg_series_list;
 
@@ -79,13 +79,13 @@ typedef struct {
   const irg_past *past;
   irg_gate_options options;
 
-  // Of the whole past. Changes are sorted by series and kind, and then by time.
+  // Of the whole past. Changes are sorted by series and measure, and then by time.
   irg_changes changes;
   IRG_VECTOR(irg_machine_shift) machine_shifts;
-  irg_band ***bands;  // [series][track][point], with `keeps_bands`.
+  irg_envelope ***envelopes;  // [series][track][point], with `keeps_envelopes`.
 
   // Of the last run.
-  irg_changes regressions;  // The standing changes that count against it, worst kind first.
+  irg_changes regressions;  // The standing changes that count against it, worst measure first.
   irg_changes elsewhere;    // Those that stand in series which it does not answer for.
   IRG_VECTOR(irg_missing_shard) missing_shards;
   IRG_VECTOR(irg_unjudged) unjudged;

@@ -125,7 +125,7 @@ static char *regressions_of(const story *self) {
   for (int i = 0; i < self->gate.regressions.count; i++) {
     const irg_change *change = &self->gate.regressions.items[i];
     irg_text_format(&text, "%s%s %s", i ? ", " : "", change->series->case_name,
-                    irg_kind_name(change->kind));
+                    irg_measure_name(change->measure));
   }
   return irg_text_take(&text);
 }
@@ -156,10 +156,10 @@ static double ratio_of(const story *self) {
 static void too_little_history_is_said(void **state) {
   story *self = *state;
   assert_nights(self, 1, "");
-  assert_true(self->gate.unjudged.items[0].kinds & 1 << IRG_KIND_STATUS);
+  assert_true(self->gate.unjudged.items[0].measures & 1 << IRG_MEASURE_STATUS);
   assert_nights(self, IRG_LEAST_HISTORY - 1, "");
   assert_int_equal(self->gate.unjudged.count, CASES);
-  assert_false(self->gate.unjudged.items[0].kinds & 1 << IRG_KIND_STATUS);
+  assert_false(self->gate.unjudged.items[0].measures & 1 << IRG_MEASURE_STATUS);
   self->gate.options.requires_history = true;
   assert_false(irg_gate_passes(&self->gate));
   assert_nights(self, 1, "");
@@ -402,7 +402,7 @@ static void a_large_history_is_read_whole(void **state) {
   for (int i = 0; i < self->cases; i++) {
     const irg_series *series = &self->past.series.items[i];
     assert_int_equal(series->points.count, 30);
-    assert_true(irg_series_track(series, IRG_KIND_METRIC, "\"quoted\"")->values[29] == 1.5);
+    assert_true(irg_series_track(series, IRG_MEASURE_METRIC, "\"quoted\"")->values[29] == 1.5);
   }
 }
 
@@ -427,7 +427,8 @@ static void change_something(story *self) {
   }
 }
 
-// Whatever happens, the verdict of a night does not depend on later nights, nor on keeping bands.
+// Whatever happens, the verdict of a night does not depend on later nights, nor on keeping
+// envelopes.
 static void replay_tells_what_each_night_was_told(void **state) {
   enum { NIGHTS = 300 };
   story *self = *state;
@@ -439,7 +440,7 @@ static void replay_tells_what_each_night_was_told(void **state) {
     if (night % 7 == 0) accept_all(self);
     told[night] = self->gate.regressions.count;
   }
-  irg_gate gate = irg_gate_judge(&self->past, (irg_gate_options){0.02, .keeps_bands = true});
+  irg_gate gate = irg_gate_judge(&self->past, (irg_gate_options){0.02, .keeps_envelopes = true});
   irg_replayed_run *replayed = irg_gate_replay(&gate);
   for (int night = 0; night < NIGHTS; night++)
     assert_int_equal(replayed[night].regressions, told[night]);
@@ -448,7 +449,7 @@ static void replay_tells_what_each_night_was_told(void **state) {
        change < gate.changes.items + gate.changes.count; change++) {
     assert_true(change->earliest <= change->last_before &&
                 change->last_before < change->first_after && change->first_after <= change->latest);
-    assert_true(change->kind <= IRG_KIND_MISSING ||
+    assert_true(change->measure <= IRG_MEASURE_MISSING ||
                 (isfinite(change->before) && isfinite(change->after)));
   }
   free(replayed);

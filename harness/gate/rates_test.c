@@ -8,16 +8,16 @@
 #define assert_percent(share, low, high) \
   assert_in_range(llround(1000 * (share)), (int)(10 * (low)), (int)(10 * (high)))
 
-static const irg_model plain = {"plain", 200, .noise = 0.02};
+static const irg_noise_model plain = {"plain", 200, .noise = 0.02};
 
 static void quiet_nights_pass(void **state) {
   (void)state;
   assert_percent(irg_study_quiet(&plain, 50, 60), 0, 1.5);
-  assert_percent(irg_study_quiet(&(irg_model){"few", 5, .noise = 0.02}, 300, 60), 0, 1.5);
-  assert_percent(irg_study_quiet(&(irg_model){"spiky", 100, 0.02, .bad_nights = 0.02}, 10, 100), 0,
-                 4);
-  assert_percent(irg_study_quiet(&(irg_model){"drifting", 100, 0.02, .correlation = 0.5}, 15, 60),
-                 0, 4);
+  assert_percent(irg_study_quiet(&(irg_noise_model){"few", 5, .noise = 0.02}, 300, 60), 0, 1.5);
+  assert_percent(
+      irg_study_quiet(&(irg_noise_model){"spiky", 100, 0.02, .bad_nights = 0.02}, 10, 100), 0, 4);
+  assert_percent(
+      irg_study_quiet(&(irg_noise_model){"drifting", 100, 0.02, .correlation = 0.5}, 15, 60), 0, 4);
 }
 
 static void steps_are_caught_located_and_held(void **state) {

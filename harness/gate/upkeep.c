@@ -8,7 +8,7 @@ bool irg_gate_accept(irg_history *history, const irg_past *past, const irg_chang
   irg_acceptance *acceptances = IRG_NEW(irg_acceptance, regressions->count);
   for (int i = 0; i < regressions->count; i++) {
     const irg_change *change = &regressions->items[i];
-    acceptances[i] = (irg_acceptance){change->series->id, change->kind,
+    acceptances[i] = (irg_acceptance){change->series->id, change->measure,
                                       change->metric,     .status = change->status_after,
                                       change->after,      .reason = reason};
   }
@@ -23,7 +23,7 @@ static int first_evidence(const irg_past *past, const irg_change *change, int fi
   for (int run = past->runs.count - 1; run >= first_kept; run--) {
     if (!irg_change_fails_run(past, change, run)) continue;
     int point = irg_series_point_by(change->series, change->earliest);
-    if (change->kind > IRG_KIND_MISSING) point = IRG_MAX(point - POINTS_OF_EVIDENCE + 1, 0);
+    if (change->measure > IRG_MEASURE_MISSING) point = IRG_MAX(point - POINTS_OF_EVIDENCE + 1, 0);
     return change->series->points.items[point].run;
   }
   return first_kept;

@@ -47,10 +47,12 @@ static bool draw_mask(irg_filler *filler, const irg_tensor *tensor, int64_t posi
 }
 
 static double draw_free_real(irg_filler *filler, double deviation) {
-  static const double scales[IRG_STYLE_COUNT] = {1, 1, 0.125, 8, 1};
-  if (filler->style == IRG_STYLE_SPARSE && irg_random_bits(&filler->random) % 2) return 0;
-  if (filler->style == IRG_STYLE_POSITIVE) return deviation * uniform(filler, 0.0625, 0.9375);
-  return deviation * scales[filler->style] * irg_random_bell(&filler->random);
+  static const double scales[IRG_DISTRIBUTION_COUNT] = {1, 1, 0.125, 8, 1};
+  if (filler->distribution == IRG_DISTRIBUTION_SPARSE && irg_random_bits(&filler->random) % 2)
+    return 0;
+  if (filler->distribution == IRG_DISTRIBUTION_POSITIVE)
+    return deviation * uniform(filler, 0.0625, 0.9375);
+  return deviation * scales[filler->distribution] * irg_random_bell(&filler->random);
 }
 
 static double draw_matrix_element(irg_filler *filler, irg_element element) {
@@ -59,7 +61,7 @@ static double draw_matrix_element(irg_filler *filler, irg_element element) {
     // Below this, most values of an 8-bit float would be subnormal.
     deviation = fmax(deviation, fmin(32 * irg_float_smallest_normal(element), 1));
   }
-  if (filler->style == IRG_STYLE_SMALL) deviation /= 2;
+  if (filler->distribution == IRG_DISTRIBUTION_SMALL) deviation /= 2;
   return deviation * irg_random_bell(&filler->random);
 }
 
@@ -78,8 +80,9 @@ static double draw_real(irg_filler *filler, const irg_tensor *tensor, int64_t po
     case IRG_USE_MATRIX: return draw_matrix_element(filler, tensor->element);
     case IRG_USE_TRUNCATED: return uniform(filler, 0, 16);
     case IRG_USE_POSITIVE:
-      return filler->style == IRG_STYLE_CENTRED ? uniform(filler, 0.25, 2)
-                                                : fabs(draw_free_real(filler, 1)) + 0x1p-6;
+      return filler->distribution == IRG_DISTRIBUTION_CENTRED
+                 ? uniform(filler, 0.25, 2)
+                 : fabs(draw_free_real(filler, 1)) + 0x1p-6;
     case IRG_USE_ABOVE_TWO: return uniform(filler, 2.5, 6);
     case IRG_USE_UNIT: return uniform(filler, -0.875, 0.875);
     case IRG_USE_ADDITIVE_MASK: return draw_mask(filler, tensor, position) ? 0 : masked_logit;
@@ -91,12 +94,12 @@ static double draw_real(irg_filler *filler, const irg_tensor *tensor, int64_t po
 static void find_free_range(const irg_filler *filler, irg_element element, int64_t *out_low,
                             int64_t *out_high) {
   const irg_quantization *quantization = filler->type->quantization;
-  static const int64_t reaches[IRG_STYLE_COUNT] = {127, 9, 2, 1000, 1};
-  int64_t reach = reaches[filler->style];
+  static const int64_t reaches[IRG_DISTRIBUTION_COUNT] = {127, 9, 2, 1000, 1};
+  int64_t reach = reaches[filler->distribution];
   int64_t centre = quantization ? quantization->zero_points[0] : 0;
   irg_use_kind kind = filler->use.kind;
-  bool is_positive =
-      filler->style == IRG_STYLE_POSITIVE || kind == IRG_USE_POSITIVE || kind == IRG_USE_ABOVE_TWO;
+  bool is_positive = filler->distribution == IRG_DISTRIBUTION_POSITIVE ||
+                     kind == IRG_USE_POSITIVE || kind == IRG_USE_ABOVE_TWO;
   int64_t least = quantization ? quantization->storage_min : irg_element_min(element);
   int64_t most = quantization ? quantization->storage_max
                               : (int64_t)IRG_MIN(irg_element_max(element), INT64_MAX);

@@ -6,21 +6,22 @@
 #include "base/random.h"
 #include "generate/use.h"
 
-// For the values that their use leaves free. Where one style makes a poor test, the next may not.
+// For the values that their use leaves free. Where one distribution makes a poor test, the next may
+// not.
 typedef enum {
-  IRG_STYLE_CENTRED,
-  IRG_STYLE_POSITIVE,
-  IRG_STYLE_SMALL,
-  IRG_STYLE_LARGE,
-  IRG_STYLE_SPARSE,  // Half are zero, as in paddings that are held as floats.
-  IRG_STYLE_COUNT,
-} irg_style;
+  IRG_DISTRIBUTION_CENTRED,
+  IRG_DISTRIBUTION_POSITIVE,
+  IRG_DISTRIBUTION_SMALL,
+  IRG_DISTRIBUTION_LARGE,
+  IRG_DISTRIBUTION_SPARSE,  // Half are zero, as in paddings that are held as floats.
+  IRG_DISTRIBUTION_COUNT,
+} irg_distribution;
 
 typedef struct {
   const irg_function *function;
   const irg_type *type;
   irg_use use;  // A size is `use.low`.
-  irg_style style;
+  irg_distribution distribution;
   int64_t dynamic_size;
   irg_random random;
 } irg_filler;

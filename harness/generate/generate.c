@@ -82,7 +82,7 @@ static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, i
         .function = program->main,
         .type = irg_program_input_type(program, i),
         .use = use,
-        .style = (irg_style)(recipe->attempt % IRG_STYLE_COUNT),
+        .distribution = (irg_distribution)(recipe->attempt % IRG_DISTRIBUTION_COUNT),
         .dynamic_size = size_at(&known, 0),
         .random = irg_random_stream(recipe->seed, stream),
     };

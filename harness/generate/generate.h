@@ -26,9 +26,9 @@ IRG_MUST_USE bool irg_generate(const irg_recipe *recipe, irg_tensor **out_inputs
 
 // Finds by how much to scale each elided weight that `irg_generate` made, so that activations stay
 // near 1; 0 for the other inputs. It costs a run on the reference, if there are any.
-IRG_MUST_USE bool irg_calibrate_weights(const irg_recipe *recipe, const irg_reference *reference,
-                                        irg_tensor *const *inputs, double *out_factors,
-                                        irg_error *error);
+IRG_MUST_USE bool irg_find_weight_factors(const irg_recipe *recipe, const irg_reference *reference,
+                                          irg_tensor *const *inputs, double *out_factors,
+                                          irg_error *error);
 void irg_rescale_weights(irg_tensor *const *inputs, const double *factors, int count);
 
 // The same weights as `inputs` with other arguments of the same shapes, which differ by `draw`.

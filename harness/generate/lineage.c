@@ -24,26 +24,26 @@ bool irg_op_relays(const irg_op *op) {
   }
 }
 
-static irg_origin constant_origin(const irg_op *op) {
-  irg_origin origin = {.input = -1, .ceiling = -1};
+static irg_lineage constant_lineage(const irg_op *op) {
+  irg_lineage lineage = {.input = -1, .ceiling = -1};
   const irg_attribute *value = irg_op_attribute(op, IRG_ATTR_VALUE);
-  if (!value || !value->tensor->count) return origin;
-  origin.constant = irg_tensor_number(value->tensor, 0);
-  origin.is_constant = true;
+  if (!value || !value->tensor->count) return lineage;
+  lineage.constant = irg_tensor_number(value->tensor, 0);
+  lineage.is_constant = true;
   for (int64_t i = 0; i < value->tensor->count; i++) {
     double number = irg_tensor_number(value->tensor, i);
-    origin.is_constant &= number == origin.constant;
-    origin.ceiling = fmax(origin.ceiling, number);
+    lineage.is_constant &= number == lineage.constant;
+    lineage.ceiling = fmax(lineage.ceiling, number);
   }
-  return origin;
+  return lineage;
 }
 
 static double lower_known(double a, double b) { return a < 0 || b < 0 ? fmax(a, b) : fmin(a, b); }
 
-static double find_ceiling(const irg_function *function, const irg_origin *origins,
+static double find_ceiling(const irg_function *function, const irg_lineage *lineages,
                            const irg_op *op) {
-  double first = op->operand_count > 0 ? origins[op->operands[0]].ceiling : -1;
-  double second = op->operand_count > 1 ? origins[op->operands[1]].ceiling : -1;
+  double first = op->operand_count > 0 ? lineages[op->operands[0]].ceiling : -1;
+  double second = op->operand_count > 1 ? lineages[op->operands[1]].ceiling : -1;
   switch (op->opcode) {
     case IRG_OP_IOTA: {
       const irg_shape *shape = &function->types[op->first_result]->shape;
@@ -57,46 +57,46 @@ static double find_ceiling(const irg_function *function, const irg_origin *origi
     case IRG_OP_SELECT:
       // The branch that is taken in the end is the second: the first mends a negative index, or a
       // divisor of zero.
-      return origins[op->operands[2]].ceiling;
+      return lineages[op->operands[2]].ceiling;
     default: return -1;
   }
 }
 
 static void trace_region(const irg_function *function, const irg_region *region,
-                         irg_origin *origins) {
+                         irg_lineage *lineages) {
   for (int i = 0; i < region->op_count; i++) {
     const irg_op *op = &region->ops[i];
     for (int r = 0; r < op->region_count; r++) {
       for (int k = 0; op->opcode == IRG_OP_WHILE && k < op->operand_count; k++) {
         if (op->regions[1].yields[k] != op->regions[1].parameters[k]) continue;
-        origins[op->regions[r].parameters[k]] = origins[op->operands[k]];
+        lineages[op->regions[r].parameters[k]] = lineages[op->operands[k]];
       }
-      trace_region(function, &op->regions[r], origins);
+      trace_region(function, &op->regions[r], lineages);
     }
     if (!op->result_count) continue;
-    irg_origin *result = &origins[op->first_result];
+    irg_lineage *result = &lineages[op->first_result];
     if (op->opcode == IRG_OP_CONSTANT) {
-      *result = constant_origin(op);
+      *result = constant_lineage(op);
     } else if (op->opcode == IRG_OP_OPTIMIZATION_BARRIER) {
-      for (int k = 0; k < op->result_count; k++) result[k] = origins[op->operands[k]];
+      for (int k = 0; k < op->result_count; k++) result[k] = lineages[op->operands[k]];
     } else if (irg_op_relays(op)) {
-      *result = origins[op->operands[0]];
+      *result = lineages[op->operands[0]];
       result->is_broadcast |=
           op->opcode == IRG_OP_BROADCAST_IN_DIM || op->opcode == IRG_OP_DYNAMIC_BROADCAST_IN_DIM;
     } else {
-      result->ceiling = find_ceiling(function, origins, op);
+      result->ceiling = find_ceiling(function, lineages, op);
     }
   }
 }
 
-irg_origin *irg_find_origins(const irg_function *function) {
-  irg_origin *origins = IRG_NEW(irg_origin, function->value_count);
+irg_lineage *irg_find_lineages(const irg_function *function) {
+  irg_lineage *lineages = IRG_NEW(irg_lineage, function->value_count);
   for (int v = 0; v < function->value_count; v++) {
-    origins[v] = (irg_origin){.input = -1, .ceiling = -1};
+    lineages[v] = (irg_lineage){.input = -1, .ceiling = -1};
   }
   for (int i = 0; i < function->body.parameter_count; i++) {
-    origins[function->body.parameters[i]].input = i;
+    lineages[function->body.parameters[i]].input = i;
   }
-  trace_region(function, &function->body, origins);
-  return origins;
+  trace_region(function, &function->body, lineages);
+  return lineages;
 }

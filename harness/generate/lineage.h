@@ -11,10 +11,10 @@ typedef struct {
   bool is_constant;  // Every element is `constant`.
   double constant;
   double ceiling;  // About the largest value of an integer, or -1.
-} irg_origin;
+} irg_lineage;
 
 // One for each value, to free.
-irg_origin *irg_find_origins(const irg_function *function);
+irg_lineage *irg_find_lineages(const irg_function *function);
 
 // Whether the result holds elements of the first operand, and only those.
 bool irg_op_relays(const irg_op *op);

@@ -62,13 +62,13 @@ static void visit_region(irg_use_analysis *self, const irg_region *region) {
 
 irg_use *irg_find_uses(const irg_program *program, int64_t dynamic_size) {
   const irg_function *function = program->main;
-  irg_origin *origins = irg_find_origins(function);
-  irg_use_analysis self = {program, function, dynamic_size, origins,
+  irg_lineage *lineages = irg_find_lineages(function);
+  irg_use_analysis self = {program, function, dynamic_size, lineages,
                            IRG_NEW(irg_use, function->value_count)};
   visit_region(&self, &function->body);
   irg_use *uses = IRG_NEW(irg_use, program->inputs.count);
   for (int i = 0; i < program->inputs.count; i++) uses[i] = self.uses[function->body.parameters[i]];
   free(self.uses);
-  free(origins);
+  free(lineages);
   return uses;
 }

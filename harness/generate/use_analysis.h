@@ -11,7 +11,7 @@ typedef struct {
   const irg_program *program;
   const irg_function *function;
   int64_t dynamic_size;
-  const irg_origin *origins;
+  const irg_lineage *lineages;
   irg_use *uses;  // By value.
 } irg_use_analysis;
 
@@ -19,7 +19,7 @@ static inline const irg_type *type_of(const irg_use_analysis *self, irg_value va
   return self->function->types[value];
 }
 
-static inline bool is_kind(const irg_use_analysis *self, irg_value value, irg_kind kinds) {
+static inline bool is_kind(const irg_use_analysis *self, irg_value value, irg_element_kind kinds) {
   return irg_element_is(irg_type_expressed(type_of(self, value)), kinds);
 }
 
@@ -33,7 +33,7 @@ static inline int64_t size_of(const irg_use_analysis *self, irg_value value, int
 }
 
 static inline int64_t ceiling_of(const irg_use_analysis *self, irg_value value) {
-  return (int64_t)fmin(self->origins[value].ceiling, INT32_MAX);
+  return (int64_t)fmin(self->lineages[value].ceiling, INT32_MAX);
 }
 
 static inline irg_use plain(irg_use_kind kind) { return (irg_use){.kind = kind}; }

@@ -27,7 +27,7 @@ static void visit_concatenate(irg_use_analysis *self, const irg_op *op, irg_use 
 
 // How well an operand suits the role of the weights.
 static int weight_rank(const irg_use_analysis *self, irg_value value) {
-  int input = self->origins[value].input;
+  int input = self->lineages[value].input;
   if (input < 0) return 0;
   irg_input_role role = self->program->inputs.items[input].role;
   return role == IRG_INPUT_ELIDED ? 2 : role == IRG_INPUT_ARGUMENT;
@@ -51,7 +51,7 @@ static void visit_contraction(irg_use_analysis *self, const irg_op *op, irg_use 
   bool makes_logits = use.kind == IRG_USE_LOGITS;
   double deviation = (makes_logits ? use.deviation : 1) / sqrt(fan_in);
   // Rows of one table, multiplied with each other, bring their deviation twice.
-  if (makes_logits && self->origins[lhs].input == self->origins[rhs].input) {
+  if (makes_logits && self->lineages[lhs].input == self->lineages[rhs].input) {
     deviation = sqrt(deviation);
   }
   irg_use_need(
@@ -66,16 +66,16 @@ static bool survives_arithmetic(irg_use use) {
 }
 
 static bool is_parameter(const irg_use_analysis *self, irg_value value, irg_value other) {
-  irg_origin origin = self->origins[value];
-  if (origin.input < 0 || !is_kind(self, value, IRG_KIND_INEXACT)) return false;
-  return origin.is_broadcast ? !self->origins[other].is_broadcast : weight_rank(self, value) == 2;
+  irg_lineage lineage = self->lineages[value];
+  if (lineage.input < 0 || !is_kind(self, value, IRG_KIND_INEXACT)) return false;
+  return lineage.is_broadcast ? !self->lineages[other].is_broadcast : weight_rank(self, value) == 2;
 }
 
 static void visit_term(irg_use_analysis *self, const irg_op *op, int k, irg_use use) {
   irg_value value = op->operands[k], other = op->operands[1 - k];
-  irg_origin beside = self->origins[other];
+  irg_lineage beside = self->lineages[other];
   if (use.kind == IRG_USE_LOGITS) {
-    irg_origin own = self->origins[value];
+    irg_lineage own = self->lineages[value];
     bool is_mask = own.input >= 0 && beside.input < 0 && !beside.is_constant &&
                    type_of(self, value)->shape.rank >= 3 &&
                    irg_program_input_type(self->program, own.input)->shape.rank >= 2 &&
@@ -92,7 +92,7 @@ static void visit_term(irg_use_analysis *self, const irg_op *op, int k, irg_use 
   } else if (survives_arithmetic(use) && (op->opcode == IRG_OP_ADD || use.kind >= IRG_USE_MASK)) {
     irg_use_need(self, value, loosened(use));
   }
-  if (is_parameter(self, value, other) && self->origins[value].is_broadcast) {
+  if (is_parameter(self, value, other) && self->lineages[value].is_broadcast) {
     irg_use_need(self, value, plain(IRG_USE_BIAS));
   }
 }
@@ -100,12 +100,12 @@ static void visit_term(irg_use_analysis *self, const irg_op *op, int k, irg_use 
 static void visit_factor(irg_use_analysis *self, const irg_op *op, int k, irg_use use) {
   irg_value value = op->operands[k], other = op->operands[1 - k];
   if (value == other && use.kind == IRG_USE_POSITIVE) return;
-  irg_origin beside = self->origins[other];
+  irg_lineage beside = self->lineages[other];
   double factor = beside.is_constant && beside.constant != 0 ? fabs(beside.constant) : 1;
   if (op->opcode == IRG_OP_DIVIDE) factor = 1 / factor;
   if (use.kind == IRG_USE_LOGITS && factor >= mask_factor) {
     irg_use_need(self, value, plain(IRG_USE_MASK));
-  } else if (use.kind == IRG_USE_LOGITS && !self->origins[value].is_broadcast) {
+  } else if (use.kind == IRG_USE_LOGITS && !self->lineages[value].is_broadcast) {
     use.deviation = fmin(use.deviation / factor, mask_factor);
     irg_use_need(self, value, use);
   } else if (survives_arithmetic(use)) {
@@ -123,13 +123,13 @@ static void visit_factor(irg_use_analysis *self, const irg_op *op, int k, irg_us
 static void visit_compare(irg_use_analysis *self, const irg_op *op, irg_use use) {
   int64_t direction = irg_op_integer(op, IRG_ATTR_DIRECTION);
   bool are_inputs =
-      self->origins[op->operands[0]].input >= 0 && self->origins[op->operands[1]].input >= 0;
+      self->lineages[op->operands[0]].input >= 0 && self->lineages[op->operands[1]].input >= 0;
   if (are_inputs && op->operands[0] != op->operands[1] &&
       (direction == IRG_EQ || direction == IRG_NE)) {
     irg_use_need_from(self, op, 0, ranged(IRG_USE_COMPARED, 0, 3));
   }
   for (int k = 0; k < 2 && is_kind(self, op->operands[0], IRG_KIND_INTEGER); k++) {
-    irg_origin other = self->origins[op->operands[1 - k]];
+    irg_lineage other = self->lineages[op->operands[1 - k]];
     int64_t ceiling = ceiling_of(self, op->operands[1 - k]);
     if (use.kind == IRG_USE_LOOP_BOUND) {
       bool is_start = k == (direction == IRG_GT || direction == IRG_GE);
@@ -158,7 +158,7 @@ static void visit_division(irg_use_analysis *self, const irg_op *op, irg_use use
 }
 
 static void visit_power(irg_use_analysis *self, const irg_op *op) {
-  irg_origin exponent = self->origins[op->operands[1]];
+  irg_lineage exponent = self->lineages[op->operands[1]];
   if (is_kind(self, op->operands[1], IRG_KIND_INTEGER)) {
     irg_use_need(self, op->operands[1], ranged(IRG_USE_WHOLE, 0, 3));
   } else if (!exponent.is_constant || exponent.constant < 0 ||
@@ -202,7 +202,7 @@ static void visit_attention(irg_use_analysis *self, const irg_op *op) {
     if (irg_affine_row_loops(map, d) & attention.depth)
       depth *= (double)IRG_MAX(size_of(self, op->operands[IRG_QUERY], d), 1);
   }
-  irg_origin scale = self->origins[op->operands[IRG_SCALE]];
+  irg_lineage scale = self->lineages[op->operands[IRG_SCALE]];
   double factor = scale.is_constant && isnormal(scale.constant) ? fabs(scale.constant) : 1;
   if (scale.input >= 0) factor = 1 / sqrt(depth);
   irg_use use = {.kind = IRG_USE_LOGITS, .deviation = sqrt(logit_deviation / factor / sqrt(depth))};

@@ -5,13 +5,13 @@
 static bool insert(irg_history *history, const irg_past_run *run, const irg_acceptance *acceptance,
                    irg_error *error) {
   const char *status =
-      acceptance->kind == IRG_KIND_STATUS ? irg_status_name(acceptance->status) : NULL;
+      acceptance->measure == IRG_MEASURE_STATUS ? irg_status_name(acceptance->status) : NULL;
   return irg_database_run(
       history,
       "INSERT INTO acceptances (series, kind, metric, branch, run_time, status, value, reason, "
       "uid, time) VALUES (?, ?, ?, ?, ?, ?, ?, ?, lower(hex(randomblob(16))), " IRG_SQL_NOW ")",
       IRG_SQL_VALUES(
-          IRG_SQL_INTEGER(acceptance->series), IRG_SQL_TEXT(irg_kind_name(acceptance->kind)),
+          IRG_SQL_INTEGER(acceptance->series), IRG_SQL_TEXT(irg_measure_name(acceptance->measure)),
           IRG_SQL_TEXT(acceptance->metric), IRG_SQL_TEXT(run->branch), IRG_SQL_TEXT(run->time),
           IRG_SQL_TEXT(status), IRG_SQL_REAL(acceptance->value), IRG_SQL_TEXT(acceptance->reason)),
       NULL, error);

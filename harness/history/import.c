@@ -138,7 +138,7 @@ static benchmark *find_benchmark(reader *self, irg_view name, double family) {
   return &self->benchmarks.items[self->benchmarks.count - 1];
 }
 
-static void set_back(irg_result *result, irg_status status, const char *message) {
+static void fail(irg_result *result, irg_status status, const char *message) {
   if (status >= result->status) return;
   result->status = status;
   result->expected = false;
@@ -172,9 +172,9 @@ static bool read_row(reader *self, const json_t *row) {
     return irg_fail(self->error, "two benchmarks are named %s", result->case_name);
   }
   if (irg_json_get_bool(row, "error_occurred")) {
-    set_back(result, IRG_STATUS_ERROR, irg_json_get_text(row, "error_message"));
+    fail(result, IRG_STATUS_ERROR, irg_json_get_text(row, "error_message"));
   } else if (irg_json_get_bool(row, "skipped")) {
-    set_back(result, IRG_STATUS_UNSUPPORTED, irg_json_get_text(row, "skip_message"));
+    fail(result, IRG_STATUS_UNSUPPORTED, irg_json_get_text(row, "skip_message"));
   } else if (aggregate[0]) {
     return read_time(row, is_median ? &known->median_ns : &known->mean_ns, self->error);
   } else {

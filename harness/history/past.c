@@ -104,8 +104,9 @@ static void read_acceptance(sqlite3_stmt *row, void *context) {
       .time = text_at(self, row, 7),
       .reason = text_at(self, row, 8),
   };
-  const char *kind = text_at(self, row, 1);
-  if (series && acceptance.run >= 0 && kind && irg_kind_from_name(kind, &acceptance.kind)) {
+  const char *measure = text_at(self, row, 1);
+  if (series && acceptance.run >= 0 && measure &&
+      irg_measure_from_name(measure, &acceptance.measure)) {
     IRG_PUSH(series->acceptances, acceptance);
   }
 }

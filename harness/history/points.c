@@ -61,7 +61,7 @@ static bool read_plain_metrics(reader *self, irg_series *series, const char *tex
     bool is_short_integer = end - rest < 18 && (*end == ',' || *end == '}');
     if (!is_short_integer) value = strtod(rest + 2, &end);
     if (end == rest + 2) return false;
-    irg_series_measure(series, IRG_KIND_METRIC, intern_metric(self, name), value);
+    irg_series_set_value(series, IRG_MEASURE_METRIC, intern_metric(self, name), value);
     text = end;
   }
   return text[0] == '}';
@@ -74,8 +74,8 @@ static void read_metrics(reader *self, irg_series *series, const char *text) {
   json_t *value = NULL;
   json_object_foreach(metrics, name, value) {
     if (!json_is_number(value)) continue;
-    irg_series_measure(series, IRG_KIND_METRIC, intern_metric(self, irg_view_of(name)),
-                       json_number_value(value));
+    irg_series_set_value(series, IRG_MEASURE_METRIC, intern_metric(self, irg_view_of(name)),
+                         json_number_value(value));
   }
   json_decref(metrics);
 }
@@ -87,9 +87,9 @@ static const char results_query[] =
 
 enum { SERIES, PROGRAM, STATUS, EXPECTED, BUDGET, LATENCY, COMPILE, MEMORY, METRICS };
 
-static void read_cost(irg_series *series, irg_kind kind, sqlite3_stmt *row, int column) {
+static void read_cost(irg_series *series, irg_measure measure, sqlite3_stmt *row, int column) {
   double value = sqlite3_column_double(row, column);
-  if (value > 0) irg_series_measure(series, kind, NULL, value);
+  if (value > 0) irg_series_set_value(series, measure, NULL, value);
 }
 
 static void read_result(sqlite3_stmt *row, void *context) {
@@ -112,11 +112,12 @@ static void read_result(sqlite3_stmt *row, void *context) {
   irg_series_add_point(series, point);
   if (point.status < IRG_STATUS_WEAK) return;  // What a failure cost says nothing.
   if (sqlite3_column_type(row, BUDGET) != SQLITE_NULL) {
-    irg_series_measure(series, IRG_KIND_ACCURACY, NULL, fabs(sqlite3_column_double(row, BUDGET)));
+    irg_series_set_value(series, IRG_MEASURE_ACCURACY, NULL,
+                         fabs(sqlite3_column_double(row, BUDGET)));
   }
-  read_cost(series, IRG_KIND_LATENCY, row, LATENCY);
-  read_cost(series, IRG_KIND_COMPILE_TIME, row, COMPILE);
-  read_cost(series, IRG_KIND_MEMORY, row, MEMORY);
+  read_cost(series, IRG_MEASURE_LATENCY, row, LATENCY);
+  read_cost(series, IRG_MEASURE_COMPILE_TIME, row, COMPILE);
+  read_cost(series, IRG_MEASURE_MEMORY, row, MEMORY);
   read_metrics(self, series, (const char *)sqlite3_column_text(row, METRICS));
 }
 

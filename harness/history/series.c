@@ -5,15 +5,15 @@
 
 #include "base/text.h"
 
-static const char *const kind_names[IRG_KIND_COUNT] = {
+static const char *const measure_names[IRG_MEASURE_COUNT] = {
     "status", "missing", "accuracy", "latency", "compile_time", "memory", "metric"};
 
-const char *irg_kind_name(irg_kind kind) { return kind_names[kind]; }
+const char *irg_measure_name(irg_measure measure) { return measure_names[measure]; }
 
-bool irg_kind_from_name(const char *name, irg_kind *out_kind) {
-  for (irg_kind kind = 0; kind < IRG_KIND_COUNT; kind++) {
-    if (strcmp(name, kind_names[kind]) != 0) continue;
-    *out_kind = kind;
+bool irg_measure_from_name(const char *name, irg_measure *out_measure) {
+  for (irg_measure measure = 0; measure < IRG_MEASURE_COUNT; measure++) {
+    if (strcmp(name, measure_names[measure]) != 0) continue;
+    *out_measure = measure;
     return true;
   }
   return false;
@@ -54,10 +54,11 @@ bool irg_same_metric(const char *a, const char *b) {
   return a == b || (a && b && strcmp(a, b) == 0);
 }
 
-const irg_track *irg_series_track(const irg_series *series, irg_kind kind, const char *metric) {
+const irg_track *irg_series_track(const irg_series *series, irg_measure measure,
+                                  const char *metric) {
   for (int i = 0; i < series->tracks.count; i++) {
     const irg_track *track = &series->tracks.items[i];
-    if (track->kind == kind && irg_same_metric(track->metric, metric)) return track;
+    if (track->measure == measure && irg_same_metric(track->metric, metric)) return track;
   }
   return NULL;
 }
@@ -97,11 +98,12 @@ void irg_series_add_point(irg_series *series, irg_point point) {
   }
 }
 
-void irg_series_measure(irg_series *series, irg_kind kind, const char *metric, double value) {
+void irg_series_set_value(irg_series *series, irg_measure measure, const char *metric,
+                          double value) {
   if (!isfinite(value)) return;
-  const irg_track *track = irg_series_track(series, kind, metric);
+  const irg_track *track = irg_series_track(series, measure, metric);
   if (!track) {
-    irg_track added = {kind, metric, NULL};
+    irg_track added = {measure, metric, NULL};
     fit_track(&added, 0, series->points.capacity);
     IRG_PUSH(series->tracks, added);
     track = &series->tracks.items[series->tracks.count - 1];

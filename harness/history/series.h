@@ -7,18 +7,18 @@
 
 // What can get worse. The spellings are part of the JSON and the history.
 typedef enum {
-  IRG_KIND_STATUS,
-  IRG_KIND_MISSING,
-  IRG_KIND_ACCURACY,  // The share of the tolerance that is used.
-  IRG_KIND_LATENCY,
-  IRG_KIND_COMPILE_TIME,
-  IRG_KIND_MEMORY,
-  IRG_KIND_METRIC,
-  IRG_KIND_COUNT,
-} irg_kind;
+  IRG_MEASURE_STATUS,
+  IRG_MEASURE_MISSING,
+  IRG_MEASURE_ACCURACY,  // The share of the tolerance that is used.
+  IRG_MEASURE_LATENCY,
+  IRG_MEASURE_COMPILE_TIME,
+  IRG_MEASURE_MEMORY,
+  IRG_MEASURE_METRIC,
+  IRG_MEASURE_COUNT,
+} irg_measure;
 
-const char *irg_kind_name(irg_kind kind);
-bool irg_kind_from_name(const char *name, irg_kind *out_kind);
+const char *irg_measure_name(irg_measure measure);
+bool irg_measure_from_name(const char *name, irg_measure *out_measure);
 
 // How good a result is, from the worst up. A slow failure may or may not reach the time limit, so
 // an error and a timeout are equal.
@@ -68,14 +68,14 @@ typedef struct {
 
 // One measure of a series. Lower is better.
 typedef struct {
-  irg_kind kind;
-  const char *metric;  // Its name, for IRG_KIND_METRIC; else NULL.
+  irg_measure measure;
+  const char *metric;  // Its name, for IRG_MEASURE_METRIC; else NULL.
   double *values;      // One for each point; NaN where it was not measured.
 } irg_track;
 
 typedef struct {
   int64_t series;
-  irg_kind kind;
+  irg_measure measure;
   const char *metric;
   int run;            // It takes effect once this run is judged.
   irg_status status;  // What was accepted: this for a status, `value` for a measure.
@@ -96,7 +96,8 @@ typedef struct {
 bool irg_same_metric(const char *a, const char *b);
 
 // NULL if the series never had that measure.
-const irg_track *irg_series_track(const irg_series *series, irg_kind kind, const char *metric);
+const irg_track *irg_series_track(const irg_series *series, irg_measure measure,
+                                  const char *metric);
 
 // The index of the series' last point at or before a run, or -1.
 int irg_series_point_by(const irg_series *series, int run);
@@ -106,7 +107,8 @@ void irg_series_reserve(irg_series *series, int count);
 
 // Adds a point, whose measures are then set one by one. `metric` is borrowed.
 void irg_series_add_point(irg_series *series, irg_point point);
-void irg_series_measure(irg_series *series, irg_kind kind, const char *metric, double value);
+void irg_series_set_value(irg_series *series, irg_measure measure, const char *metric,
+                          double value);
 
 typedef struct {
   irg_arena arena;

@@ -21,7 +21,7 @@ enum {
 #define NO_ATTRIBUTES {IRG_ATTR_NONE, false}
 
 #define OP_INFO(opcode, name, operands, results, regions, kinds, traits, rule, ...) \
-  {name, operands, results, regions, (irg_kind)IRG_KIND_##kinds, traits, \
+  {name, operands, results, regions, (irg_element_kind)IRG_KIND_##kinds, traits, \
    (const irg_attribute_use[]){__VA_ARGS__, NO_ATTRIBUTES}},
 #define KEY_INFO(key, name, pretty_name, form, group) \
   [IRG_ATTR_##key] = {name, pretty_name, IRG_FORM_##form, IRG_GROUP_##group},

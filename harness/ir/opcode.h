@@ -47,7 +47,7 @@ typedef struct {
 typedef struct {
   const char *name;  // With its dialect.
   int operand_count, result_count, region_count;
-  irg_kind kinds;  // Of the first operand; a quantized type counts as a float.
+  irg_element_kind kinds;  // Of the first operand; a quantized type counts as a float.
   unsigned traits;
   const irg_attribute_use *attributes;  // Ends with IRG_ATTR_NONE.
 } irg_op_info;

@@ -3,7 +3,7 @@
 #ifndef IRGATE_KERNEL_DISPATCH_H
 #define IRGATE_KERNEL_DISPATCH_H
 
-#include "kernel/finding.h"
+#include "kernel/warning.h"
 
 // Where a dispatch stands in a text, which it borrows.
 typedef struct {

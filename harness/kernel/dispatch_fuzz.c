@@ -7,7 +7,7 @@
 
 enum { MOST_BINDINGS = 4, MOST_CONSTANTS = 64, BINDING_BYTES = 4096, MOST_WORK = 1 << 18 };
 
-static void run(const irg_dispatch *dispatch, irg_findings *findings) {
+static void run(const irg_dispatch *dispatch, irg_warnings *warnings) {
   const irg_dispatch_interface *interface = irg_dispatch_interface_of(dispatch);
   irg_launch launch = {0};
   for (int i = 0; i < 3; i++) {
@@ -26,7 +26,7 @@ static void run(const irg_dispatch *dispatch, irg_findings *findings) {
   }
   irg_error error;
   if (irg_launch_check(&launch, dispatch, inputs, &error)) {
-    (void)!irg_launch_run(&launch, dispatch, inputs, MOST_WORK, NULL, findings, &error);
+    (void)!irg_launch_run(&launch, dispatch, inputs, MOST_WORK, NULL, warnings, &error);
   }
   irg_tensors_release(inputs, MOST_BINDINGS);
   irg_launch_free(&launch);
@@ -39,14 +39,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   irg_dispatch_sites sites = irg_find_dispatches(&document);
   for (int i = 0; i < sites.count; i++) {
     irg_error error;
-    irg_findings findings = {0};
+    irg_warnings warnings = {0};
     irg_dispatch *dispatch = irg_dispatch_read(&sites.items[i], &error);
     if (dispatch) {
-      irg_find_dispatch_overflows(dispatch, &findings);
-      run(dispatch, &findings);
+      irg_find_dispatch_overflows(dispatch, &warnings);
+      run(dispatch, &warnings);
     }
     irg_dispatch_free(dispatch);
-    free(findings.items);
+    free(warnings.items);
   }
   free(sites.items);
   free(document.text.data);

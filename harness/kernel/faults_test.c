@@ -48,15 +48,15 @@ static void append_with_types(irg_view text, irg_text *kernel) {
   }
 }
 
-static void list_findings(const char *kind, irg_findings *findings, irg_text *report) {
-  for (int i = 0; i < findings->count; i++) {
-    irg_text_format(report, "%d %s: %s\n", findings->items[i].location.line, kind,
-                    findings->items[i].message);
+static void list_warnings(const char *kind, irg_warnings *warnings, irg_text *report) {
+  for (int i = 0; i < warnings->count; i++) {
+    irg_text_format(report, "%d %s: %s\n", warnings->items[i].location.line, kind,
+                    warnings->items[i].message);
   }
-  free(findings->items);
+  free(warnings->items);
 }
 
-static bool run(const irg_dispatch *dispatch, irg_findings *findings, irg_error *error) {
+static bool run(const irg_dispatch *dispatch, irg_warnings *warnings, irg_error *error) {
   float values[128];
   for (int i = 0; i < 128; i++) values[i] = (float)i;
   irg_tensor *input = irg_tensor_borrow(IRG_F32, &(irg_shape){1, {128}}, values);
@@ -65,7 +65,7 @@ static bool run(const irg_dispatch *dispatch, irg_findings *findings, irg_error 
   irg_launch launch;
   bool ok = irg_launch_parse(document, &launch, error) &&
             irg_launch_check(&launch, dispatch, &input, error) &&
-            irg_launch_run(&launch, dispatch, &input, 0, &output, findings, error);
+            irg_launch_run(&launch, dispatch, &input, 0, &output, warnings, error);
   irg_launch_free(&launch);
   json_decref(document);
   irg_tensor_release(input);
@@ -77,7 +77,7 @@ static bool run(const irg_dispatch *dispatch, irg_findings *findings, irg_error 
 static char *report_on(const irg_text *kernel) {
   irg_dispatch_site site = {{kernel->data, kernel->length}, strchr(head, '"') - head, .line = 2};
   irg_text report = {0};
-  irg_findings of_run = {0}, of_inspection = {0};
+  irg_warnings of_run = {0}, of_inspection = {0};
   irg_error error;
   irg_dispatch *dispatch = irg_dispatch_read(&site, &error);
   if (dispatch) irg_find_dispatch_overflows(dispatch, &of_inspection);
@@ -85,8 +85,8 @@ static char *report_on(const irg_text *kernel) {
     irg_text_format(&report, "%d %s: %s\n", error.location.line,
                     error.kind == IRG_ERROR_UNSUPPORTED ? "unsupported" : "error", error.message);
   }
-  list_findings("warning", &of_run, &report);
-  list_findings("inspect", &of_inspection, &report);
+  list_warnings("warning", &of_run, &report);
+  list_warnings("inspect", &of_inspection, &report);
   irg_dispatch_free(dispatch);
   return irg_text_take(&report);
 }

@@ -42,11 +42,11 @@ IRG_MUST_USE bool irg_launch_check(const irg_launch *launch, const irg_dispatch 
                                    irg_tensor *const *inputs, irg_error *error);
 
 // Runs a launch that passed the check, and gives the caller a tensor for each output. A fault has
-// its op's location. New NaNs and broken assumptions go to `findings`, even if a fault follows.
+// its op's location. New NaNs and broken assumptions go to `warnings`, even if a fault follows.
 // Unless `most_work` is 0, the run fails after about that many operations on elements.
 IRG_MUST_USE bool irg_launch_run(const irg_launch *launch, const irg_dispatch *dispatch,
                                  irg_tensor *const *inputs, int64_t most_work,
-                                 irg_tensor **out_outputs, irg_findings *findings,
+                                 irg_tensor **out_outputs, irg_warnings *warnings,
                                  irg_error *error);
 
 // A dispatch and its launch as one text, in which they reach the reference backend. Unpacking

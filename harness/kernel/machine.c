@@ -141,7 +141,7 @@ void gpu_note_nan(gpu_machine *machine, const gpu_op *op, int width, int thread,
     if (isnan(operands[i])) return;
   }
   if (!gpu_is_active(machine, width, thread) ||
-      !irg_findings_admit(machine->findings, op->location)) {
+      !irg_warnings_admit(machine->warnings, op->location)) {
     return;
   }
   irg_text text = {0};
@@ -149,7 +149,7 @@ void gpu_note_nan(gpu_machine *machine, const gpu_op *op, int width, int thread,
                   IRG_VIEW_ARGS(op->results[0].name));
   irg_describe_nan_source(operands, count, op->info->flow == GPU_FLOW_CONVERTS,
                           gpu_result_type(op)->element, &text);
-  irg_findings_add(machine->findings, op->location, "%s (first in %s)", text.data,
+  irg_warnings_add(machine->warnings, op->location, "%s (first in %s)", text.data,
                    gpu_thread_label(machine, width, thread).text);
   free(text.data);
 }

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
   const irg_dispatch *dispatch;
   const irg_launch *launch;
-  irg_findings *findings;
+  irg_warnings *warnings;
   irg_error *error;
   int64_t workgroup_size[3];
   int thread_count, wave_size;

@@ -153,7 +153,7 @@ bool gpu_memory_place(gpu_memory *memory, int64_t address, size_t size, const vo
   return true;
 }
 
-size_t gpu_memory_fetch(gpu_memory *memory, int64_t address, size_t size, void *out_bytes) {
+size_t gpu_memory_copy_out(gpu_memory *memory, int64_t address, size_t size, void *out_bytes) {
   for (size_t done = 0; done < size; done++) {
     const page *holder = find_page(memory, address + (int64_t)done);
     size_t position = (address + done) % PAGE_BYTES;

@@ -43,11 +43,11 @@ gpu_access_outcome gpu_memory_read(gpu_memory *memory, const gpu_accessor *acces
 gpu_access_outcome gpu_memory_write(gpu_memory *memory, const gpu_accessor *accessor,
                                     int64_t address, int size, const void *bytes);
 
-// The host's accesses, before and after the launch. Fetching gives how many bytes it got before the
-// first that is unwritten.
+// The host's accesses, before and after the launch. Copying out gives how many bytes it got before
+// the first that is unwritten.
 IRG_MUST_USE bool gpu_memory_place(gpu_memory *memory, int64_t address, size_t size,
                                    const void *bytes);
-size_t gpu_memory_fetch(gpu_memory *memory, int64_t address, size_t size, void *out_bytes);
+size_t gpu_memory_copy_out(gpu_memory *memory, int64_t address, size_t size, void *out_bytes);
 
 // Makes every byte unwritten and untouched again.
 void gpu_memory_forget(gpu_memory *memory);

@@ -75,7 +75,7 @@ static void memory_is_sparse_and_has_a_limit(void **state) {
   gpu_memory memory = {.bytes_left = &bytes_left};
   char text[8] = {0};
   assert_true(gpu_memory_place(&memory, (INT64_C(1) << 59) - 2, 5, "hello"));
-  assert_int_equal(gpu_memory_fetch(&memory, (INT64_C(1) << 59) - 2, 7, text), 5);
+  assert_int_equal(gpu_memory_copy_out(&memory, (INT64_C(1) << 59) - 2, 7, text), 5);
   assert_string_equal(text, "hello");
   static const char large[40000];
   assert_false(gpu_memory_place(&memory, 0, sizeof large, large));

@@ -9,7 +9,7 @@
 enum { BLOCK = 512, MOST_SOURCES = 3 };
 
 typedef struct {
-  irg_findings *findings;
+  irg_warnings *warnings;
   pthread_mutex_t lock;  // The processes of a grid are threads.
 } watch;
 
@@ -86,7 +86,7 @@ static void look(void *context, const irg_op *op, irg_tensor *const *operands,
                       results[i]->count, irg_position_label(&results[i]->shape, first).text);
     }
     pthread_mutex_lock(&self->lock);
-    irg_findings_add(self->findings, op->location, "%s", text.data);
+    irg_warnings_add(self->warnings, op->location, "%s", text.data);
     pthread_mutex_unlock(&self->lock);
     free(text.data);
   }
@@ -94,8 +94,8 @@ static void look(void *context, const irg_op *op, irg_tensor *const *operands,
 
 bool irg_run_watching_nans(const irg_reference *reference, const irg_reference_options *options,
                            irg_tensor *const *inputs, irg_tensor **out_outputs,
-                           irg_findings *findings, irg_error *error) {
-  watch self = {findings, PTHREAD_MUTEX_INITIALIZER};
+                           irg_warnings *warnings, irg_error *error) {
+  watch self = {warnings, PTHREAD_MUTEX_INITIALIZER};
   irg_reference_options watched = *options;
   watched.watcher = look;
   watched.watcher_context = &self;

@@ -6,7 +6,7 @@
 #include "ir/program.h"
 #include "kernel/dispatch.h"
 
-void irg_find_dispatch_overflows(const irg_dispatch *dispatch, irg_findings *findings);
-void irg_find_program_overflows(const irg_program *program, irg_findings *findings);
+void irg_find_dispatch_overflows(const irg_dispatch *dispatch, irg_warnings *warnings);
+void irg_find_program_overflows(const irg_program *program, irg_warnings *warnings);
 
 #endif

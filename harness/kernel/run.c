@@ -53,8 +53,8 @@ static bool take_output(gpu_machine *machine, int index, irg_tensor **out_tensor
   const irg_launch_output *output = &machine->launch->outputs.items[index];
   irg_tensor *tensor = irg_tensor_new(output->element, &output->shape, machine->error);
   IRG_TRY(*out_tensor = tensor);
-  size_t written = gpu_memory_fetch(memory_of(machine, output->binding), output->offset,
-                                    irg_tensor_bytes(tensor), tensor->data);
+  size_t written = gpu_memory_copy_out(memory_of(machine, output->binding), output->offset,
+                                       irg_tensor_bytes(tensor), tensor->data);
   if (written == irg_tensor_bytes(tensor)) return true;
   int64_t position = (int64_t)written / irg_element_bytes(tensor->element);
   irg_error_set(machine->error, IRG_ERROR_INVALID,
@@ -77,7 +77,7 @@ static void free_machine(gpu_machine *machine) {
 
 bool irg_launch_run(const irg_launch *launch, const irg_dispatch *dispatch,
                     irg_tensor *const *inputs, int64_t most_work, irg_tensor **out_outputs,
-                    irg_findings *findings, irg_error *error) {
+                    irg_warnings *warnings, irg_error *error) {
   const int64_t *size =
       launch->workgroup_size[0] ? launch->workgroup_size : dispatch->interface.workgroup_size;
   const int64_t *grid = launch->workgroups;
@@ -85,7 +85,7 @@ bool irg_launch_run(const irg_launch *launch, const irg_dispatch *dispatch,
   gpu_machine machine = {
       .dispatch = dispatch,
       .launch = launch,
-      .findings = findings,
+      .warnings = warnings,
       .error = error,
       .workgroup_size = {size[0], size[1], size[2]},
       .thread_count = everyone.count,

@@ -134,7 +134,7 @@ static int lock(entry *self) {
   return file;
 }
 
-static bool fetch(irg_cache *cache, entry *self) {
+static bool obtain(irg_cache *cache, entry *self) {
   if (is_sound(self)) {
     cache->found++;
     return true;
@@ -147,20 +147,20 @@ static bool fetch(irg_cache *cache, entry *self) {
   self->partial = place("partial", self->remote->sha256.text, self->error);
   int held = self->partial ? lock(self) : -1;
   IRG_TRY(held >= 0);
-  bool ok = is_sound(self);  // Another process may have fetched it meanwhile.
+  bool ok = is_sound(self);  // Another process may have downloaded it meanwhile.
   if (ok) {
     cache->found++;
   } else {
     if (is_damaged) irg_meter_say(&self->meter, "the copy in the cache is damaged");
     ok = download(self) && (self->remote->is_archive ? install_tree(self) : install_file(self));
-    cache->fetched += ok;
+    cache->downloaded += ok;
   }
   close(held);
   return ok;
 }
 
-bool irg_cache_fetch(irg_cache *cache, const irg_remote *remote, const char *name,
-                     irg_error *error) {
+bool irg_cache_download(irg_cache *cache, const irg_remote *remote, const char *name,
+                        irg_error *error) {
   entry self = {
       .remote = remote,
       .path = irg_cache_path(remote, error),
@@ -168,7 +168,7 @@ bool irg_cache_fetch(irg_cache *cache, const irg_remote *remote, const char *nam
       .error = error,
   };
   if (self.path) self.seal = irg_format("%s.seal", self.path);
-  bool ok = self.path && fetch(cache, &self);
+  bool ok = self.path && obtain(cache, &self);
   free(self.partial);
   free(self.seal);
   free(self.path);

@@ -22,15 +22,15 @@ void irg_remote_free(irg_remote *remote);
 typedef struct {
   bool offline;    // IRGATE_OFFLINE does the same.
   FILE *progress;  // Or NULL.
-  int fetched, found;
+  int downloaded, found;
 } irg_cache;
 
 // The absolute path at which the file, or the archive's tree, is or will be. Free it.
 IRG_MUST_USE char *irg_cache_path(const irg_remote *remote, irg_error *error);
 
 // Sees to it that it is there. `name` is for the progress and the error.
-IRG_MUST_USE bool irg_cache_fetch(irg_cache *cache, const irg_remote *remote, const char *name,
-                                  irg_error *error);
+IRG_MUST_USE bool irg_cache_download(irg_cache *cache, const irg_remote *remote, const char *name,
+                                     irg_error *error);
 
 typedef struct {
   const char *name, *target;  // The target is absolute, and need not exist yet.

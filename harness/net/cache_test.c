@@ -10,12 +10,12 @@
 #define REST ANSWER(206, LENGTH(2) "Content-Range: bytes 1-2/3\r\n", "bc")
 
 // With a `failure`, expects that message, and nothing in the cache. Free the server.
-static test_server *fetch_from(const char *const *answers, const char *failure) {
+static test_server *download_from(const char *const *answers, const char *failure) {
   test_server *server = start_server(answers);
   char *header = (char[]){"Private-Token: secret"};
   irg_remote remote = {.url = server->url, .headers = {&header, 1, 1}, .sha256 = {ABC}};
   irg_error error;
-  bool ok = irg_cache_fetch(&(irg_cache){0}, &remote, "abc.mlir", &error);
+  bool ok = irg_cache_download(&(irg_cache){0}, &remote, "abc.mlir", &error);
   stop_server(server);
   if (failure) {
     assert_false(ok || irg_path_exists(CACHED));
@@ -29,12 +29,12 @@ static test_server *fetch_from(const char *const *answers, const char *failure) 
 }
 
 static void expect_requests(int count, const char *const *answers, const char *failure) {
-  test_server *server = fetch_from(answers, failure);
+  test_server *server = download_from(answers, failure);
   assert_int_equal(server->request_count, count);
   free(server);
 }
 
-static void a_file_is_fetched_once_and_again_if_it_is_damaged(void **state) {
+static void a_file_is_downloaded_once_and_again_if_it_is_damaged(void **state) {
   (void)state;
   expect_requests(1, ANSWERS(WHOLE), NULL);
   setenv("IRGATE_OFFLINE", "1", 1);
@@ -42,7 +42,7 @@ static void a_file_is_fetched_once_and_again_if_it_is_damaged(void **state) {
 
   put_file(CACHED, "abd");
   irg_error error;
-  assert_false(irg_cache_fetch(&(irg_cache){0}, &(irg_remote){.sha256 = {ABC}}, "a", &error));
+  assert_false(irg_cache_download(&(irg_cache){0}, &(irg_remote){.sha256 = {ABC}}, "a", &error));
   assert_contains(error.message, "damaged in the cache, and irgate is offline");
   unsetenv("IRGATE_OFFLINE");
   expect_requests(1, ANSWERS(WHOLE), NULL);
@@ -60,7 +60,7 @@ static void wrong_bytes_stay_out(void **state) {
 
 static void a_cut_download_goes_on_where_it_stopped(void **state) {
   (void)state;
-  test_server *server = fetch_from(ANSWERS(CUT, REST), NULL);
+  test_server *server = download_from(ANSWERS(CUT, REST), NULL);
   assert_contains(server->requests[1], "Range: bytes=1-\r\n");
   free(server);
 }
@@ -97,7 +97,7 @@ static void a_silent_server_times_out(void **state) {
   (void)state;
   setenv("IRGATE_MAX_ATTEMPTS", "1", 1);
   setenv("IRGATE_MAX_STALL_SECONDS", "1", 1);
-  free(fetch_from(ANSWERS(""), "timed out"));
+  free(download_from(ANSWERS(""), "timed out"));
 }
 
 static void headers_follow_a_redirect_only_within_their_origin(void **state) {
@@ -105,7 +105,8 @@ static void headers_follow_a_redirect_only_within_their_origin(void **state) {
   const char *const *mirrored = ANSWERS(WHOLE);
   test_server *mirror = start_server(mirrored);
   char *away = irg_format(ANSWER(302, "Location: %s\r\n", ""), mirror->url);
-  test_server *server = fetch_from(ANSWERS(ANSWER(301, "Location: /b\r\n", "moved"), away), NULL);
+  test_server *server =
+      download_from(ANSWERS(ANSWER(301, "Location: /b\r\n", "moved"), away), NULL);
   stop_server(mirror);
   assert_contains(server->requests[1], "GET /b ");
   assert_contains(server->requests[1], "Private-Token: secret");
@@ -128,7 +129,7 @@ static void a_redirect_leads_neither_to_a_local_file_nor_in_circles(void **state
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      scratch_test(a_file_is_fetched_once_and_again_if_it_is_damaged),
+      scratch_test(a_file_is_downloaded_once_and_again_if_it_is_damaged),
       scratch_test(wrong_bytes_stay_out),
       scratch_test(a_cut_download_goes_on_where_it_stopped),
       scratch_test(what_an_earlier_process_left_is_never_trusted),

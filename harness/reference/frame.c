@@ -48,8 +48,8 @@ irg_tensor *irg_frame_value(const irg_frame *frame, irg_value value) {
 
 uint64_t irg_frame_next_draw(irg_frame *frame) { return frame->draws++; }
 
-static void fetch(irg_frame *frame, const irg_value *values, const bool *last_uses, int count,
-                  irg_tensor **out_tensors) {
+static void load_values(irg_frame *frame, const irg_value *values, const bool *last_uses, int count,
+                        irg_tensor **out_tensors) {
   for (int i = 0; i < count; i++) {
     irg_tensor **slot = &frame->values[values[i]];
     out_tensors[i] = last_uses[i] ? *slot : irg_tensor_retain(*slot);
@@ -163,7 +163,7 @@ static bool run_op(irg_frame *frame, const irg_planned_op *planned, bool observe
       .process = frame->process,
       .error = error,
   };
-  fetch(frame, op->operands, planned->last_uses, op->operand_count, step.operands);
+  load_values(frame, op->operands, planned->last_uses, op->operand_count, step.operands);
   bool is_watched =
       frame->options->watcher && !irg_opcode_has(op->opcode, IRG_TRAIT_MOVES | IRG_TRAIT_PASSES);
   bool ok = is_watched ? evaluate_watched(&step, planned) : evaluate(&step, planned);
@@ -193,7 +193,7 @@ bool irg_frame_run(irg_frame *frame, const irg_region *region, irg_tensor **argu
   bool observed = frame->options->observer &&
                   (frame->options->observes_regions || region == &frame->reference->function->body);
   for (int i = 0; i < region->op_count; i++) IRG_TRY(run_op(frame, &plan->ops[i], observed, error));
-  fetch(frame, region->yields, plan->last_uses, region->yield_count, out_yields);
+  load_values(frame, region->yields, plan->last_uses, region->yield_count, out_yields);
   return true;
 }
 

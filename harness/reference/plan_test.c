@@ -21,7 +21,7 @@ static void every_elementwise_op_has_a_kernel_for_each_of_its_types(void **state
     if (!irg_opcode_has(opcode, IRG_TRAIT_ELEMENTWISE)) continue;
     for (int element = 0; element < IRG_ELEMENT_COUNT; element++) {
       irg_op op = {.opcode = opcode};
-      irg_kernel kernel;
+      irg_block_function kernel;
       if (irg_element_is(element, irg_ops[opcode].kinds) &&
           !irg_kernel_select(&op, &options, element, element, &kernel)) {
         irg_test_fail("%s on %s", irg_ops[opcode].name, irg_element_name(element));

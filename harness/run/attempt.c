@@ -50,68 +50,68 @@ static void set_status(irg_result *result, irg_status status, irg_phase phase,
   result->peak_memory_bytes = 0;
 }
 
-void irg_result_set_back(irg_result *result, irg_phase phase, const irg_setback *setback) {
-  set_status(result, setback->status, phase, setback->error.message);
+void irg_result_fail(irg_result *result, irg_phase phase, const irg_failure *failure) {
+  set_status(result, failure->status, phase, failure->error.message);
 }
 
 // `occasion` is NULL, or says at what later stage a backend that had matched went wrong.
 static void blame(irg_attempt *attempt, int backend, irg_phase phase, const char *occasion,
-                  irg_setback *setback) {
-  if (occasion) irg_error_prefix(&setback->error, "%s", occasion);
+                  irg_failure *failure) {
+  if (occasion) irg_error_prefix(&failure->error, "%s", occasion);
   // What it did once, it supports: this must not pass for a known gap.
-  if (occasion && setback->status == IRG_STATUS_UNSUPPORTED) setback->status = IRG_STATUS_ERROR;
+  if (occasion && failure->status == IRG_STATUS_UNSUPPORTED) failure->status = IRG_STATUS_ERROR;
   const char *command = attempt->backends[backend].worker.reproduce;
   if (command && !attempt->results[backend].reproduce) {
     attempt->results[backend].reproduce = irg_duplicate(command);
   }
-  irg_examiner_explain(attempt->examiner, &setback->error);
-  irg_result_set_back(&attempt->results[backend], phase, setback);
+  irg_examiner_explain(attempt->examiner, &failure->error);
+  irg_result_fail(&attempt->results[backend], phase, failure);
 }
 
 static void judge_outputs(irg_attempt *attempt, int backend, const char *occasion) {
-  irg_setback setback;
-  int outputs = IRG_NO_PARCEL;
-  if (!irg_backend_fetch(&attempt->backends[backend], &outputs, &setback)) {
-    bool wrong = setback.status == IRG_STATUS_FAIL;
-    blame(attempt, backend, wrong ? IRG_PHASE_COMPARE : IRG_PHASE_EXECUTE, occasion, &setback);
+  irg_failure failure;
+  int outputs = IRG_NO_MEMFD;
+  if (!irg_backend_fetch(&attempt->backends[backend], &outputs, &failure)) {
+    bool wrong = failure.status == IRG_STATUS_FAIL;
+    blame(attempt, backend, wrong ? IRG_PHASE_COMPARE : IRG_PHASE_EXECUTE, occasion, &failure);
     return;
   }
   bool is_reference = attempt->backends[backend].is_reference;
   irg_verdict verdict;
-  bool judged = irg_examiner_judge(attempt->examiner, outputs, is_reference, &verdict, &setback);
-  irg_parcel_close(&outputs);
+  bool judged = irg_examiner_judge(attempt->examiner, outputs, is_reference, &verdict, &failure);
+  irg_memfd_close(&outputs);
   irg_result *result = &attempt->results[backend];
   if (judged) {
     // A second match changes nothing, so that a result is the same with and without timing.
     if (occasion && matched(verdict.status)) return;
     result->max_abs = verdict.max_abs;
     result->budget_used = verdict.budget_used;
-    setback.status = verdict.status;
-    irg_error_set(&setback.error, IRG_ERROR_INVALID, "%s", verdict.message);
+    failure.status = verdict.status;
+    irg_error_set(&failure.error, IRG_ERROR_INVALID, "%s", verdict.message);
   }
-  blame(attempt, backend, IRG_PHASE_COMPARE, occasion, &setback);
+  blame(attempt, backend, IRG_PHASE_COMPARE, occasion, &failure);
 }
 
 // A failure here does not replace an earlier one.
 static void release(irg_attempt *attempt, int backend) {
-  irg_setback setback;
-  if (irg_backend_release(&attempt->backends[backend], &setback)) return;
+  irg_failure failure;
+  if (irg_backend_release(&attempt->backends[backend], &failure)) return;
   irg_status status = attempt->results[backend].status;
   if (matched(status) || status == IRG_STATUS_UNSUPPORTED) {
-    blame(attempt, backend, IRG_PHASE_EXECUTE, NULL, &setback);
+    blame(attempt, backend, IRG_PHASE_EXECUTE, NULL, &failure);
   }
 }
 
 void irg_attempt_check(irg_attempt *attempt, int backend) {
   irg_backend *candidate = &attempt->backends[backend];
-  irg_setback setback;
+  irg_failure failure;
   int64_t disturbed_ns = 0;  // Other jobs are running, so these times are not kept.
-  if (!irg_backend_compile(candidate, attempt->program, false, &disturbed_ns, &setback)) {
-    blame(attempt, backend, IRG_PHASE_COMPILE, NULL, &setback);
+  if (!irg_backend_compile(candidate, attempt->program, false, &disturbed_ns, &failure)) {
+    blame(attempt, backend, IRG_PHASE_COMPILE, NULL, &failure);
   } else if ((!candidate->compiles_only &&
-              !irg_backend_execute(candidate, &disturbed_ns, &setback)) ||
-             !irg_backend_report(candidate, false, &attempt->results[backend], &setback)) {
-    blame(attempt, backend, IRG_PHASE_EXECUTE, NULL, &setback);
+              !irg_backend_execute(candidate, &disturbed_ns, &failure)) ||
+             !irg_backend_report(candidate, false, &attempt->results[backend], &failure)) {
+    blame(attempt, backend, IRG_PHASE_EXECUTE, NULL, &failure);
   } else if (candidate->compiles_only) {
     set_status(&attempt->results[backend], IRG_STATUS_COMPILED, IRG_PHASE_COMPILE, "");
   } else {
@@ -129,16 +129,16 @@ static const char while_timed[] = "while being timed";
 static irg_sampling get_ready(irg_attempt *attempt, int backend) {
   irg_backend *candidate = &attempt->backends[backend];
   irg_result *result = &attempt->results[backend];
-  irg_setback setback;
+  irg_failure failure;
   int64_t estimate_ns = 0;
-  if (!irg_backend_compile(candidate, attempt->program, true, &result->compile_ns, &setback)) {
-    blame(attempt, backend, IRG_PHASE_COMPILE, while_timed, &setback);
+  if (!irg_backend_compile(candidate, attempt->program, true, &result->compile_ns, &failure)) {
+    blame(attempt, backend, IRG_PHASE_COMPILE, while_timed, &failure);
   } else if (candidate->compiles_only) {
-    if (!irg_backend_report(candidate, true, result, &setback)) {
-      blame(attempt, backend, IRG_PHASE_COMPILE, while_timed, &setback);
+    if (!irg_backend_report(candidate, true, result, &failure)) {
+      blame(attempt, backend, IRG_PHASE_COMPILE, while_timed, &failure);
     }
-  } else if (!irg_backend_warm_up(candidate, &estimate_ns, &setback)) {
-    blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &setback);
+  } else if (!irg_backend_warm_up(candidate, &estimate_ns, &failure)) {
+    blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &failure);
   } else {
     irg_sampling sampling = attempt->backend_count > 1 ? irg_paired_sampling_for(estimate_ns)
                                                        : irg_sampling_for(estimate_ns);
@@ -153,16 +153,16 @@ static void take_turn(irg_attempt *attempt, int backend, const irg_sampling *sam
   irg_result *result = &attempt->results[backend];
   if (!irg_attempt_is_timeable(attempt, backend) || result->samples_ns.count >= sampling->count)
     return;
-  irg_setback setback;
-  bool ok = irg_backend_sample(candidate, sampling->per_round, core, result, &setback);
+  irg_failure failure;
+  bool ok = irg_backend_sample(candidate, sampling->per_round, core, result, &failure);
   if (ok && sampling->discarded) {
     int64_t last = result->samples_ns.items[result->samples_ns.count - 1];
     result->samples_ns.count -= sampling->discarded;
     result->samples_ns.items[result->samples_ns.count - 1] = last;
   }
   ok = ok && (result->samples_ns.count < sampling->count ||
-              irg_backend_report(candidate, true, result, &setback));
-  if (!ok) blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &setback);
+              irg_backend_report(candidate, true, result, &failure));
+  if (!ok) blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &failure);
 }
 
 // Another core that we may use, if there is one. Rounds alternate between two, so that no backend

@@ -25,8 +25,8 @@ void irg_attempt_time(irg_attempt *attempt);
 // Judges the outputs of the last timed execution, if there was one, and releases the program.
 void irg_attempt_conclude(irg_attempt *attempt, int backend);
 
-// Makes the setback the result, which then has no timing.
-void irg_result_set_back(irg_result *result, irg_phase phase, const irg_setback *setback);
+// Makes the failure the result, which then has no timing.
+void irg_result_fail(irg_result *result, irg_phase phase, const irg_failure *failure);
 
 // How a program that takes about `estimate_ns` is sampled.
 typedef struct {

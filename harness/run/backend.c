@@ -38,7 +38,7 @@ bool irg_pack_program(const irg_prepared *prepared, irg_message *program, irg_er
                 "input_count", original->input_count, "line", original->line, "text_command",
                 text_command(original)));
   json_object_set_new(program->body, "is_kernel", json_boolean(prepared->is_kernel));
-  bool ok = irg_parcel_pack(tensors, count + 2, &program->parcel, error);
+  bool ok = irg_shared_tensors_write(tensors, count + 2, &program->memfd, error);
   irg_tensors_free(tensors, count + 2);
   free(original_text.data);
   return ok;
@@ -48,20 +48,19 @@ irg_backend irg_backend_for(const irg_backend_spec *spec, int64_t timeout_ns) {
   return (irg_backend){.spec = spec, .worker = {.name = "the backend", .timeout_ns = timeout_ns}};
 }
 
-bool irg_backend_open(irg_backend *backend, irg_setback *setback) {
+bool irg_backend_open(irg_backend *backend, irg_failure *failure) {
   if (irg_worker_is_running(&backend->worker)) return true;
-  if (!irg_backend_spec_check_installed(backend->spec, &setback->error)) {
-    return irg_setback_from_error(setback);
+  if (!irg_backend_spec_check_installed(backend->spec, &failure->error)) {
+    return irg_failure_from_error(failure);
   }
   json_t *arguments = json_pack("{so so}", "spec", irg_wire_bytes(backend->spec->text), "library",
                                 irg_wire_bytes(backend->spec->library));
   irg_message reply;
-  if (!irg_worker_ask(&backend->worker, "open_backend", arguments, IRG_NO_PARCEL, &reply,
-                      setback)) {
-    irg_setback lesser;
+  if (!irg_worker_ask(&backend->worker, "open_backend", arguments, IRG_NO_MEMFD, &reply, failure)) {
+    irg_failure lesser;
     (void)!irg_worker_stop(&backend->worker, &lesser);
     // It says nothing of the case at hand, and must not pass for a known gap in support.
-    if (setback->status == IRG_STATUS_UNSUPPORTED) setback->status = IRG_STATUS_ERROR;
+    if (failure->status == IRG_STATUS_UNSUPPORTED) failure->status = IRG_STATUS_ERROR;
     return false;
   }
   if (!backend->version) backend->version = irg_duplicate(irg_json_get_text(reply.body, "version"));
@@ -72,47 +71,47 @@ bool irg_backend_open(irg_backend *backend, irg_setback *setback) {
   return true;
 }
 
-bool irg_backend_close(irg_backend *backend, irg_setback *setback) {
+bool irg_backend_close(irg_backend *backend, irg_failure *failure) {
   free(backend->version);
   backend->version = NULL;
-  return irg_worker_stop(&backend->worker, setback);
+  return irg_worker_stop(&backend->worker, failure);
 }
 
-static bool ask_integer(irg_backend *backend, const char *verb, json_t *arguments, int parcel,
-                        const char *key, int64_t *out_value, irg_setback *setback) {
+static bool ask_integer(irg_backend *backend, const char *verb, json_t *arguments, int memfd,
+                        const char *key, int64_t *out_value, irg_failure *failure) {
   irg_message reply;
-  IRG_TRY(irg_worker_ask(&backend->worker, verb, arguments, parcel, &reply, setback));
+  IRG_TRY(irg_worker_ask(&backend->worker, verb, arguments, memfd, &reply, failure));
   *out_value = irg_json_get_integer(reply.body, key);
   irg_message_free(&reply);
   return true;
 }
 
 bool irg_backend_compile(irg_backend *backend, const irg_message *program, bool measure_memory,
-                         int64_t *out_ns, irg_setback *setback) {
-  if (!irg_backend_open(backend, setback)) return irg_fail_within(&setback->error, "opening it");
+                         int64_t *out_ns, irg_failure *failure) {
+  if (!irg_backend_open(backend, failure)) return irg_fail_within(&failure->error, "opening it");
   if (irg_json_get_bool(program->body, "is_kernel") && !backend->is_reference) {
-    irg_error_set(&setback->error, IRG_ERROR_UNSUPPORTED,
+    irg_error_set(&failure->error, IRG_ERROR_UNSUPPORTED,
                   "GPU kernel IR runs only on the backend 'reference'");
-    return irg_setback_from_error(setback);
+    return irg_failure_from_error(failure);
   }
   json_t *arguments = json_pack("{sO sb}", "program", json_object_get(program->body, "program"),
                                 "measure_memory", measure_memory);
-  return ask_integer(backend, "compile", arguments, program->parcel, "ns", out_ns, setback);
+  return ask_integer(backend, "compile", arguments, program->memfd, "ns", out_ns, failure);
 }
 
-bool irg_backend_execute(irg_backend *backend, int64_t *out_ns, irg_setback *setback) {
-  return ask_integer(backend, "execute", NULL, IRG_NO_PARCEL, "ns", out_ns, setback);
+bool irg_backend_execute(irg_backend *backend, int64_t *out_ns, irg_failure *failure) {
+  return ask_integer(backend, "execute", NULL, IRG_NO_MEMFD, "ns", out_ns, failure);
 }
 
-bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, irg_setback *setback) {
-  return ask_integer(backend, "warm_up", NULL, IRG_NO_PARCEL, "ns", out_ns, setback);
+bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, irg_failure *failure) {
+  return ask_integer(backend, "warm_up", NULL, IRG_NO_MEMFD, "ns", out_ns, failure);
 }
 
 bool irg_backend_sample(irg_backend *backend, int count, int core, irg_result *result,
-                        irg_setback *setback) {
+                        irg_failure *failure) {
   json_t *arguments = json_pack("{si si si}", "count", count, "core", core, "batch", result->batch);
   irg_message reply;
-  IRG_TRY(irg_worker_ask(&backend->worker, "sample", arguments, IRG_NO_PARCEL, &reply, setback));
+  IRG_TRY(irg_worker_ask(&backend->worker, "sample", arguments, IRG_NO_MEMFD, &reply, failure));
   const json_t *samples = json_object_get(reply.body, "samples");
   for (int i = 0; i < count; i++) {
     IRG_PUSH(result->samples_ns, json_integer_value(json_array_get(samples, i)));
@@ -129,10 +128,10 @@ static void take_figure(json_t *metrics, const char *name, bool timed, int64_t *
 }
 
 bool irg_backend_report(irg_backend *backend, bool timed, irg_result *result,
-                        irg_setback *setback) {
+                        irg_failure *failure) {
   json_t *arguments = json_pack("{sb}", "with_memory", timed);
   irg_message reply;
-  IRG_TRY(irg_worker_ask(&backend->worker, "report", arguments, IRG_NO_PARCEL, &reply, setback));
+  IRG_TRY(irg_worker_ask(&backend->worker, "report", arguments, IRG_NO_MEMFD, &reply, failure));
   json_t *metrics = json_object_get(reply.body, "metrics");
   take_figure(metrics, "compile_ns", timed, &result->compile_ns);
   take_figure(metrics, "peak_memory_bytes", timed, &result->peak_memory_bytes);
@@ -146,9 +145,9 @@ bool irg_backend_report(irg_backend *backend, bool timed, irg_result *result,
   return true;
 }
 
-bool irg_backend_warnings(irg_backend *backend, irg_warnings *warnings, irg_setback *setback) {
+bool irg_backend_warnings(irg_backend *backend, irg_warnings *warnings, irg_failure *failure) {
   irg_message reply;
-  IRG_TRY(irg_worker_ask(&backend->worker, "report", NULL, IRG_NO_PARCEL, &reply, setback));
+  IRG_TRY(irg_worker_ask(&backend->worker, "report", NULL, IRG_NO_MEMFD, &reply, failure));
   const json_t *list = json_object_get(reply.body, "warnings");
   for (size_t i = 0; i < json_array_size(list); i++) {
     IRG_PUSH(*warnings, (irg_error){0});
@@ -159,33 +158,33 @@ bool irg_backend_warnings(irg_backend *backend, irg_warnings *warnings, irg_setb
 }
 
 bool irg_backend_write_reproducer(irg_backend *backend, const char *folder, double atol,
-                                  bool *out_written, irg_setback *setback) {
-  IRG_TRY(irg_backend_open(backend, setback));
+                                  bool *out_written, irg_failure *failure) {
+  IRG_TRY(irg_backend_open(backend, failure));
   json_t *arguments = json_pack("{so sf}", "folder", irg_wire_bytes(folder), "atol", atol);
   irg_message reply;
-  IRG_TRY(irg_worker_ask(&backend->worker, "write_reproducer", arguments, IRG_NO_PARCEL, &reply,
-                         setback));
+  IRG_TRY(irg_worker_ask(&backend->worker, "write_reproducer", arguments, IRG_NO_MEMFD, &reply,
+                         failure));
   *out_written = irg_json_get_bool(reply.body, "written");
   irg_message_free(&reply);
   return true;
 }
 
-bool irg_backend_fetch(irg_backend *backend, int *out_parcel, irg_setback *setback) {
+bool irg_backend_fetch(irg_backend *backend, int *out_memfd, irg_failure *failure) {
   irg_message reply;
-  IRG_TRY(irg_worker_ask(&backend->worker, "fetch", NULL, IRG_NO_PARCEL, &reply, setback));
+  IRG_TRY(irg_worker_ask(&backend->worker, "fetch", NULL, IRG_NO_MEMFD, &reply, failure));
   const json_t *defect = json_object_get(reply.body, "defect");
   bool whole = defect == NULL;
   if (defect) {
-    setback->status = IRG_STATUS_FAIL;
-    irg_wire_take_error(defect, &setback->error);
+    failure->status = IRG_STATUS_FAIL;
+    irg_wire_take_error(defect, &failure->error);
   }
-  *out_parcel = reply.parcel;
+  *out_memfd = reply.memfd;
   json_decref(reply.body);
   return whole;
 }
 
-bool irg_backend_release(irg_backend *backend, irg_setback *setback) {
+bool irg_backend_release(irg_backend *backend, irg_failure *failure) {
   return !irg_worker_is_running(&backend->worker) ||
-         irg_worker_ask(&backend->worker, "release", NULL, IRG_NO_PARCEL, NULL, setback) ||
-         irg_fail_within(&setback->error, "releasing the program");
+         irg_worker_ask(&backend->worker, "release", NULL, IRG_NO_MEMFD, NULL, failure) ||
+         irg_fail_within(&failure->error, "releasing the program");
 }

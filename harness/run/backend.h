@@ -3,6 +3,7 @@
 #define IRGATE_RUN_BACKEND_H
 
 #include "case/case.h"
+#include "kernel/warning.h"
 #include "result/result.h"
 #include "run/spec.h"
 #include "run/worker.h"
@@ -21,45 +22,43 @@ typedef struct {
 irg_backend irg_backend_for(const irg_backend_spec *spec, int64_t timeout_ns);
 
 // Does nothing if it is open. Compiling opens it too, so it comes back after a crash.
-IRG_MUST_USE bool irg_backend_open(irg_backend *backend, irg_setback *setback);
+IRG_MUST_USE bool irg_backend_open(irg_backend *backend, irg_failure *failure);
 
 // Frees it. Fails if the backend did not close in good order.
-IRG_MUST_USE bool irg_backend_close(irg_backend *backend, irg_setback *setback);
+IRG_MUST_USE bool irg_backend_close(irg_backend *backend, irg_failure *failure);
 
 // With `measure_memory`, the peak is counted from here.
 IRG_MUST_USE bool irg_backend_compile(irg_backend *backend, const irg_message *program,
-                                      bool measure_memory, int64_t *out_ns, irg_setback *setback);
+                                      bool measure_memory, int64_t *out_ns, irg_failure *failure);
 
 // Each of these two binds the inputs first. Warming up gives the best time that it saw.
-IRG_MUST_USE bool irg_backend_execute(irg_backend *backend, int64_t *out_ns, irg_setback *setback);
-IRG_MUST_USE bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, irg_setback *setback);
+IRG_MUST_USE bool irg_backend_execute(irg_backend *backend, int64_t *out_ns, irg_failure *failure);
+IRG_MUST_USE bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, irg_failure *failure);
 
 // Adds `count` samples to the result, each the mean of `result->batch` executions. They start
 // on `core`.
 IRG_MUST_USE bool irg_backend_sample(irg_backend *backend, int count, int core, irg_result *result,
-                                     irg_setback *setback);
+                                     irg_failure *failure);
 
 // Adds what the backend says of its program: once after the checked execution, for the source and
 // the metrics, and once after timing, for the compile time and the peak memory.
 IRG_MUST_USE bool irg_backend_report(irg_backend *backend, bool timed, irg_result *result,
-                                     irg_setback *setback);
-
-typedef IRG_VECTOR(irg_error) irg_warnings;
+                                     irg_failure *failure);
 
 // Adds what the backend has to say of its last execution. Free `items`.
 IRG_MUST_USE bool irg_backend_warnings(irg_backend *backend, irg_warnings *warnings,
-                                       irg_setback *setback);
+                                       irg_failure *failure);
 
 // Lets a backend that drives an outside compiler add its script to a case folder.
 IRG_MUST_USE bool irg_backend_write_reproducer(irg_backend *backend, const char *folder,
                                                double atol, bool *out_written,
-                                               irg_setback *setback);
+                                               irg_failure *failure);
 
-// Gives a parcel of the last execution's outputs. Unwritten ones are a setback of the status
+// Gives a memfd of the last execution's outputs. Unwritten ones are a failure of the status
 // `fail`.
-IRG_MUST_USE bool irg_backend_fetch(irg_backend *backend, int *out_parcel, irg_setback *setback);
+IRG_MUST_USE bool irg_backend_fetch(irg_backend *backend, int *out_memfd, irg_failure *failure);
 
 // Does nothing if there is no program to release.
-IRG_MUST_USE bool irg_backend_release(irg_backend *backend, irg_setback *setback);
+IRG_MUST_USE bool irg_backend_release(irg_backend *backend, irg_failure *failure);
 
 #endif

@@ -12,18 +12,18 @@ static void take_strings(const json_t *list, irg_strings *strings) {
   }
 }
 
-static bool open_file(irg_examiner *examiner, irg_message *out_reply, irg_setback *setback) {
+static bool open_file(irg_examiner *examiner, irg_message *out_reply, irg_failure *failure) {
   json_t *arguments = json_pack("{so}", "path", irg_wire_bytes(examiner->source->path));
   examiner->worker.name = "irgate's reader";
-  return irg_worker_ask(&examiner->worker, "open_file", arguments, IRG_NO_PARCEL, out_reply,
-                        setback);
+  return irg_worker_ask(&examiner->worker, "open_file", arguments, IRG_NO_MEMFD, out_reply,
+                        failure);
 }
 
 bool irg_examiner_open(irg_examiner *examiner, const irg_source *source, irg_strings *out_suffixes,
-                       irg_strings *out_warnings, irg_setback *setback) {
+                       irg_strings *out_warnings, irg_failure *failure) {
   examiner->source = source;
   irg_message reply;
-  IRG_TRY(open_file(examiner, &reply, setback));
+  IRG_TRY(open_file(examiner, &reply, failure));
   take_strings(json_object_get(reply.body, "suffixes"), out_suffixes);
   take_strings(json_object_get(reply.body, "warnings"), out_warnings);
   irg_message_free(&reply);
@@ -39,33 +39,33 @@ irg_case_options irg_options_for_source(const irg_case_options *flags, const irg
 }
 
 bool irg_examiner_load(irg_examiner *examiner, int index, const irg_case_options *flags,
-                       irg_setback *setback) {
-  IRG_TRY(irg_worker_is_running(&examiner->worker) || open_file(examiner, NULL, setback));
+                       irg_failure *failure) {
+  IRG_TRY(irg_worker_is_running(&examiner->worker) || open_file(examiner, NULL, failure));
   irg_case_options options = irg_options_for_source(flags, examiner->source);
   json_t *arguments =
       json_pack("{si so sI sI so sb}", "index", index, "folder", irg_wire_bytes(options.folder),
                 "seed", (json_int_t)options.seed, "dim", (json_int_t)options.dim, "bounds",
                 irg_bounds_to_json(options.bounds), "uses_cache", options.uses_cache);
   examiner->worker.name = "irgate's reader";
-  return irg_worker_ask(&examiner->worker, "load", arguments, IRG_NO_PARCEL, NULL, setback);
+  return irg_worker_ask(&examiner->worker, "load", arguments, IRG_NO_MEMFD, NULL, failure);
 }
 
-bool irg_examiner_prepare(irg_examiner *examiner, irg_message *out_program, irg_setback *setback) {
+bool irg_examiner_prepare(irg_examiner *examiner, irg_message *out_program, irg_failure *failure) {
   examiner->worker.name = "irgate's reference engine";
-  return irg_worker_ask(&examiner->worker, "prepare", NULL, IRG_NO_PARCEL, out_program, setback);
+  return irg_worker_ask(&examiner->worker, "prepare", NULL, IRG_NO_MEMFD, out_program, failure);
 }
 
 bool irg_examiner_judge(irg_examiner *examiner, int outputs, bool is_reference,
-                        irg_verdict *out_verdict, irg_setback *setback) {
+                        irg_verdict *out_verdict, irg_failure *failure) {
   if (!irg_worker_is_running(&examiner->worker)) {
-    irg_error_set(&setback->error, IRG_ERROR_INVALID,
+    irg_error_set(&failure->error, IRG_ERROR_INVALID,
                   "the expected values were lost while another backend was judged");
-    return irg_setback_from_error(setback);
+    return irg_failure_from_error(failure);
   }
   json_t *arguments = json_pack("{sb}", "is_reference", is_reference);
   irg_message reply;
   examiner->worker.name = "irgate's comparison";
-  IRG_TRY(irg_worker_ask(&examiner->worker, "judge", arguments, outputs, &reply, setback));
+  IRG_TRY(irg_worker_ask(&examiner->worker, "judge", arguments, outputs, &reply, failure));
   out_verdict->status = (irg_status)irg_json_get_integer(reply.body, "status");
   out_verdict->max_abs = strtod(irg_json_get_text(reply.body, "max_abs"), NULL);
   out_verdict->budget_used = strtod(irg_json_get_text(reply.body, "budget_used"), NULL);
@@ -80,8 +80,8 @@ void irg_examiner_explain(irg_examiner *examiner, irg_error *error) {
   if (error->location.line == 0 || !irg_worker_is_running(&examiner->worker)) return;
   json_t *arguments = json_pack("{so}", "error", irg_wire_error(error));
   irg_message reply;
-  irg_setback setback;  // The error then stays as it is.
-  if (!irg_worker_ask(&examiner->worker, "explain", arguments, IRG_NO_PARCEL, &reply, &setback)) {
+  irg_failure failure;  // The error then stays as it is.
+  if (!irg_worker_ask(&examiner->worker, "explain", arguments, IRG_NO_MEMFD, &reply, &failure)) {
     return;
   }
   irg_wire_take_error(json_object_get(reply.body, "error"), error);

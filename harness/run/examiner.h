@@ -19,23 +19,23 @@ irg_examiner irg_examiner_with(int64_t timeout_ns);
 // Gives the suffix of each case's name, and the file's warnings. The caller frees them.
 IRG_MUST_USE bool irg_examiner_open(irg_examiner *examiner, const irg_source *source,
                                     irg_strings *out_suffixes, irg_strings *out_warnings,
-                                    irg_setback *setback);
+                                    irg_failure *failure);
 
 // The flags' options, and the source's own where the flags are silent.
 irg_case_options irg_options_for_source(const irg_case_options *flags, const irg_source *source);
 
 // The phase `read`.
 IRG_MUST_USE bool irg_examiner_load(irg_examiner *examiner, int index,
-                                    const irg_case_options *flags, irg_setback *setback);
+                                    const irg_case_options *flags, irg_failure *failure);
 
 // The phase `reference`. The message is a program for backends. Its body also has "fingerprint",
 // "oracle", "generated", "generator_version", "cached" and "ops", as in `irg_result`.
 IRG_MUST_USE bool irg_examiner_prepare(irg_examiner *examiner, irg_message *out_program,
-                                       irg_setback *setback);
+                                       irg_failure *failure);
 
 // The phase `compare`.
 IRG_MUST_USE bool irg_examiner_judge(irg_examiner *examiner, int outputs, bool is_reference,
-                                     irg_verdict *out_verdict, irg_setback *setback);
+                                     irg_verdict *out_verdict, irg_failure *failure);
 
 // Adds the file's name and line to an error that has a location.
 void irg_examiner_explain(irg_examiner *examiner, irg_error *error);

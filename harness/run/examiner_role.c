@@ -99,8 +99,8 @@ static json_t *wire_real(double value) { return json_sprintf("%a", value); }
 
 static bool judge(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
   const examiner *self = state;
-  irg_parcel_contents outputs;
-  bool ok = irg_parcel_unpack(request->parcel, &outputs, error) &&
+  irg_shared_tensors outputs;
+  bool ok = irg_shared_tensors_map(request->memfd, &outputs, error) &&
             (outputs.count == self->prepared->output_count ||
              irg_fail(error, "the backend gave %d outputs, not %d", outputs.count,
                       self->prepared->output_count));
@@ -113,7 +113,7 @@ static bool judge(void *state, const irg_message *request, irg_message *reply, i
                                                   "budget_used", wire_real(verdict.budget_used),
                                                   "message", irg_wire_bytes(verdict.message)));
   }
-  irg_parcel_contents_free(&outputs);
+  irg_shared_tensors_free(&outputs);
   return ok;
 }
 

@@ -13,7 +13,7 @@
 // Warming up ends after the fewest executions that take the shortest time, or at the longest time.
 enum { WARM_UP_EXECUTIONS = 2, SHORTEST_WARM_UP_NS = 50000, LONGEST_WARM_UP_NS = 500000000 };
 
-// The inputs in a program's parcel are followed by these.
+// The inputs in a program's memfd are followed by these.
 enum { TEXT, ORIGINAL_TEXT, TEXT_COUNT };
 
 typedef struct {
@@ -22,8 +22,8 @@ typedef struct {
   void *backend;
   bool is_open;
 
-  irg_parcel_contents data;  // The inputs, and then the texts.
-  irg_arena arena;           // Their descriptions.
+  irg_shared_tensors data;  // The inputs, and then the texts.
+  irg_arena arena;          // Their descriptions.
   int output_count;
   void *executable;
   bool is_compiled;
@@ -107,7 +107,7 @@ static const irg_backend_tensor *const *describe_inputs(host *self, const json_t
 static void forget_program(host *self) {
   if (self->is_compiled) self->table.release(self->executable);
   self->is_compiled = false;
-  irg_parcel_contents_free(&self->data);
+  irg_shared_tensors_free(&self->data);
   irg_arena_free(&self->arena);
 }
 
@@ -146,7 +146,7 @@ static bool compile(void *state, const irg_message *request, irg_message *reply,
     malloc_trim(0);  // The peak must not depend on the cases that came before.
     irg_peak_memory_reset();
   }
-  IRG_TRY(irg_parcel_unpack(request->parcel, &self->data, error));
+  IRG_TRY(irg_shared_tensors_map(request->memfd, &self->data, error));
   irg_backend_program program = describe_program(self, json_object_get(request->body, "program"));
   self->output_count = (int)program.output_count;
   irg_backend_error report = {.size = sizeof report};
@@ -308,7 +308,7 @@ static bool fetch(void *state, const irg_message *request, irg_message *reply, i
     json_object_set_new(reply->body, "defect", irg_wire_error(error));
   }
   bool ok = outcome == IRG_FETCH_WHOLE
-                ? irg_parcel_pack(outputs, self->output_count, &reply->parcel, error)
+                ? irg_shared_tensors_write(outputs, self->output_count, &reply->memfd, error)
                 : outcome == IRG_FETCH_DEFECTIVE;
   irg_tensors_free(outputs, self->output_count);
   return ok;

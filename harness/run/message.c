@@ -9,7 +9,7 @@ enum { MAX_BODY_BYTES = 256 << 20, RECEIVE_BYTES = 1 << 14 };
 
 void irg_message_free(irg_message *message) {
   json_decref(message->body);
-  irg_parcel_close(&message->parcel);
+  irg_memfd_close(&message->memfd);
   *message = IRG_NO_MESSAGE;
 }
 
@@ -54,12 +54,12 @@ void irg_wire_take_error(const json_t *value, irg_error *out_error) {
 
 irg_channel irg_channel_on(int socket) {
   return (irg_channel){
-      .socket = socket, .incoming_parcel = IRG_NO_PARCEL, .outgoing_parcel = IRG_NO_PARCEL};
+      .socket = socket, .incoming_memfd = IRG_NO_MEMFD, .outgoing_memfd = IRG_NO_MEMFD};
 }
 
 void irg_channel_close(irg_channel *channel) {
   if (channel->socket >= 0) close(channel->socket);
-  irg_parcel_close(&channel->incoming_parcel);
+  irg_memfd_close(&channel->incoming_memfd);
   free(channel->incoming.data);
   free(channel->outgoing.data);
   *channel = irg_channel_on(-1);
@@ -78,7 +78,7 @@ void irg_channel_post(irg_channel *channel, const irg_message *message) {
   length = (uint32_t)(channel->outgoing.length - sizeof length);
   memcpy(channel->outgoing.data, &length, sizeof length);
   channel->sent = 0;
-  channel->outgoing_parcel = message->parcel;
+  channel->outgoing_memfd = message->memfd;
 }
 
 typedef struct {
@@ -95,14 +95,14 @@ irg_transfer irg_channel_flush(irg_channel *channel) {
                          channel->outgoing.length - channel->sent};
     struct msghdr packet = {.msg_iov = &rest, .msg_iovlen = 1};
     control_buffer control = {0};
-    if (channel->sent == 0 && channel->outgoing_parcel != IRG_NO_PARCEL) {
+    if (channel->sent == 0 && channel->outgoing_memfd != IRG_NO_MEMFD) {
       packet.msg_control = control.bytes;
       packet.msg_controllen = sizeof control.bytes;
       struct cmsghdr *rights = CMSG_FIRSTHDR(&packet);
       rights->cmsg_len = CMSG_LEN(sizeof(int));
       rights->cmsg_level = SOL_SOCKET;
       rights->cmsg_type = SCM_RIGHTS;
-      memcpy(CMSG_DATA(rights), &channel->outgoing_parcel, sizeof(int));
+      memcpy(CMSG_DATA(rights), &channel->outgoing_memfd, sizeof(int));
     }
     ssize_t sent = sendmsg(channel->socket, &packet, MSG_DONTWAIT | MSG_NOSIGNAL);
     if (sent < 0) return after_failed_call();
@@ -124,8 +124,8 @@ static irg_transfer receive_some(irg_channel *channel) {
   irg_text_append_view(&channel->incoming, (irg_view){bytes, received});
   const struct cmsghdr *rights = CMSG_FIRSTHDR(&packet);
   if (rights && rights->cmsg_type == SCM_RIGHTS) {
-    irg_parcel_close(&channel->incoming_parcel);
-    memcpy(&channel->incoming_parcel, CMSG_DATA(rights), sizeof(int));
+    irg_memfd_close(&channel->incoming_memfd);
+    memcpy(&channel->incoming_memfd, CMSG_DATA(rights), sizeof(int));
   }
   return IRG_TRANSFER_DONE;
 }
@@ -147,8 +147,8 @@ irg_transfer irg_channel_receive(irg_channel *channel, irg_message *out_message)
   json_t *body =
       json_loadb(incoming->data + sizeof(uint32_t), incoming->length - sizeof(uint32_t), 0, NULL);
   if (!body) return IRG_TRANSFER_GARBLED;
-  *out_message = (irg_message){body, channel->incoming_parcel};
-  channel->incoming_parcel = IRG_NO_PARCEL;
+  *out_message = (irg_message){body, channel->incoming_memfd};
+  channel->incoming_memfd = IRG_NO_MEMFD;
   incoming->length = 0;
   return IRG_TRANSFER_DONE;
 }

@@ -1,17 +1,17 @@
-// What the parent and a worker say to each other: a length, a JSON object, and maybe a parcel.
+// What the parent and a worker say to each other: a length, a JSON object, and maybe a memfd.
 #ifndef IRGATE_RUN_MESSAGE_H
 #define IRGATE_RUN_MESSAGE_H
 
 #include "base/json.h"
 #include "base/text.h"
-#include "run/parcel.h"
+#include "run/shared_tensors.h"
 
 typedef struct {
   json_t *body;
-  int parcel;
+  int memfd;
 } irg_message;
 
-#define IRG_NO_MESSAGE ((irg_message){.parcel = IRG_NO_PARCEL})
+#define IRG_NO_MESSAGE ((irg_message){.memfd = IRG_NO_MEMFD})
 
 void irg_message_free(irg_message *message);
 
@@ -28,7 +28,7 @@ typedef struct {
   int socket;
   irg_text incoming, outgoing;
   size_t sent;
-  int incoming_parcel, outgoing_parcel;
+  int incoming_memfd, outgoing_memfd;
 } irg_channel;
 
 typedef enum {
@@ -41,7 +41,7 @@ typedef enum {
 irg_channel irg_channel_on(int socket);
 void irg_channel_close(irg_channel *channel);
 
-// Queues a message. Its parcel must stay open until `irg_channel_flush` is done.
+// Queues a message. Its memfd must stay open until `irg_channel_flush` is done.
 void irg_channel_post(irg_channel *channel, const irg_message *message);
 irg_transfer irg_channel_flush(irg_channel *channel);
 

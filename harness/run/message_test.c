@@ -45,10 +45,10 @@ static irg_message deliver(irg_channel *from, irg_channel *to, const irg_message
   return received;
 }
 
-static void assert_holds(int parcel, irg_tensor *const *tensors, int count) {
-  irg_parcel_contents contents;
+static void assert_holds(int memfd, irg_tensor *const *tensors, int count) {
+  irg_shared_tensors contents;
   irg_error error;
-  assert_ok(irg_parcel_unpack(parcel, &contents, &error), error);
+  assert_ok(irg_shared_tensors_map(memfd, &contents, &error), error);
   assert_int_equal(contents.count, count);
   for (int i = 0; i < count; i++) {
     const irg_tensor *copy = contents.tensors[i];
@@ -56,7 +56,7 @@ static void assert_holds(int parcel, irg_tensor *const *tensors, int count) {
     assert_memory_equal(copy->data, tensors[i]->data, irg_tensor_bytes(copy));
     assert_int_equal((uintptr_t)copy->data % 64, 0);
   }
-  irg_parcel_contents_free(&contents);
+  irg_shared_tensors_free(&contents);
 }
 
 static void any_bytes_and_tensors_arrive_unchanged(void **state) {
@@ -71,14 +71,14 @@ static void any_bytes_and_tensors_arrive_unchanged(void **state) {
     irg_tensor *tensors[MOST_TENSORS] = {0};
     for (int i = 0; i < count; i++) tensors[i] = random_tensor(&random);
     char *bytes = random_bytes(&random);
-    irg_message sent = {json_pack("{so}", "bytes", irg_wire_bytes(bytes)), IRG_NO_PARCEL};
+    irg_message sent = {json_pack("{so}", "bytes", irg_wire_bytes(bytes)), IRG_NO_MEMFD};
     irg_error error;
-    assert_ok(irg_parcel_pack(tensors, count, &sent.parcel, &error), error);
+    assert_ok(irg_shared_tensors_write(tensors, count, &sent.memfd, &error), error);
 
     irg_message received = deliver(&from, &to, &sent);
     char *copy = irg_wire_take_bytes(json_object_get(received.body, "bytes"));
     assert_string_equal(copy, bytes);
-    assert_holds(received.parcel, tensors, count);
+    assert_holds(received.memfd, tensors, count);
     free(copy);
     free(bytes);
     irg_message_free(&sent);
@@ -90,24 +90,24 @@ static void any_bytes_and_tensors_arrive_unchanged(void **state) {
   irg_channel_close(&to);
 }
 
-static void a_parcel_cannot_be_changed(void **state) {
+static void a_memfd_cannot_be_changed(void **state) {
   (void)state;
-  int parcel = IRG_NO_PARCEL;
+  int memfd = IRG_NO_MEMFD;
   irg_error error;
-  assert_ok(irg_parcel_pack(NULL, 0, &parcel, &error), error);
-  assert_int_equal(pwrite(parcel, "x", 1, 0), -1);
-  assert_int_equal(ftruncate(parcel, 0), -1);
-  assert_ptr_equal(mmap(NULL, 1, PROT_WRITE, MAP_SHARED, parcel, 0), MAP_FAILED);
-  irg_parcel_close(&parcel);
+  assert_ok(irg_shared_tensors_write(NULL, 0, &memfd, &error), error);
+  assert_int_equal(pwrite(memfd, "x", 1, 0), -1);
+  assert_int_equal(ftruncate(memfd, 0), -1);
+  assert_ptr_equal(mmap(NULL, 1, PROT_WRITE, MAP_SHARED, memfd, 0), MAP_FAILED);
+  irg_memfd_close(&memfd);
 
-  irg_parcel_contents contents;
-  assert_false(irg_parcel_unpack(parcel, &contents, &error));
+  irg_shared_tensors contents;
+  assert_false(irg_shared_tensors_map(memfd, &contents, &error));
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_bytes_and_tensors_arrive_unchanged),
-      cmocka_unit_test(a_parcel_cannot_be_changed),
+      cmocka_unit_test(a_memfd_cannot_be_changed),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

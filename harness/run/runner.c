@@ -60,10 +60,9 @@ static irg_result *add_results(const job *self, const irg_source *source, const 
   return &results->items[first];
 }
 
-static void set_all_back(job *self, irg_result *results, irg_phase phase,
-                         const irg_setback *setback) {
+static void fail_all(job *self, irg_result *results, irg_phase phase, const irg_failure *failure) {
   for (int backend = 0; backend < self->runner->options->backend_count; backend++) {
-    irg_result_set_back(&results[backend], phase, setback);
+    irg_result_fail(&results[backend], phase, failure);
     publish(self, &results[backend]);
   }
 }
@@ -109,12 +108,12 @@ static void run_attempt(const job *self, irg_attempt *attempt) {
 
 static void run_case(job *self, int index, irg_result *results) {
   const irg_run_options *options = self->runner->options;
-  irg_setback setback;
+  irg_failure failure;
   irg_message program = IRG_NO_MESSAGE;
-  if (!irg_examiner_load(&self->examiner, index, &options->cases, &setback)) {
-    set_all_back(self, results, IRG_PHASE_READ, &setback);
-  } else if (!irg_examiner_prepare(&self->examiner, &program, &setback)) {
-    set_all_back(self, results, IRG_PHASE_REFERENCE, &setback);
+  if (!irg_examiner_load(&self->examiner, index, &options->cases, &failure)) {
+    fail_all(self, results, IRG_PHASE_READ, &failure);
+  } else if (!irg_examiner_prepare(&self->examiner, &program, &failure)) {
+    fail_all(self, results, IRG_PHASE_REFERENCE, &failure);
   } else {
     irg_attempt attempt = {&self->examiner, &program, options->backend_count, self->backends,
                            results};
@@ -137,12 +136,12 @@ static void run_source(job *self, const irg_source *source, irg_results *results
   self->source = source;
   irg_strings suffixes = {0};
   irg_strings warnings = {0};
-  irg_setback setback = {.status = IRG_STATUS_ERROR};
+  irg_failure failure = {.status = IRG_STATUS_ERROR};
   bool opened = source->failure
-                    ? irg_fail(&setback.error, "%s", source->failure)
-                    : irg_examiner_open(&self->examiner, source, &suffixes, &warnings, &setback);
+                    ? irg_fail(&failure.error, "%s", source->failure)
+                    : irg_examiner_open(&self->examiner, source, &suffixes, &warnings, &failure);
   if (!opened && asks_for_file(filter, source->name)) {
-    set_all_back(self, add_results(self, source, source->name, results), IRG_PHASE_READ, &setback);
+    fail_all(self, add_results(self, source, source->name, results), IRG_PHASE_READ, &failure);
   }
   for (int index = 0; index < suffixes.count; index++) {
     char *name = irg_format("%s%s", source->name, suffixes.items[index]);
@@ -224,10 +223,10 @@ irg_runner *irg_runner_open(const irg_run_options *options, irg_run *run, irg_er
   for (int i = 0; i < options->backend_count; i++) {
     irg_backend *backend = &runner->jobs[0].backends[i];
     const irg_backend_spec *spec = backend->spec;
-    irg_setback setback;
-    if (!irg_backend_open(backend, &setback)) {
+    irg_failure failure;
+    if (!irg_backend_open(backend, &failure)) {
       irg_error_set(error, IRG_ERROR_INVALID, "backend '%s': %s", spec->text,
-                    setback.error.message);
+                    failure.error.message);
       irg_runner_close(runner);
       return NULL;
     }
@@ -237,8 +236,8 @@ irg_runner *irg_runner_open(const irg_run_options *options, irg_run *run, irg_er
   return runner;
 }
 
-static void warn_of_closing(irg_runner *runner, const char *what, const irg_setback *setback) {
-  char *line = irg_format("warning: closing %s: %s", what, setback->error.message);
+static void warn_of_closing(irg_runner *runner, const char *what, const irg_failure *failure) {
+  char *line = irg_format("warning: closing %s: %s", what, failure->error.message);
   warn(runner, line);
   free(line);
 }
@@ -247,13 +246,13 @@ void irg_runner_close(irg_runner *runner) {
   if (!runner) return;
   const irg_run_options *options = runner->options;
   for (job *each = runner->jobs; each < runner->jobs + options->jobs; each++) {
-    irg_setback setback;
-    if (!irg_worker_stop(&each->examiner.worker, &setback)) {
-      warn_of_closing(runner, "the examiner", &setback);
+    irg_failure failure;
+    if (!irg_worker_stop(&each->examiner.worker, &failure)) {
+      warn_of_closing(runner, "the examiner", &failure);
     }
     for (int i = 0; i < options->backend_count; i++) {
-      if (irg_backend_close(&each->backends[i], &setback)) continue;
-      warn_of_closing(runner, options->backends[i].label, &setback);
+      if (irg_backend_close(&each->backends[i], &failure)) continue;
+      warn_of_closing(runner, options->backends[i].label, &failure);
     }
     free(each->backends);
   }

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/process.h"
+#include "base/subprocess.h"
 #include "base/system.h"
 
 // A worker's children can keep its socket open after its death, so silence is checked this often.
@@ -23,9 +23,9 @@ enum { TAIL_LINES = 12 };
 #define EXIT_GRACE_NS INT64_C(2000000000)
 #define QUIT_GRACE_NS INT64_C(10000000000)
 
-bool irg_setback_from_error(irg_setback *setback) {
-  bool unsupported = setback->error.kind == IRG_ERROR_UNSUPPORTED;
-  setback->status = unsupported ? IRG_STATUS_UNSUPPORTED : IRG_STATUS_ERROR;
+bool irg_failure_from_error(irg_failure *failure) {
+  bool unsupported = failure->error.kind == IRG_ERROR_UNSUPPORTED;
+  failure->status = unsupported ? IRG_STATUS_UNSUPPORTED : IRG_STATUS_ERROR;
   return false;
 }
 
@@ -151,27 +151,27 @@ static void describe_exit(const irg_worker *worker, int status, irg_error *error
                 strsignal(number), number == SIGKILL ? ", perhaps for lack of memory" : "");
 }
 
-// Ends the process after an exchange that stopped at `transfer`.
-static bool give_up(irg_worker *worker, irg_transfer transfer, irg_setback *setback) {
+// Ends the process after a request that stopped at `transfer`.
+static bool give_up(irg_worker *worker, irg_transfer transfer, irg_failure *failure) {
   bool exited = transfer == IRG_TRANSFER_CLOSED && await_exit(worker, EXIT_GRACE_NS);
   int status = destroy(worker);
-  setback->status = transfer == IRG_TRANSFER_PENDING ? IRG_STATUS_TIMEOUT : IRG_STATUS_CRASH;
+  failure->status = transfer == IRG_TRANSFER_PENDING ? IRG_STATUS_TIMEOUT : IRG_STATUS_CRASH;
   if (transfer == IRG_TRANSFER_PENDING) {
-    irg_error_set(&setback->error, IRG_ERROR_INVALID, "%s timed out after %g s", worker->name,
+    irg_error_set(&failure->error, IRG_ERROR_INVALID, "%s timed out after %g s", worker->name,
                   (double)worker->timeout_ns * 1e-9);
   } else if (exited) {
-    describe_exit(worker, status, &setback->error);
+    describe_exit(worker, status, &failure->error);
   } else {
-    irg_error_set(&setback->error, IRG_ERROR_INVALID, "%s %s descriptor %d, which is irgate's",
+    irg_error_set(&failure->error, IRG_ERROR_INVALID, "%s %s descriptor %d, which is irgate's",
                   worker->name, transfer == IRG_TRANSFER_CLOSED ? "closed" : "wrote to",
                   IRG_WORKER_SOCKET);
   }
-  append_tail(worker, &setback->error);
+  append_tail(worker, &failure->error);
   return false;
 }
 
 // Sends what is posted and waits for the reply. It is still pending if the time runs out.
-static irg_transfer exchange(irg_worker *worker, irg_message *out_reply) {
+static irg_transfer await_reply(irg_worker *worker, irg_message *out_reply) {
   int64_t start_ns = irg_now_ns();
   for (;;) {
     irg_transfer sending = irg_channel_flush(&worker->channel);
@@ -190,33 +190,33 @@ static irg_transfer exchange(irg_worker *worker, irg_message *out_reply) {
   }
 }
 
-static void post(irg_worker *worker, const char *verb, json_t *arguments, int parcel) {
+static void post(irg_worker *worker, const char *verb, json_t *arguments, int memfd) {
   json_object_set_new(arguments, "verb", json_string(verb));
-  irg_channel_post(&worker->channel, &(irg_message){arguments, parcel});
+  irg_channel_post(&worker->channel, &(irg_message){arguments, memfd});
   json_decref(arguments);
   worker->tail_length = 0;
   free(worker->reproduce);
   worker->reproduce = NULL;
 }
 
-bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments, int parcel,
-                    irg_message *out_reply, irg_setback *setback) {
+bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments, int memfd,
+                    irg_message *out_reply, irg_failure *failure) {
   if (out_reply) *out_reply = IRG_NO_MESSAGE;
-  if (!irg_worker_is_running(worker) && !start(worker, &setback->error)) {
+  if (!irg_worker_is_running(worker) && !start(worker, &failure->error)) {
     json_decref(arguments);
-    return irg_setback_from_error(setback);
+    return irg_failure_from_error(failure);
   }
-  post(worker, verb, arguments ? arguments : json_object(), parcel);
+  post(worker, verb, arguments ? arguments : json_object(), memfd);
   irg_message reply = IRG_NO_MESSAGE;
-  irg_transfer transfer = exchange(worker, &reply);
-  if (transfer != IRG_TRANSFER_DONE) return give_up(worker, transfer, setback);
+  irg_transfer transfer = await_reply(worker, &reply);
+  if (transfer != IRG_TRANSFER_DONE) return give_up(worker, transfer, failure);
 
   const json_t *refusal = json_object_get(reply.body, "refusal");
   bool granted = refusal == NULL;
   if (refusal) {
-    irg_wire_take_error(refusal, &setback->error);
-    irg_setback_from_error(setback);
-    if (irg_json_get_bool(reply.body, "crashed")) setback->status = IRG_STATUS_CRASH;
+    irg_wire_take_error(refusal, &failure->error);
+    irg_failure_from_error(failure);
+    if (irg_json_get_bool(reply.body, "crashed")) failure->status = IRG_STATUS_CRASH;
     if (irg_json_get_text(reply.body, "reproduce")[0]) {
       worker->reproduce = irg_wire_take_bytes(json_object_get(reply.body, "reproduce"));
     }
@@ -229,21 +229,21 @@ bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments, int
   return granted;
 }
 
-bool irg_worker_stop(irg_worker *worker, irg_setback *setback) {
+bool irg_worker_stop(irg_worker *worker, irg_failure *failure) {
   if (!irg_worker_is_running(worker)) return true;
-  post(worker, "quit", json_object(), IRG_NO_PARCEL);
+  post(worker, "quit", json_object(), IRG_NO_MEMFD);
   irg_channel_flush(&worker->channel);
   int64_t grace_ns =
       worker->timeout_ns ? IRG_MIN(worker->timeout_ns, QUIT_GRACE_NS) : QUIT_GRACE_NS;
   bool exited = await_exit(worker, grace_ns);
   int status = destroy(worker);
   if (exited && status == 0) return true;
-  setback->status = exited ? IRG_STATUS_CRASH : IRG_STATUS_TIMEOUT;
+  failure->status = exited ? IRG_STATUS_CRASH : IRG_STATUS_TIMEOUT;
   if (exited) {
-    describe_exit(worker, status, &setback->error);
+    describe_exit(worker, status, &failure->error);
   } else {
-    irg_error_set(&setback->error, IRG_ERROR_INVALID, "%s had to be killed", worker->name);
+    irg_error_set(&failure->error, IRG_ERROR_INVALID, "%s had to be killed", worker->name);
   }
-  append_tail(worker, &setback->error);
+  append_tail(worker, &failure->error);
   return false;
 }

@@ -18,10 +18,10 @@ enum { IRG_OUTPUT_TAIL_BYTES = 1200 };
 typedef struct {
   irg_status status;
   irg_error error;
-} irg_setback;
+} irg_failure;
 
-// Gives a setback the status that its error calls for. Returns false.
-bool irg_setback_from_error(irg_setback *setback);
+// Gives a failure the status that its error calls for. Returns false.
+bool irg_failure_from_error(irg_failure *failure);
 
 // Zero-initialise it, then set the first three.
 typedef struct {
@@ -40,13 +40,13 @@ typedef struct {
 static inline bool irg_worker_is_running(const irg_worker *worker) { return worker->pid != 0; }
 
 // Starts the process if there is none, and sends it the request `verb`. It takes over `arguments`,
-// which may be NULL, and borrows `parcel`. `out_reply` may be NULL. After a crash or a time-out
+// which may be NULL, and borrows `memfd`. `out_reply` may be NULL. After a crash or a time-out
 // the process is gone, with all that it started.
-IRG_MUST_USE bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments,
-                                 int parcel, irg_message *out_reply, irg_setback *setback);
+IRG_MUST_USE bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments, int memfd,
+                                 irg_message *out_reply, irg_failure *failure);
 
 // Lets the process, if there is one, clean up and leave. Fails if it does not do so in good order;
 // it is gone in either case.
-IRG_MUST_USE bool irg_worker_stop(irg_worker *worker, irg_setback *setback);
+IRG_MUST_USE bool irg_worker_stop(irg_worker *worker, irg_failure *failure);
 
 #endif

@@ -25,7 +25,8 @@ typedef struct {
   size_t name_start;
   const irg_suite *suite;  // The nearest, or NULL.
   const trail *trail;
-  const irg_mount *awaits;  // What is still to be fetched for the path to lead anywhere, or NULL.
+  const irg_mount
+      *awaits;  // What is still to be downloaded for the path to lead anywhere, or NULL.
 } place;
 
 typedef struct {
@@ -343,7 +344,7 @@ static void free_source(irg_source *source) {
   free(source->failure);
 }
 
-// Drops the sources that are not the share's, and fetches what the rest await.
+// Drops the sources that are not the share's, and downloads what the rest await.
 static bool keep_share(finder *self, irg_discovery *discovery) {
   irg_source *sources = self->sources->items;
   int count = self->awaited.count;
@@ -361,7 +362,7 @@ static bool keep_share(finder *self, irg_discovery *discovery) {
     }
     sources[self->sources->count++] = sources[i];
     const irg_mount *awaited = self->awaited.items[i];
-    if (ok && awaited) ok = irg_mount_fetch(awaited, self->cache, self->error);
+    if (ok && awaited) ok = irg_mount_download(awaited, self->cache, self->error);
   }
   return ok;
 }

@@ -22,11 +22,12 @@ typedef IRG_VECTOR(irg_source) irg_sources;
 
 // Gives the sources in the order of `paths`, and within a tree by name. A file that is reached
 // twice under one name counts once. Fails on a missing path, a bad manifest, or two files of one
-// name. Remote files are fetched, with progress on standard error. Free the sources in either case.
+// name. Remote files are downloaded, with progress on standard error. Free the sources in either
+// case.
 IRG_MUST_USE bool irg_discover(const char *const *paths, int path_count, irg_sources *out_sources,
                                irg_error *error);
 
-// The same for a share of the sources. Of the others' remote files, only archives are fetched.
+// The same for a share of the sources. Of the others' remote files, only archives are downloaded.
 typedef struct {
   irg_share share;
   irg_cache cache;

@@ -17,16 +17,16 @@ bool irg_name_is_case_file(const char *name) {
          irg_name_data_index(name, "output") >= 0;
 }
 
-bool irg_mount_fetch(const irg_mount *mount, irg_cache *cache, irg_error *error) {
+bool irg_mount_download(const irg_mount *mount, irg_cache *cache, irg_error *error) {
   for (int i = 0; i < mount->files.count; i++) {
     const irg_mounted_file *file = &mount->files.items[i];
-    IRG_TRY(irg_cache_fetch(cache, &file->remote, file->path, error));
+    IRG_TRY(irg_cache_download(cache, &file->remote, file->path, error));
   }
   return true;
 }
 
 static char *open_archive(const irg_mount *mount, irg_cache *cache, irg_error *error) {
-  if (!irg_mount_fetch(mount, cache, error)) return NULL;
+  if (!irg_mount_download(mount, cache, error)) return NULL;
   char *tree = irg_cache_path(&mount->files.items[0].remote, error);
   if (!tree || !mount->root) return tree;
   char *root = irg_path_join(tree, mount->root);

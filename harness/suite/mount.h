@@ -26,10 +26,10 @@ typedef struct {
 bool irg_name_is_case_file(const char *name);
 
 // The real path that stands in for it, to free. `local_path` is where it is said to be. Only an
-// archive is fetched at once: the names of the others are known without.
+// archive is downloaded at once: the names of the others are known without.
 IRG_MUST_USE char *irg_mount_open(const irg_mount *mount, const char *local_path, irg_cache *cache,
                                   irg_error *error);
-IRG_MUST_USE bool irg_mount_fetch(const irg_mount *mount, irg_cache *cache, irg_error *error);
+IRG_MUST_USE bool irg_mount_download(const irg_mount *mount, irg_cache *cache, irg_error *error);
 
 void irg_mount_free(irg_mount *mount);
 

@@ -21,7 +21,7 @@ typedef enum {
   IRG_KIND_INEXACT = IRG_KIND_FLOAT | IRG_KIND_COMPLEX,
   IRG_KIND_NUMBER = IRG_KIND_INTEGER | IRG_KIND_INEXACT,
   IRG_KIND_ANY = IRG_KIND_BOOL | IRG_KIND_NUMBER,
-} irg_kind;
+} irg_element_kind;
 
 // Which codes of a float format are not numbers.
 typedef enum {
@@ -34,7 +34,7 @@ typedef enum {
 
 typedef struct {
   const char *name;  // As MLIR spells it.
-  irg_kind kind;
+  irg_element_kind kind;
   int bits;
   int bytes;  // In memory.
   int exponent_bits, mantissa_bits, bias;
@@ -47,7 +47,7 @@ static inline const char *irg_element_name(irg_element element) {
   return irg_elements[element].name;
 }
 static inline int irg_element_bytes(irg_element element) { return irg_elements[element].bytes; }
-static inline bool irg_element_is(irg_element element, irg_kind kinds) {
+static inline bool irg_element_is(irg_element element, irg_element_kind kinds) {
   return (irg_elements[element].kind & kinds) != 0;
 }
 

@@ -11,7 +11,7 @@
 #include "ir/builder.h"
 #include "ir/print.h"
 #include "tensor/npy.h"
-#include "verdict/rule.h"
+#include "verdict/criterion.h"
 
 static const char model_name[] = "model.mlir";
 static const char staging_name[] = ".next";
@@ -70,16 +70,16 @@ static bool write_tensor(const char *folder, const char *stem, int index, const 
 }
 
 // Weights become constants again, since a fault may depend on a compiler's seeing them.
-static bool write_program(const char *folder, const irg_piece *piece, irg_error *error) {
-  irg_function function = *piece->function;
-  irg_attribute *values = IRG_NEW(irg_attribute, piece->inputs.count);
+static bool write_program(const char *folder, const irg_subgraph *subgraph, irg_error *error) {
+  irg_function function = *subgraph->function;
+  irg_attribute *values = IRG_NEW(irg_attribute, subgraph->inputs.count);
   irg_values parameters = {0};
   irg_op_vector ops = {0};
   bool ok = true;
-  for (int i = 0; ok && i < piece->inputs.count; i++) {
+  for (int i = 0; ok && i < subgraph->inputs.count; i++) {
     irg_value parameter = function.body.parameters[i];
-    values[i] = (irg_attribute){IRG_ATTR_VALUE, .tensor = piece->inputs.items[i]};
-    if (piece->is_weight.items[i]) {
+    values[i] = (irg_attribute){IRG_ATTR_VALUE, .tensor = subgraph->inputs.items[i]};
+    if (subgraph->is_weight.items[i]) {
       IRG_PUSH(ops, (irg_op){IRG_OP_CONSTANT, .result_count = 1, .attribute_count = 1,
                              .first_result = parameter, .attributes = &values[i]});
     } else {
@@ -102,12 +102,13 @@ static bool write_program(const char *folder, const irg_piece *piece, irg_error 
   return ok;
 }
 
-static bool write_files(const char *folder, const irg_piece *piece, const irg_rule *rule,
-                        irg_error *error) {
+static bool write_files(const char *folder, const irg_subgraph *subgraph,
+                        const irg_criterion *criterion, irg_error *error) {
   char *staging = irg_path_join(folder, staging_name);
-  bool ok = irg_make_directories(staging, error) && write_program(staging, piece, error);
-  for (int i = 0; ok && i < rule->output_count; i++) {
-    ok = write_tensor(staging, "output", i, irg_tolerance_expected(rule->tolerances[i]), error);
+  bool ok = irg_make_directories(staging, error) && write_program(staging, subgraph, error);
+  for (int i = 0; ok && i < criterion->output_count; i++) {
+    ok =
+        write_tensor(staging, "output", i, irg_tolerance_expected(criterion->tolerances[i]), error);
   }
   if (ok) {
     irg_case_folder_clear(folder);
@@ -120,11 +121,11 @@ static bool write_files(const char *folder, const irg_piece *piece, const irg_ru
   return ok;
 }
 
-bool irg_case_folder_write(const char *folder, const irg_piece *piece, irg_error *error) {
-  irg_rule rule = {0};
-  irg_reference *reference = irg_reference_compile(piece->function, error);
-  bool ok = reference &&
-            irg_rule_find_truth(&rule, piece->function, reference, piece->inputs.items, error);
+bool irg_case_folder_write(const char *folder, const irg_subgraph *subgraph, irg_error *error) {
+  irg_criterion criterion = {0};
+  irg_reference *reference = irg_reference_compile(subgraph->function, error);
+  bool ok = reference && irg_criterion_find_truth(&criterion, subgraph->function, reference,
+                                                  subgraph->inputs.items, error);
   irg_reference_free(reference);
 
   sigset_t held;
@@ -134,8 +135,8 @@ bool irg_case_folder_write(const char *folder, const irg_piece *piece, irg_error
   sigaddset(&held, SIGTERM);
   sigaddset(&held, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &held, &before);
-  ok = ok && write_files(folder, piece, &rule, error);
+  ok = ok && write_files(folder, subgraph, &criterion, error);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
-  irg_rule_free(&rule);
+  irg_criterion_free(&criterion);
   return ok;
 }

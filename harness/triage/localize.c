@@ -9,8 +9,8 @@
 enum { TRIPS_TRIED_IN_A_ROW = 16, MOST_TRIPS_FOLLOWED = 1 << 16 };
 
 typedef struct {
-  irg_prober *prober;
-  irg_finding *finding;
+  irg_tester *tester;
+  irg_culprit *culprit;
   irg_error *error;
 } localizer;
 
@@ -25,12 +25,12 @@ static irg_scope scope_within(const irg_scope *outer, const irg_op *op, int regi
 // Sets `*found` if the region fails alone on the values that it has now.
 static bool try_region(localizer *self, const irg_scope *inner, irg_enclosure enclosure,
                        bool *found) {
-  irg_search search = {.prober = self->prober, .scope = inner, .error = self->error};
+  irg_search search = {.tester = self->tester, .scope = inner, .error = self->error};
   *found = irg_search_whole(&search);
   bool ok = !search.is_broken;
   irg_search_free(&search);
   if (!*found) return ok;
-  IRG_PUSH(self->finding->enclosures, enclosure);
+  IRG_PUSH(self->culprit->enclosures, enclosure);
   return search_region(self, inner);
 }
 
@@ -43,7 +43,7 @@ static bool enter_branch(localizer *self, const irg_scope *scope, const irg_op *
   if (taken < 0 || taken > last) taken = last;
   bool found = false;
   for (int region = 0; region < op->region_count && !found; region++) {
-    if (region != taken && self->prober->sought.phase != IRG_PHASE_COMPILE) continue;
+    if (region != taken && self->tester->sought.phase != IRG_PHASE_COMPILE) continue;
     irg_scope inner = scope_within(scope, op, region);
     irg_scope_bind(&inner, NULL);
     IRG_TRY(try_region(self, &inner, (irg_enclosure){op, region, 0}, &found));
@@ -69,7 +69,7 @@ static bool follow_loop(localizer *self, const irg_scope *scope, const irg_op *o
                         irg_tensor **state) {
   irg_scope condition = scope_within(scope, op, 0);
   irg_scope body = scope_within(scope, op, 1);
-  bool compiles_only = self->prober->sought.phase == IRG_PHASE_COMPILE;
+  bool compiles_only = self->tester->sought.phase == IRG_PHASE_COMPILE;
   bool goes_on = false;
   bool found = false;
   copy_known(scope, op->operands, op->operand_count, state);
@@ -89,7 +89,7 @@ static bool follow_loop(localizer *self, const irg_scope *scope, const irg_op *o
   return found || compiles_only || try_region(self, &condition, (irg_enclosure){op, 0, -1}, &found);
 }
 
-// If nothing inside fails alone, the op itself stays the finding.
+// If nothing inside fails alone, the op itself stays the culprit.
 static bool enter(localizer *self, const irg_scope *scope, const irg_op *op) {
   if (op->opcode != IRG_OP_WHILE && op->opcode != IRG_OP_IF && op->opcode != IRG_OP_CASE)
     return true;
@@ -102,29 +102,30 @@ static bool enter(localizer *self, const irg_scope *scope, const irg_op *op) {
 }
 
 static bool search_region(localizer *self, const irg_scope *scope) {
-  irg_finding *finding = self->finding;
-  irg_search search = {.prober = self->prober, .scope = scope, .error = self->error};
+  irg_culprit *culprit = self->culprit;
+  irg_search search = {.tester = self->tester, .scope = scope, .error = self->error};
   irg_search_narrow(&search);
   int count = search.culprits.count;
   if (count) {
-    finding->ops.count = 0;
+    culprit->ops.count = 0;
     for (int i = 0; i < count; i++)
-      IRG_PUSH(finding->ops, &scope->region->ops[search.culprits.items[i]]);
-    irg_piece_free(&finding->piece);
-    finding->piece = search.piece;
-    search.piece = (irg_piece){0};
-    finding->symptom = self->prober->latest;
+      IRG_PUSH(culprit->ops, &scope->region->ops[search.culprits.items[i]]);
+    irg_subgraph_free(&culprit->subgraph);
+    culprit->subgraph = search.subgraph;
+    search.subgraph = (irg_subgraph){0};
+    culprit->symptom = self->tester->latest;
   }
   bool ok = !search.is_broken;
   irg_search_free(&search);
-  return ok && (count != 1 || enter(self, scope, finding->ops.items[0]));
+  return ok && (count != 1 || enter(self, scope, culprit->ops.items[0]));
 }
 
-void irg_piece_of_case(const irg_case *test, const irg_prepared *prepared, irg_piece *out_piece) {
-  irg_piece_begin(out_piece);
-  *out_piece->function = *irg_case_program(test)->main;
+void irg_subgraph_of_case(const irg_case *test, const irg_prepared *prepared,
+                          irg_subgraph *out_subgraph) {
+  irg_subgraph_begin(out_subgraph);
+  *out_subgraph->function = *irg_case_program(test)->main;
   for (int i = 0; i < prepared->input_count; i++) {
-    irg_piece_add_input(out_piece, prepared->inputs[i], prepared->is_weight[i]);
+    irg_subgraph_add_input(out_subgraph, prepared->inputs[i], prepared->is_weight[i]);
   }
 }
 
@@ -149,21 +150,21 @@ static bool search_dead_ops(localizer *self, const irg_scope *scope) {
   return ok;
 }
 
-bool irg_localize(irg_prober *prober, const irg_piece *whole, irg_finding *out_finding,
+bool irg_localize(irg_tester *tester, const irg_subgraph *whole, irg_culprit *out_culprit,
                   irg_error *error) {
-  *out_finding = (irg_finding){0};
+  *out_culprit = (irg_culprit){0};
   irg_scope scope = irg_scope_of(whole);
-  localizer self = {prober, out_finding, error};
+  localizer self = {tester, out_culprit, error};
   bool ok = search_region(&self, &scope);
-  if (ok && !out_finding->ops.count && prober->sought.phase != IRG_PHASE_COMPARE) {
+  if (ok && !out_culprit->ops.count && tester->sought.phase != IRG_PHASE_COMPARE) {
     ok = search_dead_ops(&self, &scope);
   }
   irg_scope_free(&scope);
   return ok;
 }
 
-void irg_finding_free(irg_finding *finding) {
-  free(finding->ops.items);
-  free(finding->enclosures.items);
-  irg_piece_free(&finding->piece);
+void irg_culprit_free(irg_culprit *culprit) {
+  free(culprit->ops.items);
+  free(culprit->enclosures.items);
+  irg_subgraph_free(&culprit->subgraph);
 }

@@ -2,7 +2,7 @@
 #ifndef IRGATE_TRIAGE_LOCALIZE_H
 #define IRGATE_TRIAGE_LOCALIZE_H
 
-#include "triage/probe.h"
+#include "triage/tester.h"
 
 // A loop or a branch that the search went into.
 typedef struct {
@@ -15,16 +15,17 @@ typedef struct {
 typedef struct {
   IRG_VECTOR(const irg_op *) ops;        // One, or a group that fails only together; or none.
   IRG_VECTOR(irg_enclosure) enclosures;  // Outermost first.
-  irg_piece piece;                       // The ops alone.
+  irg_subgraph subgraph;                 // The ops alone.
   irg_symptom symptom;                   // How that fails.
-} irg_finding;
+} irg_culprit;
 
-// The whole of a prepared case, which must outlive the piece.
-void irg_piece_of_case(const irg_case *test, const irg_prepared *prepared, irg_piece *out_piece);
+// The whole of a prepared case, which must outlive the subgraph.
+void irg_subgraph_of_case(const irg_case *test, const irg_prepared *prepared,
+                          irg_subgraph *out_subgraph);
 
-// Fails only if the reference does. Free the finding in either case.
-IRG_MUST_USE bool irg_localize(irg_prober *prober, const irg_piece *whole, irg_finding *out_finding,
-                               irg_error *error);
-void irg_finding_free(irg_finding *finding);
+// Fails only if the reference does. Free the culprit in either case.
+IRG_MUST_USE bool irg_localize(irg_tester *tester, const irg_subgraph *whole,
+                               irg_culprit *out_culprit, irg_error *error);
+void irg_culprit_free(irg_culprit *culprit);
 
 #endif

@@ -69,35 +69,35 @@ static const irg_op *earliest_on_trail(tracer *self, const irg_function *functio
   return earliest;
 }
 
-static bool run(const irg_piece *piece, const irg_reference *reference, tracer *watcher,
+static bool run(const irg_subgraph *subgraph, const irg_reference *reference, tracer *watcher,
                 unsigned *out_kinds, irg_error *error) {
-  int count = piece->function->body.yield_count;
+  int count = subgraph->function->body.yield_count;
   irg_tensor **outputs = IRG_NEW(irg_tensor *, count);
   irg_reference_options options = {.summation = IRG_SUM_BLOCKED,
                                    .observer = watcher ? observe : NULL,
                                    .observer_context = watcher,
                                    .observes_regions = true};
-  bool ok = irg_reference_run(reference, &options, piece->inputs.items, outputs, error);
+  bool ok = irg_reference_run(reference, &options, subgraph->inputs.items, outputs, error);
   for (int i = 0; ok && i < count; i++) *out_kinds |= irg_nonfinite_kinds(outputs[i]);
   irg_tensors_free(outputs, count);
   return ok;
 }
 
-bool irg_find_birth(const irg_piece *piece, irg_birth *out_birth, irg_error *error) {
-  const irg_function *function = piece->function;
+bool irg_find_birth(const irg_subgraph *subgraph, irg_birth *out_birth, irg_error *error) {
+  const irg_function *function = subgraph->function;
   irg_reference *reference = irg_reference_compile(function, error);
   unsigned kinds = 0;
-  bool ok = reference && run(piece, reference, NULL, &kinds, error);
+  bool ok = reference && run(subgraph, reference, NULL, &kinds, error);
   *out_birth = (irg_birth){.what = irg_nonfinite_name(kinds)};
   if (ok && kinds) {
     tracer self = {.sought = kinds & IRG_HAS_NAN ? IRG_HAS_NAN : IRG_HAS_INFINITY,
                    .first_seen = IRG_NEW(int64_t, function->value_count),
                    .is_on_trail = IRG_NEW(bool, function->value_count)};
-    for (int i = 0; i < piece->inputs.count; i++) {
-      if (!(irg_nonfinite_kinds(piece->inputs.items[i]) & self.sought)) continue;
+    for (int i = 0; i < subgraph->inputs.count; i++) {
+      if (!(irg_nonfinite_kinds(subgraph->inputs.items[i]) & self.sought)) continue;
       self.first_seen[function->body.parameters[i]] = ++self.clock;
     }
-    ok = run(piece, reference, &self, &kinds, error);
+    ok = run(subgraph, reference, &self, &kinds, error);
     if (ok) out_birth->op = earliest_on_trail(&self, function);
     free(self.first_seen);
     free(self.is_on_trail);

@@ -2,7 +2,7 @@
 #ifndef IRGATE_TRIAGE_NONFINITE_H
 #define IRGATE_TRIAGE_NONFINITE_H
 
-#include "triage/piece.h"
+#include "triage/subgraph.h"
 
 enum { IRG_HAS_NAN = 1, IRG_HAS_INFINITY = 2 };
 
@@ -18,6 +18,7 @@ typedef struct {
 } irg_birth;
 
 // Follows it back from the outputs, so one that is masked on the way is not blamed.
-IRG_MUST_USE bool irg_find_birth(const irg_piece *piece, irg_birth *out_birth, irg_error *error);
+IRG_MUST_USE bool irg_find_birth(const irg_subgraph *subgraph, irg_birth *out_birth,
+                                 irg_error *error);
 
 #endif

@@ -5,69 +5,70 @@
 #include "triage/search.h"
 
 typedef struct {
-  irg_prober *prober;
-  irg_piece *best;
+  irg_tester *tester;
+  irg_subgraph *best;
   uint64_t trip_limit;
 } reducer;
 
-static bool count_trips(const irg_piece *piece, irg_trip_meter *trips) {
+static bool count_trips(const irg_subgraph *subgraph, irg_trip_meter *trips) {
   irg_error ignored;
-  int count = piece->function->body.yield_count;
+  int count = subgraph->function->body.yield_count;
   irg_tensor **outputs = IRG_NEW(irg_tensor *, count);
-  irg_reference *reference = irg_reference_compile(piece->function, &ignored);
+  irg_reference *reference = irg_reference_compile(subgraph->function, &ignored);
   irg_reference_options options = {.wide = true, .trips = trips};
-  bool ok =
-      reference && irg_reference_run(reference, &options, piece->inputs.items, outputs, &ignored);
+  bool ok = reference &&
+            irg_reference_run(reference, &options, subgraph->inputs.items, outputs, &ignored);
   irg_tensors_free(outputs, count);
   irg_reference_free(reference);
   return ok;
 }
 
 // A loop that ends by its data may never end on a corner of that data.
-static bool ends_soon(const reducer *self, const irg_piece *piece) {
-  return count_trips(piece, &(irg_trip_meter){.limit = self->trip_limit});
+static bool ends_soon(const reducer *self, const irg_subgraph *subgraph) {
+  return count_trips(subgraph, &(irg_trip_meter){.limit = self->trip_limit});
 }
 
-static void adopt(reducer *self, irg_piece *piece) {
-  irg_piece_free(self->best);
-  *self->best = *piece;
-  self->prober->refuses_weak = !self->prober->latest.is_weak;
+static void adopt(reducer *self, irg_subgraph *subgraph) {
+  irg_subgraph_free(self->best);
+  *self->best = *subgraph;
+  self->tester->refuses_weak = !self->tester->latest.is_weak;
 }
 
 static bool try_edit(reducer *self, irg_edit edit) {
-  irg_piece piece;
-  bool fails = irg_piece_rewrite(self->best, &edit, &piece) &&
-               (!edit.old_size || ends_soon(self, &piece)) && irg_probe_piece(self->prober, &piece);
+  irg_subgraph subgraph;
+  bool fails = irg_subgraph_rewrite(self->best, &edit, &subgraph) &&
+               (!edit.old_size || ends_soon(self, &subgraph)) &&
+               irg_tester_try(self->tester, &subgraph);
   if (fails) {
-    adopt(self, &piece);
+    adopt(self, &subgraph);
   } else {
-    irg_piece_free(&piece);
+    irg_subgraph_free(&subgraph);
   }
   return fails;
 }
 
-// Copies a piece that fails. The copy lacks dead ops, which a crash or an error may have needed.
-static bool copy_failing(reducer *self, const irg_piece *piece, irg_piece *out_copy) {
-  return irg_piece_rewrite(piece, &(irg_edit){0}, out_copy) &&
-         (irg_piece_op_count(out_copy) == irg_piece_op_count(piece) ||
-          irg_probe_piece(self->prober, out_copy));
+// Copies a subgraph that fails. The copy lacks dead ops, which a crash or an error may have needed.
+static bool copy_failing(reducer *self, const irg_subgraph *subgraph, irg_subgraph *out_copy) {
+  return irg_subgraph_rewrite(subgraph, &(irg_edit){0}, out_copy) &&
+         (irg_subgraph_op_count(out_copy) == irg_subgraph_op_count(subgraph) ||
+          irg_tester_try(self->tester, out_copy));
 }
 
 // Each of these makes one improvement, if it can.
 
 static bool drop_ops(reducer *self) {
   irg_scope scope = irg_scope_of(self->best);
-  irg_search search = {.prober = self->prober, .scope = &scope, .error = &(irg_error){0}};
+  irg_search search = {.tester = self->tester, .scope = &scope, .error = &(irg_error){0}};
   irg_search_thin(&search);
-  irg_piece piece = {0};
-  bool shrank = search.culprits.count && copy_failing(self, &search.piece, &piece) &&
-                irg_piece_op_count(&piece) < irg_piece_op_count(self->best);
+  irg_subgraph subgraph = {0};
+  bool shrank = search.culprits.count && copy_failing(self, &search.subgraph, &subgraph) &&
+                irg_subgraph_op_count(&subgraph) < irg_subgraph_op_count(self->best);
   irg_search_free(&search);
   irg_scope_free(&scope);
   if (shrank) {
-    adopt(self, &piece);
+    adopt(self, &subgraph);
   } else {
-    irg_piece_free(&piece);
+    irg_subgraph_free(&subgraph);
   }
   return shrank;
 }
@@ -124,22 +125,22 @@ static int64_t largest_below(const irg_shape *shape, int64_t limit, int64_t larg
   return largest;
 }
 
-static int64_t next_size(const irg_piece *piece, int64_t limit) {
+static int64_t next_size(const irg_subgraph *subgraph, int64_t limit) {
   int64_t size = 0;
-  for (int i = 0; i < piece->function->value_count; i++) {
-    size = largest_below(&piece->function->types[i]->shape, limit, size);
+  for (int i = 0; i < subgraph->function->value_count; i++) {
+    size = largest_below(&subgraph->function->types[i]->shape, limit, size);
   }
-  for (int i = 0; i < piece->inputs.count; i++)
-    size = largest_below(&piece->inputs.items[i]->shape, limit, size);
+  for (int i = 0; i < subgraph->inputs.count; i++)
+    size = largest_below(&subgraph->inputs.items[i]->shape, limit, size);
   return size;
 }
 
 // A reshape ties a size to its multiples, which must then shrink with it.
 static bool try_size(reducer *self, int64_t size, int64_t smaller) {
   irg_edit edit = {.old_size = size, .new_size = smaller};
-  irg_piece piece;
-  edit.scales_multiples = !irg_piece_rewrite(self->best, &edit, &piece);
-  irg_piece_free(&piece);
+  irg_subgraph subgraph;
+  edit.scales_multiples = !irg_subgraph_rewrite(self->best, &edit, &subgraph);
+  irg_subgraph_free(&subgraph);
   return try_edit(self, edit);
 }
 
@@ -155,19 +156,19 @@ static bool shrink_shapes(reducer *self) {
   return false;
 }
 
-void irg_reduce(irg_prober *prober, irg_piece *piece) {
+void irg_reduce(irg_tester *tester, irg_subgraph *subgraph) {
   static bool (*const steps[])(reducer *) = {drop_results, drop_ops, drop_nested_ops,
                                              forget_weights, shrink_shapes};
   enum { SPARE_TRIPS = 1000 };
   irg_trip_meter trips = {0};
-  count_trips(piece, &trips);
-  reducer self = {prober, piece, .trip_limit = 4 * trips.count + SPARE_TRIPS};
-  prober->refuses_weak = !prober->latest.is_weak;
-  irg_piece own;
-  if (copy_failing(&self, piece, &own)) {
+  count_trips(subgraph, &trips);
+  reducer self = {tester, subgraph, .trip_limit = 4 * trips.count + SPARE_TRIPS};
+  tester->refuses_weak = !tester->latest.is_weak;
+  irg_subgraph own;
+  if (copy_failing(&self, subgraph, &own)) {
     adopt(&self, &own);
   } else {
-    irg_piece_free(&own);
+    irg_subgraph_free(&own);
   }
   // It ends when each step in turn has found nothing.
   for (int step = 0, idle = 0; idle < IRG_COUNT_OF(steps);

@@ -1,11 +1,11 @@
-// Shrinks a piece for as long as it fails in the same way.
+// Shrinks a subgraph for as long as it fails in the same way.
 #ifndef IRGATE_TRIAGE_REDUCE_H
 #define IRGATE_TRIAGE_REDUCE_H
 
-#include "triage/probe.h"
+#include "triage/tester.h"
 
-// `piece` is the last that the prober saw fail, and is replaced. The prober's observer sees each
+// `subgraph` is the last that the tester saw fail, and is replaced. The tester's observer sees each
 // improvement.
-void irg_reduce(irg_prober *prober, irg_piece *piece);
+void irg_reduce(irg_tester *tester, irg_subgraph *subgraph);
 
 #endif

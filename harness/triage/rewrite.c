@@ -192,8 +192,9 @@ static void copy_op(copier *self, const irg_op *op) {
   free(results.items);
 }
 
-bool irg_piece_rewrite(const irg_piece *piece, const irg_edit *edit, irg_piece *out_piece) {
-  const irg_function *source = piece->function;
+bool irg_subgraph_rewrite(const irg_subgraph *subgraph, const irg_edit *edit,
+                          irg_subgraph *out_subgraph) {
+  const irg_function *source = subgraph->function;
   irg_region body = source->body;
   if (edit->only_output) {
     body.yields = edit->only_output;
@@ -202,19 +203,19 @@ bool irg_piece_rewrite(const irg_piece *piece, const irg_edit *edit, irg_piece *
   liveness live = {edit, .is_live = IRG_NEW(bool, source->value_count)};
   for (int i = 0; i < body.yield_count; i++) keep(&live, body.yields[i]);
 
-  irg_piece_begin(out_piece);
+  irg_subgraph_begin(out_subgraph);
   copier self = {source, edit, settle(&live, source), IRG_NEW(irg_value, source->value_count),
-                 .builder = {.module = out_piece->module}};
+                 .builder = {.module = out_subgraph->module}};
   bool *kept = IRG_NEW(bool, body.parameter_count);
   for (int i = 0; i < body.parameter_count; i++) {
     kept[i] = live.is_live[body.parameters[i]];
     if (!kept[i]) continue;
-    irg_piece_add_input(out_piece, crop(&self, piece->inputs.items[i]),
-                        piece->is_weight.items[i] && !edit->forgets_weights);
+    irg_subgraph_add_input(out_subgraph, crop(&self, subgraph->inputs.items[i]),
+                           subgraph->is_weight.items[i] && !edit->forgets_weights);
   }
-  irg_builder_finish(&self.builder, copy_region(&self, &body, kept, NULL), out_piece->function);
+  irg_builder_finish(&self.builder, copy_region(&self, &body, kept, NULL), out_subgraph->function);
   free(kept);
   free(self.renamed);
   free(live.is_live);
-  return !self.is_broken && irg_verify_function(out_piece->function, &(irg_error){0});
+  return !self.is_broken && irg_verify_function(out_subgraph->function, &(irg_error){0});
 }

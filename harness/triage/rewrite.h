@@ -1,8 +1,8 @@
-// Small changes to a piece that may leave its failure in place.
+// Small changes to a subgraph that may leave its failure in place.
 #ifndef IRGATE_TRIAGE_REWRITE_H
 #define IRGATE_TRIAGE_REWRITE_H
 
-#include "triage/piece.h"
+#include "triage/subgraph.h"
 
 // All zeros only drops what is dead.
 typedef struct {
@@ -15,8 +15,9 @@ typedef struct {
 } irg_edit;
 
 // Also drops the ops, inputs and loop state that nothing needs any more. False if the result does
-// not verify. It shares nothing with `piece` but tensors. Free it in either case.
-bool irg_piece_rewrite(const irg_piece *piece, const irg_edit *edit, irg_piece *out_piece);
+// not verify. It shares nothing with `subgraph` but tensors. Free it in either case.
+bool irg_subgraph_rewrite(const irg_subgraph *subgraph, const irg_edit *edit,
+                          irg_subgraph *out_subgraph);
 
 // By value: whether the end of some loop depends on it. Free the array.
 bool *irg_find_loop_control(const irg_function *function);

@@ -3,8 +3,8 @@
 #include "ir/builder.h"
 #include "reference/reference.h"
 
-irg_scope irg_scope_of(const irg_piece *piece) {
-  const irg_function *function = piece->function;
+irg_scope irg_scope_of(const irg_subgraph *subgraph) {
+  const irg_function *function = subgraph->function;
   irg_scope scope = {
       .function = function,
       .region = &function->body,
@@ -12,9 +12,9 @@ irg_scope irg_scope_of(const irg_piece *piece) {
       .definitions = irg_find_definitions(function),
       .is_weight = IRG_NEW(bool, function->value_count),
   };
-  irg_scope_bind(&scope, piece->inputs.items);
-  for (int i = 0; i < piece->is_weight.count; i++) {
-    scope.is_weight[function->body.parameters[i]] = piece->is_weight.items[i];
+  irg_scope_bind(&scope, subgraph->inputs.items);
+  for (int i = 0; i < subgraph->is_weight.count; i++) {
+    scope.is_weight[function->body.parameters[i]] = subgraph->is_weight.items[i];
   }
   return scope;
 }
@@ -63,7 +63,7 @@ bool *irg_scope_live_ops(const irg_scope *scope) {
 
 typedef struct {
   const irg_scope *scope;
-  bool *is_defined;  // By value, within the piece.
+  bool *is_defined;  // By value, within the subgraph.
   irg_values parameters;
   irg_op_vector ops;
 } cutter;
@@ -91,9 +91,9 @@ static void import(irg_value value, void *context) {
   }
 }
 
-// Leaves the piece without its inputs.
+// Leaves the subgraph without its inputs.
 static void cut_ops(const irg_scope *scope, const bool *chosen, const irg_value *outputs,
-                    int output_count, irg_piece *out_piece) {
+                    int output_count, irg_subgraph *out_subgraph) {
   const irg_region *region = scope->region;
   cutter self = {.scope = scope, .is_defined = IRG_NEW(bool, scope->function->value_count)};
   for (int i = 0; i < region->op_count; i++) {
@@ -104,11 +104,11 @@ static void cut_ops(const irg_scope *scope, const bool *chosen, const irg_value 
   }
   for (int i = 0; i < output_count; i++) import(outputs[i], &self);
 
-  irg_piece_begin(out_piece);
-  irg_arena *arena = &out_piece->module->arena;
-  out_piece->function->value_count = scope->function->value_count;
-  out_piece->function->types = scope->function->types;
-  out_piece->function->body = (irg_region){
+  irg_subgraph_begin(out_subgraph);
+  irg_arena *arena = &out_subgraph->module->arena;
+  out_subgraph->function->value_count = scope->function->value_count;
+  out_subgraph->function->types = scope->function->types;
+  out_subgraph->function->body = (irg_region){
       self.parameters.count,
       self.ops.count,
       output_count,
@@ -121,11 +121,11 @@ static void cut_ops(const irg_scope *scope, const bool *chosen, const irg_value 
   free(self.ops.items);
 }
 
-static void feed(const irg_scope *scope, irg_piece *piece) {
-  const irg_region *body = &piece->function->body;
+static void feed(const irg_scope *scope, irg_subgraph *subgraph) {
+  const irg_region *body = &subgraph->function->body;
   for (int i = 0; i < body->parameter_count; i++) {
     irg_value value = body->parameters[i];
-    irg_piece_add_input(piece, scope->known[value], scope->is_weight[value]);
+    irg_subgraph_add_input(subgraph, scope->known[value], scope->is_weight[value]);
   }
 }
 
@@ -137,21 +137,21 @@ bool irg_scope_compute(const irg_scope *scope, const irg_value *values, int coun
   }
   if (!missing.count) return true;
   bool *chosen = ops_behind(scope, missing.items, missing.count, scope->known);
-  irg_piece piece;
-  cut_ops(scope, chosen, missing.items, missing.count, &piece);
-  feed(scope, &piece);
+  irg_subgraph subgraph;
+  cut_ops(scope, chosen, missing.items, missing.count, &subgraph);
+  feed(scope, &subgraph);
   irg_tensor **outputs = IRG_NEW(irg_tensor *, missing.count);
-  irg_reference *reference = irg_reference_compile(piece.function, error);
+  irg_reference *reference = irg_reference_compile(subgraph.function, error);
   bool ok = reference &&
             irg_reference_run(reference, &(irg_reference_options){.summation = IRG_SUM_BLOCKED},
-                              piece.inputs.items, outputs, error);
+                              subgraph.inputs.items, outputs, error);
   for (int i = 0; ok && i < missing.count; i++) {
     irg_tensor **slot = &scope->known[missing.items[i]];
     if (!*slot) *slot = irg_tensor_retain(outputs[i]);
   }
   irg_tensors_free(outputs, missing.count);
   irg_reference_free(reference);
-  irg_piece_free(&piece);
+  irg_subgraph_free(&subgraph);
   free(chosen);
   free(missing.items);
   return ok;
@@ -160,10 +160,10 @@ bool irg_scope_compute(const irg_scope *scope, const irg_value *values, int coun
 bool irg_scope_compute_uses(const irg_scope *scope, const irg_op *op, irg_error *error) {
   bool *chosen = IRG_NEW(bool, scope->region->op_count);
   chosen[op - scope->region->ops] = true;
-  irg_piece piece;
-  bool ok = irg_scope_cut(scope, chosen, &piece, error) &&
+  irg_subgraph subgraph;
+  bool ok = irg_scope_cut(scope, chosen, &subgraph, error) &&
             irg_scope_compute(scope, op->operands, op->operand_count, error);
-  irg_piece_free(&piece);
+  irg_subgraph_free(&subgraph);
   free(chosen);
   return ok;
 }
@@ -190,13 +190,13 @@ static irg_values outputs_of(const irg_scope *scope, const bool *chosen) {
   return outputs;
 }
 
-bool irg_scope_cut(const irg_scope *scope, const bool *chosen, irg_piece *out_piece,
+bool irg_scope_cut(const irg_scope *scope, const bool *chosen, irg_subgraph *out_subgraph,
                    irg_error *error) {
   irg_values outputs = outputs_of(scope, chosen);
-  cut_ops(scope, chosen, outputs.items, outputs.count, out_piece);
+  cut_ops(scope, chosen, outputs.items, outputs.count, out_subgraph);
   free(outputs.items);
-  const irg_region *body = &out_piece->function->body;
+  const irg_region *body = &out_subgraph->function->body;
   IRG_TRY(irg_scope_compute(scope, body->parameters, body->parameter_count, error));
-  feed(scope, out_piece);
+  feed(scope, out_subgraph);
   return true;
 }

@@ -1,8 +1,8 @@
-// Cuts pieces out of one region of a program, and feeds them the reference's own values.
+// Cuts subgraphs out of one region of a program, and feeds them the reference's own values.
 #ifndef IRGATE_TRIAGE_SCOPE_H
 #define IRGATE_TRIAGE_SCOPE_H
 
-#include "triage/piece.h"
+#include "triage/subgraph.h"
 
 // A copy with another `region` is the scope of that region, and shares the tables.
 typedef struct {
@@ -15,8 +15,8 @@ typedef struct {
   bool *is_weight;
 } irg_scope;
 
-// The scope of the piece's body. The piece must outlive it.
-irg_scope irg_scope_of(const irg_piece *piece);
+// The scope of the subgraph's body. The subgraph must outlive it.
+irg_scope irg_scope_of(const irg_subgraph *subgraph);
 void irg_scope_free(irg_scope *scope);
 
 // Makes these values known. They are the region's own, or are known already.
@@ -35,8 +35,8 @@ bool *irg_scope_live_ops(const irg_scope *scope);
 
 // The ops that are `chosen`, by index. What they read becomes an input, but constants stay, since a
 // compiler's fault may depend on seeing them. Whatever others read becomes an output, and nothing
-// else, so that a compiler may fuse as it did in the whole. Free the piece in either case.
-IRG_MUST_USE bool irg_scope_cut(const irg_scope *scope, const bool *chosen, irg_piece *out_piece,
-                                irg_error *error);
+// else, so that a compiler may fuse as it did in the whole. Free the subgraph in either case.
+IRG_MUST_USE bool irg_scope_cut(const irg_scope *scope, const bool *chosen,
+                                irg_subgraph *out_subgraph, irg_error *error);
 
 #endif

@@ -33,7 +33,7 @@ static void suspects_free(suspects *all) {
 
 void irg_search_free(irg_search *search) {
   free(search->culprits.items);
-  irg_piece_free(&search->piece);
+  irg_subgraph_free(&search->subgraph);
 }
 
 // Tries the units [first, end), but for those in [gap, gap_end).
@@ -46,12 +46,12 @@ static bool fails_without(irg_search *search, const suspects *all, unit range, u
     for (int i = all->units.items[u].first; i < all->units.items[u].end; i++)
       chosen[i] = all->is_live[i];
   }
-  irg_piece piece;
-  search->is_broken = !irg_scope_cut(search->scope, chosen, &piece, search->error);
-  bool failed = !search->is_broken && irg_probe_piece(search->prober, &piece);
-  irg_piece_free(failed ? &search->piece : &piece);
+  irg_subgraph subgraph;
+  search->is_broken = !irg_scope_cut(search->scope, chosen, &subgraph, search->error);
+  bool failed = !search->is_broken && irg_tester_try(search->tester, &subgraph);
+  irg_subgraph_free(failed ? &search->subgraph : &subgraph);
   if (failed) {
-    search->piece = piece;
+    search->subgraph = subgraph;
     search->culprits.count = 0;
     for (int i = 0; i < op_count; i++) {
       if (chosen[i]) IRG_PUSH(search->culprits, i);

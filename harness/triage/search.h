@@ -2,19 +2,19 @@
 #ifndef IRGATE_TRIAGE_SEARCH_H
 #define IRGATE_TRIAGE_SEARCH_H
 
-#include "triage/probe.h"
 #include "triage/scope.h"
+#include "triage/tester.h"
 
 typedef IRG_VECTOR(int) irg_op_indices;
 
 // Zero-initialise the rest.
 typedef struct {
-  irg_prober *prober;
+  irg_tester *tester;
   const irg_scope *scope;
   irg_error *error;
 
-  irg_op_indices culprits;  // The ops of the last piece that failed, in order.
-  irg_piece piece;          // That piece.
+  irg_op_indices culprits;  // The ops of the last subgraph that failed, in order.
+  irg_subgraph subgraph;    // That subgraph.
   bool is_broken;           // The reference failed, and `error` says how.
 } irg_search;
 

@@ -10,9 +10,9 @@
 
 enum { LONGEST_TABLE = 40, MOST_CHANGES = 200 };
 
-const char *irg_speed_name(irg_finding finding) {
+const char *irg_speed_name(irg_conclusion conclusion) {
   static const char *const names[] = {NULL, "inconclusive", "unchanged", "faster", "slower"};
-  return names[finding];
+  return names[conclusion];
 }
 
 irg_phrase irg_comparison_headline(const irg_comparison *comparison) {
@@ -20,7 +20,7 @@ irg_phrase irg_comparison_headline(const irg_comparison *comparison) {
   bool is_better = irg_comparison_has(comparison, IRG_BETTER);
   irg_phrase cases = irg_count_phrase(comparison->shared, "case");
   if (!is_worse && !is_better) {
-    irg_finding latency = comparison->latency.finding;
+    irg_conclusion latency = comparison->latency.conclusion;
     return irg_phrase_of("No change found in %s%s", cases.text,
                          latency == IRG_INCONCLUSIVE   ? "; latency is inconclusive"
                          : latency == IRG_NOT_MEASURED ? "; latency was not compared"
@@ -36,8 +36,8 @@ irg_phrase irg_comparison_headline(const irg_comparison *comparison) {
 
 typedef struct {
   const irg_entry *entry;
-  irg_finding finding;
-  irg_kind kind;
+  irg_conclusion conclusion;
+  irg_measure measure;
   double size;
   const char *word;
   irg_phrase a, b, ratio, interval;
@@ -56,14 +56,14 @@ static irg_phrase interval_phrase(const irg_ratio *ratio) {
   return irg_phrase_of("%.3f to %.4g", ratio->low, ratio->high);
 }
 
-static row ratio_row(const irg_entry *entry, irg_kind kind, const irg_ratio *ratio) {
+static row ratio_row(const irg_entry *entry, irg_measure measure, const irg_ratio *ratio) {
   return (row){entry,
-               ratio->finding,
-               kind,
+               ratio->conclusion,
+               measure,
                fabs(log(ratio->ratio)),
-               irg_speed_name(ratio->finding),
-               irg_measure_phrase(kind, ratio->a),
-               irg_measure_phrase(kind, ratio->b),
+               irg_speed_name(ratio->conclusion),
+               irg_measure_phrase(measure, ratio->a),
+               irg_measure_phrase(measure, ratio->b),
                irg_phrase_of("%.3f", ratio->ratio),
                interval_phrase(ratio)};
 }
@@ -72,30 +72,31 @@ static void add_rows(rows *all, const irg_pair *pair, bool shows_every_latency) 
   const irg_entry *entry = pair->b ? pair->b : pair->a;
   if (pair->status != IRG_UNCHANGED) {
     static const char *const words[] = {"new", "changed", NULL, "better", "worse"};
-    IRG_PUSH(*all, (row){entry, pair->status, IRG_KIND_STATUS, 0, words[pair->status],
+    IRG_PUSH(*all, (row){entry, pair->status, IRG_MEASURE_STATUS, 0, words[pair->status],
                          status_phrase(pair->a), .b = status_phrase(pair->b)});
   }
   if (!pair->a || !pair->b) return;
   if (pair->accuracy >= IRG_BETTER) {
-    IRG_PUSH(*all,
-             (row){entry, pair->accuracy, IRG_KIND_ACCURACY, 0,
-                   pair->accuracy == IRG_WORSE ? "worse" : "better",
-                   irg_measure_phrase(IRG_KIND_ACCURACY, pair->a->observations.items->budget_used),
-                   .b = irg_measure_phrase(IRG_KIND_ACCURACY,
-                                           pair->b->observations.items->budget_used)});
+    IRG_PUSH(*all, (row){entry, pair->accuracy, IRG_MEASURE_ACCURACY, 0,
+                         pair->accuracy == IRG_WORSE ? "worse" : "better",
+                         irg_measure_phrase(IRG_MEASURE_ACCURACY,
+                                            pair->a->observations.items->budget_used),
+                         .b = irg_measure_phrase(IRG_MEASURE_ACCURACY,
+                                                 pair->b->observations.items->budget_used)});
   }
-  if (pair->latency.finding >= (shows_every_latency ? IRG_INCONCLUSIVE : IRG_BETTER)) {
-    IRG_PUSH(*all, ratio_row(entry, IRG_KIND_LATENCY, &pair->latency));
+  if (pair->latency.conclusion >= (shows_every_latency ? IRG_INCONCLUSIVE : IRG_BETTER)) {
+    IRG_PUSH(*all, ratio_row(entry, IRG_MEASURE_LATENCY, &pair->latency));
   }
-  if (pair->compile_time.finding >= IRG_BETTER)
-    IRG_PUSH(*all, ratio_row(entry, IRG_KIND_COMPILE_TIME, &pair->compile_time));
+  if (pair->compile_time.conclusion >= IRG_BETTER)
+    IRG_PUSH(*all, ratio_row(entry, IRG_MEASURE_COMPILE_TIME, &pair->compile_time));
 }
 
 static int worst_first(const void *left, const void *right) {
   const row *a = left;
   const row *b = right;
-  int order = (int)IRG_MAX(b->finding, IRG_UNCHANGED) - (int)IRG_MAX(a->finding, IRG_UNCHANGED);
-  if (!order) order = (int)a->kind - (int)b->kind;
+  int order =
+      (int)IRG_MAX(b->conclusion, IRG_UNCHANGED) - (int)IRG_MAX(a->conclusion, IRG_UNCHANGED);
+  if (!order) order = (int)a->measure - (int)b->measure;
   if (!order) order = (a->size < b->size) - (a->size > b->size);
   if (!order) order = strcmp(a->entry->case_name, b->entry->case_name);
   return order ? order : strcmp(a->entry->backend, b->entry->backend);
@@ -110,10 +111,10 @@ static rows rows_of(const irg_comparison *comparison) {
   return all;
 }
 
-static const char *measure_title(irg_kind kind) {
-  return kind == IRG_KIND_ACCURACY       ? "tolerance used"
-         : kind == IRG_KIND_COMPILE_TIME ? "compile time"
-                                         : irg_kind_name(kind);
+static const char *measure_title(irg_measure measure) {
+  return measure == IRG_MEASURE_ACCURACY       ? "tolerance used"
+         : measure == IRG_MEASURE_COMPILE_TIME ? "compile time"
+                                               : irg_measure_name(measure);
 }
 
 // Free it.
@@ -130,25 +131,26 @@ static char *describe_side(const char *letter, const irg_side *side) {
 
 typedef IRG_VECTOR(irg_phrase) sentences;
 
-static void add_mean(sentences *all, const irg_comparison *comparison, irg_kind kind) {
-  bool is_latency = kind == IRG_KIND_LATENCY;
+static void add_mean(sentences *all, const irg_comparison *comparison, irg_measure measure) {
+  bool is_latency = measure == IRG_MEASURE_LATENCY;
   const irg_ratio *mean = is_latency ? &comparison->latency : &comparison->compile_time;
-  if (mean->finding == IRG_NOT_MEASURED) return;
+  if (mean->conclusion == IRG_NOT_MEASURED) return;
   int counts[IRG_WORSE + 1] = {0};
   for (int i = 0; i < comparison->pairs.count; i++) {
     const irg_pair *pair = &comparison->pairs.items[i];
-    counts[(is_latency ? pair->latency : pair->compile_time).finding]++;
+    counts[(is_latency ? pair->latency : pair->compile_time).conclusion]++;
   }
   irg_text tally = {0};
-  for (irg_finding finding = IRG_WORSE; finding > IRG_NOT_MEASURED; finding--) {
-    if (counts[finding])
-      irg_text_format(&tally, "%s%d %s", tally.length ? ", " : "", counts[finding],
-                      irg_speed_name(finding));
+  for (irg_conclusion conclusion = IRG_WORSE; conclusion > IRG_NOT_MEASURED; conclusion--) {
+    if (counts[conclusion])
+      irg_text_format(&tally, "%s%d %s", tally.length ? ", " : "", counts[conclusion],
+                      irg_speed_name(conclusion));
   }
   char *cases = irg_text_take(&tally);
-  IRG_PUSH(*all, irg_phrase_of("%s, geometric mean of B/A: %.3f (%s), %s. Cases: %s.",
-                               is_latency ? "Latency" : "Compile time", mean->ratio,
-                               interval_phrase(mean).text, irg_speed_name(mean->finding), cases));
+  IRG_PUSH(*all,
+           irg_phrase_of("%s, geometric mean of B/A: %.3f (%s), %s. Cases: %s.",
+                         is_latency ? "Latency" : "Compile time", mean->ratio,
+                         interval_phrase(mean).text, irg_speed_name(mean->conclusion), cases));
   free(cases);
 }
 
@@ -177,8 +179,8 @@ static sentences sentences_of(const irg_comparison *comparison, int hidden_rows)
   if (hidden_rows > 0)
     IRG_PUSH(all, irg_phrase_of("%s left out; --json has all.",
                                 irg_count_phrase(hidden_rows, "row").text));
-  add_mean(&all, comparison, IRG_KIND_LATENCY);
-  add_mean(&all, comparison, IRG_KIND_COMPILE_TIME);
+  add_mean(&all, comparison, IRG_MEASURE_LATENCY);
+  add_mean(&all, comparison, IRG_MEASURE_COMPILE_TIME);
   int rebased = 0;
   int elsewhere = 0;
   for (int i = 0; i < comparison->pairs.count; i++) {
@@ -214,8 +216,8 @@ static sentences sentences_of(const irg_comparison *comparison, int hidden_rows)
   return all;
 }
 
-static irg_style style_of(irg_finding finding) {
-  return finding == IRG_WORSE ? IRG_RED : finding == IRG_BETTER ? IRG_GREEN : IRG_DIM;
+static irg_style style_of(irg_conclusion conclusion) {
+  return conclusion == IRG_WORSE ? IRG_RED : conclusion == IRG_BETTER ? IRG_GREEN : IRG_DIM;
 }
 
 static void print_line(const irg_console *console, irg_style style, const char *text) {
@@ -235,10 +237,10 @@ void irg_report_comparison(const irg_console *console, const irg_comparison *com
     irg_table table = {.alignments = "llllrrrl"};
     irg_table_add_titles(&table, ",case,backend,measure,A,B,B/A,interval");
     for (const row *each = all.items; each < all.items + IRG_MIN(all.count, MOST_CHANGES); each++) {
-      irg_table_add(&table, style_of(each->finding), each->word);
+      irg_table_add(&table, style_of(each->conclusion), each->word);
       irg_table_add(&table, IRG_PLAIN, each->entry->case_name);
       irg_table_add(&table, IRG_PLAIN, comparison->b->label ? "" : each->entry->backend);
-      irg_table_add(&table, IRG_PLAIN, measure_title(each->kind));
+      irg_table_add(&table, IRG_PLAIN, measure_title(each->measure));
       irg_table_add(&table, IRG_PLAIN, each->a.text);
       irg_table_add(&table, IRG_PLAIN, each->b.text);
       irg_table_add(&table, IRG_BOLD, each->ratio.text);
@@ -271,12 +273,13 @@ char *irg_comparison_markdown(const irg_comparison *comparison) {
     irg_markdown_table(&markdown, "llllrrrl", "Finding,Case,Backend,Measure,A,B,B/A,Interval");
   for (int i = 0; i < IRG_MIN(all.count, MOST_CHANGES); i++) {
     const row *each = &all.items[i];
-    irg_markdown_cell(
-        &markdown, each->finding == IRG_WORSE ? IRG_MARKDOWN_BOLD : IRG_MARKDOWN_PLAIN, each->word);
+    irg_markdown_cell(&markdown,
+                      each->conclusion == IRG_WORSE ? IRG_MARKDOWN_BOLD : IRG_MARKDOWN_PLAIN,
+                      each->word);
     irg_markdown_cell(&markdown, IRG_MARKDOWN_CODE, each->entry->case_name);
     irg_markdown_cell(&markdown, IRG_MARKDOWN_CODE, each->entry->backend);
-    const char *cells[] = {measure_title(each->kind), each->a.text, each->b.text, each->ratio.text,
-                           each->interval.text};
+    const char *cells[] = {measure_title(each->measure), each->a.text, each->b.text,
+                           each->ratio.text, each->interval.text};
     for (int j = 0; j < IRG_COUNT_OF(cells); j++)
       irg_markdown_cell(&markdown, IRG_MARKDOWN_PLAIN, cells[j]);
   }

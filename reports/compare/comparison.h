@@ -6,7 +6,7 @@
 #include "reports/format/console.h"
 
 // "slower", "faster", "unchanged" or "inconclusive"; NULL if it was not measured.
-const char *irg_speed_name(irg_finding finding);
+const char *irg_speed_name(irg_conclusion conclusion);
 
 // "B is worse: 2 regressions", "No change found" and the like.
 irg_phrase irg_comparison_headline(const irg_comparison *comparison);

@@ -12,8 +12,8 @@ static json_t *side_json(const irg_side *side) {
 }
 
 static json_t *ratio_json(const irg_ratio *ratio) {
-  if (ratio->finding == IRG_NOT_MEASURED) return json_null();
-  return json_pack("{ss so so so so so}", "verdict", irg_speed_name(ratio->finding), "ratio",
+  if (ratio->conclusion == IRG_NOT_MEASURED) return json_null();
+  return json_pack("{ss so so so so so}", "verdict", irg_speed_name(ratio->conclusion), "ratio",
                    irg_json_number(ratio->ratio), "low", irg_json_number(ratio->low), "high",
                    irg_json_number(ratio->high), "a_ns", irg_json_number(ratio->a), "b_ns",
                    irg_json_number(ratio->b));
@@ -47,18 +47,19 @@ static json_t *pair_json(const irg_pair *pair) {
   return object;
 }
 
-static json_t *findings_json(const irg_comparison *comparison, irg_finding wanted) {
+static json_t *conclusions_json(const irg_comparison *comparison, irg_conclusion wanted) {
   json_t *list = json_array();
   for (int i = 0; i < comparison->pairs.count; i++) {
     const irg_pair *pair = &comparison->pairs.items[i];
-    irg_finding findings[IRG_KIND_COUNT] = {[IRG_KIND_ACCURACY] = pair->accuracy,
-                                            [IRG_KIND_LATENCY] = pair->latency.finding,
-                                            [IRG_KIND_COMPILE_TIME] = pair->compile_time.finding};
-    findings[pair->b ? IRG_KIND_STATUS : IRG_KIND_MISSING] = pair->status;
-    for (irg_kind kind = 0; kind < IRG_KIND_COUNT; kind++) {
-      if (findings[kind] != wanted) continue;
+    irg_conclusion conclusions[IRG_MEASURE_COUNT] = {
+        [IRG_MEASURE_ACCURACY] = pair->accuracy,
+        [IRG_MEASURE_LATENCY] = pair->latency.conclusion,
+        [IRG_MEASURE_COMPILE_TIME] = pair->compile_time.conclusion};
+    conclusions[pair->b ? IRG_MEASURE_STATUS : IRG_MEASURE_MISSING] = pair->status;
+    for (irg_measure measure = 0; measure < IRG_MEASURE_COUNT; measure++) {
+      if (conclusions[measure] != wanted) continue;
       json_t *object = names_json(pair);
-      json_object_set_new(object, "kind", json_string(irg_kind_name(kind)));
+      json_object_set_new(object, "kind", json_string(irg_measure_name(measure)));
       json_array_append_new(list, object);
     }
   }
@@ -73,15 +74,15 @@ json_t *irg_comparison_json(const irg_comparison *comparison) {
   bool is_better = irg_comparison_has(comparison, IRG_BETTER);
   const char *verdict = is_worse    ? (is_better ? "mixed" : "worse")
                         : is_better ? "better"
-                        : comparison->latency.finding == IRG_INCONCLUSIVE ? "inconclusive"
-                                                                          : "unchanged";
+                        : comparison->latency.conclusion == IRG_INCONCLUSIVE ? "inconclusive"
+                                                                             : "unchanged";
   return json_pack(
       "{si so so ss so sb so so so so so so}", "format", FORMAT, "a", side_json(comparison->a), "b",
       side_json(comparison->b), "verdict", verdict, "summary",
       irg_json_text(irg_comparison_headline(comparison).text), "interleaved",
-      comparison->latency.finding != IRG_NOT_MEASURED && comparison->uninterleaved == 0,
+      comparison->latency.conclusion != IRG_NOT_MEASURED && comparison->uninterleaved == 0,
       "machine_ratio", irg_json_number(comparison->machine_ratio), "latency",
       ratio_json(&comparison->latency), "compile_time", ratio_json(&comparison->compile_time),
-      "regressions", findings_json(comparison, IRG_WORSE), "improvements",
-      findings_json(comparison, IRG_BETTER), "cases", cases);
+      "regressions", conclusions_json(comparison, IRG_WORSE), "improvements",
+      conclusions_json(comparison, IRG_BETTER), "cases", cases);
 }

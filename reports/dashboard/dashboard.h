@@ -10,7 +10,7 @@ typedef struct {
 } irg_dashboard_options;
 
 // Writes `folder`/index.html, and under `folder`/data what is too much for one page. It replaces
-// only an earlier dashboard. The gate kept its bands, and its past came from `history`.
+// only an earlier dashboard. The gate kept its envelopes, and its past came from `history`.
 IRG_MUST_USE bool irg_dashboard_write(const char *folder, irg_history *history,
                                       const irg_gate *gate, irg_dashboard_options options,
                                       irg_error *error);

@@ -1,5 +1,5 @@
 // Inside the dashboard: its data, which page/model.js reads. Page and data are always written
-// together, so this is no stored format. Runs, series and lanes are named by their index.
+// together, so this is no stored format. Runs, series and testbeds are named by their index.
 #ifndef IRGATE_REPORTS_DASHBOARD_DATA_H
 #define IRGATE_REPORTS_DASHBOARD_DATA_H
 
@@ -20,14 +20,14 @@ json_t *irg_packed_json(const double *values, int count);
 
 json_t *irg_change_json(const irg_past *past, const irg_change *change);
 
-// All of a series' points, measures and bands, and what is known of its latest result and of
+// All of a series' points, measures and envelopes, and what is known of its latest result and of
 // earlier failures.
 IRG_MUST_USE json_t *irg_series_json(irg_history *history, const irg_gate *gate, int index,
                                      irg_error *error);
 
-// A lane is a backend on a machine: its versions, and its counts and trends run by run. Fills in
-// the lane of each series that has points.
-json_t *irg_lanes_json(const irg_past *past, int *out_lanes);
+// A testbed is a backend on a machine: its versions, and its counts and trends run by run. Fills in
+// the testbed of each series that has points.
+json_t *irg_testbeds_json(const irg_past *past, int *out_testbeds);
 
 // What the first page needs. `parts` has the part that holds each series.
 json_t *irg_summary_json(const irg_gate *gate, irg_dashboard_options options, const int *parts);

@@ -73,23 +73,26 @@ static bool is_near(float a, float b, float tolerance) {
   return a == b || fabsf(a - b) <= tolerance || (isnan(a) && isnan(b));
 }
 
-// A band is repeated while it moves too little to see, but never onto the other side of a value.
-static bool can_stand_for(irg_band kept, irg_band band, double value) {
-  float tolerance = (band.high - band.low) / 25;
-  return is_near(kept.usual, band.usual, tolerance) && is_near(kept.low, band.low, tolerance) &&
-         is_near(kept.high, band.high, tolerance) && (value > kept.high) == (value > band.high);
+// An envelope is repeated while it moves too little to see, but never onto the other side of a
+// value.
+static bool can_stand_for(irg_envelope kept, irg_envelope envelope, double value) {
+  float tolerance = (envelope.high - envelope.low) / 25;
+  return is_near(kept.usual, envelope.usual, tolerance) &&
+         is_near(kept.low, envelope.low, tolerance) &&
+         is_near(kept.high, envelope.high, tolerance) &&
+         (value > kept.high) == (value > envelope.high);
 }
 
-static json_t *bands_json(const irg_band *bands, const double *values, int count) {
+static json_t *envelopes_json(const irg_envelope *envelopes, const double *values, int count) {
   double *usual = IRG_NEW(double, count);
   double *low = IRG_NEW(double, count);
   double *high = IRG_NEW(double, count);
   json_t *starts = json_array();
-  irg_band kept = {NAN, NAN, NAN};
+  irg_envelope kept = {NAN, NAN, NAN};
   int kept_count = 0;
-  for (int i = 0; bands && i < count; i++) {
-    if (i + 1 < count && can_stand_for(kept, bands[i], values[i])) continue;
-    kept = bands[i];
+  for (int i = 0; envelopes && i < count; i++) {
+    if (i + 1 < count && can_stand_for(kept, envelopes[i], values[i])) continue;
+    kept = envelopes[i];
     json_array_append_new(starts, json_integer(i));
     usual[kept_count] = kept.usual;
     low[kept_count] = kept.low;
@@ -104,16 +107,16 @@ static json_t *bands_json(const irg_band *bands, const double *values, int count
   return object;
 }
 
-static json_t *tracks_json(const irg_series *series, irg_band *const *bands) {
+static json_t *tracks_json(const irg_series *series, irg_envelope *const *envelopes) {
   json_t *tracks = json_array();
   for (int i = 0; i < series->tracks.count; i++) {
     const irg_track *track = &series->tracks.items[i];
     json_array_append_new(
-        tracks,
-        json_pack("{ss so so so}", "kind", irg_kind_name(track->kind), "metric",
-                  irg_json_text(track->metric), "values",
-                  irg_packed_json(track->values, series->points.count), "bands",
-                  bands_json(bands ? bands[i] : NULL, track->values, series->points.count)));
+        tracks, json_pack("{ss so so so}", "kind", irg_measure_name(track->measure), "metric",
+                          irg_json_text(track->metric), "values",
+                          irg_packed_json(track->values, series->points.count), "envelopes",
+                          envelopes_json(envelopes ? envelopes[i] : NULL, track->values,
+                                         series->points.count)));
   }
   return tracks;
 }
@@ -121,14 +124,14 @@ static json_t *tracks_json(const irg_series *series, irg_band *const *bands) {
 json_t *irg_change_json(const irg_past *past, const irg_change *change) {
   return json_pack(
       "{si ss so ss so so si si si si si si ss ss so so}", "series",
-      (int)(change->series - past->series.items), "kind", irg_kind_name(change->kind), "metric",
-      irg_json_text(change->metric), "state", irg_change_state_name(change->state), "phrase",
-      irg_json_text(irg_change_phrase(change).text), "reason", irg_json_text(change->reason),
-      "lastBefore", change->last_before, "firstAfter", change->first_after, "earliest",
-      change->earliest, "latest", change->latest, "detected", change->detected, "ended",
-      change->ended, "statusBefore", irg_status_name(change->status_before), "statusAfter",
-      irg_status_name(change->status_after), "before", irg_json_number(change->before), "after",
-      irg_json_number(change->after));
+      (int)(change->series - past->series.items), "kind", irg_measure_name(change->measure),
+      "metric", irg_json_text(change->metric), "state", irg_change_state_name(change->state),
+      "phrase", irg_json_text(irg_change_phrase(change).text), "reason",
+      irg_json_text(change->reason), "lastBefore", change->last_before, "firstAfter",
+      change->first_after, "earliest", change->earliest, "latest", change->latest, "detected",
+      change->detected, "ended", change->ended, "statusBefore",
+      irg_status_name(change->status_before), "statusAfter", irg_status_name(change->status_after),
+      "before", irg_json_number(change->before), "after", irg_json_number(change->after));
 }
 
 // The gate's changes are sorted by series.
@@ -191,6 +194,6 @@ json_t *irg_series_json(irg_history *history, const irg_gate *gate, int index, i
   return json_pack("{si si so so so so so}", "series", index, "firstRun",
                    series->points.items[0].run, "states",
                    irg_states_json(gate->past, series, 0, true), "tracks",
-                   tracks_json(series, gate->bands[index]), "rebases", rebases_json(series),
+                   tracks_json(series, gate->envelopes[index]), "rebases", rebases_json(series),
                    "changes", changes_json(gate, series), "details", details);
 }

@@ -119,28 +119,29 @@ static void add_changes(json_t *summary, const irg_gate *gate) {
   free(recent.items);
 }
 
-static double latest(const irg_series *series, irg_kind kind) {
-  const irg_track *track = irg_series_track(series, kind, NULL);
+static double latest(const irg_series *series, irg_measure measure) {
+  const irg_track *track = irg_series_track(series, measure, NULL);
   return track ? track->values[series->points.count - 1] : NAN;
 }
 
 static double usual_latency(const irg_gate *gate, int index, const irg_track *latency) {
   const irg_series *series = &gate->past->series.items[index];
-  const irg_band *bands = latency ? gate->bands[index][latency - series->tracks.items] : NULL;
-  return bands ? bands[series->points.count - 1].usual : NAN;
+  const irg_envelope *envelopes =
+      latency ? gate->envelopes[index][latency - series->tracks.items] : NULL;
+  return envelopes ? envelopes[series->points.count - 1].usual : NAN;
 }
 
 // An array, since the keys of an object would be most of the first page's weight.
-static json_t *row_json(const irg_gate *gate, int index, int lane, int part) {
+static json_t *row_json(const irg_gate *gate, int index, int testbed, int part) {
   const irg_series *series = &gate->past->series.items[index];
   int count = series->points.count;
   if (count == 0) return json_null();
   int first = IRG_MAX(count - SPARK_POINTS, 0);
-  const irg_track *latency = irg_series_track(series, IRG_KIND_LATENCY, NULL);
-  double figures[] = {usual_latency(gate, index, latency), latest(series, IRG_KIND_ACCURACY),
-                      latest(series, IRG_KIND_COMPILE_TIME), latest(series, IRG_KIND_MEMORY)};
+  const irg_track *latency = irg_series_track(series, IRG_MEASURE_LATENCY, NULL);
+  double figures[] = {usual_latency(gate, index, latency), latest(series, IRG_MEASURE_ACCURACY),
+                      latest(series, IRG_MEASURE_COMPILE_TIME), latest(series, IRG_MEASURE_MEMORY)};
   return json_pack(
-      "[o i i i o o o]", irg_json_text(series->case_name), lane, part,
+      "[o i i i o o o]", irg_json_text(series->case_name), testbed, part,
       series->points.items[count - 1].run, irg_states_json(gate->past, series, first, false),
       latency ? irg_packed_json(latency->values + first, count - first) : json_string(""),
       irg_packed_json(figures, IRG_COUNT_OF(figures)));
@@ -152,7 +153,7 @@ static json_t *retired_json(const irg_gate *gate) {
   for (int i = 0; i < gate->changes.count; i++) {
     const irg_change *change = &gate->changes.items[i];
     const irg_series *series = change->series;
-    if (change->kind == IRG_KIND_MISSING && change->state == IRG_CHANGE_ACCEPTED &&
+    if (change->measure == IRG_MEASURE_MISSING && change->state == IRG_CHANGE_ACCEPTED &&
         change->first_after > series->points.items[series->points.count - 1].run) {
       json_array_append_new(retired, json_integer(series - gate->past->series.items));
     }
@@ -162,18 +163,19 @@ static json_t *retired_json(const irg_gate *gate) {
 
 json_t *irg_summary_json(const irg_gate *gate, irg_dashboard_options options, const int *parts) {
   const irg_past *past = gate->past;
-  int *lanes = IRG_NEW(int, past->series.count);
-  json_t *summary = json_pack(
-      "{ss so so so so so so so so}", "version", IRGATE_VERSION, "title",
-      irg_json_text(options.title), "repository", irg_json_text(options.repository), "baseline",
-      irg_json_text(past->baseline), "runs", runs_json(gate), "shifts", shifts_json(gate), "lanes",
-      irg_lanes_json(past, lanes), "verdict", verdict_json(gate), "retired", retired_json(gate));
+  int *testbeds = IRG_NEW(int, past->series.count);
+  json_t *summary =
+      json_pack("{ss so so so so so so so so}", "version", IRGATE_VERSION, "title",
+                irg_json_text(options.title), "repository", irg_json_text(options.repository),
+                "baseline", irg_json_text(past->baseline), "runs", runs_json(gate), "shifts",
+                shifts_json(gate), "testbeds", irg_testbeds_json(past, testbeds), "verdict",
+                verdict_json(gate), "retired", retired_json(gate));
   add_changes(summary, gate);
   json_t *rows = json_array();
   for (int i = 0; i < past->series.count; i++) {
-    json_array_append_new(rows, row_json(gate, i, lanes[i], parts[i]));
+    json_array_append_new(rows, row_json(gate, i, testbeds[i], parts[i]));
   }
   json_object_set_new(summary, "series", rows);
-  free(lanes);
+  free(testbeds);
   return summary;
 }

@@ -4,10 +4,11 @@
 #include "base/map.h"
 #include "reports/dashboard/data.h"
 
-static const irg_kind trend_kinds[] = {IRG_KIND_LATENCY, IRG_KIND_COMPILE_TIME, IRG_KIND_MEMORY};
-enum { TRENDS = IRG_COUNT_OF(trend_kinds) };
+static const irg_measure trend_measures[] = {IRG_MEASURE_LATENCY, IRG_MEASURE_COMPILE_TIME,
+                                             IRG_MEASURE_MEMORY};
+enum { TRENDS = IRG_COUNT_OF(trend_measures) };
 
-// A trend is the geometric mean over a lane's series, chained from run to run: each series adds
+// A trend is the geometric mean over a testbed's series, chained from run to run: each series adds
 // only its own steps, so a case that joins, leaves or is rewritten does not move it.
 typedef struct {
   double log_steps;
@@ -16,19 +17,19 @@ typedef struct {
 } trend_cell;
 
 typedef struct {
-  int shard;  // One that ran this lane, plus 1; 0 if none did.
+  int shard;  // One that ran this testbed, plus 1; 0 if none did.
   int counts[IRG_STATE_COUNT];
   int unexpected;
   trend_cell trends[TRENDS];
-} lane_run;
+} testbed_run;
 
 typedef struct {
   const irg_series *first_series;
-  lane_run *runs;  // One for each of the past's, and one more.
-} lane;
+  testbed_run *runs;  // One for each of the past's, and one more.
+} testbed;
 
-static void add_steps(lane *self, const irg_series *series, int trend) {
-  const irg_track *track = irg_series_track(series, trend_kinds[trend], NULL);
+static void add_steps(testbed *self, const irg_series *series, int trend) {
+  const irg_track *track = irg_series_track(series, trend_measures[trend], NULL);
   int previous = -1;
   for (int i = 0; track && i < series->points.count; i++) {
     if (!(track->values[i] > 0)) continue;
@@ -45,10 +46,10 @@ static void add_steps(lane *self, const irg_series *series, int trend) {
   if (previous >= 0) self->runs[series->points.items[previous].run + 1].trends[trend].left++;
 }
 
-static void add_series(lane *self, const irg_past *past, const irg_series *series) {
+static void add_series(testbed *self, const irg_past *past, const irg_series *series) {
   for (int i = 0; i < series->points.count; i++) {
     const irg_point *point = &series->points.items[i];
-    lane_run *run = &self->runs[point->run];
+    testbed_run *run = &self->runs[point->run];
     run->shard = point->shard + 1;
     run->counts[irg_point_state(past, series, point)]++;
     run->unexpected += !point->expected;
@@ -56,7 +57,7 @@ static void add_series(lane *self, const irg_past *past, const irg_series *serie
   for (int trend = 0; trend < TRENDS; trend++) add_steps(self, series, trend);
 }
 
-static json_t *trend_json(const lane *self, int run_count, int trend) {
+static json_t *trend_json(const testbed *self, int run_count, int trend) {
   double *levels = IRG_NEW(double, run_count);
   int count = 0;
   int alive = 0;
@@ -77,7 +78,7 @@ static bool same_build(const irg_backend_record *a, const irg_backend_record *b)
          strcmp(a->options, b->options) == 0 && a->emulated == b->emulated;
 }
 
-static json_t *versions_json(const lane *self, const irg_past *past) {
+static json_t *versions_json(const testbed *self, const irg_past *past) {
   json_t *versions = json_array();
   const irg_backend_record *last = NULL;
   for (int i = 0; i < past->runs.count; i++) {
@@ -94,10 +95,10 @@ static json_t *versions_json(const lane *self, const irg_past *past) {
   return versions;
 }
 
-static json_t *results_json(const lane *self, int run_count) {
+static json_t *results_json(const testbed *self, int run_count) {
   json_t *results = json_array();
   for (int i = 0; i < run_count; i++) {
-    const lane_run *run = &self->runs[i];
+    const testbed_run *run = &self->runs[i];
     if (!run->shard) continue;
     json_t *counts = json_array();
     for (int state = 0; state < IRG_STATE_COUNT; state++) {
@@ -109,10 +110,10 @@ static json_t *results_json(const lane *self, int run_count) {
   return results;
 }
 
-static json_t *lane_json(const lane *self, const irg_past *past) {
+static json_t *testbed_json(const testbed *self, const irg_past *past) {
   json_t *trends = json_object();
   for (int trend = 0; trend < TRENDS; trend++) {
-    json_object_set_new(trends, irg_kind_name(trend_kinds[trend]),
+    json_object_set_new(trends, irg_measure_name(trend_measures[trend]),
                         trend_json(self, past->runs.count, trend));
   }
   return json_pack("{so so so so so}", "backend", irg_json_text(self->first_series->backend),
@@ -121,28 +122,29 @@ static json_t *lane_json(const lane *self, const irg_past *past) {
                    "trends", trends);
 }
 
-json_t *irg_lanes_json(const irg_past *past, int *out_lanes) {
-  IRG_VECTOR(lane) lanes = {0};
+json_t *irg_testbeds_json(const irg_past *past, int *out_testbeds) {
+  IRG_VECTOR(testbed) testbeds = {0};
   irg_arena arena = {0};
   irg_map by_name = {0};
   for (int i = 0; i < past->series.count; i++) {
     const irg_series *series = &past->series.items[i];
     if (series->points.count == 0) continue;
     char *name = irg_format("%s\n%s", series->backend, series->machine);
-    int index = lanes.count ? irg_map_get(&by_name, irg_view_of(name)) : IRG_ABSENT;
+    int index = testbeds.count ? irg_map_get(&by_name, irg_view_of(name)) : IRG_ABSENT;
     if (index == IRG_ABSENT) {
-      index = lanes.count;
+      index = testbeds.count;
       irg_map_put(&by_name, irg_view_of(irg_arena_text(&arena, name, strlen(name))), index);
-      IRG_PUSH(lanes, (lane){series, IRG_ARENA_NEW(&arena, lane_run, past->runs.count + 1)});
+      IRG_PUSH(testbeds,
+               (testbed){series, IRG_ARENA_NEW(&arena, testbed_run, past->runs.count + 1)});
     }
     free(name);
-    out_lanes[i] = index;
-    add_series(&lanes.items[index], past, series);
+    out_testbeds[i] = index;
+    add_series(&testbeds.items[index], past, series);
   }
   json_t *list = json_array();
-  for (int i = 0; i < lanes.count; i++)
-    json_array_append_new(list, lane_json(&lanes.items[i], past));
-  free(lanes.items);
+  for (int i = 0; i < testbeds.count; i++)
+    json_array_append_new(list, testbed_json(&testbeds.items[i], past));
+  free(testbeds.items);
   irg_map_free(&by_name);
   irg_arena_free(&arena);
   return list;

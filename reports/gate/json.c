@@ -36,14 +36,14 @@ static json_t *side_json(const irg_past *past, const irg_series *series, int run
 static json_t *change_json(const irg_past *past, const irg_change *change) {
   const irg_series *series = change->series;
   json_t *object = series_json(series);
-  set_text(object, "kind", irg_kind_name(change->kind));
+  set_text(object, "kind", irg_measure_name(change->measure));
   if (change->metric) set_text(object, "metric", change->metric);
   set_text(object, "state", irg_change_state_name(change->state));
   set_text(object, "summary", irg_change_phrase(change).text);
-  if (change->kind <= IRG_KIND_MISSING) {
+  if (change->measure <= IRG_MEASURE_MISSING) {
     set_text(object, "before", irg_status_name(change->status_before));
     set_text(object, "after",
-             change->kind == IRG_KIND_STATUS ? irg_status_name(change->status_after) : NULL);
+             change->measure == IRG_MEASURE_STATUS ? irg_status_name(change->status_after) : NULL);
   } else {
     json_object_set_new(object, "before", irg_json_number(change->before));
     json_object_set_new(object, "after", irg_json_number(change->after));
@@ -59,7 +59,7 @@ static json_t *change_json(const irg_past *past, const irg_change *change) {
   if (change->ended >= 0)
     json_object_set_new(object, "ended", json_integer(past->runs.items[change->ended].id));
   if (change->reason) set_text(object, "reason", change->reason);
-  if (change->kind == IRG_KIND_STATUS && change->ended < 0) {
+  if (change->measure == IRG_MEASURE_STATUS && change->ended < 0) {
     set_text(object, "message", series->message);
     set_text(object, "reproduce", series->reproduce);
   }
@@ -67,12 +67,13 @@ static json_t *change_json(const irg_past *past, const irg_change *change) {
 }
 
 static json_t *unjudged_json(const irg_unjudged *unjudged) {
-  json_t *kinds = json_array();
-  for (irg_kind kind = 0; kind < IRG_KIND_COUNT; kind++) {
-    if (unjudged->kinds >> kind & 1) json_array_append_new(kinds, json_string(irg_kind_name(kind)));
+  json_t *measures = json_array();
+  for (irg_measure measure = 0; measure < IRG_MEASURE_COUNT; measure++) {
+    if (unjudged->measures >> measure & 1)
+      json_array_append_new(measures, json_string(irg_measure_name(measure)));
   }
   json_t *object = series_json(unjudged->series);
-  json_object_set_new(object, "kinds", kinds);
+  json_object_set_new(object, "kinds", measures);
   json_object_set_new(object, "history", json_integer(unjudged->history));
   return object;
 }

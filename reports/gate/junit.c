@@ -26,10 +26,10 @@ static void note(finding *self, irg_junit_outcome outcome, const char *type, con
 static void note_regression(finding *self, const irg_past *past, const irg_change *change) {
   const irg_series *series = change->series;
   char *place = irg_change_place(past, change);
-  note(self, IRG_JUNIT_FAILED, irg_kind_name(change->kind), irg_change_phrase(change).text);
+  note(self, IRG_JUNIT_FAILED, irg_measure_name(change->measure), irg_change_phrase(change).text);
   note(self, IRG_JUNIT_FAILED, NULL, place);
   free(place);
-  if (change->kind != IRG_KIND_STATUS) return;
+  if (change->measure != IRG_MEASURE_STATUS) return;
   if (series->message) note(self, IRG_JUNIT_FAILED, NULL, series->message);
   if (series->reproduce) note(self, IRG_JUNIT_FAILED, NULL, series->reproduce);
 }

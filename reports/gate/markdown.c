@@ -38,7 +38,7 @@ static void add_remark(irg_markdown *markdown, const irg_remark *remark) {
 static void add_messages(irg_markdown *markdown, const irg_gate *gate) {
   for (int i = 0; i < IRG_MIN(gate->regressions.count, MESSAGES_SHOWN); i++) {
     const irg_change *change = &gate->regressions.items[i];
-    if (change->kind != IRG_KIND_STATUS || !change->series->message) continue;
+    if (change->measure != IRG_MEASURE_STATUS || !change->series->message) continue;
     char *title = irg_series_title(gate->past, change->series);
     irg_markdown_span(markdown, IRG_MARKDOWN_CODE, title);
     irg_markdown_end_paragraph(markdown);

@@ -15,7 +15,7 @@ static void print_line(const irg_console *console, irg_style style, int indent, 
 static void print_regression(const irg_console *console, const irg_past *past,
                              const irg_change *change, bool in_full) {
   char *title = irg_series_title(past, change->series);
-  irg_console_write(console, IRG_RED, irg_kind_name(change->kind));
+  irg_console_write(console, IRG_RED, irg_measure_name(change->measure));
   fputs("  ", console->stream);
   irg_console_write(console, IRG_BOLD, title);
   fputs(": ", console->stream);
@@ -25,7 +25,7 @@ static void print_regression(const irg_console *console, const irg_past *past,
   char *place = irg_change_place(past, change);
   irg_console_lines(console, IRG_DIM, INDENT, place);
   free(place);
-  if (change->kind == IRG_KIND_STATUS) {
+  if (change->measure == IRG_MEASURE_STATUS) {
     if (change->series->message)
       irg_console_lines(console, IRG_PLAIN, INDENT, change->series->message);
     if (change->series->reproduce) print_line(console, IRG_DIM, INDENT, change->series->reproduce);

@@ -5,26 +5,26 @@
 
 #include "reports/gate/gate.h"
 
-irg_phrase irg_measure_phrase(irg_kind kind, double value) {
-  if (kind == IRG_KIND_ACCURACY) return irg_phrase_of("%.3g%%", 100 * value);
-  if (kind == IRG_KIND_METRIC || !(value < 0x1p62)) return irg_phrase_of("%.7g", value);
-  return kind == IRG_KIND_MEMORY ? irg_bytes_phrase(llround(value))
-                                 : irg_duration_phrase(llround(value));
+irg_phrase irg_measure_phrase(irg_measure measure, double value) {
+  if (measure == IRG_MEASURE_ACCURACY) return irg_phrase_of("%.3g%%", 100 * value);
+  if (measure == IRG_MEASURE_METRIC || !(value < 0x1p62)) return irg_phrase_of("%.7g", value);
+  return measure == IRG_MEASURE_MEMORY ? irg_bytes_phrase(llround(value))
+                                       : irg_duration_phrase(llround(value));
 }
 
 static irg_phrase measure_name(const irg_change *change) {
-  switch (change->kind) {
-    case IRG_KIND_ACCURACY: return irg_phrase_of("error");
-    case IRG_KIND_COMPILE_TIME: return irg_phrase_of("compile time");
-    case IRG_KIND_MEMORY: return irg_phrase_of("peak memory");
-    case IRG_KIND_METRIC: return irg_phrase_of("%.100s", change->metric);
-    default: return irg_phrase_of("%s", irg_kind_name(change->kind));
+  switch (change->measure) {
+    case IRG_MEASURE_ACCURACY: return irg_phrase_of("error");
+    case IRG_MEASURE_COMPILE_TIME: return irg_phrase_of("compile time");
+    case IRG_MEASURE_MEMORY: return irg_phrase_of("peak memory");
+    case IRG_MEASURE_METRIC: return irg_phrase_of("%.100s", change->metric);
+    default: return irg_phrase_of("%s", irg_measure_name(change->measure));
   }
 }
 
 static irg_phrase status_change_phrase(const irg_change *change) {
   const char *before = irg_status_name(change->status_before);
-  if (change->kind == IRG_KIND_MISSING) return irg_phrase_of("%s became missing", before);
+  if (change->measure == IRG_MEASURE_MISSING) return irg_phrase_of("%s became missing", before);
   if (change->status_before != change->status_after) {
     return irg_phrase_of("%s became %s", before, irg_status_name(change->status_after));
   }
@@ -34,18 +34,18 @@ static irg_phrase status_change_phrase(const irg_change *change) {
 }
 
 irg_phrase irg_change_phrase(const irg_change *change) {
-  if (change->kind <= IRG_KIND_MISSING) return status_change_phrase(change);
+  if (change->measure <= IRG_MEASURE_MISSING) return status_change_phrase(change);
   double ratio = change->after / change->before;
   irg_phrase size = {""};
-  if (change->kind != IRG_KIND_ACCURACY && change->before > 0 && change->after >= 0) {
+  if (change->measure != IRG_MEASURE_ACCURACY && change->before > 0 && change->after >= 0) {
     size = ratio < 3 ? irg_phrase_of(" %.1f%%,", 100 * fabs(ratio - 1))
                      : irg_phrase_of(" %.1f-fold,", ratio);
   }
   return irg_phrase_of("%s %s%s from %s to %s%s", measure_name(change).text,
                        change->after < change->before ? "fell" : "rose", size.text,
-                       irg_measure_phrase(change->kind, change->before).text,
-                       irg_measure_phrase(change->kind, change->after).text,
-                       change->kind == IRG_KIND_ACCURACY ? " of the tolerance" : "");
+                       irg_measure_phrase(change->measure, change->before).text,
+                       irg_measure_phrase(change->measure, change->after).text,
+                       change->measure == IRG_MEASURE_ACCURACY ? " of the tolerance" : "");
 }
 
 irg_phrase irg_run_phrase(int64_t id, const char *commit) {

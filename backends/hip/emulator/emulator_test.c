@@ -1,4 +1,4 @@
-// The emulator through HIP's functions, on the kernels of testdata/probes.s.
+// The emulator through HIP's functions, on the kernels of testdata/kernels.s.
 #include "base/testing.h"
 
 #include <elf.h>
@@ -22,7 +22,7 @@ static int set_up(void **state) {
   fixture *f = *state = IRG_NEW(fixture, 1);
   irg_error error;
   gfx_emulator_open(&f->hip);
-  assert_ok(irg_file_read(HIP_CODE_DIR "/probes.co", &f->image, &error), error);
+  assert_ok(irg_file_read(HIP_CODE_DIR "/test_kernels.co", &f->image, &error), error);
   for (uint32_t i = 0; i < THREADS; i++) f->words[i] = i * i;
   return f->hip.hipStreamCreate(&f->stream) ||
          f->hip.hipModuleLoadData(&f->module, f->image.data) ||

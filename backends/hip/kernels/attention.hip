@@ -52,7 +52,7 @@ struct staged_values {
   static DEVICE uint32_t first_column() { return thread_index() / DOWN * 4 * WORDS; }
 
   // Keys past the last repeat it, and get no weight.
-  DEVICE void fetch(const matrix &from, uint32_t first_key, uint32_t key_count) {
+  DEVICE void prefetch(const matrix &from, uint32_t first_key, uint32_t key_count) {
     UNROLL for (uint32_t i = 0; i < 4; i++) {
       uint32_t key = least(first_key + 4 * quad() + i, key_count - 1);
       rows[i] = load<vector<uint32_t, WORDS>>(from.at(key, first_column()));
@@ -74,7 +74,7 @@ struct staged_values {
 struct staged_mask {
   chunk chunks[4];
 
-  DEVICE void fetch(uint32_t kind, const matrix &from, uint32_t query, uint32_t key) {
+  DEVICE void prefetch(uint32_t kind, const matrix &from, uint32_t query, uint32_t key) {
     if (kind == HIP_NO_MASK) return;
     uint32_t byte = kind == HIP_F32_MASK ? 4 * key : key;
     chunks[0] = load<chunk>(from.at(query, byte));
@@ -151,11 +151,11 @@ DEVICE void attention(const hip_attention_arguments &arguments) {
   staged_tile<KEY_TILE, HEAD> next_keys;
   staged_values<HEAD> next_values;
   staged_mask masks[KEY_BLOCKS] = {};
-  auto fetch = [&](uint32_t first_key) {
-    next_keys.fetch(keys, first_key, key_count, 0, HEAD);
-    next_values.fetch(values, first_key, key_count);
+  auto prefetch = [&](uint32_t first_key) {
+    next_keys.prefetch(keys, first_key, key_count, 0, HEAD);
+    next_values.prefetch(values, first_key, key_count);
   };
-  fetch(0);
+  prefetch(0);
   for (uint32_t first_key = 0; first_key < key_count; first_key += KEY_TILE) {
     next_keys.commit(key_tile);
     next_values.commit(value_tile);
@@ -164,9 +164,9 @@ DEVICE void attention(const hip_attention_arguments &arguments) {
     // Loads complete in order, so the mask, which is needed first, goes ahead of the next tiles.
     auto first_of_run = [&](uint32_t i) { return first_key + i * BLOCK + half * HIP_MASK_RUN; };
     UNROLL for (uint32_t i = 0; i < KEY_BLOCKS; i++) {
-      masks[i].fetch(arguments.mask_kind, mask, query, least(first_of_run(i), last_run));
+      masks[i].prefetch(arguments.mask_kind, mask, query, least(first_of_run(i), last_run));
     }
-    fetch(first_key + KEY_TILE);
+    prefetch(first_key + KEY_TILE);
 
     block scores[KEY_BLOCKS];
     UNROLL for (uint32_t i = 0; i < KEY_BLOCKS; i++) {

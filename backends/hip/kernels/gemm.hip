@@ -32,16 +32,16 @@ DEVICE void gemm(const hip_gemm_arguments &arguments) {
   typename Core::block sums[BLOCKS][BLOCKS] = {};
 
   staged_tile<TILE, DEPTH_BYTES> next_a, next_b;
-  auto fetch = [&](uint32_t byte) {
-    next_a.fetch(a, first_row, arguments.rows, byte, arguments.depth_bytes);
-    next_b.fetch(b, first_column, arguments.columns, byte, arguments.depth_bytes);
+  auto prefetch = [&](uint32_t byte) {
+    next_a.prefetch(a, first_row, arguments.rows, byte, arguments.depth_bytes);
+    next_b.prefetch(b, first_column, arguments.columns, byte, arguments.depth_bytes);
   };
-  fetch(0);
+  prefetch(0);
   for (uint32_t byte = 0; byte < arguments.depth_bytes; byte += DEPTH_BYTES) {
     next_a.commit(a_tile);
     next_b.commit(b_tile);
     synchronize();  // The tiles are whole.
-    fetch(byte + DEPTH_BYTES);
+    prefetch(byte + DEPTH_BYTES);
     UNROLL for (uint32_t step = 0; step < DEPTH_BYTES / STEP_BYTES; step++) {
       UNROLL for (uint32_t i = 0; i < BLOCKS; i++) {
         chunk left = a_tile.operand(wave_row + i * BLOCK + lane % BLOCK, step, lane);

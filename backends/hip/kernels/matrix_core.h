@@ -77,8 +77,8 @@ struct staged_tile {
   chunk chunks[ROWS / DOWN];
 
   // Rows past the last repeat it, and their results are never used. Bytes past the last are zeros.
-  DEVICE void fetch(const matrix &from, uint32_t first_row, uint32_t row_count, uint32_t first_byte,
-                    uint32_t byte_count) {
+  DEVICE void prefetch(const matrix &from, uint32_t first_row, uint32_t row_count,
+                       uint32_t first_byte, uint32_t byte_count) {
     uint32_t byte = first_byte + thread_index() % ACROSS * HIP_CHUNK_BYTES;
     UNROLL for (chunk &each : chunks) each = 0;
     if (byte >= byte_count) return;

@@ -61,7 +61,7 @@ void hip_lower_dot(const hip_op *op) {
   hip_view a = factor(op, 0, IRG_ATTR_LHS_BATCHING, IRG_ATTR_LHS_CONTRACTING);
   hip_view b = factor(op, 1, IRG_ATTR_RHS_BATCHING, IRG_ATTR_RHS_CONTRACTING);
   hip_view sums = hip_matmul(op->plan, a, b);
-  irg_kind kind = sums.element == IRG_I32 ? IRG_KIND_INTEGER : IRG_KIND_FLOAT;
+  irg_element_kind kind = sums.element == IRG_I32 ? IRG_KIND_INTEGER : IRG_KIND_FLOAT;
   if (!irg_element_is(type->element, kind) || irg_element_bytes(type->element) > 4) {
     hip_refuse(op->plan, "from %s to %s", irg_element_name(a.element),
                irg_element_name(type->element));

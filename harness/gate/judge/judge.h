@@ -6,7 +6,7 @@
 
 // What the passes found of one series at the last run.
 typedef struct {
-  unsigned unjudged_kinds;
+  unsigned unjudged_measures;
   int history;
   bool excused;
 } irg_series_notes;
@@ -26,7 +26,7 @@ void irg_judge_machines(irg_judge *judge);
 void irg_judge_statuses(irg_judge *judge);
 void irg_judge_measures(irg_judge *judge);
 
-void irg_judge_note_unjudged(irg_judge *judge, const irg_series *series, irg_kind kind,
+void irg_judge_note_unjudged(irg_judge *judge, const irg_series *series, irg_measure measure,
                              int history);
 
 // Whether a run used the series' backend on its machine, and so answers for it. With

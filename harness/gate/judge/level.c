@@ -9,7 +9,7 @@ enum { CENTRE_VALUES = 48 };
 void irg_level_add(irg_level *level, int run, double value, double centre, double reach) {
   double sum = level->count ? level->items[level->count - 1].sum : 0;
   IRG_PUSH(*level,
-           (irg_sample){value, sum + IRG_CLAMP(value, centre - reach, centre + reach), run});
+           (irg_level_value){value, sum + IRG_CLAMP(value, centre - reach, centre + reach), run});
 }
 
 double irg_level_centre(const irg_level *level, int begin, int end, double reach) {

@@ -8,10 +8,10 @@ typedef struct {
   double value;
   double sum;  // Of the values up to this one, each drawn in to where an outlier does no harm.
   int run;
-} irg_sample;
+} irg_level_value;
 
 // Zero-initialise it, and free `items`.
-typedef IRG_VECTOR(irg_sample) irg_level;
+typedef IRG_VECTOR(irg_level_value) irg_level;
 
 // Of the drawn-in values in [begin, end), which is not empty.
 static inline double irg_level_mean(const irg_level *level, int begin, int end) {

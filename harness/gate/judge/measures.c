@@ -12,11 +12,13 @@ enum { LOOK_AHEAD = 8 };
 // normal. A run takes several looks, at steps of each length, and a false step lasts a few runs:
 // the simulation measures what these come to. Latency is what most gates are for, so it gets the
 // most.
-static double false_alarm_chance(irg_kind kind) { return kind == IRG_KIND_LATENCY ? 1.3e-3 : 2e-5; }
+static double false_alarm_chance(irg_measure measure) {
+  return measure == IRG_MEASURE_LATENCY ? 1.3e-3 : 2e-5;
+}
 
 typedef struct {
   irg_peers peers;
-  int (*counts)[IRG_KIND_COUNT];  // For each run, how many values of each kind it has.
+  int (*counts)[IRG_MEASURE_COUNT];  // For each run, how many values of each measure it has.
   irg_watch *watches;
   int watch_count;
   bool has_acceptances;
@@ -25,8 +27,8 @@ typedef struct {
 
 static void set_limits(peer_group *group, int run) {
   irg_peers *peers = &group->peers;
-  irg_kind kind = group->watches[0].kind;
-  double chance = false_alarm_chance(kind) / group->counts[run][kind];
+  irg_measure measure = group->watches[0].measure;
+  double chance = false_alarm_chance(measure) / group->counts[run][measure];
   irg_peer_noise_finish(&peers->noise);
   peers->reach = irg_tail_reach(&peers->tail);
   for (int i = 0; i < group->present.count; i++) {
@@ -59,13 +61,13 @@ static irg_disturbance measure_disturbance(const peer_group *group,
   return (irg_disturbance){machine, typical, probe > 0 ? allowance : 0};
 }
 
-static bool is_timed(irg_kind kind) {
-  return kind == IRG_KIND_LATENCY || kind == IRG_KIND_COMPILE_TIME;
+static bool is_timed(irg_measure measure) {
+  return measure == IRG_MEASURE_LATENCY || measure == IRG_MEASURE_COMPILE_TIME;
 }
 
 static void judge_shard(peer_group *group, int shard) {
   const irg_machine_shift *machine =
-      is_timed(group->watches[0].kind) ? group->peers.judge->shifts[shard] : NULL;
+      is_timed(group->watches[0].measure) ? group->peers.judge->shifts[shard] : NULL;
   irg_disturbance disturbance =
       machine ? measure_disturbance(group, machine) : (irg_disturbance){0};
   for (int i = 0; i < group->present.count; i++) {
@@ -110,7 +112,7 @@ static void judge_group(void *groups, int index, int thread) {
 }
 
 static int compare_groups(const irg_watch *a, const irg_watch *b) {
-  if (a->kind != b->kind) return (int)a->kind - (int)b->kind;
+  if (a->measure != b->measure) return (int)a->measure - (int)b->measure;
   int order = a->metric ? strcmp(a->metric, b->metric) : 0;
   if (!order) order = strcmp(a->series->backend, b->series->backend);
   return order ? order : strcmp(a->series->machine, b->series->machine);
@@ -126,7 +128,7 @@ static int by_group(const void *left, const void *right) {
 // Most errors and metrics never move. Such a track has no change to find, tells its peers nothing,
 // and is not what a slow machine is measured by.
 static bool is_uneventful(const irg_series *series, const irg_track *track) {
-  if (is_timed(track->kind) || series->points.count <= IRG_LEAST_HISTORY) return false;
+  if (is_timed(track->measure) || series->points.count <= IRG_LEAST_HISTORY) return false;
   for (int i = 0; i < series->points.count; i++) {
     if (track->values[i] != track->values[0] ||
         series->points.items[i].program != series->points.items[0].program)
@@ -142,7 +144,7 @@ static void collect(irg_judge *judge, peer_group *group) {
   for (const irg_watch *watch = group->watches; watch < group->watches + group->watch_count;
        watch++) {
     if (watch->too_few >= 0)
-      irg_judge_note_unjudged(judge, watch->series, watch->kind, watch->too_few);
+      irg_judge_note_unjudged(judge, watch->series, watch->measure, watch->too_few);
     judge->notes[watch->series - judge->past->series.items].excused |= watch->excused;
   }
 }
@@ -150,16 +152,16 @@ static void collect(irg_judge *judge, peer_group *group) {
 void irg_judge_measures(irg_judge *judge) {
   const irg_past *past = judge->past;
   IRG_VECTOR(irg_watch) watches = {0};
-  int(*counts)[IRG_KIND_COUNT] = irg_allocate(past->runs.count, sizeof *counts);
+  int(*counts)[IRG_MEASURE_COUNT] = irg_allocate(past->runs.count, sizeof *counts);
   for (int i = 0; i < past->series.count; i++) {
     const irg_series *series = &past->series.items[i];
     for (int j = 0; j < series->tracks.count; j++) {
       const irg_track *track = &series->tracks.items[j];
-      irg_band *bands = judge->gate->bands ? judge->gate->bands[i][j] : NULL;
-      if (bands || !is_uneventful(series, track))
-        IRG_PUSH(watches, irg_watch_of(series, track, bands));
+      irg_envelope *envelopes = judge->gate->envelopes ? judge->gate->envelopes[i][j] : NULL;
+      if (envelopes || !is_uneventful(series, track))
+        IRG_PUSH(watches, irg_watch_of(series, track, envelopes));
       for (int k = 0; k < series->points.count; k++) {
-        counts[series->points.items[k].run][track->kind] += !isnan(track->values[k]);
+        counts[series->points.items[k].run][track->measure] += !isnan(track->values[k]);
       }
     }
   }

@@ -10,7 +10,7 @@ enum { NOISE_VALUES = 64, MOST_FREEDOM = 1000 };
 static const double deviation_floor = 1.0 / 8;
 
 // Half the mean square of the differences at a lag, each cut off at `reach`.
-static double semivariance(const irg_sample *samples, int count, int lag, double reach) {
+static double semivariance(const irg_level_value *samples, int count, int lag, double reach) {
   double sum = 0;
   for (int i = lag; i < count; i++) {
     double difference = samples[i].value - samples[i - lag].value;
@@ -28,7 +28,7 @@ static double log_uncertainty(double freedom) {
 
 irg_own_noise irg_own_noise_of(const irg_level *level, double least) {
   int count = IRG_MIN(level->count, NOISE_VALUES);
-  const irg_sample *samples = level->items + level->count - count;
+  const irg_level_value *samples = level->items + level->count - count;
   double negligible = least * deviation_floor / 10;
   if (semivariance(samples, count, 1, INFINITY) <= negligible * negligible) {
     return (irg_own_noise){count, .is_constant = true, .freedom = MOST_FREEDOM};

@@ -1,17 +1,17 @@
-// The scale on which each kind of measure is judged: logarithmic, so that noise and effects are
+// The scale on which each measure is judged: logarithmic, so that noise and effects are
 // shares of the value.
 #ifndef IRGATE_GATE_JUDGE_SCALE_H
 #define IRGATE_GATE_JUDGE_SCALE_H
 
 #include "history/series.h"
 
-double irg_to_scale(irg_kind kind, double value);
-double irg_from_scale(irg_kind kind, double scaled);
+double irg_to_scale(irg_measure measure, double value);
+double irg_from_scale(irg_measure measure, double scaled);
 
 // The smallest rise from `scaled` that matters.
-double irg_least_rise(irg_kind kind, double scaled, double least_effect);
+double irg_least_rise(irg_measure measure, double scaled, double least_effect);
 
 // The same for a rise that only one run has shown.
-double irg_least_lone_rise(irg_kind kind, double scaled, double least_effect);
+double irg_least_lone_rise(irg_measure measure, double scaled, double least_effect);
 
 #endif

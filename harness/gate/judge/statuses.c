@@ -66,10 +66,10 @@ static irg_change *change_at(const follower *self, int index) {
   return &self->judge->gate->changes.items[index];
 }
 
-static int add_change(follower *self, irg_kind kind, const irg_point *from, int run,
+static int add_change(follower *self, irg_measure measure, const irg_point *from, int run,
                       irg_status after) {
   irg_change change = {.series = self->series,
-                       .kind = kind,
+                       .measure = measure,
                        .state = IRG_CHANGE_STANDING,
                        .last_before = from->run,
                        .first_after = run,
@@ -101,13 +101,13 @@ static void follow_result(follower *self, const irg_point *point) {
   // One known failure may be exchanged for another that the run was told to expect.
   if (now < before && !(point->expected && before < IRG_GRADE_UNPROVEN)) {
     if (self->worse < 0)
-      self->worse = add_change(self, IRG_KIND_STATUS, best, point->run, point->status);
+      self->worse = add_change(self, IRG_MEASURE_STATUS, best, point->run, point->status);
     change_at(self, self->worse)->status_after = point->status;
     return;
   }
   end_change(self, &self->worse, IRG_CHANGE_MENDED, point->run);
   if (now > before && now >= IRG_GRADE_UNPROVEN) {
-    int better = add_change(self, IRG_KIND_STATUS, best, point->run, point->status);
+    int better = add_change(self, IRG_MEASURE_STATUS, best, point->run, point->status);
     end_change(self, &better, IRG_CHANGE_IMPROVEMENT, point->run);
   }
   self->best = point;
@@ -120,16 +120,16 @@ static void follow_absence(follower *self, int run) {
     end_change(self, &self->missing, IRG_CHANGE_MENDED, run);
   } else if (self->missing < 0 && irg_run_is_whole(past, run) &&
              irg_run_covers(past, run, self->series, true)) {
-    self->missing = add_change(self, IRG_KIND_MISSING, self->latest, run, self->latest->status);
+    self->missing = add_change(self, IRG_MEASURE_MISSING, self->latest, run, self->latest->status);
   }
 }
 
 static void follow_acceptance(follower *self, const irg_acceptance *acceptance) {
-  if (acceptance->kind == IRG_KIND_MISSING && self->missing >= 0) {
+  if (acceptance->measure == IRG_MEASURE_MISSING && self->missing >= 0) {
     change_at(self, self->missing)->reason = acceptance->reason;
     end_change(self, &self->missing, IRG_CHANGE_ACCEPTED, acceptance->run);
     self->latest = NULL;
-  } else if (acceptance->kind == IRG_KIND_STATUS && self->worse >= 0 &&
+  } else if (acceptance->measure == IRG_MEASURE_STATUS && self->worse >= 0 &&
              irg_grade_of(change_at(self, self->worse)->status_after, false) >=
                  irg_grade_of(acceptance->status, false)) {
     change_at(self, self->worse)->reason = acceptance->reason;
@@ -155,7 +155,7 @@ static void follow(irg_judge *judge, const irg_series *series) {
   }
   const irg_point *last = &points[series->points.count - 1];
   if (last->run != judge->last_run) return;
-  if (last == points) irg_judge_note_unjudged(judge, series, IRG_KIND_STATUS, 0);
+  if (last == points) irg_judge_note_unjudged(judge, series, IRG_MEASURE_STATUS, 0);
   if (!last->expected && self.worse < 0) IRG_PUSH(judge->gate->failing, series);
 }
 

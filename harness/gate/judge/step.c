@@ -60,10 +60,10 @@ int irg_step_describe(const irg_turn *self, irg_change *change, int begin, int e
   change->first_after = level->items[place.best].run;
   change->earliest = level->items[place.earliest - 1].run;
   change->latest = level->items[place.latest].run;
-  change->before = irg_from_scale(change->kind, irg_level_mean(level, 0, place.best));
+  change->before = irg_from_scale(change->measure, irg_level_mean(level, 0, place.best));
   int present = present_height(self, place.best, end);
   change->after =
-      irg_from_scale(change->kind, irg_level_centre(level, present, end, irg_reach_of(self)));
+      irg_from_scale(change->measure, irg_level_centre(level, present, end, irg_reach_of(self)));
   return present;
 }
 

@@ -34,7 +34,7 @@ static irg_change *change_of(const irg_turn *self) {
 
 static void begin_change(const irg_turn *self, int begin) {
   irg_watch *watch = self->watch;
-  irg_change change = {watch->series,       watch->kind,           watch->metric,
+  irg_change change = {watch->series,       watch->measure,        watch->metric,
                        IRG_CHANGE_STANDING, .detected = self->run, .ended = -1};
   watch->change = self->peers->changes.count;
   IRG_PUSH(self->peers->changes, change);
@@ -55,8 +55,8 @@ static int end_change(const irg_turn *self, irg_change_state state, int end) {
 
 static void set_least(irg_watch *watch, const irg_judge *judge) {
   double least_effect = judge->gate->options.least_effect;
-  watch->least = irg_least_rise(watch->kind, usual_of(watch), least_effect);
-  watch->least_lone = irg_least_lone_rise(watch->kind, usual_of(watch), least_effect);
+  watch->least = irg_least_rise(watch->measure, usual_of(watch), least_effect);
+  watch->least_lone = irg_least_lone_rise(watch->measure, usual_of(watch), least_effect);
 }
 
 static void restart_level(const irg_turn *self, int begin) {
@@ -211,9 +211,9 @@ static void copy_upcoming(irg_watch *watch) {
   }
 }
 
-irg_watch irg_watch_of(const irg_series *series, const irg_track *track, irg_band *bands) {
-  irg_watch watch = {series, track->kind,     track->metric, track,
-                     bands,  .measured = NAN, .too_few = -1, .change = -1};
+irg_watch irg_watch_of(const irg_series *series, const irg_track *track, irg_envelope *envelopes) {
+  irg_watch watch = {series,    track->measure,  track->metric, track,
+                     envelopes, .measured = NAN, .too_few = -1, .change = -1};
   copy_upcoming(&watch);
   return watch;
 }
@@ -233,7 +233,8 @@ bool irg_watch_take_up(irg_watch *watch, irg_peers *peers, int run) {
   }
   if (point.program) watch->program = point.program;
   if (isnan(point.measured)) return false;
-  if (point.measured != watch->measured) watch->value = irg_to_scale(watch->kind, point.measured);
+  if (point.measured != watch->measured)
+    watch->value = irg_to_scale(watch->measure, point.measured);
   watch->measured = point.measured;
 
   // After a step, the noise from before it serves until the new level has enough values.
@@ -263,14 +264,15 @@ double irg_watch_distance(const irg_watch *watch) {
   return watch->own.count && !stands(watch) ? watch->value - usual_of(watch) : NAN;
 }
 
-static irg_band band_of(const irg_turn *self, const irg_disturbance *disturbance) {
+static irg_envelope envelope_of(const irg_turn *self, const irg_disturbance *disturbance) {
   const irg_watch *watch = self->watch;
-  irg_kind kind = watch->kind;
+  irg_measure measure = watch->measure;
   double usual = usual_of(watch);
   double limit = irg_step_limit(self, 1, usual_count(watch));
   double allowance = disturbance ? disturbance->allowance : 0;
-  return (irg_band){(float)irg_from_scale(kind, usual), (float)irg_from_scale(kind, usual - limit),
-                    (float)irg_from_scale(kind, usual + limit + allowance)};
+  return (irg_envelope){(float)irg_from_scale(measure, usual),
+                        (float)irg_from_scale(measure, usual - limit),
+                        (float)irg_from_scale(measure, usual + limit + allowance)};
 }
 
 void irg_watch_judge(irg_watch *watch, irg_peers *peers, const irg_disturbance *disturbance) {
@@ -287,7 +289,7 @@ void irg_watch_judge(irg_watch *watch, irg_peers *peers, const irg_disturbance *
     return;
   }
   watch->noise = irg_noise_of(&watch->own, &peers->noise, watch->least);
-  if (watch->bands) watch->bands[watch->next_point - 1] = band_of(&self, disturbance);
+  if (watch->envelopes) watch->envelopes[watch->next_point - 1] = envelope_of(&self, disturbance);
   if (disturbance) {
     judge_disturbed(&self, disturbance, value);
   } else {
@@ -306,7 +308,7 @@ static void accept(const irg_turn *self, const irg_acceptance *acceptance) {
   }
   // Another branch's acceptance holds for its later runs, but only for as much as it accepted.
   double beyond =
-      level->items[level->count - 1].value - irg_to_scale(acceptance->kind, acceptance->value);
+      level->items[level->count - 1].value - irg_to_scale(acceptance->measure, acceptance->value);
   if (!irg_past_is_baseline(self->peers->judge->past, self->run) &&
       beyond >= irg_step_limit(self, 1, 1))
     return;
@@ -317,7 +319,7 @@ static void accept(const irg_turn *self, const irg_acceptance *acceptance) {
 void irg_watch_accept(irg_watch *watch, irg_peers *peers, int run) {
   for (int i = 0; i < watch->series->acceptances.count; i++) {
     const irg_acceptance *acceptance = &watch->series->acceptances.items[i];
-    if (acceptance->run == run && acceptance->kind == watch->kind &&
+    if (acceptance->run == run && acceptance->measure == watch->measure &&
         irg_same_metric(acceptance->metric, watch->metric)) {
       accept(&(irg_turn){watch, peers, run}, acceptance);
       return;

@@ -35,10 +35,10 @@ typedef struct {
 
 typedef struct {
   const irg_series *series;
-  irg_kind kind;
+  irg_measure measure;
   const char *metric;
   const irg_track *track;
-  irg_band *bands;  // NULL if they are not kept.
+  irg_envelope *envelopes;  // NULL if they are not kept.
 
   int next_point;
   irg_upcoming upcoming[IRG_UPCOMING];  // A copy of the points around it.
@@ -69,7 +69,7 @@ typedef struct {
   bool rests_on_disturbance;  // No run at the machine's usual speed has shown it.
 } irg_watch;
 
-irg_watch irg_watch_of(const irg_series *series, const irg_track *track, irg_band *bands);
+irg_watch irg_watch_of(const irg_series *series, const irg_track *track, irg_envelope *envelopes);
 
 // Each watch's level lies apart from the next one's, so the processor cannot foresee it.
 static inline void irg_watch_prefetch_level(const irg_watch *watch) {

@@ -13,7 +13,7 @@ static const char usage[] =
     "       irgate_simulate compare TRIALS            those of a comparison\n"
     "       irgate_simulate write FILE NIGHTS SERIES  a new history, with a few steps in it\n";
 
-static const irg_model models[] = {
+static const irg_noise_model models[] = {
     {"plain", 200, .noise = 0.02},
     {"diverse", 200, .noise = 0.02, .diversity = 0.5},
     {"shared", 200, .noise = 0.02, .shared = 0.5},
@@ -24,7 +24,7 @@ static const irg_model models[] = {
     {"lone", 1, .noise = 0.02},
 };
 
-static void print_rates(const irg_model *model, int trials) {
+static void print_rates(const irg_noise_model *model, int trials) {
   double quiet = irg_study_quiet(model, trials, 100);
   irg_power large = irg_study_step(model, trials, 1.15, 1);
   irg_power soon = irg_study_step(model, trials, 1.15, 3);

@@ -19,7 +19,7 @@ void irg_model_samples(irg_random *random, double typical, double *out_samples) 
 }
 
 // The next value of a standard normal process.
-static double wander(const irg_model *model, irg_random *random, double latest) {
+static double wander(const irg_noise_model *model, irg_random *random, double latest) {
   double kept = model->correlation;
   return kept * latest + sqrt(1 - kept * kept) * irg_model_normal(random);
 }
@@ -37,7 +37,7 @@ static void add_night(irg_past *past, int night) {
   IRG_PUSH(past->shards, shard);
 }
 
-irg_past irg_model_past(const irg_model *model, uint64_t seed, int nights, int step_night,
+irg_past irg_model_past(const irg_noise_model *model, uint64_t seed, int nights, int step_night,
                         double step) {
   irg_past past = {.baseline = "main"};
   irg_random random = irg_random_stream(seed, 0);
@@ -64,10 +64,10 @@ irg_past irg_model_past(const irg_model *model, uint64_t seed, int nights, int s
       double samples[IRG_MODEL_SAMPLES];
       irg_model_samples(&random, ns, samples);
       irg_series_add_point(&series, (irg_point){night, night, 1, IRG_STATUS_PASS, true});
-      irg_series_measure(&series, IRG_KIND_LATENCY, NULL,
-                         irg_lower_quartile(samples, IRG_MODEL_SAMPLES));
-      irg_series_measure(&series, IRG_KIND_COMPILE_TIME, NULL,
-                         5e7 * exp(2 * noise * irg_model_normal(&random)));
+      irg_series_set_value(&series, IRG_MEASURE_LATENCY, NULL,
+                           irg_lower_quartile(samples, IRG_MODEL_SAMPLES));
+      irg_series_set_value(&series, IRG_MEASURE_COMPILE_TIME, NULL,
+                           5e7 * exp(2 * noise * irg_model_normal(&random)));
     }
     IRG_PUSH(past.series, series);
   }

@@ -17,7 +17,7 @@ typedef struct {
   double shared;       // The share of the variance that all series have in common.
   double correlation;  // Between one night and the next.
   double bad_nights;   // The chance that a series' whole night is up to 50% slow.
-} irg_model;
+} irg_noise_model;
 
 double irg_model_normal(irg_random *random);
 
@@ -27,7 +27,7 @@ void irg_model_samples(irg_random *random, double typical, double *out_samples);
 // A past of the branch "main", with a passing result and a latency for each series and night. The
 // compile time, 50 ms or so, has twice the noise. From `step_night`, counted from 0, the first
 // series' latency is `step` times what it was.
-irg_past irg_model_past(const irg_model *model, uint64_t seed, int nights, int step_night,
+irg_past irg_model_past(const irg_noise_model *model, uint64_t seed, int nights, int step_night,
                         double step);
 
 #endif

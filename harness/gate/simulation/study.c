@@ -12,7 +12,7 @@ static irg_gate judge(const irg_past *past) {
   return irg_gate_judge(past, (irg_gate_options){.least_effect = IRG_DEFAULT_LEAST_EFFECT});
 }
 
-double irg_study_quiet(const irg_model *model, int trials, int nights) {
+double irg_study_quiet(const irg_noise_model *model, int trials, int nights) {
   int failures = 0;
   for (int trial = 0; trial < trials; trial++) {
     irg_past past = irg_model_past(model, trial, nights, nights, 1);
@@ -30,7 +30,8 @@ double irg_study_quiet(const irg_model *model, int trials, int nights) {
 static const irg_change *find_catch(const irg_gate *gate, int end) {
   for (int i = 0; i < gate->changes.count; i++) {
     const irg_change *change = &gate->changes.items[i];
-    if (change->series != gate->past->series.items || change->kind != IRG_KIND_LATENCY) continue;
+    if (change->series != gate->past->series.items || change->measure != IRG_MEASURE_LATENCY)
+      continue;
     for (int night = HISTORY_NIGHTS; night < end; night++) {
       if (irg_change_fails_run(gate->past, change, night)) return change;
     }
@@ -38,7 +39,7 @@ static const irg_change *find_catch(const irg_gate *gate, int end) {
   return NULL;
 }
 
-irg_power irg_study_step(const irg_model *model, int trials, double step, int within_nights) {
+irg_power irg_study_step(const irg_noise_model *model, int trials, double step, int within_nights) {
   int caught = 0;
   int flickered = 0;
   int located = 0;
@@ -85,7 +86,7 @@ irg_comparison_rates irg_study_comparison(int cases, double noise, bool in_turns
     irg_side a = make_side(&random, cases, noise, 1, 1);
     irg_side b = make_side(&random, cases, noise, in_turns ? 1 : 2, step);
     irg_comparison comparison = irg_compare_sides(&a, &b, IRG_DEFAULT_LEAST_EFFECT);
-    bool is_found = step > 1 && comparison.pairs.items[0].latency.finding == IRG_WORSE;
+    bool is_found = step > 1 && comparison.pairs.items[0].latency.conclusion == IRG_WORSE;
     found += is_found;
     mistaken += comparison.regressions > is_found || irg_comparison_has(&comparison, IRG_BETTER) ||
                 (step == 1 && irg_comparison_has(&comparison, IRG_WORSE));

@@ -5,7 +5,7 @@
 #include "gate/simulation/model.h"
 
 // The share of quiet nights that fail the gate, among those with enough history to be judged.
-double irg_study_quiet(const irg_model *model, int trials, int nights);
+double irg_study_quiet(const irg_noise_model *model, int trials, int nights);
 
 // The first is a share of the trials, and the others are shares of those caught.
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 } irg_power;
 
 // A step in one series after 30 nights.
-irg_power irg_study_step(const irg_model *model, int trials, double step, int within_nights);
+irg_power irg_study_step(const irg_noise_model *model, int trials, double step, int within_nights);
 
 // Comparisons of two sides whose cases differ by `noise` between processes, the first of which is
 // `step` times slower in B. Gives the shares of trials that find it, and that find anything else.

@@ -41,7 +41,7 @@ bool irg_rule_predicate(const irg_rule *rule) {
 }
 
 bool irg_rule_compare(const irg_rule *rule) {
-  static const irg_kind fitting_kinds[] = {
+  static const irg_element_kind fitting_kinds[] = {
       [IRG_COMPARE_NOTYPE] = IRG_KIND_ANY,
       [IRG_COMPARE_FLOAT] = IRG_KIND_INEXACT,
       [IRG_COMPARE_TOTALORDER] = IRG_KIND_FLOAT,

@@ -190,7 +190,7 @@ bool irg_require_integers(const irg_rule *rule, int operand) {
   return true;
 }
 
-bool irg_require_scalar(const irg_rule *rule, int operand, irg_kind kinds) {
+bool irg_require_scalar(const irg_rule *rule, int operand, irg_element_kind kinds) {
   const irg_type *type = rule->operands[operand];
   REQUIRE(type->kind == IRG_TYPE_TENSOR && type->shape.rank == 0 &&
               irg_element_is(irg_type_expressed(type), kinds),

@@ -81,7 +81,7 @@ bool irg_require_dimensions(const irg_rule *rule, irg_key key, int rank,
 bool irg_require_length(const irg_rule *rule, irg_key key, int length, const char *constraint);
 
 bool irg_require_integers(const irg_rule *rule, int operand);
-bool irg_require_scalar(const irg_rule *rule, int operand, irg_kind kinds);
+bool irg_require_scalar(const irg_rule *rule, int operand, irg_element_kind kinds);
 
 // The region combines two of each of `count` scalars into one. The operands from `first` on promote
 // to those scalars' types, which are also the results' element types.

@@ -118,7 +118,7 @@ static bool run_assumptions(gpu_machine *machine, const gpu_op *op) {
                  (each->divisor == 0 || value % each->divisor == 0);
       }
       if (holds) continue;
-      irg_findings_add(machine->findings, op->location,
+      irg_warnings_add(machine->warnings, op->location,
                        "%%%.*s is %" PRIu64 ", against what the kernel assumes of operand %d",
                        IRG_VIEW_ARGS(op->operands[operand]->name), value, operand);
     }

@@ -175,7 +175,7 @@ static void spread(flow_graph *graph) {
   free(pending.items);
 }
 
-static void report(const flow_graph *graph, const conversion *site, irg_findings *findings) {
+static void report(const flow_graph *graph, const conversion *site, irg_warnings *warnings) {
   for (int c = CLASS_COUNT - 1; c >= 0; c--) {
     origin constant = graph->nodes[site->from].reached[c];
     double converted = irg_float_round(site->element, constant.value);
@@ -187,16 +187,16 @@ static void report(const flow_graph *graph, const conversion *site, irg_findings
       irg_text_format(&text, ", which makes %%%.*s,", IRG_VIEW_ARGS(site->name));
     irg_text_format(&text, " and becomes %s there: ", isnan(converted) ? "NaN" : "infinite");
     irg_describe_misfit(constant.value, site->element, &text);
-    irg_findings_add(findings, site->location, "%s. Clamp it to what this fp8 type holds",
+    irg_warnings_add(warnings, site->location, "%s. Clamp it to what this fp8 type holds",
                      text.data);
     free(text.data);
   }
 }
 
-void flow_graph_finish(flow_graph *graph, irg_findings *findings) {
+void flow_graph_finish(flow_graph *graph, irg_warnings *warnings) {
   if (graph->conversions.count) spread(graph);
   for (int i = 0; i < graph->conversions.count; i++)
-    report(graph, &graph->conversions.items[i], findings);
+    report(graph, &graph->conversions.items[i], warnings);
   free(graph->nodes);
   free(graph->edges.items);
   free(graph->seeds.items);

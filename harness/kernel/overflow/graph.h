@@ -2,7 +2,7 @@
 #ifndef IRGATE_KERNEL_OVERFLOW_GRAPH_H
 #define IRGATE_KERNEL_OVERFLOW_GRAPH_H
 
-#include "kernel/finding.h"
+#include "kernel/warning.h"
 
 // Which constants an edge lets through, and whether it changes their sign.
 enum {
@@ -21,8 +21,8 @@ typedef struct flow_graph flow_graph;
 
 flow_graph *flow_graph_new(int node_count);
 
-// Adds a finding for each conversion that something too large reaches, and frees the graph.
-void flow_graph_finish(flow_graph *graph, irg_findings *findings);
+// Adds a warning for each conversion that something too large reaches, and frees the graph.
+void flow_graph_finish(flow_graph *graph, irg_warnings *warnings);
 
 // Add ops in the order of the program.
 

@@ -104,8 +104,8 @@ static void add_op(flow_graph *graph, const gpu_op *op) {
   }
 }
 
-void irg_find_dispatch_overflows(const irg_dispatch *dispatch, irg_findings *findings) {
+void irg_find_dispatch_overflows(const irg_dispatch *dispatch, irg_warnings *warnings) {
   flow_graph *graph = flow_graph_new(dispatch->value_count);
   for (int i = 0; i < dispatch->ops.count; i++) add_op(graph, dispatch->ops.items[i]);
-  flow_graph_finish(graph, findings);
+  flow_graph_finish(graph, warnings);
 }

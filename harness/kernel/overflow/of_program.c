@@ -107,7 +107,7 @@ static bool has_fp8(const irg_function *function) {
   return false;
 }
 
-void irg_find_program_overflows(const irg_program *program, irg_findings *findings) {
+void irg_find_program_overflows(const irg_program *program, irg_warnings *warnings) {
   const irg_function *function = program->main;
   if (!has_fp8(function)) return;  // Spares reading the weights.
   builder self = {flow_graph_new(function->value_count), function,
@@ -118,6 +118,6 @@ void irg_find_program_overflows(const irg_program *program, irg_findings *findin
     flow_add_constant(self.graph, function->body.parameters[i], input->value, input->location.line);
   }
   irg_region_walk(&function->body, add_op, &self);
-  flow_graph_finish(self.graph, findings);
+  flow_graph_finish(self.graph, warnings);
   free(self.definers);
 }

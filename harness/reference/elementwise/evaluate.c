@@ -42,7 +42,7 @@ bool irg_evaluate_elementwise(irg_step *step) {
   const irg_op *op = step->op;
   if (op->opcode == IRG_OP_SELECT) return evaluate_select(step);
   irg_element element = step->operand_types[op->operand_count - 1]->element;
-  irg_kernel kernel;
+  irg_block_function kernel;
   if (!irg_kernel_select(op, step->options, element, step->result_types[0]->element, &kernel)) {
     return irg_unsupported(step->error, "not defined for %s", irg_element_name(element));
   }

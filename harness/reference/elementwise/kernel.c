@@ -9,16 +9,17 @@
 enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 };
 #define OUTCOME(x, y) (((x) < (y)) * LESS + ((x) == (y)) * EQUAL + ((x) > (y)) * GREATER)
 
-static unsigned compare_integers(const irg_kernel *kernel, uint64_t x, uint64_t y) {
+static unsigned compare_integers(const irg_block_function *kernel, uint64_t x, uint64_t y) {
   return kernel->is_signed ? OUTCOME((int64_t)x, (int64_t)y) : OUTCOME(x, y);
 }
 
-static unsigned compare_reals(const irg_kernel *kernel, double x, double y) {
+static unsigned compare_reals(const irg_block_function *kernel, double x, double y) {
   if (kernel->total_order) return OUTCOME(irg_total_order_key(x), irg_total_order_key(y));
   return isunordered(x, y) ? UNORDERED : OUTCOME(x, y);
 }
 
-static unsigned compare_complexes(const irg_kernel *kernel, double complex x, double complex y) {
+static unsigned compare_complexes(const irg_block_function *kernel, double complex x,
+                                  double complex y) {
   unsigned outcome = compare_reals(kernel, creal(x), creal(y));
   return outcome == EQUAL ? compare_reals(kernel, cimag(x), cimag(y)) : outcome;
 }
@@ -31,12 +32,12 @@ IRG_DEFINE_LOOP(compare_complexes, complexes, bits,
 IRG_DEFINE_LOOP(select_words, bits, bits, z ^ ((y ^ z) & -x))
 IRG_DEFINE_LOOP(select_complexes, complexes, complexes, in[0]->bits[i] ? y : z)
 
-static void loop_copy(const irg_kernel *kernel, const irg_block *const *in, irg_block *restrict out,
-                      int count) {
+static void loop_copy(const irg_block_function *kernel, const irg_block *const *in,
+                      irg_block *restrict out, int count) {
   memcpy(out, in[0], irg_part_count(kernel->result, count) * sizeof(double));
 }
 
-static void loop_convert(const irg_kernel *kernel, const irg_block *const *in,
+static void loop_convert(const irg_block_function *kernel, const irg_block *const *in,
                          irg_block *restrict out, int count) {
   irg_block_convert(in[0], kernel->operand, kernel->result, count, out);
   if (kernel->options->wide) irg_block_round(out, kernel->result, count);
@@ -44,7 +45,7 @@ static void loop_convert(const irg_kernel *kernel, const irg_block *const *in,
 
 IRG_DEFINE_LOOP(encode, reals, bits, irg_float_encode(kernel->operand, x))
 
-static irg_loop *prepare_comparison(irg_kernel *kernel) {
+static irg_loop *prepare_comparison(irg_block_function *kernel) {
   static const unsigned accepted[] = {
       [IRG_EQ] = EQUAL,           [IRG_NE] = LESS | GREATER | UNORDERED,
       [IRG_GE] = GREATER | EQUAL, [IRG_GT] = GREATER,
@@ -59,7 +60,7 @@ static irg_loop *prepare_comparison(irg_kernel *kernel) {
                                                          : loop_compare_complexes;
 }
 
-static irg_loop_entry choose_loop(irg_kernel *kernel) {
+static irg_loop_entry choose_loop(irg_block_function *kernel) {
   bool is_complex = irg_element_is(kernel->operand, IRG_KIND_COMPLEX);
   irg_loop *loop = NULL;
   switch (kernel->op->opcode) {
@@ -85,7 +86,7 @@ static irg_loop_entry choose_loop(irg_kernel *kernel) {
 }
 
 // Hardware that flushes subnormals still moves them, and flips their signs, untouched.
-static bool is_arithmetic(const irg_kernel *kernel) {
+static bool is_arithmetic(const irg_block_function *kernel) {
   switch (kernel->op->opcode) {
     case IRG_OP_ABS:
     case IRG_OP_COMPLEX:
@@ -102,8 +103,8 @@ static bool is_arithmetic(const irg_kernel *kernel) {
 }
 
 bool irg_kernel_select(const irg_op *op, const irg_reference_options *options, irg_element operand,
-                       irg_element result, irg_kernel *out_kernel) {
-  *out_kernel = (irg_kernel){
+                       irg_element result, irg_block_function *out_kernel) {
+  *out_kernel = (irg_block_function){
       .op = op,
       .options = options,
       .operand = operand,
@@ -128,7 +129,7 @@ static bool leaves_no_residual(irg_opcode opcode, double x, double y, double res
   }
 }
 
-static void jitter(const irg_kernel *kernel, const irg_block *const *in, irg_block *out,
+static void jitter(const irg_block_function *kernel, const irg_block *const *in, irg_block *out,
                    int count) {
   const irg_reference_options *options = kernel->options;
   irg_opcode opcode = kernel->op->opcode;
@@ -144,8 +145,8 @@ static void jitter(const irg_kernel *kernel, const irg_block *const *in, irg_blo
   }
 }
 
-void irg_kernel_run(const irg_kernel *kernel, const irg_block *const *operands, irg_block *out,
-                    int count) {
+void irg_kernel_run(const irg_block_function *kernel, const irg_block *const *operands,
+                    irg_block *out, int count) {
   const irg_reference_options *options = kernel->options;
   const irg_block *in[IRG_KERNEL_OPERANDS];
   irg_block flushed[IRG_KERNEL_OPERANDS];

@@ -7,18 +7,18 @@
 
 enum { IRG_KERNEL_OPERANDS = 3 };
 
-typedef struct irg_kernel irg_kernel;
+typedef struct irg_block_function irg_block_function;
 
 // All three inputs can be read, whatever the op's arity. None is `out`.
-typedef void irg_loop(const irg_kernel *kernel, const irg_block *const *in, irg_block *restrict out,
-                      int count);
+typedef void irg_loop(const irg_block_function *kernel, const irg_block *const *in,
+                      irg_block *restrict out, int count);
 
 typedef struct {
   irg_loop *loop;
   irg_accuracy accuracy;
 } irg_loop_entry;
 
-struct irg_kernel {
+struct irg_block_function {
   irg_loop_entry entry;
   const irg_op *op;
   const irg_reference_options *options;
@@ -38,25 +38,25 @@ extern const irg_loop_entry irg_complex_loops[IRG_OP_COUNT];
 // those that move a scalar.
 IRG_MUST_USE bool irg_kernel_select(const irg_op *op, const irg_reference_options *options,
                                     irg_element operand, irg_element result,
-                                    irg_kernel *out_kernel);
+                                    irg_block_function *out_kernel);
 
 // Reads one block for each operand. The results are perturbed as the options say, and are still to
 // be stored or rounded.
-void irg_kernel_run(const irg_kernel *kernel, const irg_block *const *operands, irg_block *out,
-                    int count);
+void irg_kernel_run(const irg_block_function *kernel, const irg_block *const *operands,
+                    irg_block *out, int count);
 
 // Defines loop_NAME, which sets the `to` member of each lane to an expression of `x`, `y`, `z` and
 // `kernel`.
-#define IRG_DEFINE_LOOP(name, from, to, ...)                                    \
-  static void loop_##name(const irg_kernel *kernel, const irg_block *const *in, \
-                          irg_block *restrict out, int count) {                 \
-    for (int i = 0; i < count; i++) {                                           \
-      __typeof__(out->from[0]) x = in[0]->from[i];                              \
-      __typeof__(out->from[0]) y = in[1]->from[i];                              \
-      __typeof__(out->from[0]) z = in[2]->from[i];                              \
-      (void)kernel, (void)x, (void)y, (void)z;                                  \
-      out->to[i] = (__VA_ARGS__);                                               \
-    }                                                                           \
+#define IRG_DEFINE_LOOP(name, from, to, ...)                                            \
+  static void loop_##name(const irg_block_function *kernel, const irg_block *const *in, \
+                          irg_block *restrict out, int count) {                         \
+    for (int i = 0; i < count; i++) {                                                   \
+      __typeof__(out->from[0]) x = in[0]->from[i];                                      \
+      __typeof__(out->from[0]) y = in[1]->from[i];                                      \
+      __typeof__(out->from[0]) z = in[2]->from[i];                                      \
+      (void)kernel, (void)x, (void)y, (void)z;                                          \
+      out->to[i] = (__VA_ARGS__);                                                       \
+    }                                                                                   \
   }
 
 #endif

@@ -44,7 +44,7 @@ static double round_mantissa(irg_element element, int kept, double x) {
   return irg_float_round(element, irg_real_of(bits));
 }
 
-static void loop_reduce_precision(const irg_kernel *kernel, const irg_block *const *in,
+static void loop_reduce_precision(const irg_block_function *kernel, const irg_block *const *in,
                                   irg_block *restrict out, int count) {
   int exponent_bits = (int)irg_op_integer(kernel->op, IRG_ATTR_EXPONENT_BITS);
   int mantissa_bits = (int)irg_op_integer(kernel->op, IRG_ATTR_MANTISSA_BITS);

@@ -43,7 +43,7 @@ static inline void irg_run_once(irg_opcode opcode, irg_element element, const do
                                 const double y[2], double out_parts[2]) {
   irg_op op = {.opcode = opcode, .operand_count = irg_ops[opcode].operand_count};
   irg_reference_options options = {0};
-  irg_kernel kernel;
+  irg_block_function kernel;
   if (!irg_kernel_select(&op, &options, element, element, &kernel)) irg_test_fail("no loop");
   irg_block first, second, result;
   memcpy(first.reals, x, 2 * sizeof *x);

@@ -82,15 +82,15 @@ bool irg_find_group(const irg_step *step, irg_process_group *out_group) {
   return true;
 }
 
-bool irg_find_peers(const irg_step *step, irg_peers *out_peers) {
+bool irg_find_neighbours(const irg_step *step, irg_neighbours *out_neighbours) {
   id_space space = id_space_of(step);
   irg_list pairs = irg_op_list(step->op, IRG_ATTR_SOURCE_TARGET_PAIRS);
   IRG_TRY(check_ids(&space, pairs, 0, step->error));
-  *out_peers = (irg_peers){IRG_NO_PROCESS, IRG_NO_PROCESS};
+  *out_neighbours = (irg_neighbours){IRG_NO_PROCESS, IRG_NO_PROCESS};
   for (int i = 0; i + 1 < pairs.count; i += 2) {
     int source = (int)pairs.items[i], target = (int)pairs.items[i + 1];
-    if (source == space.own) out_peers->target = space.first + target * space.stride;
-    if (target == space.own) out_peers->source = space.first + source * space.stride;
+    if (source == space.own) out_neighbours->target = space.first + target * space.stride;
+    if (target == space.own) out_neighbours->source = space.first + source * space.stride;
   }
   return true;
 }

@@ -13,8 +13,8 @@ enum { IRG_NO_PROCESS = -2 };
 // Whom the step's process receives from and sends to.
 typedef struct {
   int source, target;
-} irg_peers;
+} irg_neighbours;
 
-IRG_MUST_USE bool irg_find_peers(const irg_step *step, irg_peers *out_peers);
+IRG_MUST_USE bool irg_find_neighbours(const irg_step *step, irg_neighbours *out_neighbours);
 
 #endif

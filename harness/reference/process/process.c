@@ -188,11 +188,11 @@ static bool find_routes(const irg_step *step, irg_opcode reader, route_pair *out
     *out_routes = (route_pair){open, open};
     return true;
   }
-  irg_peers peers;
-  IRG_TRY(irg_find_peers(step, &peers));
+  irg_neighbours neighbours;
+  IRG_TRY(irg_find_neighbours(step, &neighbours));
   int self = irg_process_number(irg_grid_place_of(step));
-  *out_routes = (route_pair){{reader, open.channel, peers.source, self},
-                             {reader, open.channel, self, peers.target}};
+  *out_routes = (route_pair){{reader, open.channel, neighbours.source, self},
+                             {reader, open.channel, self, neighbours.target}};
   return true;
 }
 

@@ -6,7 +6,7 @@
 #include "reference/quantize.h"
 
 typedef struct {
-  irg_kernel kernel;
+  irg_block_function kernel;
   const irg_block *operands[IRG_KERNEL_OPERANDS];
   irg_block *result;
 } instruction;

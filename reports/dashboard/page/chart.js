@@ -76,7 +76,7 @@ function stretches(points, holds) {
   return result.filter((stretch) => stretch.length);
 }
 
-function bandShapes(points, { x, y, step }) {
+function envelopeShapes(points, { x, y, step }) {
   return stretches(points, (point) => point.high >= point.low).map((stretch) => {
     const edge = (name) =>
       stretch.flatMap((point) => [
@@ -84,7 +84,7 @@ function bandShapes(points, { x, y, step }) {
         [x(point.run) + step / 2, y(point[name])],
       ]);
     return [
-      svg("path.band", { d: `M${coordinates([...edge("high"), ...edge("low").reverse()])}Z` }),
+      svg("path.envelope", { d: `M${coordinates([...edge("high"), ...edge("low").reverse()])}Z` }),
       svg("path.usual", { d: `M${coordinates(edge("usual"))}` }),
     ];
   });
@@ -164,20 +164,20 @@ function runHeading(run) {
 }
 
 function readout(index, { lines, markers, format }) {
-  const rows = lines.map(({ points, colour, lane }) => {
+  const rows = lines.map(({ points, colour, testbed }) => {
     const point = points.find((each) => each.run === index);
     if (!point) return null;
     return [
       html(
         ".tip-row",
         html("i.swatch", { class: colour }),
-        html("span", lane.name),
+        html("span", testbed.name),
         point.state && point.state !== PASS && statePill(point),
         html("strong", Number.isNaN(point.value) ? "not measured" : format(point.value, 4)),
       ),
       point.high >= point.low &&
         html(".muted", `Usual ${format(point.usual)}, limit ${format(point.high)}`),
-      lines.length === 1 && html(".muted", buildAt(lane, runs[index])?.version),
+      lines.length === 1 && html(".muted", buildAt(testbed, runs[index])?.version),
     ];
   });
   const notes = markers.filter((marker) => marker.run === index);
@@ -236,9 +236,9 @@ function addCursor(canvas, frame, options) {
   };
 }
 
-// The edges of the band that the scale should hold. A young series' band can be wide enough to
-// flatten its line, so this is the band's median width, within reason.
-function bandExtent(points) {
+// The edges of the envelope that the scale should hold. A young series' envelope can be wide enough to
+// flatten its line, so this is the envelope's median width, within reason.
+function envelopeExtent(points) {
   const WIDEST = 1.6;
   const judged = points.filter((point) => point.usual > 0);
   if (!judged.length) return [];
@@ -257,7 +257,7 @@ function drawChart(width, options) {
   if (!values.length) return html(".empty", "Not measured in these runs.");
 
   const [top, bottom] = [MARGIN.top, height - MARGIN.bottom];
-  const { y, ticks: allTicks } = valueScale([...values, ...bandExtent(points)], top, bottom);
+  const { y, ticks: allTicks } = valueScale([...values, ...envelopeExtent(points)], top, bottom);
   const ticks = options.wholeNumbers ? allTicks.filter(Number.isInteger) : allTicks;
   const labels = tickLabels(ticks, format);
   const left = 12 + CHARACTER_WIDTH * Math.max(7, ...labels.map((label) => label.length));
@@ -291,7 +291,7 @@ function drawChart(width, options) {
     ]),
     svg("line.axis", { x1: left, x2: right, y1: bottom, y2: bottom }),
     runAxis(frame),
-    lines.map((line) => svg("g", { class: line.colour }, bandShapes(line.points, frame))),
+    lines.map((line) => svg("g", { class: line.colour }, envelopeShapes(line.points, frame))),
     limit &&
       y(limit) > top &&
       y(limit) < bottom &&
@@ -303,8 +303,8 @@ function drawChart(width, options) {
   return canvas;
 }
 
-// `lines` have a `lane`, a `colour` and `points`. A point has a `run` and a `value`, and may have a
-// `state` and a band. The chart is drawn once it has a width, and again when that changes.
+// `lines` have a `testbed`, a `colour` and `points`. A point has a `run` and a `value`, and may have a
+// `state` and an envelope. The chart is drawn once it has a width, and again when that changes.
 function chart(options) {
   const complete = { height: 240, markers: [], ...options };
   const holder = html(".chart", { style: `height: ${complete.height}px` });

@@ -32,23 +32,23 @@ function shiftPhrase({ ratio, machine, lasting }) {
 }
 
 // Newest first, since those get the labels when there is no room for all.
-function versionMarkers(lane) {
-  return lane.versions
+function versionMarkers(testbed) {
+  return testbed.versions
     .slice(1)
     .map((build, i) => {
-      const earlier = lane.versions[i];
+      const earlier = testbed.versions[i];
       const isUpgrade = build.version !== earlier.version;
       return {
         run: build.run,
         label: isUpgrade ? build.version : "new options",
-        note: `${lane.name}: ${isUpgrade ? `${earlier.version} → ${build.version}` : `now ${backendSpec(lane, build)}`}`,
+        note: `${testbed.name}: ${isUpgrade ? `${earlier.version} → ${build.version}` : `now ${backendSpec(testbed, build)}`}`,
       };
     })
     .reverse();
 }
 
-function backendSpec(lane, { kind, options }) {
-  return `${lane.backend === kind ? "" : `${lane.backend}=`}${kind}${options && `:${options}`}`;
+function backendSpec(testbed, { kind, options }) {
+  return `${testbed.backend === kind ? "" : `${testbed.backend}=`}${kind}${options && `:${options}`}`;
 }
 
 function changeMarker(change) {
@@ -65,10 +65,10 @@ function changeMarker(change) {
 }
 
 // Only times depend on the machine's speed.
-function shiftMarkers(chosenLanes, kind) {
+function shiftMarkers(chosenTestbeds, kind) {
   if (kind !== "latency" && kind !== "compile_time") return [];
   return summary.shifts
-    .filter(({ machine }) => chosenLanes.some((lane) => lane.machine === machine))
+    .filter(({ machine }) => chosenTestbeds.some((testbed) => testbed.machine === machine))
     .map((shift) => ({
       run: shift.run,
       label: `${shift.ratio > 1 ? "slow" : "fast"} machine`,
@@ -80,21 +80,21 @@ function shiftMarkers(chosenLanes, kind) {
 const isOfTrack = (track) => (other) => other.kind === track.kind && other.metric === track.metric;
 
 // A backend that is rebuilt for each run would have a line at each, which the tooltip tells better.
-function shownVersions(chosenLanes, { from, to }) {
+function shownVersions(chosenTestbeds, { from, to }) {
   const MOST_MARKERS = 12;
-  const markers = chosenLanes.flatMap(versionMarkers).filter(({ run }) => run > from && run <= to);
+  const markers = chosenTestbeds.flatMap(versionMarkers).filter(({ run }) => run > from && run <= to);
   return markers.length <= MOST_MARKERS ? markers : [];
 }
 
 function trackChart({ series, changes, rebases }, track, options) {
   return chart({
     ...measureOf(track),
-    lines: [{ lane: series.lane, colour: series.lane.colour, points: track.points }],
+    lines: [{ testbed: series.testbed, colour: series.testbed.colour, points: track.points }],
     markers: [
       ...changes.filter(isOfTrack(track)).map(changeMarker).reverse(),
       ...rebases.map((run) => ({ run, label: "rebased", note: "The program or its data changed" })),
-      ...shiftMarkers([series.lane], track.kind),
-      ...shownVersions([series.lane], options),
+      ...shiftMarkers([series.testbed], track.kind),
+      ...shownVersions([series.testbed], options),
     ],
     ...options,
   });
@@ -104,7 +104,7 @@ function chartKey() {
   const entry = (name, words) => html("span", html("i.key", { class: name }), words);
   return html(
     ".legend.chart-key",
-    entry("key-band", "noise band"),
+    entry("key-envelope", "noise band"),
     entry("key-over", "over the limit"),
     entry("key-change", "change point"),
     entry("key-version", "new version"),
@@ -116,7 +116,7 @@ function changeColumns({ withCase }) {
   return [
     { title: "State", cell: changePill },
     withCase && { title: "Case", class: "name", cell: ({ series }) => caseLink(series) },
-    withCase && { title: "Backend", cell: ({ series }) => laneLabel(series.lane) },
+    withCase && { title: "Backend", cell: ({ series }) => testbedLabel(series.testbed) },
     {
       title: "Change",
       class: "words",
@@ -138,13 +138,13 @@ function changeColumns({ withCase }) {
   ].filter(Boolean);
 }
 
-// The geometric means of lanes, each from 0% at the start of the range.
-function trendChart(chosenLanes, kind, options) {
-  const lines = chosenLanes.map((lane) => {
-    const points = trendOf(lane, kind).filter(({ run }) => run >= options.from);
+// The geometric means of testbeds, each from 0% at the start of the range.
+function trendChart(chosenTestbeds, kind, options) {
+  const lines = chosenTestbeds.map((testbed) => {
+    const points = trendOf(testbed, kind).filter(({ run }) => run >= options.from);
     return {
-      lane,
-      colour: lane.colour,
+      testbed,
+      colour: testbed.colour,
       points: points.map(({ run, value }) => ({ run, value: value / points[0].value })),
     };
   });
@@ -152,11 +152,11 @@ function trendChart(chosenLanes, kind, options) {
     title: MEASURES[kind].title,
     format: formatRatio,
     lines,
-    markers: [...shiftMarkers(chosenLanes, kind), ...shownVersions(chosenLanes, options)],
+    markers: [...shiftMarkers(chosenTestbeds, kind), ...shownVersions(chosenTestbeds, options)],
     ...options,
   });
 }
 
-const timedLanes = (chosenLanes, kind) =>
-  chosenLanes.filter((lane) => trendOf(lane, kind).length > 1);
-const laneLegend = (chosenLanes) => html(".legend", chosenLanes.map(laneLabel));
+const timedTestbeds = (chosenTestbeds, kind) =>
+  chosenTestbeds.filter((testbed) => trendOf(testbed, kind).length > 1);
+const testbedLegend = (chosenTestbeds) => html(".legend", chosenTestbeds.map(testbedLabel));

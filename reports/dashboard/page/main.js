@@ -67,7 +67,7 @@ function searchBox() {
               "a",
               { href: caseHref(series) },
               html("span.case", caseName(series.name)),
-              laneLabel(series.lane),
+              testbedLabel(series.testbed),
               seriesPills(series),
             ),
           ),

@@ -76,27 +76,27 @@ const runs = summary.runs.map((run, index) => ({
   ...run,
   index,
   date: new Date(run.time),
-  lanes: [],
+  testbeds: [],
   shifts: [],
 }));
 const lastRun = runs.at(-1);
 for (const shift of summary.shifts) runs[shift.run].shifts.push(shift);
 
-const lanes = summary.lanes.map((lane) => ({ ...lane, series: [] }));
-const lanesByName = [...lanes].sort(
+const testbeds = summary.testbeds.map((testbed) => ({ ...testbed, series: [] }));
+const testbedsByName = [...testbeds].sort(
   (a, b) => a.backend.localeCompare(b.backend) || a.machine.localeCompare(b.machine),
 );
-lanesByName.forEach((lane, position) => {
-  const isAlone = lanes.every((other) => other === lane || other.backend !== lane.backend);
-  lane.name = isAlone ? lane.backend : `${lane.backend} on ${lane.machine}`;
-  lane.colour = `line-${position % LINE_COLOURS}`;
-  lane.lastRun = runs[lane.results.at(-1).run];
-  for (const result of lane.results) runs[result.run].lanes.push({ lane, ...result });
+testbedsByName.forEach((testbed, position) => {
+  const isAlone = testbeds.every((other) => other === testbed || other.backend !== testbed.backend);
+  testbed.name = isAlone ? testbed.backend : `${testbed.backend} on ${testbed.machine}`;
+  testbed.colour = `line-${position % LINE_COLOURS}`;
+  testbed.lastRun = runs[testbed.results.at(-1).run];
+  for (const result of testbed.results) runs[result.run].testbeds.push({ testbed, ...result });
 });
 
-const buildAt = (lane, run) => lane.versions.findLast((build) => build.run <= run.index);
+const buildAt = (testbed, run) => testbed.versions.findLast((build) => build.run <= run.index);
 
-function seriesOf([name, laneIndex, part, run, letters, spark, figures], index) {
+function seriesOf([name, testbedIndex, part, run, letters, spark, figures], index) {
   const [usual, accuracy, compile_time, memory] = unpack(figures);
   const latencies = unpack(spark);
   return {
@@ -109,7 +109,7 @@ function seriesOf([name, laneIndex, part, run, letters, spark, figures], index) 
     compile_time,
     memory,
     ...outcomeOf(letters.at(-1)),
-    lane: lanes[laneIndex],
+    testbed: testbeds[testbedIndex],
     part: String(part),
     run: runs[run],
     latency: latencies.at(-1),
@@ -132,7 +132,7 @@ for (const change of standing) {
 for (const index of summary.retired)
   Object.assign(seriesByIndex[index], { state: RETIRED, expected: true });
 const liveSeries = allSeries.filter((series) => series.state !== RETIRED);
-for (const series of liveSeries) series.lane.series.push(series);
+for (const series of liveSeries) series.testbed.series.push(series);
 
 const isRed = (series) => !series.expected || series.regressions.length > 0;
 
@@ -148,19 +148,19 @@ function tallyOfCounts(counts) {
   return new Map(pairs.sort(([a], [b]) => a.rank - b.rank));
 }
 
-// The lane's chained geometric mean, as points of a chart.
-function trendOf(lane, kind) {
-  return unpack(lane.trends[kind])
-    .map((value, i) => ({ run: lane.results[i].run, value }))
+// The testbed's chained geometric mean, as points of a chart.
+function trendOf(testbed, kind) {
+  return unpack(testbed.trends[kind])
+    .map((value, i) => ({ run: testbed.results[i].run, value }))
     .filter((point) => point.value > 0);
 }
 
-function trackOf({ kind, metric, values, bands }, results) {
-  const [usual, low, high] = [bands.usual, bands.low, bands.high].map(unpack);
-  let band = -1;
+function trackOf({ kind, metric, values, envelopes }, results) {
+  const [usual, low, high] = [envelopes.usual, envelopes.low, envelopes.high].map(unpack);
+  let envelope = -1;
   const points = unpack(values).map((value, i) => {
-    if (bands.starts[band + 1] === i) band++;
-    return { ...results[i], value, usual: usual[band], low: low[band], high: high[band] };
+    if (envelopes.starts[envelope + 1] === i) envelope++;
+    return { ...results[i], value, usual: usual[envelope], low: low[envelope], high: high[envelope] };
   });
   return { kind, metric, points };
 }
@@ -211,7 +211,7 @@ function matcher(query) {
     );
   };
   return (series) => {
-    const text = `${series.name} ${series.lane.name}`.toLowerCase();
+    const text = `${series.name} ${series.testbed.name}`.toLowerCase();
     return terms.every(({ excludes, pieces }) => holds(text, pieces) !== excludes);
   };
 }

@@ -21,20 +21,20 @@ function setParameters(changes) {
   history.replaceState(null, "", href(page, { ...parameters, ...changes }));
 }
 
-// A lane's label alone would be ambiguous once a second machine joins.
-const laneParameters = (lane) => ({ backend: lane.backend, machine: lane.machine });
-const caseHref = (series) => href("case", { name: series.name, ...laneParameters(series.lane) });
+// A testbed's label alone would be ambiguous once a second machine joins.
+const testbedParameters = (testbed) => ({ backend: testbed.backend, machine: testbed.machine });
+const caseHref = (series) => href("case", { name: series.name, ...testbedParameters(series.testbed) });
 
-function isLaneChosen(lane) {
+function isTestbedChosen(testbed) {
   const { backend, machine } = currentRoute().parameters;
-  return (!backend || lane.backend === backend) && (!machine || lane.machine === machine);
+  return (!backend || testbed.backend === backend) && (!machine || testbed.machine === machine);
 }
 
 // Whether a series passes the filters that every list has.
 function commonFilter() {
   const matches = matcher(parameter("q"));
-  const chosen = new Set(lanes.filter(isLaneChosen));
-  return (series) => chosen.has(series.lane) && matches(series);
+  const chosen = new Set(testbeds.filter(isTestbedChosen));
+  return (series) => chosen.has(series.testbed) && matches(series);
 }
 
 const DEFAULT_RANGE = 90;

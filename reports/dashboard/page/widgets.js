@@ -21,12 +21,12 @@ const seriesPills = (series) =>
     series.regressions.some(isMeasured) && pill("bad", "regressed"),
   );
 
-function laneLabel(lane) {
+function testbedLabel(testbed) {
   return html(
-    "span.lane",
-    { title: lane.machine },
-    html("i.swatch", { class: lane.colour }),
-    lane.name,
+    "span.testbed",
+    { title: testbed.machine },
+    html("i.swatch", { class: testbed.colour }),
+    testbed.name,
   );
 }
 
@@ -255,10 +255,10 @@ const segmentControl = (name, choices) => (apply) => {
   return group;
 };
 
-const laneControls = ["backend", "machine"].map((name) =>
+const testbedControls = ["backend", "machine"].map((name) =>
   selectControl(name, [
     ["", `All ${name}s`],
-    ...[...new Set(lanesByName.map((lane) => lane[name]))].map((each) => [each, each]),
+    ...[...new Set(testbedsByName.map((testbed) => testbed[name]))].map((each) => [each, each]),
   ]),
 );
 

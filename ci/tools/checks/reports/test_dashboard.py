@@ -103,7 +103,7 @@ class Dashboard(Workspace):
             check=False,
         )
 
-    def test_a_step_is_drawn_with_its_band_commits_and_versions(self) -> None:
+    def test_a_step_is_drawn_with_its_envelope_commits_and_versions(self) -> None:
         self.write_nights(30)
         self.report("--repository", "https://example.com/compiler.git")
         self.assert_shows(".regression h3", "models/step")
@@ -112,7 +112,7 @@ class Dashboard(Workspace):
             link, f"https://example.com/compiler/compare/c{STEP_NIGHT - 1}...c{STEP_NIGHT}"
         )
 
-        trend = float(self.browser.texts(".lane-trend")[0].rstrip("%"))
+        trend = float(self.browser.texts(".testbed-trend")[0].rstrip("%"))
         self.assertAlmostEqual(trend, 100 * (1.3**0.5 - 1), delta=2.5)  # One series of two rose.
 
         self.show(STEP_PAGE)
@@ -122,7 +122,7 @@ class Dashboard(Workspace):
             r"^\+(29|30|31)\.\d% slow machine 2\.0$",
         )
         self.assertEqual(len(self.browser.texts(f"{latency} .dot.over")), 31 - STEP_NIGHT)
-        self.assertTrue(self.browser.texts(f"{latency} .band"))
+        self.assertTrue(self.browser.texts(f"{latency} .envelope"))
         chart = self.browser.element(f"{latency} svg")
         self.browser.evaluate("arguments[0].focus({preventScroll: true})", chart)
         ActionChains(self.browser.driver).send_keys(Keys.LEFT).perform()
@@ -139,12 +139,12 @@ class Dashboard(Workspace):
     def test_only_a_pass_on_hardware_is_shown_as_a_pass(self) -> None:
         self.write_nights(8)
         self.report()
-        self.assert_shows(".lane-card .legend", "1compiled", "1emulated", "2pass", "1unsupported")
+        self.assert_shows(".testbed-card .legend", "1compiled", "1emulated", "2pass", "1unsupported")
         self.show("cases?status=pass")
-        self.assert_shows("tbody .lane", "gpu", "gpu")
+        self.assert_shows("tbody .testbed", "gpu", "gpu")
         self.show("conformance")
         self.assertEqual(len(self.browser.texts(".matrix .mark")), 4)
-        self.assert_shows(".matrix tr:has(.mark.tone-good) .lane", "gpu")
+        self.assert_shows(".matrix tr:has(.mark.tone-good) .testbed", "gpu")
         for backend in ("emulator", "cross", "lacking"):
             self.show(f"case?name=models/steady&backend={backend}")
             self.assert_shows("main > :not(.siblings) .tone-good, [aria-current] .tone-good")
@@ -154,7 +154,7 @@ class Dashboard(Workspace):
         (self.folder / "timings.json").write_text(json.dumps({"benchmarks": [row]}))
         self.irgate("history", "import", "timings.json", "--label", "outside", "--branch", "main")
         self.report()
-        self.assert_shows(".lane-card .legend", "1imported")
+        self.assert_shows(".testbed-card .legend", "1imported")
         self.browser.follow("a.case")
         self.assertEqual(self.browser.texts(".tile .figure")[0], "2.50 ms")
         self.assert_shows(".command")
@@ -171,10 +171,10 @@ class Dashboard(Workspace):
         (self.folder / "suite" / "sum.mlir").unlink()
         self.irgate(*run)
         self.assert_gate_names("suite/sum")
-        self.assert_shows(".lane-card .legend > *", "1pass", "1missing")
+        self.assert_shows(".testbed-card .legend > *", "1pass", "1missing")
         self.irgate("history", "accept", "suite/sum", "--reason", "removed")
         self.assert_gate_names()
-        self.assert_shows(".lane-card .legend > *", "1pass")
+        self.assert_shows(".testbed-card .legend > *", "1pass")
 
     def test_users_text_stays_text(self) -> None:
         markup = "</script><img src=x onerror=alert(1)>"
@@ -229,7 +229,7 @@ class Dashboard(Workspace):
 
         self.show("conformance")
         self.browser.follow(".matrix .mark.tone-idle")
-        self.assert_shows("tbody .lane", "lacking")
+        self.assert_shows("tbody .testbed", "lacking")
 
     def test_every_page_fits_a_phone_and_has_both_themes(self) -> None:
         self.write_nights(30)

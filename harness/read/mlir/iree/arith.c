@@ -4,7 +4,7 @@
 
 typedef enum { FLOATS, SIGNED, UNSIGNED } reading;
 
-static irg_element with_kind(irg_element element, irg_kind kind) {
+static irg_element with_kind(irg_element element, irg_element_kind kind) {
   for (int other = 0; other < IRG_ELEMENT_COUNT; other++) {
     if (irg_element_is(element, IRG_KIND_INTEGER) && irg_elements[other].kind == kind &&
         irg_elements[other].bits == irg_elements[element].bits) {
@@ -41,7 +41,7 @@ irg_value iree_cast(iree_site *site, irg_value operand, irg_element element, boo
   return iree_convert(site, operand, element);
 }
 
-static bool require_operands(iree_site *site, irg_kind kinds) {
+static bool require_operands(iree_site *site, irg_element_kind kinds) {
   for (int i = 0; i < site->operand_count; i++) {
     const irg_type *type = iree_type(site, site->operands[i]);
     IREE_REQUIRE(irg_element_is(type->element, kinds), "is not defined on %s",

@@ -3,9 +3,9 @@
 // The history holds a command for what did not pass. For a pass, the same is made here.
 function reproducingCommand(series, detail) {
   if (detail.reproduce) return detail.reproduce;
-  const build = buildAt(series.lane, runs[detail.run]);
+  const build = buildAt(series.testbed, runs[detail.run]);
   if (!detail.file || !detail.fingerprint || !build) return null; // It was imported.
-  const words = ["irgate", "run", detail.file, "--backend", backendSpec(series.lane, build)];
+  const words = ["irgate", "run", detail.file, "--backend", backendSpec(series.testbed, build)];
   if (series.name.includes("#")) words.push("--filter", `*#${series.name.split("#").at(-1)}`);
   if (detail.seed !== "0") words.push("--seed", detail.seed);
   if (detail.dim) words.push("--dim", String(detail.dim));
@@ -13,8 +13,8 @@ function reproducingCommand(series, detail) {
 }
 
 function acceptingCommand({ series, kind, metric }) {
-  const words = ["irgate", "history", "accept", series.name, "--backend", series.lane.backend];
-  if (series.lane.name !== series.lane.backend) words.push("--machine", series.lane.machine);
+  const words = ["irgate", "history", "accept", series.name, "--backend", series.testbed.backend];
+  if (series.testbed.name !== series.testbed.backend) words.push("--machine", series.testbed.machine);
   words.push(...(metric ? ["--metric", metric] : ["--kind", kind]));
   if (summary.baseline !== "main") words.push("--baseline", summary.baseline);
   return `${words.map(shellWord).join(" ")} --reason ''`;
@@ -109,7 +109,7 @@ function figureTiles(series, detail) {
       detail.samples_ns?.length > 1 &&
         html(
           ".card.tile",
-          { class: series.lane.colour },
+          { class: series.testbed.colour },
           html(
             "span.muted",
             `${plural(detail.samples_ns.length, "sample")}, median ${formatDuration(detail.latency_ns)}`,
@@ -230,7 +230,7 @@ function earlierFailures(details) {
 }
 
 function aboutCard(series, detail) {
-  const build = buildAt(series.lane, runs[detail.run]);
+  const build = buildAt(series.testbed, runs[detail.run]);
   const code = (text) => text && html("code", text);
   const ops = Object.entries(detail.ops ?? {})
     .sort()
@@ -248,9 +248,9 @@ function aboutCard(series, detail) {
       ".card-body.stack",
       facts([
         ["File", code(detail.file)],
-        ["Backend", build && code(backendSpec(series.lane, build))],
+        ["Backend", build && code(backendSpec(series.testbed, build))],
         ["Version", build?.version],
-        ["Machine", series.lane.machine],
+        ["Machine", series.testbed.machine],
         [
           "Execution",
           detail.state.name === "compiled"
@@ -270,7 +270,7 @@ function aboutCard(series, detail) {
 async function casePage() {
   const name = parameter("name");
   const siblings = allSeries.filter((series) => series.name === name);
-  const chosen = siblings.filter((series) => isLaneChosen(series.lane));
+  const chosen = siblings.filter((series) => isTestbedChosen(series.testbed));
   const series = chosen.find(isRed) ?? chosen[0];
   const heading = [
     html(
@@ -285,7 +285,7 @@ async function casePage() {
         html(
           "a",
           { href: caseHref(each), "aria-current": each === series && "page" },
-          laneLabel(each.lane),
+          testbedLabel(each.testbed),
           statePill(each),
           each.latency > 0 &&
             html(

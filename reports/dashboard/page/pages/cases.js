@@ -32,8 +32,8 @@ const CASE_COLUMNS = [
   {
     key: "backend",
     title: "Backend",
-    value: ({ lane }) => lanesByName.indexOf(lane),
-    cell: ({ lane }) => laneLabel(lane),
+    value: ({ testbed }) => testbedsByName.indexOf(testbed),
+    cell: ({ testbed }) => testbedLabel(testbed),
   },
   {
     title: "Recent runs",
@@ -43,7 +43,7 @@ const CASE_COLUMNS = [
       (series.latency > 0 &&
         sparkline(
           series.latencies,
-          hasRegression(series, "latency") ? "tone-bad" : series.lane.colour,
+          hasRegression(series, "latency") ? "tone-bad" : series.testbed.colour,
         )) ||
       stateStrip(series.letters.slice(-16)),
   },
@@ -150,7 +150,7 @@ async function casesPage() {
     filtered(
       [
         textControl("Filter by name: dot f32 -sparse"),
-        ...laneControls,
+        ...testbedControls,
         selectControl("status", statuses),
         opChip,
       ],

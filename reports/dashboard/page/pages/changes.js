@@ -32,7 +32,7 @@ async function changesPage() {
     filtered(
       [
         textControl("Filter by name"),
-        ...laneControls,
+        ...testbedControls,
         selectControl("state", [
           ["", "Any state"],
           ...choices("state", (state) => CHANGE_STATES[state].words),

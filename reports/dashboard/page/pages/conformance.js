@@ -10,7 +10,7 @@ function compareTypes(a, b) {
   return familyOf(a) - familyOf(b) || width(a) - width(b) || a.localeCompare(b);
 }
 
-// op → type → lane → the series that use that pair.
+// op → type → testbed → the series that use that pair.
 function supportOf(seriesList) {
   const within = (map, key, make) => map.get(key) ?? map.set(key, make()).get(key);
   const support = new Map();
@@ -22,7 +22,7 @@ function supportOf(seriesList) {
           type,
           () => new Map(),
         ),
-        series.lane,
+        series.testbed,
         () => [],
       ).push(series);
     }
@@ -48,16 +48,16 @@ function supportMark(seriesList, attributes) {
   );
 }
 
-function matrixCell(op, type, lane, seriesList) {
+function matrixCell(op, type, testbed, seriesList) {
   return html(
     "td",
     { class: type.startsFamily && "family-start" },
     seriesList &&
       supportMark(seriesList, {
-        href: href("cases", { op, type: type.name, ...laneParameters(lane) }),
-        "aria-label": `${op} on ${type.name}, ${lane.name}: ${bestAndWorst(seriesList).best.name}`,
+        href: href("cases", { op, type: type.name, ...testbedParameters(testbed) }),
+        "aria-label": `${op} on ${type.name}, ${testbed.name}: ${bestAndWorst(seriesList).best.name}`,
         ...tip(() => [
-          html(".tip-heading", html("strong", op), html("code", type.name), laneLabel(lane)),
+          html(".tip-heading", html("strong", op), html("code", type.name), testbedLabel(testbed)),
           stateLegend(tally(seriesList)),
         ]),
       }),
@@ -65,14 +65,14 @@ function matrixCell(op, type, lane, seriesList) {
 }
 
 // A row for each backend that has met the op.
-function opRows(op, byType, types, shownLanes) {
+function opRows(op, byType, types, shownTestbeds) {
   const { backend, machine } = currentRoute().parameters;
-  const tested = shownLanes.filter((lane) =>
-    [...byType.values()].some((byLane) => byLane.has(lane)),
+  const tested = shownTestbeds.filter((testbed) =>
+    [...byType.values()].some((byTestbed) => byTestbed.has(testbed)),
   );
   return html(
     "tbody",
-    tested.map((lane, i) =>
+    tested.map((testbed, i) =>
       html(
         "tr",
         html(
@@ -81,16 +81,16 @@ function opRows(op, byType, types, shownLanes) {
           html(
             "div",
             i === 0 && html("a", { href: href("cases", { op, backend, machine }) }, op),
-            shownLanes.length > 1 && laneLabel(lane),
+            shownTestbeds.length > 1 && testbedLabel(testbed),
           ),
         ),
-        types.map((type) => matrixCell(op, type, lane, byType.get(type.name)?.get(lane))),
+        types.map((type) => matrixCell(op, type, testbed, byType.get(type.name)?.get(testbed))),
       ),
     ),
   );
 }
 
-function matrix(rows, shownLanes) {
+function matrix(rows, shownTestbeds) {
   const names = [...new Set(rows.flatMap(([, byType]) => [...byType.keys()]))].sort(compareTypes);
   const types = names.map((name, i) => ({
     name,
@@ -114,22 +114,22 @@ function matrix(rows, shownLanes) {
           ),
         ),
       ),
-      rows.map(([op, byType]) => opRows(op, byType, types, shownLanes)),
+      rows.map(([op, byType]) => opRows(op, byType, types, shownTestbeds)),
     ),
   );
 }
 
-function supportSummary(lane, cells) {
+function supportSummary(testbed, cells) {
   const counts = tally(
     cells
-      .filter((byLane) => byLane.has(lane))
-      .map((byLane) => ({ state: bestAndWorst(byLane.get(lane)).best })),
+      .filter((byTestbed) => byTestbed.has(testbed))
+      .map((byTestbed) => ({ state: bestAndWorst(byTestbed.get(testbed)).best })),
   );
   return html(
-    "section.card.lane-card",
+    "section.card.testbed-card",
     html(
       "h3",
-      html("a", { href: href("conformance", laneParameters(lane)) }, laneLabel(lane)),
+      html("a", { href: href("conformance", testbedParameters(testbed)) }, testbedLabel(testbed)),
       html("span.muted", "pairs of op and type"),
     ),
     stateBar(counts),
@@ -138,8 +138,8 @@ function supportSummary(lane, cells) {
 }
 
 function conformanceView() {
-  const chosen = new Set(lanes.filter(isLaneChosen));
-  const seriesList = liveSeries.filter((series) => chosen.has(series.lane));
+  const chosen = new Set(testbeds.filter(isTestbedChosen));
+  const seriesList = liveSeries.filter((series) => chosen.has(series.testbed));
   const words = parameter("q").toLowerCase().split(/\s+/).filter(Boolean);
   const cellsOf = (byType) => [...byType.values()];
   const named = [...supportOf(seriesList)]
@@ -148,10 +148,10 @@ function conformanceView() {
   const rows = named.filter(
     ([, byType]) =>
       parameter("show") !== "gaps" ||
-      cellsOf(byType).some((byLane) => [...byLane.values()].some(hasGap)),
+      cellsOf(byType).some((byTestbed) => [...byTestbed.values()].some(hasGap)),
   );
   const cells = named.flatMap(([, byType]) => cellsOf(byType));
-  const shownLanes = lanesByName.filter((lane) => cells.some((byLane) => byLane.has(lane)));
+  const shownTestbeds = testbedsByName.filter((testbed) => cells.some((byTestbed) => byTestbed.has(testbed)));
   const unread = seriesList.filter((series) => !series.uses).length;
   const key = html(
     ".legend",
@@ -166,12 +166,12 @@ function conformanceView() {
   );
   return [
     html(
-      ".lane-grid",
-      shownLanes.map((lane) => supportSummary(lane, cells)),
+      ".testbed-grid",
+      shownTestbeds.map((testbed) => supportSummary(testbed, cells)),
     ),
     rows.length === 0
       ? html(".card.empty", "No op matches.")
-      : card({ title: plural(rows.length, "op"), action: key }, matrix(rows, shownLanes)),
+      : card({ title: plural(rows.length, "op"), action: key }, matrix(rows, shownTestbeds)),
     unread > 0 &&
       html(
         "p.muted",
@@ -190,7 +190,7 @@ async function conformancePage() {
     filtered(
       [
         textControl("Filter ops"),
-        ...laneControls,
+        ...testbedControls,
         segmentControl("show", [
           ["", "All ops"],
           ["gaps", "With gaps"],

@@ -17,7 +17,7 @@ function headline() {
   if (regressions.length)
     return { tone: "bad", icon: "cross", words: plural(regressions.length, "regression") };
   if (!lastRun.isWhole) return { tone: "bad", icon: "cross", words: "The run is incomplete" };
-  if (!lastRun.lanes.length) return { tone: "bad", icon: "cross", words: "The run has no results" };
+  if (!lastRun.testbeds.length) return { tone: "bad", icon: "cross", words: "The run has no results" };
   if (!verdict.passes) return { tone: "bad", icon: "cross", words: "The gate fails" };
   if (otherRegressions.length) {
     return {
@@ -38,18 +38,18 @@ function headline() {
 }
 
 function runTone(run) {
-  if (run.regressions || !run.isWhole || !run.lanes.length) return "bad";
-  return run.lanes.some((lane) => lane.unexpected) ? "warn" : "good";
+  if (run.regressions || !run.isWhole || !run.testbeds.length) return "bad";
+  return run.testbeds.some((testbed) => testbed.unexpected) ? "warn" : "good";
 }
 
 function runPhrase(run) {
-  const unexpected = run.lanes.reduce((sum, lane) => sum + lane.unexpected, 0);
+  const unexpected = run.testbeds.reduce((sum, testbed) => sum + testbed.unexpected, 0);
   return (
     [
       run.regressions && plural(run.regressions, "standing regression"),
       unexpected && plural(unexpected, "unexpected result"),
       !run.isWhole && "incomplete",
-      !run.lanes.length && "no results",
+      !run.testbeds.length && "no results",
     ]
       .filter(Boolean)
       .join(", ") || "nothing unexpected"
@@ -168,7 +168,7 @@ function regressionRow(change) {
       html("p", pill("bad", changeSize(change)), capitalized(change.phrase)),
       html(
         "p.meta",
-        laneLabel(series.lane),
+        testbedLabel(series.testbed),
         html("span", changeRange(change)),
         html(
           "span",
@@ -211,7 +211,7 @@ function unexpectedCard() {
         [
           { title: "Status", cell: statePill },
           { title: "Case", class: "name", cell: caseLink },
-          { title: "Backend", cell: ({ lane }) => laneLabel(lane) },
+          { title: "Backend", cell: ({ testbed }) => testbedLabel(testbed) },
           { title: "Why", class: "words", cell: why },
         ],
         list,
@@ -235,25 +235,25 @@ function recentCard() {
   );
 }
 
-function laneTrend(lane) {
-  const trend = trendOf(lane, "latency")
+function testbedTrend(testbed) {
+  const trend = trendOf(testbed, "latency")
     .slice(-30)
     .map((point) => point.value);
   return (
     trend.length > 1 &&
     html(
-      "a.lane-trend.muted",
+      "a.testbed-trend.muted",
       {
-        href: href("trends", laneParameters(lane)),
+        href: href("trends", testbedParameters(testbed)),
         title: `Latency over ${trend.length} runs, as a geometric mean`,
       },
-      sparkline(trend, lane.colour, 64, 20),
+      sparkline(trend, testbed.colour, 64, 20),
       formatRatio(trend.at(-1) / trend[0]),
     )
   );
 }
 
-// The best that a lane can show, which is not always a pass.
+// The best that a testbed can show, which is not always a pass.
 const SUCCESS_WORDS = {
   pass: "pass",
   emulated: "match on an emulator",
@@ -261,52 +261,52 @@ const SUCCESS_WORDS = {
   imported: "timed, none checked",
 };
 
-function laneCard(lane) {
-  const counts = tally(lane.series);
-  const build = lane.versions.at(-1);
+function testbedCard(testbed) {
+  const counts = tally(testbed.series);
+  const build = testbed.versions.at(-1);
   const best =
     Object.keys(SUCCESS_WORDS)
       .map(stateNamed)
       .find((state) => counts.has(state)) ?? PASS;
   return html(
-    "section.card.lane-card",
+    "section.card.testbed-card",
     html(
       "h3",
       html(
         "a",
-        { href: href("cases", laneParameters(lane)) },
-        html("i.swatch", { class: lane.colour }),
-        lane.backend,
+        { href: href("cases", testbedParameters(testbed)) },
+        html("i.swatch", { class: testbed.colour }),
+        testbed.backend,
       ),
       build?.emulated && pill("emulated", "emulated"),
-      lane.lastRun === lastRun
-        ? laneTrend(lane)
-        : html("span.muted", `as of run ${lane.lastRun.id}, ${formatDay(lane.lastRun.date)}`),
+      testbed.lastRun === lastRun
+        ? testbedTrend(testbed)
+        : html("span.muted", `as of run ${testbed.lastRun.id}, ${formatDay(testbed.lastRun.date)}`),
     ),
     html(
       "p.muted.clipped",
-      { title: `${build?.version}\n${lane.machine}` },
-      [build?.version, lane.machine].filter(Boolean).join(" · "),
+      { title: `${build?.version}\n${testbed.machine}` },
+      [build?.version, testbed.machine].filter(Boolean).join(" · "),
     ),
     html(
       "div",
       html("span.figure", formatCount(counts.get(best) ?? 0)),
-      html("span.muted", ` of ${formatCount(lane.series.length)} ${SUCCESS_WORDS[best.name]}`),
+      html("span.muted", ` of ${formatCount(testbed.series.length)} ${SUCCESS_WORDS[best.name]}`),
     ),
     stateBar(counts),
-    stateLegend(counts, laneParameters(lane)),
+    stateLegend(counts, testbedParameters(testbed)),
   );
 }
 
 // A young history has no trend yet, but it has tonight's timings.
 function performanceCard() {
-  const timed = timedLanes(lanesByName, "latency");
+  const timed = timedTestbeds(testbedsByName, "latency");
   if (timed.length) {
     return card(
       {
         title: "Latency",
         note: "Geometric mean over each backend's cases",
-        action: laneLegend(timed),
+        action: testbedLegend(timed),
       },
       html(".card-body", trendChart(timed, "latency", chosenRange())),
     );
@@ -339,7 +339,7 @@ function overviewPage() {
     ),
     unexpectedCard(),
     recentCard(),
-    html(".lane-grid", lanesByName.filter((lane) => lane.series.length).map(laneCard)),
+    html(".testbed-grid", testbedsByName.filter((testbed) => testbed.series.length).map(testbedCard)),
     performanceCard(),
   ];
 }

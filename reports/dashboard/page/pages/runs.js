@@ -2,10 +2,10 @@
 
 function runResults(run) {
   return html(
-    ".run-lanes",
-    [...run.lanes]
-      .sort((a, b) => a.lane.name.localeCompare(b.lane.name))
-      .map(({ lane, counts }) => html("div", laneLabel(lane), stateBar(tallyOfCounts(counts)))),
+    ".run-testbeds",
+    [...run.testbeds]
+      .sort((a, b) => a.testbed.name.localeCompare(b.testbed.name))
+      .map(({ testbed, counts }) => html("div", testbedLabel(testbed), stateBar(tallyOfCounts(counts)))),
   );
 }
 
@@ -13,8 +13,8 @@ function runNotes(run) {
   return [
     html("div", capitalized(runPhrase(run))),
     run.shifts.map((shift) => html(".reason", shiftPhrase(shift))),
-    run.lanes
-      .flatMap(({ lane }) => versionMarkers(lane))
+    run.testbeds
+      .flatMap(({ testbed }) => versionMarkers(testbed))
       .filter((marker) => marker.run === run.index)
       .map(({ note }) => html(".reason", note)),
   ];
@@ -35,7 +35,7 @@ function runsPage() {
             title: "Run",
             cell: (run) =>
               html(
-                "span.lane",
+                "span.testbed",
                 html("i.swatch", { class: `tone-${runTone(run)}` }),
                 html("b", String(run.id)),
               ),

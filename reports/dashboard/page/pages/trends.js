@@ -1,33 +1,33 @@
 // One measure over time: for each backend as a whole, and then case by case.
 
-function overallTrend(chosenLanes, kind, options) {
-  const timed = timedLanes(chosenLanes, kind);
+function overallTrend(chosenTestbeds, kind, options) {
+  const timed = timedTestbeds(chosenTestbeds, kind);
   return (
     timed.length > 0 &&
     card(
       {
         title: MEASURES[kind].title,
         note: "Geometric mean, against the first run shown",
-        action: laneLegend(timed),
+        action: testbedLegend(timed),
       },
       html(".card-body", trendChart(timed, kind, options)),
     )
   );
 }
 
-function failureTrend(chosenLanes, options) {
+function failureTrend(chosenTestbeds, options) {
   const failures = (counts) =>
     STATES.reduce((sum, state, i) => sum + (fallsShort(state) ? counts[i] : 0), 0);
-  const lines = chosenLanes.map((lane) => ({
-    lane,
-    colour: lane.colour,
-    points: lane.results.map(({ run, counts }) => ({ run, value: failures(counts) })),
+  const lines = chosenTestbeds.map((testbed) => ({
+    testbed,
+    colour: testbed.colour,
+    points: testbed.results.map(({ run, counts }) => ({ run, value: failures(counts) })),
   }));
   return card(
     {
       title: "Cases that fall short",
       note: "Failed, unsupported or weak, expected or not",
-      action: laneLegend(chosenLanes),
+      action: testbedLegend(chosenTestbeds),
     },
     html(
       ".card-body",
@@ -50,7 +50,7 @@ function smallChart(series, kind, options) {
       html("h3", caseLink(series)),
       html(
         ".action",
-        laneLabel(series.lane),
+        testbedLabel(series.testbed),
         !Number.isNaN(series[kind]) &&
           html(
             "b",
@@ -72,7 +72,7 @@ function smallChart(series, kind, options) {
 function trendsView(apply) {
   const kind = Object.hasOwn(MEASURES, parameter("measure")) ? parameter("measure") : "latency";
   const options = { ...chosenRange(), onZoom: (range) => apply({ range }) };
-  const chosenLanes = lanesByName.filter(isLaneChosen);
+  const chosenTestbeds = testbedsByName.filter(isTestbedChosen);
   const list = liveSeries
     .filter(commonFilter())
     .filter(
@@ -85,8 +85,8 @@ function trendsView(apply) {
   return [
     !parameter("q") &&
       (kind === "accuracy"
-        ? failureTrend(chosenLanes, options)
-        : overallTrend(chosenLanes, kind, options)),
+        ? failureTrend(chosenTestbeds, options)
+        : overallTrend(chosenTestbeds, kind, options)),
     list.length === 0
       ? html(".card.empty", "No case has this measure.")
       : [
@@ -114,7 +114,7 @@ function trendsPage() {
     filtered(
       [
         textControl("Filter by name"),
-        ...laneControls,
+        ...testbedControls,
         segmentControl("measure", measures),
         rangeControl,
       ],

@@ -1,6 +1,6 @@
 // What `localize` and `reduce` start from: one case, tried once on one backend.
-#ifndef IRGATE_CLI_SUSPECT_H
-#define IRGATE_CLI_SUSPECT_H
+#ifndef IRGATE_CLI_TRIAGE_H
+#define IRGATE_CLI_TRIAGE_H
 
 #include "cli/case_flags.h"
 #include "cli/selection.h"
@@ -8,7 +8,7 @@
 #include "triage/localize.h"
 
 // clang-format off
-#define IRG_SUSPECT_FLAGS \
+#define IRG_TRIAGE_FLAGS \
   {"backend", "SPEC", "The backend on which the case fails", false}, \
   {"filter", "GLOB", "Which case of the file, by name (default: the first that fails)", false}, \
   IRG_MODULE_FLAG, \
@@ -28,23 +28,23 @@ typedef struct {
   int tried_count;  // Of the file's cases. The last one is kept.
   char *name;
   irg_case *test;
-  irg_piece whole;
-  irg_prober prober;  // Its `sought` is the case's outcome, which may be a pass.
+  irg_subgraph whole;
+  irg_tester tester;  // Its `sought` is the case's outcome, which may be a pass.
   irg_console progress;
-} irg_suspect;
+} irg_triage;
 
 // Close it in either case.
-IRG_MUST_USE bool irg_suspect_open(const irg_arguments *arguments, irg_suspect *self,
-                                   irg_error *error);
-void irg_suspect_close(irg_suspect *self);
+IRG_MUST_USE bool irg_triage_open(const irg_arguments *arguments, irg_triage *self,
+                                  irg_error *error);
+void irg_triage_close(irg_triage *self);
 
-// An observer of probes, whose context is the suspect.
-void irg_suspect_show_probe(void *suspect, const irg_piece *piece, const irg_symptom *symptom);
+// An observer of the tester, whose context is the triage.
+void irg_triage_show_try(void *triage, const irg_subgraph *subgraph, const irg_symptom *symptom);
 
 // Says that no case failed. Free it.
-char *irg_suspect_acquittal(const irg_suspect *self);
+char *irg_triage_acquittal(const irg_triage *self);
 
 // Why a case that fails has no part that does.
-const char *irg_suspect_why_no_part_fails(const irg_suspect *self);
+const char *irg_triage_why_no_part_fails(const irg_triage *self);
 
 #endif

@@ -1,4 +1,4 @@
-#include "kernel/finding.h"
+#include "kernel/warning.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -6,29 +6,29 @@
 
 #include "tensor/float_codec.h"
 
-bool irg_findings_admit(const irg_findings *findings, irg_location location) {
-  for (int i = 0; i < findings->count; i++) {
-    irg_location known = findings->items[i].location;
+bool irg_warnings_admit(const irg_warnings *warnings, irg_location location) {
+  for (int i = 0; i < warnings->count; i++) {
+    irg_location known = warnings->items[i].location;
     if (known.line == location.line && known.column == location.column) return false;
   }
-  return findings->count < IRG_MOST_FINDINGS;
+  return warnings->count < IRG_MOST_WARNINGS;
 }
 
-void irg_findings_add(irg_findings *findings, irg_location location, const char *format, ...) {
-  if (!irg_findings_admit(findings, location)) return;
-  irg_finding finding = {.location = location};
+void irg_warnings_add(irg_warnings *warnings, irg_location location, const char *format, ...) {
+  if (!irg_warnings_admit(warnings, location)) return;
+  irg_error warning = {.location = location};
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(finding.message, sizeof finding.message, format, arguments);
+  vsnprintf(warning.message, sizeof warning.message, format, arguments);
   va_end(arguments);
-  if (findings->count + 1 == IRG_MOST_FINDINGS) {
-    size_t used = strlen(finding.message);
-    snprintf(finding.message + used, sizeof finding.message - used, "; no more ops are listed");
+  if (warnings->count + 1 == IRG_MOST_WARNINGS) {
+    size_t used = strlen(warning.message);
+    snprintf(warning.message + used, sizeof warning.message - used, "; no more ops are listed");
   }
-  IRG_PUSH(*findings, finding);
+  IRG_PUSH(*warnings, warning);
 }
 
-char *irg_finding_explain(const irg_document *document, irg_location location,
+char *irg_warning_explain(const irg_document *document, irg_location location,
                           const char *message) {
   static const char severity[] = ": error: ";
   irg_error error;

@@ -1,4 +1,4 @@
-#include "run/parcel.h"
+#include "run/shared_tensors.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +11,7 @@
 
 enum { ALIGNMENT = 64, SEALS = F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK };
 
-// A parcel is the number of tensors, an entry for each, and then their data.
+// The file holds the number of tensors, an entry for each, and then their data.
 typedef struct {
   irg_element element;
   irg_shape shape;
@@ -51,29 +51,30 @@ static bool fill(int file, irg_tensor *const *tensors, int count) {
   return ok && ftruncate(file, (off_t)end) == 0 && fcntl(file, F_ADD_SEALS, SEALS) == 0;
 }
 
-bool irg_parcel_pack(irg_tensor *const *tensors, int count, int *out_parcel, irg_error *error) {
-  *out_parcel = memfd_create("irgate-tensors", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-  if (*out_parcel >= 0 && fill(*out_parcel, tensors, count)) return true;
+bool irg_shared_tensors_write(irg_tensor *const *tensors, int count, int *out_memfd,
+                              irg_error *error) {
+  *out_memfd = memfd_create("irgate-tensors", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  if (*out_memfd >= 0 && fill(*out_memfd, tensors, count)) return true;
   irg_error_set(error, IRG_ERROR_INVALID, "cannot share tensors: %s", strerror(errno));
-  irg_parcel_close(out_parcel);
+  irg_memfd_close(out_memfd);
   return false;
 }
 
-void irg_parcel_close(int *parcel) {
-  if (*parcel >= 0) close(*parcel);
-  *parcel = IRG_NO_PARCEL;
+void irg_memfd_close(int *memfd) {
+  if (*memfd >= 0) close(*memfd);
+  *memfd = IRG_NO_MEMFD;
 }
 
-static bool entry_fits(const entry *item, size_t parcel_bytes) {
+static bool entry_fits(const entry *item, size_t memfd_bytes) {
   if ((unsigned)item->element >= IRG_ELEMENT_COUNT) return false;
   if (item->shape.rank < 0 || item->shape.rank > IRG_MAX_RANK) return false;
   if (!irg_shape_is_sane(&item->shape) || !irg_shape_is_static(&item->shape)) return false;
   size_t bytes = irg_shape_count(&item->shape) * irg_element_bytes(item->element);
-  return item->offset % ALIGNMENT == 0 && item->offset <= parcel_bytes &&
-         bytes <= parcel_bytes - item->offset;
+  return item->offset % ALIGNMENT == 0 && item->offset <= memfd_bytes &&
+         bytes <= memfd_bytes - item->offset;
 }
 
-static bool borrow_tensors(irg_parcel_contents *contents) {
+static bool borrow_tensors(irg_shared_tensors *contents) {
   const directory *listing = contents->mapping;
   IRG_TRY(listing->count <= (contents->mapping_bytes - sizeof *listing) / sizeof(entry));
   contents->tensors = IRG_NEW(irg_tensor *, listing->count);
@@ -86,23 +87,23 @@ static bool borrow_tensors(irg_parcel_contents *contents) {
   return true;
 }
 
-bool irg_parcel_unpack(int parcel, irg_parcel_contents *out_contents, irg_error *error) {
-  *out_contents = (irg_parcel_contents){0};
+bool irg_shared_tensors_map(int memfd, irg_shared_tensors *out_contents, irg_error *error) {
+  *out_contents = (irg_shared_tensors){0};
   struct stat status;
-  int seals = fcntl(parcel, F_GET_SEALS);
-  if (seals < 0 || (seals & SEALS) != SEALS || fstat(parcel, &status) != 0 ||
+  int seals = fcntl(memfd, F_GET_SEALS);
+  if (seals < 0 || (seals & SEALS) != SEALS || fstat(memfd, &status) != 0 ||
       (size_t)status.st_size < sizeof(directory)) {
     return irg_fail(error, "the shared tensors are missing or not sealed");
   }
-  void *mapping = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, parcel, 0);
+  void *mapping = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, memfd, 0);
   if (mapping == MAP_FAILED) return irg_fail(error, "cannot map tensors: %s", strerror(errno));
   out_contents->mapping = mapping;
   out_contents->mapping_bytes = status.st_size;
   return borrow_tensors(out_contents) || irg_fail(error, "the shared tensors are damaged");
 }
 
-void irg_parcel_contents_free(irg_parcel_contents *contents) {
+void irg_shared_tensors_free(irg_shared_tensors *contents) {
   irg_tensors_free(contents->tensors, contents->count);
   if (contents->mapping) munmap(contents->mapping, contents->mapping_bytes);
-  *contents = (irg_parcel_contents){0};
+  *contents = (irg_shared_tensors){0};
 }

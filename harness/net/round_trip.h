@@ -1,6 +1,6 @@
 // Inside net: one request and its answer, through libcurl.
-#ifndef IRGATE_NET_EXCHANGE_H
-#define IRGATE_NET_EXCHANGE_H
+#ifndef IRGATE_NET_ROUND_TRIP_H
+#define IRGATE_NET_ROUND_TRIP_H
 
 #include "net/libraries.h"
 #include "net/meter.h"
@@ -13,7 +13,7 @@ typedef struct {
   int file;
   int64_t offset;  // From which to ask. The answer may start at 0 all the same.
   irg_meter *meter;
-} irg_exchange;
+} irg_round_trip;
 
 typedef enum {
   IRG_ANSWER_DONE,
@@ -31,6 +31,6 @@ typedef struct {
 } irg_answer;
 
 // Unless the answer is "done" or "moved", the error says why.
-irg_answer irg_exchange_perform(const irg_exchange *exchange, irg_error *error);
+irg_answer irg_round_trip_perform(const irg_round_trip *trip, irg_error *error);
 
 #endif

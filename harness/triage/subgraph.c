@@ -1,23 +1,23 @@
-#include "triage/piece.h"
+#include "triage/subgraph.h"
 
 #include "ir/builder.h"
 
-void irg_piece_begin(irg_piece *out_piece) {
-  *out_piece = (irg_piece){.module = irg_module_new()};
-  out_piece->function =
-      irg_module_add_function(out_piece->module, irg_view_of("main"), (irg_location){0});
+void irg_subgraph_begin(irg_subgraph *out_subgraph) {
+  *out_subgraph = (irg_subgraph){.module = irg_module_new()};
+  out_subgraph->function =
+      irg_module_add_function(out_subgraph->module, irg_view_of("main"), (irg_location){0});
 }
 
-void irg_piece_add_input(irg_piece *piece, irg_tensor *input, bool is_weight) {
-  IRG_PUSH(piece->inputs, irg_tensor_retain(input));
-  IRG_PUSH(piece->is_weight, is_weight);
+void irg_subgraph_add_input(irg_subgraph *subgraph, irg_tensor *input, bool is_weight) {
+  IRG_PUSH(subgraph->inputs, irg_tensor_retain(input));
+  IRG_PUSH(subgraph->is_weight, is_weight);
 }
 
-void irg_piece_free(irg_piece *piece) {
-  irg_tensors_free(piece->inputs.items, piece->inputs.count);
-  free(piece->is_weight.items);
-  irg_module_free(piece->module);
-  *piece = (irg_piece){0};
+void irg_subgraph_free(irg_subgraph *subgraph) {
+  irg_tensors_free(subgraph->inputs.items, subgraph->inputs.count);
+  free(subgraph->is_weight.items);
+  irg_module_free(subgraph->module);
+  *subgraph = (irg_subgraph){0};
 }
 
 static bool count_op(const irg_op *op, void *count) {
@@ -26,9 +26,9 @@ static bool count_op(const irg_op *op, void *count) {
   return true;
 }
 
-int irg_piece_op_count(const irg_piece *piece) {
+int irg_subgraph_op_count(const irg_subgraph *subgraph) {
   int count = 0;
-  irg_region_walk(&piece->function->body, count_op, &count);
+  irg_region_walk(&subgraph->function->body, count_op, &count);
   return count;
 }
 

@@ -1,4 +1,4 @@
-#include "net/exchange.h"
+#include "net/round_trip.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -13,7 +13,7 @@
 enum { SIGN_OF_LIFE_BYTES = 1024 };
 
 typedef struct {
-  const irg_exchange *exchange;
+  const irg_round_trip *trip;
   const irg_libcurl *curl;
   CURL *handle;
   irg_error *error;
@@ -42,18 +42,18 @@ static bool check_size(const transfer *self, int64_t body_bytes) {
 }
 
 static bool begin_body(transfer *self) {
-  self->start = status_of(self) == 206 ? self->exchange->offset : 0;
+  self->start = status_of(self) == 206 ? self->trip->offset : 0;
   curl_off_t announced = 0;
   self->curl->easy_getinfo(self->handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &announced);
   IRG_TRY(check_size(self, announced));
-  return ftruncate(self->exchange->file, self->start) == 0 || fail_to_write(self);
+  return ftruncate(self->trip->file, self->start) == 0 || fail_to_write(self);
 }
 
 static bool store(transfer *self, const char *bytes, size_t length) {
   IRG_TRY(self->start >= 0 || begin_body(self));
   IRG_TRY(check_size(self, self->received + (int64_t)length));
   while (length) {
-    ssize_t written = pwrite(self->exchange->file, bytes, length, self->start + self->received);
+    ssize_t written = pwrite(self->trip->file, bytes, length, self->start + self->received);
     if (written < 0) return fail_to_write(self);
     bytes += written;
     length -= written;
@@ -68,7 +68,7 @@ static size_t on_data(char *bytes, size_t size, size_t count, void *context) {
   // libcurl tells where a redirect leads only after its page, which does not count as progress.
   if (status / 100 == 3) return size * count;
   // Of an error page or the reply to a post, the status is all that we need.
-  if (self->exchange->document || !is_success(status)) return 0;
+  if (self->trip->document || !is_success(status)) return 0;
   self->gave_up = !store(self, bytes, size * count);
   return self->gave_up ? 0 : size * count;
 }
@@ -78,7 +78,7 @@ static int on_progress(void *context, curl_off_t total, curl_off_t received, cur
   (void)to_send, (void)sent;
   transfer *self = context;
   if (self->start >= 0) {
-    irg_meter_update(self->exchange->meter, self->start + received,
+    irg_meter_update(self->trip->meter, self->start + received,
                      total > 0 ? self->start + total : 0);
   }
   if (self->received >= self->alive_bytes + SIGN_OF_LIFE_BYTES) {
@@ -89,11 +89,11 @@ static int on_progress(void *context, curl_off_t total, curl_off_t received, cur
 }
 
 static void set_options(transfer *self) {
-  const irg_exchange *exchange = self->exchange;
+  const irg_round_trip *trip = self->trip;
   const irg_libcurl *curl = self->curl;
   CURL *handle = self->handle;
-  curl->easy_setopt(handle, CURLOPT_URL, exchange->url);
-  curl->easy_setopt(handle, CURLOPT_HTTPHEADER, exchange->headers);
+  curl->easy_setopt(handle, CURLOPT_URL, trip->url);
+  curl->easy_setopt(handle, CURLOPT_HTTPHEADER, trip->headers);
   curl->easy_setopt(handle, CURLOPT_USERAGENT, "irgate/" IRGATE_VERSION);
   curl->easy_setopt(handle, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
   curl->easy_setopt(handle, CURLOPT_BUFFERSIZE, 256L << 10);
@@ -103,16 +103,16 @@ static void set_options(transfer *self) {
   curl->easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, on_progress);
   curl->easy_setopt(handle, CURLOPT_XFERINFODATA, self);
   curl->easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
-  if (exchange->document) curl->easy_setopt(handle, CURLOPT_POSTFIELDS, exchange->document);
+  if (trip->document) curl->easy_setopt(handle, CURLOPT_POSTFIELDS, trip->document);
 
   // The curl program reads these variables, but its library does not.
   const char *authorities = getenv("CURL_CA_BUNDLE");
   if (!authorities || !authorities[0]) authorities = getenv("SSL_CERT_FILE");
   if (authorities && authorities[0]) curl->easy_setopt(handle, CURLOPT_CAINFO, authorities);
 
-  if (exchange->offset) {
+  if (trip->offset) {
     char range[32];
-    snprintf(range, sizeof range, "%" PRId64 "-", exchange->offset);
+    snprintf(range, sizeof range, "%" PRId64 "-", trip->offset);
     curl->easy_setopt(handle, CURLOPT_RANGE, range);
   }
 }
@@ -135,7 +135,7 @@ static irg_answer interpret_status(const transfer *self, long status) {
   const char *location = NULL;
   self->curl->easy_getinfo(self->handle, CURLINFO_REDIRECT_URL, &location);
   // After any other redirect, a post would arrive as a get, without its document.
-  bool may_follow = !self->exchange->document || status == 307 || status == 308;
+  bool may_follow = !self->trip->document || status == 307 || status == 308;
   if (status / 100 == 3 && location && may_follow) {
     return (irg_answer){.kind = IRG_ANSWER_MOVED, .location = irg_duplicate(location)};
   }
@@ -144,7 +144,7 @@ static irg_answer interpret_status(const transfer *self, long status) {
   irg_answer answer = {.kind = IRG_ANSWER_REFUSED, .wait_seconds = wait};
   if (status / 100 == 5 && status != 501) answer.kind = IRG_ANSWER_BROKEN;
   if (status == 408 || status == 429 || status == 503) answer.kind = IRG_ANSWER_TURNED_AWAY;
-  if (status == 416 && self->exchange->offset) answer.kind = IRG_ANSWER_BAD_OFFSET;
+  if (status == 416 && self->trip->offset) answer.kind = IRG_ANSWER_BAD_OFFSET;
   return answer;
 }
 
@@ -184,17 +184,17 @@ static irg_answer interpret(transfer *self, CURLcode code) {
     return answer;
   }
   if (status >= 300) return interpret_status(self, status);
-  if (self->exchange->document && status / 100 == 2) return (irg_answer){.kind = IRG_ANSWER_DONE};
+  if (self->trip->document && status / 100 == 2) return (irg_answer){.kind = IRG_ANSWER_DONE};
   if (code != CURLE_OK) return (irg_answer){.kind = interpret_failure(self, code)};
   bool is_whole = self->start >= 0 || begin_body(self);  // An empty body has not begun.
   return (irg_answer){.kind = is_whole ? IRG_ANSWER_DONE : IRG_ANSWER_REFUSED};
 }
 
-irg_answer irg_exchange_perform(const irg_exchange *exchange, irg_error *error) {
+irg_answer irg_round_trip_perform(const irg_round_trip *trip, irg_error *error) {
   transfer self = {
-      .exchange = exchange,
-      .curl = exchange->curl,
-      .handle = exchange->curl->easy_init(),
+      .trip = trip,
+      .curl = trip->curl,
+      .handle = trip->curl->easy_init(),
       .error = error,
       .start = -1,
       .most_bytes = irg_limit_value(IRG_LIMIT_DOWNLOAD_MIB) << 20,

@@ -1,6 +1,6 @@
 // A part of a program, made into a program of its own, with its data.
-#ifndef IRGATE_TRIAGE_PIECE_H
-#define IRGATE_TRIAGE_PIECE_H
+#ifndef IRGATE_TRIAGE_SUBGRAPH_H
+#define IRGATE_TRIAGE_SUBGRAPH_H
 
 #include "ir/module.h"
 
@@ -10,15 +10,15 @@ typedef struct {
   irg_function *function;
   IRG_VECTOR(irg_tensor *) inputs;  // One for each parameter.
   IRG_VECTOR(bool) is_weight;
-} irg_piece;
+} irg_subgraph;
 
 // Starts an empty function.
-void irg_piece_begin(irg_piece *out_piece);
-void irg_piece_add_input(irg_piece *piece, irg_tensor *input, bool is_weight);
-void irg_piece_free(irg_piece *piece);
+void irg_subgraph_begin(irg_subgraph *out_subgraph);
+void irg_subgraph_add_input(irg_subgraph *subgraph, irg_tensor *input, bool is_weight);
+void irg_subgraph_free(irg_subgraph *subgraph);
 
 // Those in regions too.
-int irg_piece_op_count(const irg_piece *piece);
+int irg_subgraph_op_count(const irg_subgraph *subgraph);
 
 // Calls `visit` on each value that the op reads, or that is read in its regions.
 void irg_op_visit_uses(const irg_op *op, void (*visit)(irg_value value, void *context),

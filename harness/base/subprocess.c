@@ -1,4 +1,4 @@
-#include "base/process.h"
+#include "base/subprocess.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -62,12 +62,12 @@ static void close_once(int *descriptor) {
 }
 
 // Returns an errno value.
-static int spawn(irg_process *process, const irg_strings *argv, int output, int channel) {
+static int spawn(irg_subprocess *process, const irg_strings *argv, int output, int channel) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-  if (channel >= 0) posix_spawn_file_actions_adddup2(&actions, channel, IRG_PROCESS_CHANNEL);
+  if (channel >= 0) posix_spawn_file_actions_adddup2(&actions, channel, IRG_SUBPROCESS_CHANNEL);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   char **words = IRG_NEW(char *, argv->count + 1);
   memcpy(words, argv->items, argv->count * sizeof *words);
@@ -78,9 +78,9 @@ static int spawn(irg_process *process, const irg_strings *argv, int output, int 
   return cause;
 }
 
-bool irg_process_start(irg_process *process, const irg_strings *argv, bool with_channel,
-                       irg_error *error) {
-  irg_process_free(process);
+bool irg_subprocess_start(irg_subprocess *process, const irg_strings *argv, bool with_channel,
+                          irg_error *error) {
+  irg_subprocess_free(process);
   int output[2] = {-1, -1};
   int channel[2] = {-1, -1};
   bool connected =
@@ -98,7 +98,7 @@ bool irg_process_start(irg_process *process, const irg_strings *argv, bool with_
 }
 
 // Takes at most one pipeful.
-static void read_output(irg_process *process) {
+static void read_output(irg_subprocess *process) {
   if (process->output < 0) return;
   char bytes[LOG_TAIL_BYTES];
   ssize_t count = read(process->output, bytes, sizeof bytes);
@@ -118,7 +118,7 @@ bool irg_child_has_ended(pid_t pid) {
   return waitid(P_PID, pid, &news, WEXITED | WNOHANG | WNOWAIT) != 0 || news.si_pid != 0;
 }
 
-static void reap(irg_process *process) {
+static void reap(irg_subprocess *process) {
   int status = 0;
   struct rusage usage = {0};
   pid_t ended = wait4(process->pid, &status, 0, &usage);
@@ -135,7 +135,7 @@ static void reap(irg_process *process) {
 
 // Waits a while for these events on the channel. The log is read meanwhile, or the child would
 // block on it.
-static void attend(irg_process *process, short events) {
+static void attend(irg_subprocess *process, short events) {
   struct pollfd watched[] = {{process->channel, events, 0}, {process->output, POLLIN, 0}};
   poll(watched, IRG_COUNT_OF(watched), LIVENESS_CHECK_MS);
   if (watched[1].revents) read_output(process);
@@ -146,7 +146,7 @@ static void attend(irg_process *process, short events) {
 
 static bool must_retry(ssize_t moved) { return moved < 0 && (errno == EAGAIN || errno == EINTR); }
 
-bool irg_process_send(irg_process *process, const void *bytes, size_t count) {
+bool irg_subprocess_send(irg_subprocess *process, const void *bytes, size_t count) {
   for (size_t done = 0; done < count;) {
     IRG_TRY(process->pid);
     ssize_t moved = send(process->channel, (const char *)bytes + done, count - done,
@@ -158,7 +158,7 @@ bool irg_process_send(irg_process *process, const void *bytes, size_t count) {
   return true;
 }
 
-bool irg_process_receive(irg_process *process, void *out_bytes, size_t count) {
+bool irg_subprocess_receive(irg_subprocess *process, void *out_bytes, size_t count) {
   for (size_t done = 0; done < count;) {
     IRG_TRY(process->pid);
     ssize_t moved = recv(process->channel, (char *)out_bytes + done, count - done, MSG_DONTWAIT);
@@ -169,16 +169,16 @@ bool irg_process_receive(irg_process *process, void *out_bytes, size_t count) {
   return true;
 }
 
-bool irg_process_wait(irg_process *process) {
+bool irg_subprocess_wait(irg_subprocess *process) {
   if (process->pid) close_once(&process->channel);
   while (process->pid && process->output >= 0) attend(process, 0);
   while (process->pid) reap(process);
   return process->exit_code == 0 && process->signal == 0;
 }
 
-void irg_process_free(irg_process *process) {
+void irg_subprocess_free(irg_subprocess *process) {
   if (process->pid) kill(process->pid, SIGKILL);
   while (process->pid) reap(process);
   free(process->log.data);
-  *process = (irg_process){0};
+  *process = (irg_subprocess){0};
 }

@@ -2,8 +2,8 @@
 //
 // Nothing here has a time limit: a child stays in the caller's process group, so it ends with the
 // worker that started it.
-#ifndef IRGATE_BASE_PROCESS_H
-#define IRGATE_BASE_PROCESS_H
+#ifndef IRGATE_BASE_SUBPROCESS_H
+#define IRGATE_BASE_SUBPROCESS_H
 
 #include <sys/types.h>
 
@@ -22,7 +22,7 @@ void irg_argv_print(const irg_strings *argv, irg_text *text);
 char *irg_find_executable(const char *name);
 
 // The child's end of its channel.
-enum { IRG_PROCESS_CHANNEL = 3 };
+enum { IRG_SUBPROCESS_CHANNEL = 3 };
 
 // Zero-initialise it. Starting it again forgets the earlier child.
 typedef struct {
@@ -35,26 +35,26 @@ typedef struct {
   int exit_code, signal;  // One of them is 0.
   int64_t elapsed_ns;
   int64_t peak_memory_bytes;  // Of it or of its largest descendant.
-} irg_process;
+} irg_subprocess;
 
-// With a channel, the child has a socket to us as descriptor IRG_PROCESS_CHANNEL.
-IRG_MUST_USE bool irg_process_start(irg_process *process, const irg_strings *argv,
-                                    bool with_channel, irg_error *error);
+// With a channel, the child has a socket to us as descriptor IRG_SUBPROCESS_CHANNEL.
+IRG_MUST_USE bool irg_subprocess_start(irg_subprocess *process, const irg_strings *argv,
+                                       bool with_channel, irg_error *error);
 
 // These fail only once the child has ended or hung up.
-IRG_MUST_USE bool irg_process_send(irg_process *process, const void *bytes, size_t count);
-IRG_MUST_USE bool irg_process_receive(irg_process *process, void *out_bytes, size_t count);
+IRG_MUST_USE bool irg_subprocess_send(irg_subprocess *process, const void *bytes, size_t count);
+IRG_MUST_USE bool irg_subprocess_receive(irg_subprocess *process, void *out_bytes, size_t count);
 
 // Hangs up, waits for the child's end, and tells whether it exited with 0.
-bool irg_process_wait(irg_process *process);
+bool irg_subprocess_wait(irg_subprocess *process);
 
 // Leaves the child unreaped, so that its id, and its group's, cannot be reused yet.
 bool irg_child_has_ended(pid_t pid);
 
 // Kills the child if it still runs.
-void irg_process_free(irg_process *process);
+void irg_subprocess_free(irg_subprocess *process);
 
-static inline irg_view irg_process_log(const irg_process *process) {
+static inline irg_view irg_subprocess_log(const irg_subprocess *process) {
   return (irg_view){process->log.data ? process->log.data : "", process->log.length};
 }
 

@@ -1,0 +1,52 @@
+// Tries a program on the backend under suspicion, and tells whether it fails in a given way.
+#ifndef IRGATE_TRIAGE_TESTER_H
+#define IRGATE_TRIAGE_TESTER_H
+
+#include "run/backend.h"
+#include "triage/subgraph.h"
+
+typedef struct {
+  irg_status status;
+  irg_phase phase;
+  irg_error detail;  // The mismatch or the backend's error, not yet explained.
+
+  // Of a subgraph.
+  double atol;       // About the bound of its worst element.
+  const char *born;  // "NaN" or "an infinity", if only the backend's outputs have one; or NULL.
+  bool is_weak;      // Known only if the tester `weighs_criteria`.
+} irg_symptom;
+
+static inline bool irg_symptom_is_failure(const irg_symptom *symptom) {
+  return symptom->status < IRG_STATUS_WEAK;
+}
+
+// Whether two failures may be one: the same status and phase, and errors that begin alike.
+bool irg_symptoms_agree(const irg_symptom *a, const irg_symptom *b);
+
+typedef struct {
+  void *context;
+  // After each backend run. `symptom` is NULL unless the subgraph failed in the way sought.
+  void (*on_try)(void *context, const irg_subgraph *subgraph, const irg_symptom *symptom);
+} irg_tester_observer;
+
+typedef struct {
+  irg_backend *backend;
+  irg_bounds bounds;
+  irg_tester_observer observer;
+  bool weighs_criteria;  // Find out whether a subgraph would make a weak test,
+  bool refuses_weak;     // and pass over those that would.
+  bool repeats;          // Judge the last of several executions, as `irgate run` does after timing.
+
+  irg_symptom sought;  // The whole case's.
+  irg_symptom latest;  // Of the last subgraph that failed in that way.
+  int run_count;
+} irg_tester;
+
+// Runs a whole case as `irgate run` does, and makes its outcome the one sought.
+IRG_MUST_USE bool irg_tester_try_case(irg_tester *tester, const irg_case *test,
+                                      const irg_prepared *prepared, irg_error *error);
+
+// Whether the subgraph fails in the way sought. One that the reference cannot run does not.
+bool irg_tester_try(irg_tester *tester, const irg_subgraph *subgraph);
+
+#endif
