@@ -77,7 +77,7 @@ static const irg_flag flags[] = {
 const irg_command irg_compare_command = {
     .name = "compare",
     .operands = "A B",
-    .summary = "Compare two runs, commits or backends: verdicts, error, latency and compile time",
+    .summary = "Compare two runs, commits or backends: verdicts, error, times, memory and metrics",
     .details =
         "A and B are each a run id, a backend label or a commit, tried in that order; run:, "
         "backend:\n"

@@ -174,6 +174,53 @@ static void compare_takes_backends_runs_and_commits(void **state) {
   assert_contains(box->err, "'nobody' is no run, commit or backend");
 }
 
+static void compare_sees_memory_and_a_backends_metrics(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  for (int i = 0; i < 2; i++) assert_irgate(box, 0, RUN);
+  sql(box,
+      "UPDATE results SET peak_memory_bytes = 1e8, metrics = "
+      "'{\"artifact_bytes\":1000,\"spills\":0,"
+      "\"kernel_ns\":1000,\"watts\":10.5,\"a \\\"b\\\"\":2}';"
+      "UPDATE results SET peak_memory_bytes = 1.5e8, metrics = '{\"a \\\"b\\\"\":1,\"spills\":3,"
+      "\"artifact_bytes\":1030,\"kernel_ns\":1030,\"watts\":10.9}' WHERE shard = 2 AND series ="
+      " (SELECT id FROM series WHERE case_name = 's/two');"
+      // A slow machine explains no size.
+      "UPDATE shards SET calibration_ns = id * 1e7");
+  assert_irgate(box, 1, "compare", "1", "2", "--fail-on-regression", "--json", "-");
+  assert_string_equal(listed(box, "regressions"), "s/two memory, s/two metric, s/two metric");
+  assert_string_equal(listed(box, "improvements"), "s/two metric");
+  const json_t *two = json_array_get(json_object_get(box->report, "cases"), 1);
+  assert_true(irg_json_get_number(json_object_get(two, "memory"), "b_bytes") == 1.5e8);
+  const json_t *metrics = json_object_get(two, "metrics");
+  const char *const verdicts[][2] = {{"artifact_bytes", "higher"},
+                                     {"spills", "higher"},
+                                     {"a \"b\"", "lower"},
+                                     {"kernel_ns", "inconclusive"},
+                                     {"watts", "inconclusive"}};
+  for (int i = 0; i < IRG_COUNT_OF(verdicts); i++) {
+    assert_string_equal(irg_json_get_text(json_object_get(metrics, verdicts[i][0]), "verdict"),
+                        verdicts[i][1]);
+  }
+  assert_true(json_is_null(json_object_get(json_object_get(metrics, "spills"), "ratio")));
+  assert_contains(box->err, "Peak memory, geometric mean of B/A: 1.225");
+  assert_contains(box->err, "100 MB  150 MB");
+
+  sql(box, "UPDATE results SET peak_memory_bytes = 1.03e8, status = 'fail' WHERE shard = 2");
+  assert_irgate(box, 0, "compare", "1", "2", "--json", "-");
+  assert_string_equal(listed(box, "regressions"), "s/one status, s/two status");
+}
+
+static void compare_allows_for_a_count_that_varies(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_doubling_case(box, "s/one", 8);
+  for (int i = 0; i < 8; i++) assert_irgate(box, 0, RUN);
+  sql(box, "UPDATE results SET metrics = json_object('cycles', 1000 + shard % 2 * 100)");
+  assert_irgate(box, 0, "compare", "8", "7", "--fail-on-regression");
+  sql(box, "UPDATE results SET metrics = json_object('cycles', 1000 + (shard = 7) * 100)");
+  assert_irgate(box, 1, "compare", "8", "7", "--fail-on-regression");
+}
+
 static void assert_no_controls(const char *text) { assert_null(strpbrk(text, "\033\007\r")); }
 
 static void users_text_stays_text(void **state) {
@@ -333,6 +380,8 @@ int main(void) {
       irg_sandbox_test(a_slow_case_and_a_slow_machine_are_told_apart),
       irg_sandbox_test(an_incomplete_run_fails),
       irg_sandbox_test(compare_takes_backends_runs_and_commits),
+      irg_sandbox_test(compare_sees_memory_and_a_backends_metrics),
+      irg_sandbox_test(compare_allows_for_a_count_that_varies),
       irg_sandbox_test(users_text_stays_text),
       irg_sandbox_test(bad_requests_are_refused_and_change_nothing),
       irg_sandbox_test(an_acceptance_does_not_cover_later_runs_of_the_same_date),

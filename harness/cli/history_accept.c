@@ -5,6 +5,9 @@
 #include "gate/gate.h"
 #include "reports/gate/gate.h"
 
+#define AS_WORD(id, storage, key, name, ...) ", " name
+#define KINDS "status, missing" IRG_MEASURE_TABLE(AS_WORD)
+
 static bool flag_allows(const irg_arguments *arguments, const char *flag, const char *value) {
   const char *wanted = irg_flag_text(arguments, flag, NULL);
   return !wanted || (value && strcmp(wanted, value) == 0);
@@ -21,10 +24,7 @@ static bool check_flags(const irg_arguments *arguments, irg_error *error) {
   const char *kind_name = irg_flag_text(arguments, "kind", NULL);
   irg_measure kind = IRG_MEASURE_STATUS;
   if (kind_name && !irg_measure_from_name(kind_name, &kind)) {
-    return irg_fail(
-        error,
-        "--kind takes status, missing, accuracy, latency, compile_time, memory or metric, not '%s'",
-        kind_name);
+    return irg_fail(error, "--kind takes one of " KINDS "; not '%s'", kind_name);
   }
   if ((arguments->operands.count > 0) == (irg_flag_text(arguments, "all", NULL) != NULL)) {
     return irg_fail(error, "give either the cases whose regressions are intended, or --all");
@@ -109,8 +109,7 @@ static const irg_flag flags[] = {
     {"all", NULL, "Every case, in place of naming them", false},
     {"backend", "LABEL", "Only on this backend", false},
     {"machine", "NAME", "Only on this machine", false},
-    {"kind", "KIND", "Only status, missing, accuracy, latency, compile_time, memory or metric",
-     false},
+    {"kind", "KIND", "Only one of " KINDS, false},
     {"metric", "NAME", "Only this metric", false},
     IRG_DB_FLAG,
     IRG_RUN_FLAG,

@@ -8,11 +8,6 @@
 #include "gate/estimate.h"
 #include "gate/judge/scale.h"
 
-// Samples say nothing of what differs from one process to the next, such as where its memory lies.
-// These are the least deviations allowed for that, in one time or, for a pair in turns, in a ratio.
-static const double process_noise = 0.015, process_noise_ns = 40, compile_noise = 0.07,
-                    compile_noise_ns = 3e6;
-
 // What all cases have in common does not average out in their mean.
 static const double shared_noise_in_turns = 0.005;
 
@@ -88,8 +83,11 @@ static void compare_results(irg_pair *pair, double least_effect) {
                                           : IRG_INCONCLUSIVE;
   pair->is_rebased = a->program && b->program && a->program != b->program;
   if (pair->is_rebased || IRG_MIN(a->status, b->status) < IRG_STATUS_WEAK) return;
-  double before = irg_to_scale(IRG_MEASURE_ACCURACY, a->budget_used);
-  double rise = irg_to_scale(IRG_MEASURE_ACCURACY, b->budget_used) - before;
+  double before = irg_to_scale(IRG_MEASURE_ACCURACY,
+                               irg_entry_reading(pair->a, IRG_MEASURE_ACCURACY, NULL).value);
+  double rise = irg_to_scale(IRG_MEASURE_ACCURACY,
+                             irg_entry_reading(pair->b, IRG_MEASURE_ACCURACY, NULL).value) -
+                before;
   if (!isfinite(rise)) return;
   bool counts = fabs(rise) >= irg_least_rise(IRG_MEASURE_ACCURACY, before, least_effect);
   pair->accuracy = !counts ? IRG_UNCHANGED : rise > 0 ? IRG_WORSE : IRG_BETTER;
@@ -97,7 +95,8 @@ static void compare_results(irg_pair *pair, double least_effect) {
 
 // A pair's ratio of one measure, before the doubts that its peers raise.
 typedef struct {
-  irg_ratio *ratio;
+  irg_pair *pair;
+  irg_ratio ratio;
   irg_estimate estimate;
   double shared_noise;
   bool is_in_turns;
@@ -120,17 +119,20 @@ static int estimate_latency(const irg_entry *entry, irg_estimate *out_estimate) 
   return count;
 }
 
-static double least_noise(double log_ns) {
-  return hypot(process_noise, fmin(process_noise_ns / exp(log_ns), 0.15));
+// Samples say nothing of what differs from one process to the next, such as where its memory lies.
+// This is the least deviation allowed for that: in one latency, and otherwise in a ratio.
+static double least_noise(irg_measure measure, double value) {
+  const irg_measure_info *info = &irg_measures[measure];
+  return hypot(info->noise.share, fmin(info->noise.amount / value, info->noise.most));
 }
 
 // Returns the deviation that it added.
-static double add_noise_between_runs(irg_estimate *estimate, const irg_entry *entry, double log_ns,
+static double add_noise_between_runs(irg_estimate *estimate, const irg_reading *latency, double ns,
                                      int runs) {
-  double least = least_noise(log_ns);
-  double deviation = fmax(entry->noise, least) / sqrt(runs);
+  double least = least_noise(IRG_MEASURE_LATENCY, ns);
+  double deviation = fmax(latency->noise, least) / sqrt(runs);
   irg_estimate_add_doubt(estimate, deviation,
-                         entry->noise > least ? entry->noise_freedom : ASSUMED_FREEDOM);
+                         latency->noise > least ? latency->noise_freedom : ASSUMED_FREEDOM);
   return deviation;
 }
 
@@ -142,63 +144,83 @@ static void measure_latency(irg_comparison *self, irg_pair *pair, measurements *
   irg_estimate after;
   int runs_before = estimate_latency(pair->a, &before);
   int runs_after = estimate_latency(pair->b, &after);
-  pair->latency = (irg_ratio){.a = exp(before.value), .b = exp(after.value)};
+  irg_ratio ratio = {IRG_MEASURE_LATENCY, .a = exp(before.value), .b = exp(after.value)};
   // Imported results have no program, and were not taken in turns.
-  measurement one = {&pair->latency, .is_in_turns = a->shard == b->shard && a->program};
+  measurement one = {pair, ratio, .is_in_turns = a->shard == b->shard && a->program};
   if (one.is_in_turns) {
     one.estimate = irg_estimate_paired_ratio(a->samples_ns, b->samples_ns,
                                              IRG_MIN(a->sample_count, b->sample_count));
-    irg_estimate_add_doubt(&one.estimate, least_noise(fmin(before.value, after.value)),
+    irg_estimate_add_doubt(&one.estimate, least_noise(ratio.measure, fmin(ratio.a, ratio.b)),
                            ASSUMED_FREEDOM);
     one.shared_noise = shared_noise_in_turns;
   } else {
+    irg_reading in_a = irg_entry_reading(pair->a, ratio.measure, NULL);
+    irg_reading in_b = irg_entry_reading(pair->b, ratio.measure, NULL);
     irg_estimate_add(&one.estimate, &after, 1);
     irg_estimate_add(&one.estimate, &before, -1);
-    one.shared_noise =
-        hypot(add_noise_between_runs(&one.estimate, pair->a, before.value, runs_before),
-              add_noise_between_runs(&one.estimate, pair->b, after.value, runs_after));
+    one.shared_noise = hypot(add_noise_between_runs(&one.estimate, &in_a, ratio.a, runs_before),
+                             add_noise_between_runs(&one.estimate, &in_b, ratio.b, runs_after));
     self->uninterleaved++;
-    self->assumed += pair->a->noise_freedom == 0 && pair->b->noise_freedom == 0;
+    self->assumed += in_a.noise_freedom == 0 && in_b.noise_freedom == 0;
   }
   IRG_PUSH(*all, one);
 }
 
-static void measure_compile_time(irg_pair *pair, measurements *all) {
-  const irg_observation *a = latest_of(pair->a);
-  const irg_observation *b = latest_of(pair->b);
-  if (!(a->compile_ns > 0 && b->compile_ns > 0)) return;
-  pair->compile_time = (irg_ratio){.a = a->compile_ns, .b = b->compile_ns};
-  measurement one = {&pair->compile_time,
-                     {.value = log(b->compile_ns / a->compile_ns)},
-                     compile_noise,
-                     a->shard == b->shard};
-  double interruption = fmin(compile_noise_ns / fmin(a->compile_ns, b->compile_ns), 0.5);
-  irg_estimate_add_doubt(&one.estimate, hypot(compile_noise, interruption), ASSUMED_FREEDOM);
+// A metric in whole numbers counts something, unless its name says that it is a time.
+static bool is_count(const irg_ratio *ratio) {
+  return ratio->metric && ratio->a == floor(ratio->a) && ratio->b == floor(ratio->b) &&
+         !irg_view_ends_with(irg_view_of(ratio->metric), "_ns");
+}
+
+// A cost or a metric, of which a run has one value.
+static void measure_once(irg_pair *pair, const irg_reading *a, measurements *all) {
+  irg_reading b = irg_entry_reading(pair->b, a->measure, a->metric);
+  bool failed = IRG_MIN(latest_of(pair->a)->status, latest_of(pair->b)->status) < IRG_STATUS_WEAK;
+  if (!isfinite(a->value - b.value) || (a->metric && failed)) return;
+  measurement one = {
+      pair,
+      {a->measure, a->metric, .a = a->value, .b = b.value},
+      {.value = irg_to_scale(a->measure, b.value) - irg_to_scale(a->measure, a->value)},
+      .is_in_turns = latest_of(pair->a)->shard == latest_of(pair->b)->shard};
+  double deviation = 0;
+  if (!is_count(&one.ratio)) {
+    one.shared_noise = irg_measures[a->measure].noise.share;
+    deviation = least_noise(a->measure, fmin(a->value, b.value));
+  }
+  // Times vary with the machine, which the probe and the other cases allow for.
+  if (irg_measures[a->measure].unit != IRG_UNIT_NS)
+    deviation = fmax(deviation, hypot(a->noise, b.noise));
+  irg_estimate_add_doubt(&one.estimate, deviation, ASSUMED_FREEDOM);
   IRG_PUSH(*all, one);
 }
 
 // How much the cases' ratios differ from each other. That bounds the noise from above; where two
 // compilers really differ from case to case it is far above, so it counts only so far.
-static double scatter_of(const measurements *all) {
-  if (all->count < FEWEST_PEERS) return 0;
-  double *values = IRG_NEW(double, all->count);
-  for (int i = 0; i < all->count; i++) values[i] = all->items[i].estimate.value;
-  double scatter = irg_robust_deviation(values, all->count, irg_median(values, all->count));
+static double scatter_of(const measurement *all, int count) {
+  if (count < FEWEST_PEERS) return 0;
+  double *values = IRG_NEW(double, count);
+  for (int i = 0; i < count; i++) values[i] = all[i].estimate.value;
+  double scatter = irg_robust_deviation(values, count, irg_median(values, count));
   free(values);
-  return fmin(scatter, all->items[0].is_in_turns ? 0.04 : 0.12);
+  return fmin(scatter, all[0].is_in_turns ? 0.04 : 0.12);
 }
 
-// A machine that was slower for B may explain that much of a ratio, or a little more, or none.
-static void conclude(const irg_comparison *self, irg_ratio *ratio, irg_measure measure,
-                     const irg_estimate *estimate, double own_chance) {
-  double machine = 1.25 * log(self->machine_ratio);
+// A machine that was slower for B may explain that much of a time's ratio, a little more, or none.
+static void conclude(const irg_comparison *self, irg_ratio *ratio, const irg_estimate *estimate,
+                     double own_chance) {
+  bool is_time = irg_measures[ratio->measure].unit == IRG_UNIT_NS;
+  double machine = is_time ? 1.25 * log(self->machine_ratio) : 0;
   double margin = irg_estimate_margin(estimate, own_chance);
   double size = fabs(estimate->value);
-  ratio->ratio = exp(estimate->value);
-  ratio->low = exp(estimate->value - margin - fmax(machine, 0));
-  ratio->high = exp(estimate->value + margin - fmin(machine, 0));
-  if ((ratio->low > 1 || ratio->high < 1) &&
-      size >= irg_least_lone_rise(measure, log(fmin(ratio->a, ratio->b)), self->least_effect)) {
+  double low = estimate->value - margin - fmax(machine, 0);
+  double high = estimate->value + margin - fmin(machine, 0);
+  double least = fmin(ratio->a, ratio->b);
+  ratio->ratio = least > 0 ? exp(estimate->value) : NAN;
+  ratio->low = least > 0 ? exp(low) : NAN;
+  ratio->high = least > 0 ? exp(high) : NAN;
+  if ((low > 0 || high < 0) &&
+      size >= irg_least_lone_rise(ratio->measure, irg_to_scale(ratio->measure, least),
+                                  self->least_effect)) {
     ratio->conclusion = estimate->value > 0 ? IRG_WORSE : IRG_BETTER;
   } else {
     double most = fmax(size, fabs(estimate->value - machine)) + irg_estimate_margin(estimate, 0.05);
@@ -208,28 +230,46 @@ static void conclude(const irg_comparison *self, irg_ratio *ratio, irg_measure m
   }
 }
 
-// Frees the measurements, and gives their geometric mean.
-static irg_ratio conclude_all(const irg_comparison *self, measurements *all, irg_measure measure) {
-  if (all->count == 0) return (irg_ratio){0};
-  double scatter = scatter_of(all);
-  double weight = 1.0 / all->count;
+static void tally(irg_comparison *self, irg_conclusion conclusion) {
+  self->regressions += conclusion == IRG_WORSE;
+  self->improvements += conclusion == IRG_BETTER;
+}
+
+// Gives each pair its ratio of one measure, and the comparison the mean of those that are positive.
+static void conclude_all(irg_comparison *self, measurement *all, int count) {
+  int positive = 0;
+  for (int i = 0; i < count; i++) positive += fmin(all[i].ratio.a, all[i].ratio.b) > 0;
+  double scatter = scatter_of(all, count);
+  double weight = 1.0 / IRG_MAX(positive, 1);
   double shared_noise = 0;
   irg_estimate mean = {0};
-  irg_ratio overall = {.a = 1, .b = 1};
-  for (measurement *each = all->items; each < all->items + all->count; each++) {
-    irg_estimate_add_doubt(&each->estimate,
-                           sqrt(fmax(scatter * scatter - each->estimate.variance, 0)),
-                           all->count / 2.0);
+  irg_ratio overall = {all->ratio.measure, all->ratio.metric, .a = 1, .b = 1};
+  for (measurement *each = all; each < all + count; each++) {
+    double unexplained = is_count(&each->ratio) ? 0 : scatter * scatter - each->estimate.variance;
+    irg_estimate_add_doubt(&each->estimate, sqrt(fmax(unexplained, 0)), count / 2.0);
+    conclude(self, &each->ratio, &each->estimate, chance / count);
+    IRG_PUSH(each->pair->ratios, each->ratio);
+    tally(self, each->ratio.conclusion);
+    if (isnan(each->ratio.ratio)) continue;
     irg_estimate_add(&mean, &each->estimate, weight);
-    conclude(self, each->ratio, measure, &each->estimate, chance * weight);
     shared_noise += weight * each->shared_noise;
-    overall.a *= pow(each->ratio->a, weight);
-    overall.b *= pow(each->ratio->b, weight);
+    overall.a *= pow(each->ratio.a, weight);
+    overall.b *= pow(each->ratio.b, weight);
   }
   irg_estimate_add_doubt(&mean, shared_noise * sqrt(1 - weight), ASSUMED_FREEDOM);
-  conclude(self, &overall, measure, &mean, chance);
-  free(all->items);
-  return overall;
+  conclude(self, &overall, &mean, chance);
+  if (positive) IRG_PUSH(self->means, overall);
+}
+
+static int ratio_order(const irg_ratio *a, const irg_ratio *b) {
+  return irg_measure_order(a->measure, a->metric, b->measure, b->metric);
+}
+
+static int by_measure(const void *left, const void *right) {
+  const measurement *a = left;
+  const measurement *b = right;
+  int order = ratio_order(&a->ratio, &b->ratio);
+  return order ? order : (a->pair > b->pair) - (a->pair < b->pair);
 }
 
 static double machine_ratio_of(const irg_comparison *self) {
@@ -246,43 +286,51 @@ static double machine_ratio_of(const irg_comparison *self) {
   return count ? exp(sum / count) : 1;
 }
 
-static void tally(irg_comparison *self, irg_conclusion conclusion) {
-  self->regressions += conclusion == IRG_WORSE;
-  self->improvements += conclusion == IRG_BETTER;
-}
-
 irg_comparison irg_compare_sides(const irg_side *a, const irg_side *b, double least_effect) {
   irg_comparison self = {.a = a, .b = b, .least_effect = least_effect};
   pair_up(&self);
   if (self.pairs.count == 0) return self;
   self.machine_ratio = machine_ratio_of(&self);
-  measurements latencies = {0};
-  measurements compile_times = {0};
+  measurements all = {0};
   for (irg_pair *pair = self.pairs.items; pair < self.pairs.items + self.pairs.count; pair++) {
     compare_results(pair, least_effect);
-    if (!pair->a || !pair->b || pair->is_rebased) continue;
-    measure_latency(&self, pair, &latencies);
-    measure_compile_time(pair, &compile_times);
-  }
-  self.latency = conclude_all(&self, &latencies, IRG_MEASURE_LATENCY);
-  self.compile_time = conclude_all(&self, &compile_times, IRG_MEASURE_COMPILE_TIME);
-  for (const irg_pair *pair = self.pairs.items; pair < self.pairs.items + self.pairs.count;
-       pair++) {
     tally(&self, pair->status);
     tally(&self, pair->accuracy);
-    tally(&self, pair->latency.conclusion);
-    tally(&self, pair->compile_time.conclusion);
+    if (!pair->a || !pair->b || pair->is_rebased) continue;
+    measure_latency(&self, pair, &all);
+    for (int i = 0; i < pair->a->readings.count; i++) {
+      const irg_reading *reading = &pair->a->readings.items[i];
+      if (reading->measure > IRG_MEASURE_LATENCY) measure_once(pair, reading, &all);
+    }
   }
+  if (all.count) qsort(all.items, all.count, sizeof *all.items, by_measure);
+  for (int first = 0, end = 0; first < all.count; first = end) {
+    while (end < all.count && ratio_order(&all.items[first].ratio, &all.items[end].ratio) == 0)
+      end++;
+    conclude_all(&self, all.items + first, end - first);
+  }
+  free(all.items);
   return self;
 }
 
+irg_ratio irg_find_ratio(const irg_ratios *ratios, irg_measure measure, const char *metric) {
+  irg_ratio wanted = {measure, .metric = metric};
+  for (int i = 0; i < ratios->count; i++) {
+    if (ratio_order(&ratios->items[i], &wanted) == 0) return ratios->items[i];
+  }
+  return wanted;
+}
+
 bool irg_comparison_has(const irg_comparison *comparison, irg_conclusion conclusion) {
-  return (conclusion == IRG_WORSE ? comparison->regressions : comparison->improvements) > 0 ||
-         comparison->latency.conclusion == conclusion ||
-         comparison->compile_time.conclusion == conclusion;
+  for (int i = 0; i < comparison->means.count; i++) {
+    if (comparison->means.items[i].conclusion == conclusion) return true;
+  }
+  return (conclusion == IRG_WORSE ? comparison->regressions : comparison->improvements) > 0;
 }
 
 void irg_comparison_free(irg_comparison *comparison) {
+  for (int i = 0; i < comparison->pairs.count; i++) free(comparison->pairs.items[i].ratios.items);
   free(comparison->pairs.items);
+  free(comparison->means.items);
   *comparison = (irg_comparison){0};
 }

@@ -14,30 +14,37 @@ typedef enum {
 
 #define IRG_UNCHANGED_MARGIN 0.05
 
-// B over A. The intervals of all cases and of their mean hold together 95 times in 100.
+// B over A. A measure's intervals, of all cases and their mean, hold together 95 times in 100.
 typedef struct {
+  irg_measure measure;
+  const char *metric;
   irg_conclusion conclusion;
-  double a, b;  // In nanoseconds.
-  double ratio, low, high;
+  double a, b;              // In the measure's unit.
+  double ratio, low, high;  // NaN unless both are positive.
 } irg_ratio;
+
+// One for each measure from latency on that both sides have.
+typedef IRG_VECTOR(irg_ratio) irg_ratios;
+
+// It is IRG_NOT_MEASURED if there is none.
+irg_ratio irg_find_ratio(const irg_ratios *ratios, irg_measure measure, const char *metric);
 
 typedef struct {
   const irg_entry *a, *b;  // One may be NULL.
   bool is_rebased;         // Its program or data differ, so only its status is compared.
   irg_conclusion status, accuracy;
-  irg_ratio latency, compile_time;
+  irg_ratios ratios;
 } irg_pair;
 
 typedef struct {
   const irg_side *a, *b;
   double least_effect;
   IRG_VECTOR(irg_pair) pairs;
-  irg_ratio latency, compile_time;  // Geometric means.
-  int shared;                       // Pairs with both sides.
-  int regressions, improvements;    // Among the pairs' conclusions.
-  int uninterleaved,
-      assumed;           // Timed pairs from separate runs, and those whose noise is not known.
-  double machine_ratio;  // Of the calibration probes, B over A; 1 if not known.
+  irg_ratios means;               // Geometric.
+  int shared;                     // Pairs with both sides.
+  int regressions, improvements;  // Among the pairs' conclusions.
+  int uninterleaved, assumed;     // Timed pairs from separate runs; those of unknown noise.
+  double machine_ratio;           // Of the calibration probes, B over A; 1 if not known.
 } irg_comparison;
 
 // It borrows the sides.

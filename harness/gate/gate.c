@@ -1,7 +1,6 @@
 #include "gate/gate.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "gate/judge/judge.h"
 
@@ -36,8 +35,7 @@ static int by_series(const void *left, const void *right) {
   const irg_change *a = left;
   const irg_change *b = right;
   if (a->series != b->series) return a->series < b->series ? -1 : 1;
-  if (a->measure != b->measure) return (int)a->measure - (int)b->measure;
-  int order = a->metric ? strcmp(a->metric, b->metric) : 0;
+  int order = irg_measure_order(a->measure, a->metric, b->measure, b->metric);
   return order ? order : a->detected - b->detected;
 }
 

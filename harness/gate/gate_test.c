@@ -81,8 +81,8 @@ static irg_result make_result(story *self, int index, int backend) {
   if (own->is_untimed) return result;
   double pace = self->machine * self->compiler;
   IRG_PUSH(result.samples_ns, noisy(self, 1e6 * pace * own->latency));
-  result.compile_ns = noisy(self, 1e8 * pace * own->compile_time);
-  result.peak_memory_bytes = llround(1e9 * own->memory);
+  result.costs[IRG_MEASURE_COMPILE_TIME] = noisy(self, 1e8 * pace * own->compile_time);
+  result.costs[IRG_MEASURE_MEMORY] = llround(1e9 * own->memory);
   return result;
 }
 

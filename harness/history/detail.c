@@ -1,15 +1,17 @@
 #include "history/detail.h"
 
 #include "base/text.h"
-#include "history/database.h"
+#include "history/values.h"
 
+// A reader's double would round a large seed.
 static const char detail_query[] =
-    "SELECT phase, file, oracle, max_abs, budget_used, compile_ns, peak_memory_bytes, latency_ns,"
-    "  batch, samples_ns, source, generated, expectation, message, reproduce, localize,"
-    "  fingerprint, ops, CAST(seed AS TEXT) AS seed, dim "  // A reader's double would round a large
-                                                            // seed.
-    "FROM results JOIN shards ON shards.id = shard LEFT JOIN programs ON programs.id = program "
-    "WHERE shard = ? AND series = ?";
+    "SELECT phase, file, oracle, max_abs, latency_ns, batch, samples_ns, source, generated,"
+    "  expectation, message, reproduce, localize, fingerprint, ops, CAST(seed AS TEXT) AS seed, "
+    "dim," IRG_VALUE_COLUMNS
+    " FROM results JOIN shards ON shards.id = shard"
+    "  LEFT JOIN programs ON programs.id = program WHERE shard = ? AND series = ?";
+
+enum { VALUES = 17 };
 
 static json_t *column_json(sqlite3_stmt *row, int column) {
   switch (sqlite3_column_type(row, column)) {
@@ -22,11 +24,18 @@ static json_t *column_json(sqlite3_stmt *row, int column) {
   return holds_json ? json_loads(text, 0, NULL) : irg_json_text(text);
 }
 
+static void take_value(void *detail, irg_measure measure, irg_view metric, double value) {
+  (void)metric;
+  if (measure == IRG_MEASURE_METRIC) return;
+  json_object_set_new(detail, irg_measures[measure].key, irg_json_number(value));
+}
+
 static void read_row(sqlite3_stmt *row, void *detail) {
-  for (int column = 0; column < sqlite3_column_count(row); column++) {
+  for (int column = 0; column < VALUES; column++) {
     if (sqlite3_column_type(row, column) == SQLITE_NULL) continue;
     json_object_set_new(detail, sqlite3_column_name(row, column), column_json(row, column));
   }
+  irg_read_values(row, VALUES, take_value, detail);
 }
 
 json_t *irg_history_read_detail(irg_history *history, int64_t shard_id, int64_t series_id,

@@ -1,13 +1,14 @@
 #include "history/export.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "history/database.h"
 #include "history/series.h"
+#include "history/values.h"
 
-// The CSV's columns. More may be added at the end.
+// The CSV's columns. More may be added at the end. A measure without one is in `metrics`.
 #define COLUMNS(X)                                    \
   X(RUN, "run", "run")                                \
   X(TIME, "time", "time")                             \
@@ -62,7 +63,8 @@ static void offer_row(sqlite3_stmt *row, void *context) {
 static bool export_run(irg_history *history, int64_t run, exporter *self, irg_error *error) {
   return irg_database_query(
       history,
-      "SELECT " COLUMNS(AS_EXPRESSION) "NULL FROM runs JOIN shards ON run = runs.id"
+      "SELECT " COLUMNS(AS_EXPRESSION) IRG_VALUE_COLUMNS
+      " FROM runs JOIN shards ON run = runs.id"
       " JOIN results ON results.shard = shards.id JOIN series ON series.id = series"
       " JOIN backends ON backends.shard = shards.id AND label = series.backend"
       " WHERE runs.id = ?1 AND (?2 IS NULL OR label = ?2) ORDER BY case_name, label",
@@ -170,6 +172,13 @@ static json_t *add_benchmark(exporter *self, sqlite3_stmt *row, const char *aggr
   return benchmark;
 }
 
+static void add_counter(void *benchmark, irg_measure measure, irg_view metric, double value) {
+  (void)metric;
+  if (!irg_is_cost(measure)) return;
+  json_object_set_new(benchmark, irg_measures[measure].key,
+                      json_integer((json_int_t)fmin(value, 0x1p62)));
+}
+
 static void add_repetitions(exporter *self, sqlite3_stmt *row, const json_t *samples) {
   json_int_t count = (json_int_t)json_array_size(samples);
   int64_t batch = IRG_MAX(sqlite3_column_int64(row, BATCH), 1);
@@ -178,11 +187,7 @@ static void add_repetitions(exporter *self, sqlite3_stmt *row, const json_t *sam
         add_benchmark(self, row, NULL, batch, json_integer_value(json_array_get(samples, i)));
     json_object_set_new(benchmark, "repetitions", json_integer(count));
     json_object_set_new(benchmark, "repetition_index", json_integer(i));
-    for (int counter = COMPILE; counter <= MEMORY; counter++) {
-      int64_t value = sqlite3_column_int64(row, counter);
-      if (!value) continue;
-      json_object_set_new(benchmark, sqlite3_column_name(row, counter), json_integer(value));
-    }
+    irg_read_values(row, COLUMN_COUNT, add_counter, benchmark);
   }
   if (count < 2) return;
   json_t *median = add_benchmark(self, row, "median", count, sqlite3_column_int64(row, LATENCY));

@@ -152,9 +152,8 @@ static bool read_measurement(const json_t *row, irg_result *result, irg_error *e
   IRG_TRY(read_time(row, &ns, error) && read_count(row, "iterations", &iterations, error));
   IRG_PUSH(result->samples_ns, ns);
   result->batch = (int)IRG_MIN(iterations, INT32_MAX);
-  return read_count(row, "compile_ns", &result->compile_ns, error) &&
-         read_count(row, "max_bytes_used", &result->peak_memory_bytes, error) &&
-         read_count(row, "peak_memory_bytes", &result->peak_memory_bytes, error);
+  IRG_EACH_COST(cost) IRG_TRY(read_count(row, irg_measures[cost].key, &result->costs[cost], error));
+  return read_count(row, "max_bytes_used", &result->costs[IRG_MEASURE_MEMORY], error);
 }
 
 static bool read_row(reader *self, const json_t *row) {

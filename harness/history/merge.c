@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "history/database.h"
+#include "history/values.h"
 
 typedef struct {
   irg_history *source;
@@ -113,10 +113,6 @@ static const transfer new_shard = {
 };
 
 #define BACKEND_COLUMNS "label, kind, options, version, execution"
-#define RESULT_COLUMNS                                                                             \
-  "status, expected, budget_used, compile_ns, peak_memory_bytes, latency_ns, metrics, phase, "     \
-  "file, oracle, max_abs, batch, samples_ns, source, generated, expectation, message, reproduce, " \
-  "localize, latency_quartile_ns"
 static const transfer shard_contents[] = {
     {"SELECT " BACKEND_COLUMNS " FROM backends WHERE shard = ?1 ORDER BY rowid",
      "INSERT OR IGNORE INTO backends (" BACKEND_COLUMNS ", shard) VALUES (?, ?, ?, ?, ?, ?)", true},
@@ -126,12 +122,12 @@ static const transfer shard_contents[] = {
      " WHERE id IN (SELECT program FROM results WHERE shard = ?1)",
      "INSERT OR IGNORE INTO programs (fingerprint, generator_version, ops) VALUES (?, ?, ?)",
      false},
-    {"SELECT " SERIES_KEY ", fingerprint, generator_version, " RESULT_COLUMNS " FROM results"
+    {"SELECT " SERIES_KEY ", fingerprint, generator_version, " IRG_RESULT_COLUMNS " FROM results"
      " JOIN series ON series.id = series LEFT JOIN programs ON programs.id = program"
      " WHERE shard = ?1",
-     "INSERT INTO results (series, program, " RESULT_COLUMNS ", shard) VALUES (" SERIES_ID ","
-     " (SELECT id FROM programs WHERE fingerprint = ?4 AND generator_version = ?5),"
-     " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+     "INSERT INTO results (series, program, " IRG_RESULT_COLUMNS ", shard) VALUES (" SERIES_ID ","
+     " (SELECT id FROM programs WHERE fingerprint = ?4 AND generator_version = "
+     "?5), " IRG_RESULT_PARAMETERS ", ?) ON CONFLICT DO NOTHING",
      true},
     {"SELECT finished, calibration_ns FROM shards WHERE id = ?1",
      "UPDATE shards SET finished = ?1, calibration_ns = coalesce(?2, calibration_ns)"

@@ -2,13 +2,11 @@
 // the shards, which keeps them in its processor's cache.
 #include "history/points.h"
 
-#include <math.h>
 #include <pthread.h>
-#include <string.h>
 
 #include "base/map.h"
 #include "base/parallel.h"
-#include "history/database.h"
+#include "history/values.h"
 
 enum { SERIES_AT_ONCE = 256, MOST_RESERVED = 512 };
 
@@ -49,47 +47,16 @@ static const char *intern_metric(reader *self, irg_view name) {
   return copy;
 }
 
-// Takes {"name":1,"other":2.5} as irgate writes it. A year has millions of these, and building a
-// tree for each would take longer than all the rest of the gate.
-static bool read_plain_metrics(reader *self, irg_series *series, const char *text) {
-  for (char separator = '{'; text[0] == separator && text[1] == '"'; separator = ',') {
-    irg_view name = {text + 2, strcspn(text + 2, "\"\\")};
-    const char *rest = name.data + name.length;
-    if (rest[0] != '"' || rest[1] != ':') return false;
-    char *end = NULL;
-    double value = (double)strtoll(rest + 2, &end, 10);
-    bool is_short_integer = end - rest < 18 && (*end == ',' || *end == '}');
-    if (!is_short_integer) value = strtod(rest + 2, &end);
-    if (end == rest + 2) return false;
-    irg_series_set_value(series, IRG_MEASURE_METRIC, intern_metric(self, name), value);
-    text = end;
-  }
-  return text[0] == '}';
-}
-
-static void read_metrics(reader *self, irg_series *series, const char *text) {
-  if (!text || read_plain_metrics(self, series, text)) return;
-  json_t *metrics = json_loads(text, 0, NULL);
-  const char *name = NULL;
-  json_t *value = NULL;
-  json_object_foreach(metrics, name, value) {
-    if (!json_is_number(value)) continue;
-    irg_series_set_value(series, IRG_MEASURE_METRIC, intern_metric(self, irg_view_of(name)),
-                         json_number_value(value));
-  }
-  json_decref(metrics);
-}
-
 static const char results_query[] =
-    "SELECT series, program, status, expected, budget_used, latency_quartile_ns, compile_ns,"
-    "  peak_memory_bytes, metrics "
-    "FROM results WHERE shard = ? AND series BETWEEN ? AND ? ORDER BY series";
+    "SELECT series, program, status, expected, " IRG_VALUE_COLUMNS
+    " FROM results WHERE shard = ? AND series BETWEEN ? AND ? ORDER BY series";
 
-enum { SERIES, PROGRAM, STATUS, EXPECTED, BUDGET, LATENCY, COMPILE, MEMORY, METRICS };
+enum { SERIES, PROGRAM, STATUS, EXPECTED, VALUES };
 
-static void read_cost(irg_series *series, irg_measure measure, sqlite3_stmt *row, int column) {
-  double value = sqlite3_column_double(row, column);
-  if (value > 0) irg_series_set_value(series, measure, NULL, value);
+static void take_value(void *context, irg_measure measure, irg_view metric, double value) {
+  reader *self = context;
+  irg_series_set_value(*self->cursor.next, measure,
+                       measure == IRG_MEASURE_METRIC ? intern_metric(self, metric) : NULL, value);
 }
 
 static void read_result(sqlite3_stmt *row, void *context) {
@@ -111,14 +78,7 @@ static void read_result(sqlite3_stmt *row, void *context) {
     irg_series_reserve(series, IRG_MIN(self->all->past->runs.count - point.run, MOST_RESERVED));
   irg_series_add_point(series, point);
   if (point.status < IRG_STATUS_WEAK) return;  // What a failure cost says nothing.
-  if (sqlite3_column_type(row, BUDGET) != SQLITE_NULL) {
-    irg_series_set_value(series, IRG_MEASURE_ACCURACY, NULL,
-                         fabs(sqlite3_column_double(row, BUDGET)));
-  }
-  read_cost(series, IRG_MEASURE_LATENCY, row, LATENCY);
-  read_cost(series, IRG_MEASURE_COMPILE_TIME, row, COMPILE);
-  read_cost(series, IRG_MEASURE_MEMORY, row, MEMORY);
-  read_metrics(self, series, (const char *)sqlite3_column_text(row, METRICS));
+  irg_read_values(row, VALUES, take_value, self);
 }
 
 static void read_block(void *context, int block, int thread) {

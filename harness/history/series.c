@@ -5,20 +5,6 @@
 
 #include "base/text.h"
 
-static const char *const measure_names[IRG_MEASURE_COUNT] = {
-    "status", "missing", "accuracy", "latency", "compile_time", "memory", "metric"};
-
-const char *irg_measure_name(irg_measure measure) { return measure_names[measure]; }
-
-bool irg_measure_from_name(const char *name, irg_measure *out_measure) {
-  for (irg_measure measure = 0; measure < IRG_MEASURE_COUNT; measure++) {
-    if (strcmp(name, measure_names[measure]) != 0) continue;
-    *out_measure = measure;
-    return true;
-  }
-  return false;
-}
-
 irg_grade irg_grade_of(irg_status status, bool emulated) {
   switch (status) {
     case IRG_STATUS_PASS: return emulated ? IRG_GRADE_EMULATED : IRG_GRADE_PROVEN;
@@ -50,15 +36,11 @@ bool irg_filter_selects(const char *glob, const char *case_name) {
   return found;
 }
 
-bool irg_same_metric(const char *a, const char *b) {
-  return a == b || (a && b && strcmp(a, b) == 0);
-}
-
 const irg_track *irg_series_track(const irg_series *series, irg_measure measure,
                                   const char *metric) {
   for (int i = 0; i < series->tracks.count; i++) {
     const irg_track *track = &series->tracks.items[i];
-    if (track->measure == measure && irg_same_metric(track->metric, metric)) return track;
+    if (irg_measure_order(track->measure, track->metric, measure, metric) == 0) return track;
   }
   return NULL;
 }

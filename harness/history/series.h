@@ -5,21 +5,6 @@
 
 #include "history/history.h"
 
-// What can get worse. The spellings are part of the JSON and the history.
-typedef enum {
-  IRG_MEASURE_STATUS,
-  IRG_MEASURE_MISSING,
-  IRG_MEASURE_ACCURACY,  // The share of the tolerance that is used.
-  IRG_MEASURE_LATENCY,
-  IRG_MEASURE_COMPILE_TIME,
-  IRG_MEASURE_MEMORY,
-  IRG_MEASURE_METRIC,
-  IRG_MEASURE_COUNT,
-} irg_measure;
-
-const char *irg_measure_name(irg_measure measure);
-bool irg_measure_from_name(const char *name, irg_measure *out_measure);
-
 // How good a result is, from the worst up. A slow failure may or may not reach the time limit, so
 // an error and a timeout are equal.
 typedef enum {
@@ -91,9 +76,6 @@ typedef struct {
   IRG_VECTOR(irg_acceptance) acceptances;
   const char *message, *reproduce;  // Of its result in the last run; either may be NULL.
 } irg_series;
-
-// Either may be NULL.
-bool irg_same_metric(const char *a, const char *b);
 
 // NULL if the series never had that measure.
 const irg_track *irg_series_track(const irg_series *series, irg_measure measure,

@@ -6,7 +6,7 @@
 
 #include "base/statistics.h"
 #include "base/text.h"
-#include "history/database.h"
+#include "history/values.h"
 
 enum { SHORTEST_PREFIX = 4, FEWEST_NOISE_RUNS = 4, NOISE_RUNS = 30 };
 
@@ -94,31 +94,15 @@ static bool resolve(irg_history *history, const irg_side_request *request, int w
 }
 
 static const char results_query[] =
-    "SELECT case_name, backend, series.machine, version, options, message, series, results.shard, "
-    "program,"
-    "  status, execution = 'emulated', budget_used, compile_ns, calibration_ns, samples_ns "
-    "FROM json_each(?1) AS chosen CROSS JOIN shards ON run = chosen.value"
+    "SELECT case_name, backend, series.machine, version, options, message, series, results.shard,"
+    "  program, status, execution = 'emulated', calibration_ns, samples_ns, " IRG_VALUE_COLUMNS
+    " FROM json_each(?1) AS chosen CROSS JOIN shards ON run = chosen.value"
     "  CROSS JOIN results ON results.shard = shards.id JOIN series ON series.id = series"
     "  JOIN backends ON backends.shard = shards.id AND label = backend "
     "WHERE ?2 IS NULL OR backend = ?2 ORDER BY case_name, backend, chosen.key";
 
-enum {
-  CASE,
-  BACKEND,
-  MACHINE,
-  VERSION,
-  OPTIONS,
-  MESSAGE,
-  SERIES,
-  SHARD,
-  PROGRAM,
-  STATUS,
-  EMULATED,
-  BUDGET,
-  COMPILE,
-  CALIBRATION,
-  SAMPLES
-};
+enum { CASE, BACKEND, MACHINE, VERSION, OPTIONS, MESSAGE, SERIES };
+enum { SHARD = SERIES + 1, PROGRAM, STATUS, EMULATED, CALIBRATION, SAMPLES, VALUES };
 
 static irg_observation read_observation(irg_arena *arena, sqlite3_stmt *row) {
   irg_observation self = {
@@ -126,10 +110,6 @@ static irg_observation read_observation(irg_arena *arena, sqlite3_stmt *row) {
       .program = sqlite3_column_int64(row, PROGRAM),
       .status = irg_column_status(row, STATUS),
       .emulated = sqlite3_column_int(row, EMULATED) != 0,
-      .budget_used = sqlite3_column_type(row, BUDGET) == SQLITE_NULL
-                         ? NAN
-                         : sqlite3_column_double(row, BUDGET),
-      .compile_ns = sqlite3_column_double(row, COMPILE),
       .calibration_ns = sqlite3_column_double(row, CALIBRATION),
   };
   json_t *list = json_loads((const char *)sqlite3_column_text(row, SAMPLES), 0, NULL);
@@ -141,6 +121,23 @@ static irg_observation read_observation(irg_arena *arena, sqlite3_stmt *row) {
   json_decref(list);
   self.samples_ns = samples;
   return self;
+}
+
+static void add_reading(void *context, irg_measure measure, irg_view metric, double value) {
+  irg_side *side = context;
+  const char *name = measure == IRG_MEASURE_METRIC
+                         ? irg_arena_text(&side->arena, metric.data, metric.length)
+                         : NULL;
+  IRG_PUSH(side->entries.items[side->entries.count - 1].readings,
+           (irg_reading){measure, name, .value = value});
+}
+
+irg_reading irg_entry_reading(const irg_entry *entry, irg_measure measure, const char *metric) {
+  for (int i = 0; i < entry->readings.count; i++) {
+    const irg_reading *each = &entry->readings.items[i];
+    if (irg_measure_order(each->measure, each->metric, measure, metric) == 0) return *each;
+  }
+  return (irg_reading){measure, metric, .value = NAN};
 }
 
 static void read_result(sqlite3_stmt *row, void *context) {
@@ -157,6 +154,7 @@ static void read_result(sqlite3_stmt *row, void *context) {
       strcmp(latest->backend, entry.backend) != 0) {
     IRG_PUSH(entry.observations, observation);
     IRG_PUSH(side->entries, entry);
+    irg_read_values(row, VALUES, add_reading, side);
   } else if (latest->series == entry.series &&
              latest->observations.items[0].program == observation.program &&
              strcmp(latest->version, entry.version) == 0 &&
@@ -203,36 +201,60 @@ static bool read_side(irg_history *history, irg_side *side, irg_error *error) {
 }
 
 typedef struct {
-  double values[NOISE_RUNS];
-  int count;
-} latencies;
+  const irg_entry *entry;
+  struct {
+    double logarithms[NOISE_RUNS];
+    int count;
+  } * earlier;  // For each of its readings.
+} noise_reader;
 
-static void read_latency(sqlite3_stmt *row, void *context) {
-  latencies *self = context;
-  if (self->count < NOISE_RUNS) self->values[self->count++] = log(sqlite3_column_double(row, 0));
+static void add_earlier(void *context, irg_measure measure, irg_view metric, double value) {
+  noise_reader *self = context;
+  for (int i = 0; i < self->entry->readings.count; i++) {
+    const irg_reading *each = &self->entry->readings.items[i];
+    if (each->measure != measure || (each->metric && !irg_view_is(metric, each->metric))) continue;
+    int *count = &self->earlier[i].count;
+    if (value > 0 && *count < NOISE_RUNS) self->earlier[i].logarithms[(*count)++] = log(value);
+  }
+}
+
+static void read_earlier(sqlite3_stmt *row, void *self) {
+  irg_read_values(row, 0, add_earlier, self);
+}
+
+static void fit_noise(irg_reading *reading, double *logarithms, int count) {
+  if (count < FEWEST_NOISE_RUNS) return;
+  double widest = 0;
+  for (int i = 1; i < count; i++) widest = fmax(widest, fabs(logarithms[i - 1] -= logarithms[i]));
+  reading->noise = irg_robust_deviation(logarithms, count - 1, 0) * M_SQRT1_2;
+  // A size that hops between two values deviates by half a hop. A time has no such bound.
+  if (reading->measure != IRG_MEASURE_LATENCY) reading->noise = fmin(reading->noise, widest / 2);
+  reading->noise_freedom = count / 2.0;
 }
 
 // From the series' latest runs but the other side's, whose difference is what is in question.
 static bool read_noise(irg_history *history, irg_entry *entry, const char *other_runs,
                        irg_error *error) {
-  latencies self = {0};
-  IRG_TRY(irg_database_query(
+  noise_reader self = {entry, irg_allocate(entry->readings.count, sizeof *self.earlier)};
+  bool ok = irg_database_query(
       history,
-      "SELECT latency_quartile_ns FROM results INDEXED BY results_by_series"
+      "SELECT " IRG_VALUE_COLUMNS
+      " FROM results INDEXED BY results_by_series"
       "  CROSS JOIN shards ON shards.id = results.shard"
       "  CROSS JOIN backends ON backends.shard = shards.id AND label = ?2 "
-      "WHERE series = ?1 AND options = ?3 AND program IS ?4 AND latency_quartile_ns > 0"
+      "WHERE series = ?1 AND options = ?3 AND program IS ?4 AND (latency_ns > 0 OR NOT ?7)"
       "  AND run NOT IN (SELECT value FROM json_each(?5)) ORDER BY results.shard DESC LIMIT ?6",
       IRG_SQL_VALUES(IRG_SQL_INTEGER(entry->series), IRG_SQL_TEXT(entry->backend),
                      IRG_SQL_TEXT(entry->options),
                      irg_sql_nonzero(entry->observations.items[0].program),
-                     IRG_SQL_TEXT(other_runs), IRG_SQL_INTEGER(NOISE_RUNS)),
-      read_latency, &self, error));
-  if (self.count < FEWEST_NOISE_RUNS) return true;
-  for (int i = 1; i < self.count; i++) self.values[i - 1] -= self.values[i];
-  entry->noise = irg_robust_deviation(self.values, self.count - 1, 0) * M_SQRT1_2;
-  entry->noise_freedom = self.count / 2.0;
-  return true;
+                     IRG_SQL_TEXT(other_runs), IRG_SQL_INTEGER(NOISE_RUNS),
+                     IRG_SQL_INTEGER(entry->observations.items[0].sample_count)),
+      read_earlier, &self, error);
+  for (int i = 0; i < entry->readings.count; i++) {
+    fit_noise(&entry->readings.items[i], self.earlier[i].logarithms, self.earlier[i].count);
+  }
+  free(self.earlier);
+  return ok;
 }
 
 static bool read_noises(irg_history *history, irg_side *side, const irg_side *other,
@@ -252,12 +274,14 @@ bool irg_history_read_sides(irg_history *history, const irg_side_request *reques
   *a = *b = (irg_side){0};
   IRG_TRY(resolve(history, request, 0, a, error) && resolve(history, request, 1, b, error));
   IRG_TRY(read_side(history, a, error) && read_side(history, b, error));
-  return a->runs.items[0] == b->runs.items[0] ||
-         (read_noises(history, a, b, error) && read_noises(history, b, a, error));
+  return read_noises(history, a, b, error) && read_noises(history, b, a, error);
 }
 
 void irg_side_free(irg_side *side) {
-  for (int i = 0; i < side->entries.count; i++) free(side->entries.items[i].observations.items);
+  for (int i = 0; i < side->entries.count; i++) {
+    free(side->entries.items[i].observations.items);
+    free(side->entries.items[i].readings.items);
+  }
   free(side->entries.items);
   free(side->runs.items);
   irg_arena_free(&side->arena);

@@ -4,15 +4,23 @@
 
 #include "history/series.h"
 
-// One result. What was not measured is 0, but NaN for `budget_used`.
+// One result.
 typedef struct {
   int64_t shard, program;
   irg_status status;
   bool emulated;
-  double budget_used, compile_ns, calibration_ns;
+  double calibration_ns;     // 0 if not measured.
   const double *samples_ns;  // In the order taken.
   int sample_count;
 } irg_observation;
+
+// A measure of an entry's latest result.
+typedef struct {
+  irg_measure measure;
+  const char *metric;
+  double value;
+  double noise, noise_freedom;  // Of its logarithm between runs; 0 if not known.
+} irg_reading;
 
 // A case on one backend.
 typedef struct {
@@ -20,8 +28,11 @@ typedef struct {
   const char *version, *options, *message;
   int64_t series;
   IRG_VECTOR(irg_observation) observations;  // The latest first. A commit may have been run again.
-  double noise, noise_freedom;  // Of its latency's logarithm between runs; 0 if not known.
+  IRG_VECTOR(irg_reading) readings;
 } irg_entry;
+
+// Its value is NaN if that was not measured.
+irg_reading irg_entry_reading(const irg_entry *entry, irg_measure measure, const char *metric);
 
 typedef struct {
   const char *name;          // "run 12", "commit 5d41402" or "backend old in run 12".

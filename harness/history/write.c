@@ -1,10 +1,8 @@
 // Recording a run as it goes.
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
-#include "base/statistics.h"
-#include "history/database.h"
+#include "history/values.h"
 
 // A time that the run states, spelled so that times sort as text; else the present.
 #define TIME_OR_NOW(parameter) "strftime('%Y-%m-%dT%H:%M:%fZ', coalesce(" parameter ", 'now'))"
@@ -145,15 +143,6 @@ static char *format_samples(const irg_result *result) {
   return text;
 }
 
-static int64_t quartile_ns(const irg_result *result) {
-  int count = result->samples_ns.count;
-  double *samples = IRG_NEW(double, count);
-  for (int i = 0; i < count; i++) samples[i] = (double)result->samples_ns.items[i];
-  double quartile = irg_lower_quartile(samples, count);
-  free(samples);
-  return llround(quartile);
-}
-
 static bool insert_result(irg_history *history, const irg_run *run, const irg_result *result,
                           irg_error *error) {
   int64_t series = 0;
@@ -162,40 +151,24 @@ static bool insert_result(irg_history *history, const irg_run *run, const irg_re
   IRG_TRY(!result->fingerprint || intern_program(history, result, &program, error));
   bool timed = result->samples_ns.count > 0;
   char *samples = timed ? format_samples(result) : NULL;
-  char *metrics =
-      json_object_size(result->metrics) ? json_dumps(result->metrics, JSON_COMPACT) : NULL;
-  const irg_sql_value values[] = {
-      IRG_SQL_INTEGER(history->shard),
-      IRG_SQL_INTEGER(series),
-      irg_sql_nonzero(program),
-      IRG_SQL_TEXT(result->file),
-      IRG_SQL_TEXT(irg_status_name(result->status)),
-      IRG_SQL_TEXT(irg_phase_name(result->phase)),
-      IRG_SQL_INTEGER(result->expected),
-      IRG_SQL_TEXT(result->oracle),
-      IRG_SQL_REAL(result->max_abs),
-      IRG_SQL_REAL(result->budget_used),
-      irg_sql_nonzero(result->compile_ns),
-      irg_sql_nonzero(result->peak_memory_bytes),
-      irg_sql_nonzero(timed ? irg_result_median_ns(result) : 0),
-      irg_sql_nonzero(timed ? quartile_ns(result) : 0),
-      irg_sql_nonzero(result->batch),
-      IRG_SQL_TEXT(samples),
-      IRG_SQL_TEXT(result->message),
-      IRG_SQL_TEXT(metrics),
-      IRG_SQL_TEXT(result->source),
-      IRG_SQL_TEXT(result->generated),
-      IRG_SQL_TEXT(result->expectation),
-      IRG_SQL_TEXT(result->reproduce),
-      IRG_SQL_TEXT(result->localize),
+  enum { FIRST_VALUE = 18 };
+  irg_sql_value values[FIRST_VALUE + IRG_MEASURE_COUNT] = {
+      IRG_SQL_INTEGER(history->shard),   IRG_SQL_INTEGER(series),
+      irg_sql_nonzero(program),          IRG_SQL_TEXT(irg_status_name(result->status)),
+      IRG_SQL_INTEGER(result->expected), IRG_SQL_TEXT(irg_phase_name(result->phase)),
+      IRG_SQL_TEXT(result->file),        IRG_SQL_TEXT(result->oracle),
+      IRG_SQL_REAL(result->max_abs),     irg_sql_nonzero(timed ? irg_result_median_ns(result) : 0),
+      irg_sql_nonzero(result->batch),    IRG_SQL_TEXT(samples),
+      IRG_SQL_TEXT(result->source),      IRG_SQL_TEXT(result->generated),
+      IRG_SQL_TEXT(result->expectation), IRG_SQL_TEXT(result->message),
+      IRG_SQL_TEXT(result->reproduce),   IRG_SQL_TEXT(result->localize),
   };
-  bool ok = irg_database_run(
-      history,
-      "INSERT INTO results (shard, series, program, file, status, phase, expected, oracle, "
-      "max_abs, budget_used, compile_ns, peak_memory_bytes, latency_ns, latency_quartile_ns, "
-      "batch, samples_ns, message, metrics, source, generated, expectation, reproduce, localize) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      values, IRG_COUNT_OF(values), NULL, error);
+  char *metrics = NULL;
+  int count = FIRST_VALUE + irg_bind_values(result, values + FIRST_VALUE, &metrics);
+  bool ok = irg_database_run(history,
+                             "INSERT INTO results (shard, series, program, " IRG_RESULT_COLUMNS
+                             ") VALUES (?, ?, ?, " IRG_RESULT_PARAMETERS ")",
+                             values, count, NULL, error);
   free(samples);
   free(metrics);
   return ok;

@@ -1,8 +1,10 @@
 #include "result/result.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
+#include "base/statistics.h"
 #include "base/text.h"
 
 static int compare_integers(const void *a, const void *b) {
@@ -22,6 +24,18 @@ int64_t irg_median_ns(const int64_t *values, int count) {
 
 int64_t irg_result_median_ns(const irg_result *result) {
   return irg_median_ns(result->samples_ns.items, result->samples_ns.count);
+}
+
+double irg_result_value(const irg_result *result, irg_measure measure) {
+  if (measure == IRG_MEASURE_ACCURACY) return result->budget_used;
+  if (result->costs[measure]) return (double)result->costs[measure];
+  int count = result->samples_ns.count;
+  if (measure != IRG_MEASURE_LATENCY || count == 0) return NAN;
+  double *samples = IRG_NEW(double, count);
+  for (int i = 0; i < count; i++) samples[i] = (double)result->samples_ns.items[i];
+  double quartile = irg_lower_quartile(samples, count);
+  free(samples);
+  return round(quartile);
 }
 
 json_t *irg_result_samples_json(const irg_result *result) {

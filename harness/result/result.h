@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "result/measure.h"
 #include "result/status.h"
 
 // One case on one backend. It owns its strings, of which only the names and `file` are never NULL.
@@ -33,7 +34,7 @@ typedef struct {
   double max_abs, budget_used;  // NaN if nothing was compared.
 
   // 0 or empty if not measured.
-  int64_t compile_ns, peak_memory_bytes;
+  int64_t costs[IRG_MEASURE_COUNT];  // By measure.
   IRG_VECTOR(int64_t) samples_ns;
   int batch;  // How many executions each sample is the mean of.
 } irg_result;
@@ -43,6 +44,10 @@ typedef IRG_VECTOR(irg_result) irg_results;
 // There is at least one value, or sample.
 int64_t irg_median_ns(const int64_t *values, int count);
 int64_t irg_result_median_ns(const irg_result *result);
+
+// Of a measure other than a metric; NaN if it was not measured.
+double irg_result_value(const irg_result *result, irg_measure measure);
+
 json_t *irg_result_samples_json(const irg_result *result);
 void irg_result_free(irg_result *result);
 

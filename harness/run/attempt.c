@@ -47,7 +47,8 @@ static void set_status(irg_result *result, irg_status status, irg_phase phase,
   if (matched(status)) return;
   result->samples_ns.count = 0;
   result->batch = 0;
-  result->peak_memory_bytes = 0;
+  IRG_EACH_COST(cost)
+    if (cost != IRG_MEASURE_COMPILE_TIME) result->costs[cost] = 0;
 }
 
 void irg_result_fail(irg_result *result, irg_phase phase, const irg_failure *failure) {
@@ -131,7 +132,8 @@ static irg_sampling get_ready(irg_attempt *attempt, int backend) {
   irg_result *result = &attempt->results[backend];
   irg_failure failure;
   int64_t estimate_ns = 0;
-  if (!irg_backend_compile(candidate, attempt->program, true, &result->compile_ns, &failure)) {
+  if (!irg_backend_compile(candidate, attempt->program, true,
+                           &result->costs[IRG_MEASURE_COMPILE_TIME], &failure)) {
     blame(attempt, backend, IRG_PHASE_COMPILE, while_timed, &failure);
   } else if (candidate->compiles_only) {
     if (!irg_backend_report(candidate, true, result, &failure)) {
@@ -197,5 +199,5 @@ void irg_attempt_time(irg_attempt *attempt) {
 void irg_attempt_conclude(irg_attempt *attempt, int backend) {
   const irg_result *result = &attempt->results[backend];
   if (result->samples_ns.count) judge_outputs(attempt, backend, "after repeated executions");
-  if (result->compile_ns) release(attempt, backend);
+  if (result->costs[IRG_MEASURE_COMPILE_TIME]) release(attempt, backend);
 }

@@ -120,21 +120,17 @@ bool irg_backend_sample(irg_backend *backend, int count, int core, irg_result *r
   return true;
 }
 
-// Takes a figure that has a field of its own out of the metrics.
-static void take_figure(json_t *metrics, const char *name, bool timed, int64_t *figure) {
-  double value = irg_json_get_number(metrics, name);
-  if (timed && value >= 1 && value < 0x1p62) *figure = (int64_t)value;
-  json_object_del(metrics, name);
-}
-
 bool irg_backend_report(irg_backend *backend, bool timed, irg_result *result,
                         irg_failure *failure) {
   json_t *arguments = json_pack("{sb}", "with_memory", timed);
   irg_message reply;
   IRG_TRY(irg_worker_ask(&backend->worker, "report", arguments, IRG_NO_MEMFD, &reply, failure));
   json_t *metrics = json_object_get(reply.body, "metrics");
-  take_figure(metrics, "compile_ns", timed, &result->compile_ns);
-  take_figure(metrics, "peak_memory_bytes", timed, &result->peak_memory_bytes);
+  IRG_EACH_COST(cost) {
+    double value = irg_json_get_number(metrics, irg_measures[cost].key);
+    if (timed && value >= 1 && value < 0x1p62) result->costs[cost] = (int64_t)value;
+    json_object_del(metrics, irg_measures[cost].key);
+  }
   // Others are kept from the single execution, so that a count does not depend on the sampling.
   if (!timed) {
     const char *source = irg_json_get_text(reply.body, "source");

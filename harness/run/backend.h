@@ -41,7 +41,7 @@ IRG_MUST_USE bool irg_backend_sample(irg_backend *backend, int count, int core, 
                                      irg_failure *failure);
 
 // Adds what the backend says of its program: once after the checked execution, for the source and
-// the metrics, and once after timing, for the compile time and the peak memory.
+// the metrics, and once after timing, for the costs.
 IRG_MUST_USE bool irg_backend_report(irg_backend *backend, bool timed, irg_result *result,
                                      irg_failure *failure);
 

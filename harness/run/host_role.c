@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/system.h"
+#include "result/measure.h"
 #include "run/fetch.h"
 #include "run/serve.h"
 #include "run/spec.h"
@@ -278,7 +279,8 @@ static bool report_figures(void *state, const irg_message *request, irg_message 
   json_object_set_new(reply->body, "warnings", json_array());
   reply_reporter sink = {{sizeof sink.reporter, add_metric, set_source, add_warning}, reply->body};
   if (irg_json_get_bool(request->body, "with_memory")) {
-    add_metric(&sink.reporter, "peak_memory_bytes", (double)irg_peak_memory_bytes());
+    add_metric(&sink.reporter, irg_measures[IRG_MEASURE_MEMORY].key,
+               (double)irg_peak_memory_bytes());
   }
   if (self->table.report) self->table.report(self->executable, &sink.reporter);
   return true;

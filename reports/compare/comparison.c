@@ -6,13 +6,14 @@
 #include <string.h>
 
 #include "reports/format/markdown.h"
-#include "reports/gate/gate.h"
 
 enum { LONGEST_TABLE = 40, MOST_CHANGES = 200 };
 
-const char *irg_speed_name(irg_conclusion conclusion) {
-  static const char *const names[] = {NULL, "inconclusive", "unchanged", "faster", "slower"};
-  return names[conclusion];
+const char *irg_conclusion_word(irg_measure measure, irg_conclusion conclusion) {
+  static const char *const words[] = {NULL, "inconclusive", "unchanged", "lower", "higher"};
+  if (irg_measures[measure].unit != IRG_UNIT_NS || conclusion < IRG_BETTER)
+    return words[conclusion];
+  return conclusion == IRG_WORSE ? "slower" : "faster";
 }
 
 irg_phrase irg_comparison_headline(const irg_comparison *comparison) {
@@ -20,7 +21,8 @@ irg_phrase irg_comparison_headline(const irg_comparison *comparison) {
   bool is_better = irg_comparison_has(comparison, IRG_BETTER);
   irg_phrase cases = irg_count_phrase(comparison->shared, "case");
   if (!is_worse && !is_better) {
-    irg_conclusion latency = comparison->latency.conclusion;
+    irg_conclusion latency =
+        irg_find_ratio(&comparison->means, IRG_MEASURE_LATENCY, NULL).conclusion;
     return irg_phrase_of("No change found in %s%s", cases.text,
                          latency == IRG_INCONCLUSIVE   ? "; latency is inconclusive"
                          : latency == IRG_NOT_MEASURED ? "; latency was not compared"
@@ -41,6 +43,7 @@ typedef struct {
   double size;
   const char *word;
   irg_phrase a, b, ratio, interval;
+  const char *metric;
 } row;
 
 typedef IRG_VECTOR(row) rows;
@@ -53,42 +56,48 @@ static irg_phrase status_phrase(const irg_entry *entry) {
 }
 
 static irg_phrase interval_phrase(const irg_ratio *ratio) {
+  if (ratio->low == ratio->high) return irg_phrase_of("exact");
   return irg_phrase_of("%.3f to %.4g", ratio->low, ratio->high);
 }
 
-static row ratio_row(const irg_entry *entry, irg_measure measure, const irg_ratio *ratio) {
+static row ratio_row(const irg_entry *entry, const irg_ratio *ratio) {
+  bool has_ratio = !isnan(ratio->ratio);
   return (row){entry,
                ratio->conclusion,
-               measure,
-               fabs(log(ratio->ratio)),
-               irg_speed_name(ratio->conclusion),
-               irg_measure_phrase(measure, ratio->a),
-               irg_measure_phrase(measure, ratio->b),
-               irg_phrase_of("%.3f", ratio->ratio),
-               interval_phrase(ratio)};
+               ratio->measure,
+               has_ratio ? fabs(log(ratio->ratio)) : INFINITY,
+               irg_conclusion_word(ratio->measure, ratio->conclusion),
+               irg_measure_phrase(ratio->measure, ratio->a),
+               irg_measure_phrase(ratio->measure, ratio->b),
+               has_ratio ? irg_phrase_of("%.3f", ratio->ratio) : (irg_phrase){""},
+               has_ratio ? interval_phrase(ratio) : (irg_phrase){""},
+               ratio->metric};
+}
+
+static irg_phrase accuracy_phrase(const irg_entry *entry) {
+  return irg_measure_phrase(IRG_MEASURE_ACCURACY,
+                            irg_entry_reading(entry, IRG_MEASURE_ACCURACY, NULL).value);
 }
 
 static void add_rows(rows *all, const irg_pair *pair, bool shows_every_latency) {
   const irg_entry *entry = pair->b ? pair->b : pair->a;
+  static const char *const words[] = {"new", "changed", NULL, "better", "worse"};
   if (pair->status != IRG_UNCHANGED) {
-    static const char *const words[] = {"new", "changed", NULL, "better", "worse"};
     IRG_PUSH(*all, (row){entry, pair->status, IRG_MEASURE_STATUS, 0, words[pair->status],
                          status_phrase(pair->a), .b = status_phrase(pair->b)});
   }
   if (!pair->a || !pair->b) return;
   if (pair->accuracy >= IRG_BETTER) {
-    IRG_PUSH(*all, (row){entry, pair->accuracy, IRG_MEASURE_ACCURACY, 0,
-                         pair->accuracy == IRG_WORSE ? "worse" : "better",
-                         irg_measure_phrase(IRG_MEASURE_ACCURACY,
-                                            pair->a->observations.items->budget_used),
-                         .b = irg_measure_phrase(IRG_MEASURE_ACCURACY,
-                                                 pair->b->observations.items->budget_used)});
+    IRG_PUSH(*all, (row){entry, pair->accuracy, IRG_MEASURE_ACCURACY, 0, words[pair->accuracy],
+                         accuracy_phrase(pair->a), .b = accuracy_phrase(pair->b)});
   }
-  if (pair->latency.conclusion >= (shows_every_latency ? IRG_INCONCLUSIVE : IRG_BETTER)) {
-    IRG_PUSH(*all, ratio_row(entry, IRG_MEASURE_LATENCY, &pair->latency));
+  for (int i = 0; i < pair->ratios.count; i++) {
+    const irg_ratio *ratio = &pair->ratios.items[i];
+    if (ratio->conclusion >= IRG_BETTER ||
+        (shows_every_latency && ratio->measure == IRG_MEASURE_LATENCY)) {
+      IRG_PUSH(*all, ratio_row(entry, ratio));
+    }
   }
-  if (pair->compile_time.conclusion >= IRG_BETTER)
-    IRG_PUSH(*all, ratio_row(entry, IRG_MEASURE_COMPILE_TIME, &pair->compile_time));
 }
 
 static int worst_first(const void *left, const void *right) {
@@ -96,7 +105,7 @@ static int worst_first(const void *left, const void *right) {
   const row *b = right;
   int order =
       (int)IRG_MAX(b->conclusion, IRG_UNCHANGED) - (int)IRG_MAX(a->conclusion, IRG_UNCHANGED);
-  if (!order) order = (int)a->measure - (int)b->measure;
+  if (!order) order = irg_measure_order(a->measure, a->metric, b->measure, b->metric);
   if (!order) order = (a->size < b->size) - (a->size > b->size);
   if (!order) order = strcmp(a->entry->case_name, b->entry->case_name);
   return order ? order : strcmp(a->entry->backend, b->entry->backend);
@@ -111,10 +120,10 @@ static rows rows_of(const irg_comparison *comparison) {
   return all;
 }
 
-static const char *measure_title(irg_measure measure) {
-  return measure == IRG_MEASURE_ACCURACY       ? "tolerance used"
-         : measure == IRG_MEASURE_COMPILE_TIME ? "compile time"
-                                               : irg_measure_name(measure);
+static irg_phrase title_of(const row *each) {
+  return each->measure == IRG_MEASURE_ACCURACY
+             ? irg_phrase_of("%s", irg_measures[each->measure].heading)
+             : irg_measure_title(each->measure, each->metric);
 }
 
 // Free it.
@@ -131,27 +140,23 @@ static char *describe_side(const char *letter, const irg_side *side) {
 
 typedef IRG_VECTOR(irg_phrase) sentences;
 
-static void add_mean(sentences *all, const irg_comparison *comparison, irg_measure measure) {
-  bool is_latency = measure == IRG_MEASURE_LATENCY;
-  const irg_ratio *mean = is_latency ? &comparison->latency : &comparison->compile_time;
-  if (mean->conclusion == IRG_NOT_MEASURED) return;
+static void add_mean(sentences *all, const irg_comparison *comparison, const irg_ratio *mean) {
   int counts[IRG_WORSE + 1] = {0};
   for (int i = 0; i < comparison->pairs.count; i++) {
-    const irg_pair *pair = &comparison->pairs.items[i];
-    counts[(is_latency ? pair->latency : pair->compile_time).conclusion]++;
+    counts[irg_find_ratio(&comparison->pairs.items[i].ratios, mean->measure, mean->metric)
+               .conclusion]++;
   }
-  irg_text tally = {0};
-  for (irg_conclusion conclusion = IRG_WORSE; conclusion > IRG_NOT_MEASURED; conclusion--) {
-    if (counts[conclusion])
-      irg_text_format(&tally, "%s%d %s", tally.length ? ", " : "", counts[conclusion],
-                      irg_speed_name(conclusion));
+  irg_phrase tally = {""};
+  for (irg_conclusion each = IRG_WORSE; each > IRG_NOT_MEASURED; each--) {
+    if (counts[each] == 0) continue;
+    tally = irg_phrase_of("%s%s%d %s", tally.text, tally.text[0] ? ", " : "", counts[each],
+                          irg_conclusion_word(mean->measure, each));
   }
-  char *cases = irg_text_take(&tally);
-  IRG_PUSH(*all,
-           irg_phrase_of("%s, geometric mean of B/A: %.3f (%s), %s. Cases: %s.",
-                         is_latency ? "Latency" : "Compile time", mean->ratio,
-                         interval_phrase(mean).text, irg_speed_name(mean->conclusion), cases));
-  free(cases);
+  irg_phrase title = irg_measure_title(mean->measure, mean->metric);
+  if (!mean->metric) title = irg_capitalized(title);
+  IRG_PUSH(*all, irg_phrase_of("%s, geometric mean of B/A: %.3f (%s), %s. Cases: %s.", title.text,
+                               mean->ratio, interval_phrase(mean).text,
+                               irg_conclusion_word(mean->measure, mean->conclusion), tally.text));
 }
 
 static void add_omissions(sentences *all, const irg_comparison *comparison, const char *letter,
@@ -179,8 +184,8 @@ static sentences sentences_of(const irg_comparison *comparison, int hidden_rows)
   if (hidden_rows > 0)
     IRG_PUSH(all, irg_phrase_of("%s left out; --json has all.",
                                 irg_count_phrase(hidden_rows, "row").text));
-  add_mean(&all, comparison, IRG_MEASURE_LATENCY);
-  add_mean(&all, comparison, IRG_MEASURE_COMPILE_TIME);
+  for (int i = 0; i < comparison->means.count; i++)
+    add_mean(&all, comparison, &comparison->means.items[i]);
   int rebased = 0;
   int elsewhere = 0;
   for (int i = 0; i < comparison->pairs.count; i++) {
@@ -240,7 +245,7 @@ void irg_report_comparison(const irg_console *console, const irg_comparison *com
       irg_table_add(&table, style_of(each->conclusion), each->word);
       irg_table_add(&table, IRG_PLAIN, each->entry->case_name);
       irg_table_add(&table, IRG_PLAIN, comparison->b->label ? "" : each->entry->backend);
-      irg_table_add(&table, IRG_PLAIN, measure_title(each->measure));
+      irg_table_add(&table, IRG_PLAIN, title_of(each).text);
       irg_table_add(&table, IRG_PLAIN, each->a.text);
       irg_table_add(&table, IRG_PLAIN, each->b.text);
       irg_table_add(&table, IRG_BOLD, each->ratio.text);
@@ -278,8 +283,9 @@ char *irg_comparison_markdown(const irg_comparison *comparison) {
                       each->word);
     irg_markdown_cell(&markdown, IRG_MARKDOWN_CODE, each->entry->case_name);
     irg_markdown_cell(&markdown, IRG_MARKDOWN_CODE, each->entry->backend);
-    const char *cells[] = {measure_title(each->measure), each->a.text, each->b.text,
-                           each->ratio.text, each->interval.text};
+    irg_phrase title = title_of(each);
+    const char *cells[] = {title.text, each->a.text, each->b.text, each->ratio.text,
+                           each->interval.text};
     for (int j = 0; j < IRG_COUNT_OF(cells); j++)
       irg_markdown_cell(&markdown, IRG_MARKDOWN_PLAIN, cells[j]);
   }

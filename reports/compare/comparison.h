@@ -5,8 +5,8 @@
 #include "gate/comparison.h"
 #include "reports/format/console.h"
 
-// "slower", "faster", "unchanged" or "inconclusive"; NULL if it was not measured.
-const char *irg_speed_name(irg_conclusion conclusion);
+// "slower" or "faster" for a time, else "higher" or "lower"; "unchanged" or "inconclusive".
+const char *irg_conclusion_word(irg_measure measure, irg_conclusion conclusion);
 
 // "B is worse: 2 regressions", "No change found" and the like.
 irg_phrase irg_comparison_headline(const irg_comparison *comparison);

@@ -131,20 +131,37 @@ static double usual_latency(const irg_gate *gate, int index, const irg_track *la
   return envelopes ? envelopes[series->points.count - 1].usual : NAN;
 }
 
-// An array, since the keys of an object would be most of the first page's weight.
+static json_t *measures_json(void) {
+  static const char *const units[] = {"none", "share", "ns", "bytes"};
+  json_t *list = json_array();
+  for (irg_measure measure = IRG_MEASURE_ACCURACY; measure < IRG_MEASURE_METRIC; measure++) {
+    const irg_measure_info *info = &irg_measures[measure];
+    json_array_append_new(
+        list, json_pack("{ss ss ss ss ss ss* sb}", "kind", info->name, "key", info->key, "title",
+                        info->title, "heading", info->heading, "unit", units[info->unit], "note",
+                        info->note, "isCost", irg_is_cost(measure)));
+  }
+  return list;
+}
+
+// An array, since the keys of an object would be most of the first page's weight. Its figures are
+// the usual latency, and then the latest value of each of `measures_json`.
 static json_t *row_json(const irg_gate *gate, int index, int testbed, int part) {
   const irg_series *series = &gate->past->series.items[index];
   int count = series->points.count;
   if (count == 0) return json_null();
   int first = IRG_MAX(count - SPARK_POINTS, 0);
   const irg_track *latency = irg_series_track(series, IRG_MEASURE_LATENCY, NULL);
-  double figures[] = {usual_latency(gate, index, latency), latest(series, IRG_MEASURE_ACCURACY),
-                      latest(series, IRG_MEASURE_COMPILE_TIME), latest(series, IRG_MEASURE_MEMORY)};
+  double figures[IRG_MEASURE_COUNT] = {usual_latency(gate, index, latency)};
+  int figure_count = 1;
+  for (irg_measure measure = IRG_MEASURE_ACCURACY; measure < IRG_MEASURE_METRIC; measure++) {
+    figures[figure_count++] = latest(series, measure);
+  }
   return json_pack(
       "[o i i i o o o]", irg_json_text(series->case_name), testbed, part,
       series->points.items[count - 1].run, irg_states_json(gate->past, series, first, false),
       latency ? irg_packed_json(latency->values + first, count - first) : json_string(""),
-      irg_packed_json(figures, IRG_COUNT_OF(figures)));
+      irg_packed_json(figures, figure_count));
 }
 
 // The series that vanished for good: their absence was accepted.
@@ -170,6 +187,7 @@ json_t *irg_summary_json(const irg_gate *gate, irg_dashboard_options options, co
                 "baseline", irg_json_text(past->baseline), "runs", runs_json(gate), "shifts",
                 shifts_json(gate), "testbeds", irg_testbeds_json(past, testbeds), "verdict",
                 verdict_json(gate), "retired", retired_json(gate));
+  json_object_set_new(summary, "measures", measures_json());
   add_changes(summary, gate);
   json_t *rows = json_array();
   for (int i = 0; i < past->series.count; i++) {

@@ -4,10 +4,6 @@
 #include "base/map.h"
 #include "reports/dashboard/data.h"
 
-static const irg_measure trend_measures[] = {IRG_MEASURE_LATENCY, IRG_MEASURE_COMPILE_TIME,
-                                             IRG_MEASURE_MEMORY};
-enum { TRENDS = IRG_COUNT_OF(trend_measures) };
-
 // A trend is the geometric mean over a testbed's series, chained from run to run: each series adds
 // only its own steps, so a case that joins, leaves or is rewritten does not move it.
 typedef struct {
@@ -20,7 +16,7 @@ typedef struct {
   int shard;  // One that ran this testbed, plus 1; 0 if none did.
   int counts[IRG_STATE_COUNT];
   int unexpected;
-  trend_cell trends[TRENDS];
+  trend_cell trends[IRG_MEASURE_COUNT];
 } testbed_run;
 
 typedef struct {
@@ -28,8 +24,8 @@ typedef struct {
   testbed_run *runs;  // One for each of the past's, and one more.
 } testbed;
 
-static void add_steps(testbed *self, const irg_series *series, int trend) {
-  const irg_track *track = irg_series_track(series, trend_measures[trend], NULL);
+static void add_steps(testbed *self, const irg_series *series, irg_measure trend) {
+  const irg_track *track = irg_series_track(series, trend, NULL);
   int previous = -1;
   for (int i = 0; track && i < series->points.count; i++) {
     if (!(track->values[i] > 0)) continue;
@@ -54,10 +50,11 @@ static void add_series(testbed *self, const irg_past *past, const irg_series *se
     run->counts[irg_point_state(past, series, point)]++;
     run->unexpected += !point->expected;
   }
-  for (int trend = 0; trend < TRENDS; trend++) add_steps(self, series, trend);
+  for (irg_measure trend = IRG_MEASURE_LATENCY; trend < IRG_MEASURE_METRIC; trend++)
+    add_steps(self, series, trend);
 }
 
-static json_t *trend_json(const testbed *self, int run_count, int trend) {
+static json_t *trend_json(const testbed *self, int run_count, irg_measure trend) {
   double *levels = IRG_NEW(double, run_count);
   int count = 0;
   int alive = 0;
@@ -112,9 +109,8 @@ static json_t *results_json(const testbed *self, int run_count) {
 
 static json_t *testbed_json(const testbed *self, const irg_past *past) {
   json_t *trends = json_object();
-  for (int trend = 0; trend < TRENDS; trend++) {
-    json_object_set_new(trends, irg_measure_name(trend_measures[trend]),
-                        trend_json(self, past->runs.count, trend));
+  for (irg_measure trend = IRG_MEASURE_LATENCY; trend < IRG_MEASURE_METRIC; trend++) {
+    json_object_set_new(trends, irg_measure_name(trend), trend_json(self, past->runs.count, trend));
   }
   return json_pack("{so so so so so}", "backend", irg_json_text(self->first_series->backend),
                    "machine", irg_json_text(self->first_series->machine), "versions",

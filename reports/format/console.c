@@ -1,6 +1,8 @@
 #include "reports/format/console.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
 #include <unistd.h>
@@ -147,6 +149,23 @@ irg_phrase irg_tally_phrase(const int counts[IRG_STATUS_COUNT]) {
                           irg_status_name(status));
   }
   return tally.text[0] ? tally : irg_phrase_of("no results");
+}
+
+irg_phrase irg_measure_phrase(irg_measure measure, double value) {
+  irg_unit unit = irg_measures[measure].unit;
+  if (isnan(value)) return (irg_phrase){""};
+  if (unit == IRG_UNIT_SHARE) return irg_phrase_of("%.3g%%", 100 * value);
+  if (unit == IRG_UNIT_NONE || value >= 0x1p62) return irg_phrase_of("%.7g", value);
+  return (unit == IRG_UNIT_BYTES ? irg_bytes_phrase : irg_duration_phrase)(llround(value));
+}
+
+irg_phrase irg_measure_title(irg_measure measure, const char *metric) {
+  return irg_phrase_of("%.100s", metric ? metric : irg_measures[measure].title);
+}
+
+irg_phrase irg_capitalized(irg_phrase phrase) {
+  phrase.text[0] = (char)toupper((unsigned char)phrase.text[0]);
+  return phrase;
 }
 
 irg_status irg_worst_status(const int counts[IRG_STATUS_COUNT]) {

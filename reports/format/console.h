@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "result/measure.h"
 #include "result/status.h"
 
 typedef enum { IRG_PLAIN, IRG_BOLD, IRG_DIM, IRG_RED, IRG_YELLOW, IRG_GREEN } irg_style;
@@ -55,6 +56,13 @@ irg_phrase irg_duration_phrase(int64_t ns);                       // "1.25 ms"
 irg_phrase irg_bytes_phrase(int64_t bytes);                       // "312 MB"
 irg_phrase irg_count_phrase(int64_t count, const char *noun);     // "1 case", "2 cases"
 irg_phrase irg_tally_phrase(const int counts[IRG_STATUS_COUNT]);  // "1 fail, 12 pass"
+
+// "1.20 ms", "312 MB", "12%"; nothing for NaN.
+irg_phrase irg_measure_phrase(irg_measure measure, double value);
+
+// "peak memory", or the metric's own name.
+irg_phrase irg_measure_title(irg_measure measure, const char *metric);
+irg_phrase irg_capitalized(irg_phrase phrase);
 
 // The worst status that was counted; `pass` if none was.
 irg_status irg_worst_status(const int counts[IRG_STATUS_COUNT]);

@@ -5,9 +5,6 @@
 #include "gate/gate.h"
 #include "reports/format/console.h"
 
-// "1.20 ms", "312 MB", "12% of the tolerance".
-irg_phrase irg_measure_phrase(irg_measure measure, double value);
-
 // "latency rose 15.2%, from 1.20 ms to 1.38 ms", "pass became fail".
 irg_phrase irg_change_phrase(const irg_change *change);
 

@@ -5,23 +5,6 @@
 
 #include "reports/gate/gate.h"
 
-irg_phrase irg_measure_phrase(irg_measure measure, double value) {
-  if (measure == IRG_MEASURE_ACCURACY) return irg_phrase_of("%.3g%%", 100 * value);
-  if (measure == IRG_MEASURE_METRIC || !(value < 0x1p62)) return irg_phrase_of("%.7g", value);
-  return measure == IRG_MEASURE_MEMORY ? irg_bytes_phrase(llround(value))
-                                       : irg_duration_phrase(llround(value));
-}
-
-static irg_phrase measure_name(const irg_change *change) {
-  switch (change->measure) {
-    case IRG_MEASURE_ACCURACY: return irg_phrase_of("error");
-    case IRG_MEASURE_COMPILE_TIME: return irg_phrase_of("compile time");
-    case IRG_MEASURE_MEMORY: return irg_phrase_of("peak memory");
-    case IRG_MEASURE_METRIC: return irg_phrase_of("%.100s", change->metric);
-    default: return irg_phrase_of("%s", irg_measure_name(change->measure));
-  }
-}
-
 static irg_phrase status_change_phrase(const irg_change *change) {
   const char *before = irg_status_name(change->status_before);
   if (change->measure == IRG_MEASURE_MISSING) return irg_phrase_of("%s became missing", before);
@@ -41,7 +24,8 @@ irg_phrase irg_change_phrase(const irg_change *change) {
     size = ratio < 3 ? irg_phrase_of(" %.1f%%,", 100 * fabs(ratio - 1))
                      : irg_phrase_of(" %.1f-fold,", ratio);
   }
-  return irg_phrase_of("%s %s%s from %s to %s%s", measure_name(change).text,
+  return irg_phrase_of("%s %s%s from %s to %s%s",
+                       irg_measure_title(change->measure, change->metric).text,
                        change->after < change->before ? "fell" : "rose", size.text,
                        irg_measure_phrase(change->measure, change->before).text,
                        irg_measure_phrase(change->measure, change->after).text,

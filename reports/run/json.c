@@ -34,16 +34,15 @@ static void add_measurements(json_t *object, const irg_result *result) {
                         json_pack("{so so}", "max_abs", irg_json_number(result->max_abs),
                                   "budget_used", irg_json_number(result->budget_used)));
   }
-  if (result->compile_ns)
-    json_object_set_new(object, "compile_ns", json_integer(result->compile_ns));
   if (result->samples_ns.count) {
     json_object_set_new(
         object, "latency_ns",
         json_pack("{sI so si}", "median", (json_int_t)irg_result_median_ns(result), "samples",
                   irg_result_samples_json(result), "batch", result->batch));
   }
-  if (result->peak_memory_bytes) {
-    json_object_set_new(object, "peak_memory_bytes", json_integer(result->peak_memory_bytes));
+  IRG_EACH_COST(cost) {
+    if (!result->costs[cost]) continue;
+    json_object_set_new(object, irg_measures[cost].key, json_integer(result->costs[cost]));
   }
 }
 

@@ -41,7 +41,7 @@ static char *output_of(const irg_result *result) {
   if (result->samples_ns.count) {
     irg_text_format(&text, "latency %s, compile time %s\n",
                     irg_duration_phrase(irg_result_median_ns(result)).text,
-                    irg_duration_phrase(result->compile_ns).text);
+                    irg_duration_phrase(result->costs[IRG_MEASURE_COMPILE_TIME]).text);
   }
   return irg_text_take(&text);
 }
@@ -49,7 +49,8 @@ static char *output_of(const irg_result *result) {
 static void add_result(irg_junit *junit, const irg_result *result, bool is_emulated) {
   char *message = message_of(result, is_emulated);
   char *output = output_of(result);
-  int64_t ns = result->compile_ns + (result->samples_ns.count ? irg_result_median_ns(result) : 0);
+  int64_t ns = result->costs[IRG_MEASURE_COMPILE_TIME] +
+               (result->samples_ns.count ? irg_result_median_ns(result) : 0);
   irg_junit_add_test(junit, &(irg_junit_test){.name = result->case_name,
                                               .outcome = outcome_of(result, is_emulated),
                                               .type = irg_status_name(result->status),

@@ -160,17 +160,24 @@ static void add_timings(irg_markdown *markdown, const irg_run *run) {
     irg_phrase some =
         irg_phrase_of("Timings: the %d slowest of %d", MOST_OTHER_ROWS, results.count);
     irg_markdown_heading(markdown, 3, results.count > MOST_OTHER_ROWS ? some.text : "Timings");
-    irg_markdown_table(markdown, "llrrr", "Case,Backend,Latency,Compile time,Peak memory");
+    irg_phrase alignments = {"llr"};
+    irg_phrase titles = {"Case,Backend,Latency"};
+    IRG_EACH_COST(cost) {
+      alignments = irg_phrase_of("%sr", alignments.text);
+      titles =
+          irg_phrase_of("%s,%s", titles.text, irg_capitalized(irg_measure_title(cost, NULL)).text);
+    }
+    irg_markdown_table(markdown, alignments.text, titles.text);
   }
   for (int i = 0; i < IRG_MIN(results.count, MOST_OTHER_ROWS); i++) {
     const irg_result *result = results.items[i];
     add_names(markdown, run, result);
     irg_markdown_cell(markdown, IRG_MARKDOWN_PLAIN,
                       irg_duration_phrase(irg_result_median_ns(result)).text);
-    irg_markdown_cell(markdown, IRG_MARKDOWN_PLAIN, irg_duration_phrase(result->compile_ns).text);
-    irg_markdown_cell(
-        markdown, IRG_MARKDOWN_PLAIN,
-        result->peak_memory_bytes ? irg_bytes_phrase(result->peak_memory_bytes).text : NULL);
+    IRG_EACH_COST(cost) {
+      irg_markdown_cell(markdown, IRG_MARKDOWN_PLAIN,
+                        irg_measure_phrase(cost, irg_result_value(result, cost)).text);
+    }
   }
   free(results.items);
 }

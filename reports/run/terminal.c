@@ -154,10 +154,9 @@ static void add_row(irg_table *table, const irg_run *run, const irg_result *resu
   irg_table_add(table, IRG_BOLD, timed ? irg_duration_phrase(median_or_zero(result)).text : "");
   irg_table_add(table, IRG_DIM,
                 timed ? irg_phrase_of("±%.1f%%", 100 * spread_of(result)).text : "");
-  irg_table_add(table, IRG_PLAIN,
-                result->compile_ns ? irg_duration_phrase(result->compile_ns).text : "");
-  irg_table_add(table, IRG_PLAIN,
-                result->peak_memory_bytes ? irg_bytes_phrase(result->peak_memory_bytes).text : "");
+  IRG_EACH_COST(cost) {
+    irg_table_add(table, IRG_PLAIN, irg_measure_phrase(cost, irg_result_value(result, cost)).text);
+  }
 }
 
 static void print_matches(const irg_console *console, const irg_run *run) {
@@ -177,8 +176,14 @@ static void print_matches(const irg_console *console, const irg_run *run) {
     }
   }
   if (rows.count) {
-    irg_table table = {.alignments = "llllrrrrr"};
-    irg_table_add_titles(&table, ",case,backend,oracle,tolerance used,latency,,compile,memory");
+    irg_phrase alignments = {"llllrrr"};
+    irg_phrase titles = {",case,backend,oracle,tolerance used,latency,"};
+    IRG_EACH_COST(cost) {
+      alignments = irg_phrase_of("%sr", alignments.text);
+      titles = irg_phrase_of("%s,%s", titles.text, irg_measures[cost].heading);
+    }
+    irg_table table = {.alignments = alignments.text};
+    irg_table_add_titles(&table, titles.text);
     for (int i = 0; i < rows.count; i++) add_row(&table, run, rows.items[i]);
     irg_table_flush(&table, console);
     fputc('\n', console->stream);

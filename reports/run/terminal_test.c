@@ -37,7 +37,7 @@ static void the_worst_comes_first_and_a_shared_message_once(void **state) {
   irg_result *timed = add(&run, "a", IRG_STATUS_PASS, NULL);
   timed->max_abs = 1e-6;
   timed->budget_used = 0.25;
-  timed->compile_ns = 41000000;
+  timed->costs[IRG_MEASURE_COMPILE_TIME] = 41000000;
   for (int64_t ns = 1900; ns <= 2100; ns += 100) IRG_PUSH(timed->samples_ns, ns);
   add(&run, "b", IRG_STATUS_CRASH, "known")->expected = true;
   add(&run, "c", IRG_STATUS_WEAK, "zeros would pass");

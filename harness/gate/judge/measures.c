@@ -61,9 +61,7 @@ static irg_disturbance measure_disturbance(const peer_group *group,
   return (irg_disturbance){machine, typical, probe > 0 ? allowance : 0};
 }
 
-static bool is_timed(irg_measure measure) {
-  return measure == IRG_MEASURE_LATENCY || measure == IRG_MEASURE_COMPILE_TIME;
-}
+static bool is_timed(irg_measure measure) { return irg_measures[measure].unit == IRG_UNIT_NS; }
 
 static void judge_shard(peer_group *group, int shard) {
   const irg_machine_shift *machine =
@@ -112,8 +110,7 @@ static void judge_group(void *groups, int index, int thread) {
 }
 
 static int compare_groups(const irg_watch *a, const irg_watch *b) {
-  if (a->measure != b->measure) return (int)a->measure - (int)b->measure;
-  int order = a->metric ? strcmp(a->metric, b->metric) : 0;
+  int order = irg_measure_order(a->measure, a->metric, b->measure, b->metric);
   if (!order) order = strcmp(a->series->backend, b->series->backend);
   return order ? order : strcmp(a->series->machine, b->series->machine);
 }

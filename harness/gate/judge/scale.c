@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/macros.h"
+
 // An exact result uses none of its tolerance, and differences far below this share mean nothing.
 static const double accuracy_offset = 0.01;
 
@@ -21,25 +23,13 @@ double irg_from_scale(irg_measure measure, double scaled) {
 }
 
 double irg_least_rise(irg_measure measure, double scaled, double least_effect) {
-  // What the clock's rounding, one interruption, or one of the allocator's whims is worth.
-  const double least_latency_ns = 5;
-  const double least_compile_ns = 2e6;
-  const double least_memory_bytes = 4 << 20;
-  // Any change in the order of a sum moves the worst element's error by tens of percent.
-  const double least_error_growth = 0.5;
-  switch (measure) {
-    case IRG_MEASURE_ACCURACY: return log1p(fmax(least_effect, least_error_growth));
-    case IRG_MEASURE_COMPILE_TIME: return log1p(fmax(least_effect, least_compile_ns / exp(scaled)));
-    case IRG_MEASURE_MEMORY: return log1p(fmax(least_effect, least_memory_bytes / exp(scaled)));
-    case IRG_MEASURE_LATENCY: return log1p(fmax(least_effect, least_latency_ns / exp(scaled)));
-    default: return log1p(least_effect);
-  }
+  const irg_measure_info *info = &irg_measures[measure];
+  double share = fmax(least_effect, info->least_effect);
+  return log1p(info->least_rise > 0 ? fmax(share, info->least_rise / exp(scaled)) : share);
 }
 
-// Compile time is measured once a run, and a busy machine can take the core away for this long.
 double irg_least_lone_rise(irg_measure measure, double scaled, double least_effect) {
-  const double longest_interruption_ns = 25e6;
   double least = irg_least_rise(measure, scaled, least_effect);
-  if (measure != IRG_MEASURE_COMPILE_TIME) return least;
-  return fmax(least, log1p(longest_interruption_ns / exp(scaled)));
+  double lone = irg_measures[measure].least_lone_rise;
+  return lone > 0 ? fmax(least, log1p(lone / exp(scaled))) : least;
 }

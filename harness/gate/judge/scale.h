@@ -3,7 +3,7 @@
 #ifndef IRGATE_GATE_JUDGE_SCALE_H
 #define IRGATE_GATE_JUDGE_SCALE_H
 
-#include "history/series.h"
+#include "result/measure.h"
 
 double irg_to_scale(irg_measure measure, double value);
 double irg_from_scale(irg_measure measure, double scaled);

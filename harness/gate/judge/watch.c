@@ -319,8 +319,8 @@ static void accept(const irg_turn *self, const irg_acceptance *acceptance) {
 void irg_watch_accept(irg_watch *watch, irg_peers *peers, int run) {
   for (int i = 0; i < watch->series->acceptances.count; i++) {
     const irg_acceptance *acceptance = &watch->series->acceptances.items[i];
-    if (acceptance->run == run && acceptance->measure == watch->measure &&
-        irg_same_metric(acceptance->metric, watch->metric)) {
+    if (acceptance->run == run && irg_measure_order(acceptance->measure, acceptance->metric,
+                                                    watch->measure, watch->metric) == 0) {
       accept(&(irg_turn){watch, peers, run}, acceptance);
       return;
     }

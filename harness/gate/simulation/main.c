@@ -70,8 +70,9 @@ static irg_result make_result(irg_random *night_random, int series, int night, i
   };
   if (fails) return result;
   result.metrics = json_pack("{si}", "artifact_bytes", 10000 + series);
-  result.compile_ns = llround(5e7 * exp(0.04 * irg_model_normal(night_random)));
-  result.peak_memory_bytes = llround(3e7 * exp(0.002 * irg_model_normal(night_random)));
+  result.costs[IRG_MEASURE_COMPILE_TIME] =
+      llround(5e7 * exp(0.04 * irg_model_normal(night_random)));
+  result.costs[IRG_MEASURE_MEMORY] = llround(3e7 * exp(0.002 * irg_model_normal(night_random)));
   result.batch = 1;
   double samples[IRG_MODEL_SAMPLES];
   ns *= exp(0.02 * irg_model_normal(night_random)) * (is_after && series % 100 == 7 ? step : 1);

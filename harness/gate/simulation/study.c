@@ -86,7 +86,10 @@ irg_comparison_rates irg_study_comparison(int cases, double noise, bool in_turns
     irg_side a = make_side(&random, cases, noise, 1, 1);
     irg_side b = make_side(&random, cases, noise, in_turns ? 1 : 2, step);
     irg_comparison comparison = irg_compare_sides(&a, &b, IRG_DEFAULT_LEAST_EFFECT);
-    bool is_found = step > 1 && comparison.pairs.items[0].latency.conclusion == IRG_WORSE;
+    bool is_found =
+        step > 1 &&
+        irg_find_ratio(&comparison.pairs.items[0].ratios, IRG_MEASURE_LATENCY, NULL).conclusion ==
+            IRG_WORSE;
     found += is_found;
     mistaken += comparison.regressions > is_found || irg_comparison_has(&comparison, IRG_BETTER) ||
                 (step == 1 && irg_comparison_has(&comparison, IRG_WORSE));

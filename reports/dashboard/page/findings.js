@@ -66,7 +66,7 @@ function changeMarker(change) {
 
 // Only times depend on the machine's speed.
 function shiftMarkers(chosenTestbeds, kind) {
-  if (kind !== "latency" && kind !== "compile_time") return [];
+  if (MEASURES[kind]?.unit !== "ns") return [];
   return summary.shifts
     .filter(({ machine }) => chosenTestbeds.some((testbed) => testbed.machine === machine))
     .map((shift) => ({

@@ -34,27 +34,12 @@ function formatRatio(ratio, digits = 3) {
   return `${Number(percent) === 0 ? "" : ratio > 1 ? "+" : "−"}${percent}%`;
 }
 
-const MEASURES = {
-  latency: {
-    title: "Latency",
-    note: "lower quartile of each run's samples",
-    format: formatDuration,
-  },
-  accuracy: { title: "Error", note: "share of the tolerance used", format: formatShare, limit: 1 },
-  compile_time: { title: "Compile time", format: formatDuration },
-  memory: { title: "Peak memory", format: formatBytes },
+const UNIT_FORMATS = {
+  none: (value, digits) => significant(value, digits).replace(/\.0+$/, ""),
+  share: formatShare,
+  ns: formatDuration,
+  bytes: formatBytes,
 };
-
-// Of a track or a change.
-function measureOf({ kind, metric }) {
-  if (kind !== "metric") return MEASURES[kind];
-  if (metric.endsWith("_bytes")) return { title: metric, format: formatBytes };
-  if (metric.endsWith("_ns")) return { title: metric, format: formatDuration };
-  return {
-    title: metric,
-    format: (value, digits) => significant(value, digits).replace(/\.0+$/, ""),
-  };
-}
 
 // Times are UTC, as in the terminal, so that a shared link reads the same to everyone.
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");

@@ -41,6 +41,26 @@ function partInPage(name) {
 }
 
 const summary = partInPage("summary");
+
+// The program's table of measures, by kind. Latency leads, and its place stays as it is filled in.
+const MEASURES = { latency: null };
+for (const { title, heading, ...measure } of summary.measures) {
+  MEASURES[measure.kind] = {
+    ...measure,
+    title: capitalized(title),
+    heading: capitalized(heading),
+    format: UNIT_FORMATS[measure.unit],
+    limit: measure.unit === "share" ? 1 : undefined,
+  };
+}
+const COSTS = Object.values(MEASURES).filter(({ isCost }) => isCost);
+
+// Of a track or a change. A metric's name may end in its unit.
+function measureOf({ kind, metric }) {
+  if (kind !== "metric") return MEASURES[kind];
+  return { title: metric, format: UNIT_FORMATS[metric.match(/_(bytes|ns)$/)?.[1] ?? "none"] };
+}
+
 const partPromises = new Map();
 const partResolvers = new Map();
 
@@ -97,22 +117,18 @@ testbedsByName.forEach((testbed, position) => {
 const buildAt = (testbed, run) => testbed.versions.findLast((build) => build.run <= run.index);
 
 function seriesOf([name, testbedIndex, part, run, letters, spark, figures], index) {
-  const [usual, accuracy, compile_time, memory] = unpack(figures);
-  const latencies = unpack(spark);
+  const [usual, ...latest] = unpack(figures);
   return {
+    ...Object.fromEntries(summary.measures.map(({ kind }, i) => [kind, latest[i]])),
     index,
     name,
     letters,
-    latencies,
+    latencies: unpack(spark),
     usual,
-    accuracy,
-    compile_time,
-    memory,
     ...outcomeOf(letters.at(-1)),
     testbed: testbeds[testbedIndex],
     part: String(part),
     run: runs[run],
-    latency: latencies.at(-1),
     regressions: [],
   };
 }

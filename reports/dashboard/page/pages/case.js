@@ -74,7 +74,7 @@ function figureTiles(series, detail) {
     );
   const isCompared = detail.budget_used !== undefined;
   return (
-    (isCompared || detail.latency_ns > 0 || detail.compile_ns > 0) &&
+    (isCompared || detail.latency_ns > 0 || COSTS.some(({ key }) => detail[key] > 0)) &&
     html(
       ".tiles",
       tile(
@@ -94,17 +94,8 @@ function figureTiles(series, detail) {
         detail.max_abs > 0 && `largest error ${significant(detail.max_abs)}`,
         "accuracy",
       ),
-      tile(
-        "Compile time",
-        detail.compile_ns && formatDuration(detail.compile_ns),
-        null,
-        "compile_time",
-      ),
-      tile(
-        "Peak memory",
-        detail.peak_memory_bytes && formatBytes(detail.peak_memory_bytes),
-        null,
-        "memory",
+      COSTS.map(({ title, key, format, kind }) =>
+        tile(title, detail[key] && format(detail[key]), null, kind),
       ),
       detail.samples_ns?.length > 1 &&
         html(

@@ -3,10 +3,10 @@
 const latencyRatio = (series) => series.latency / series.usual;
 const hasRegression = (series, kind) => series.regressions.some((change) => change.kind === kind);
 
-function measureColumn(kind, title) {
+function measureColumn({ kind, heading, format }) {
   return {
     key: kind,
-    title,
+    title: heading,
     class: "number",
     value: (series) => -series[kind],
     cell: (series) =>
@@ -14,7 +14,7 @@ function measureColumn(kind, title) {
       html(
         "span",
         { class: hasRegression(series, kind) && "regressed" },
-        kind === "accuracy" && series[kind] === 0 ? "exact" : MEASURES[kind].format(series[kind]),
+        kind === "accuracy" && series[kind] === 0 ? "exact" : format(series[kind]),
       ),
   };
 }
@@ -47,7 +47,7 @@ const CASE_COLUMNS = [
         )) ||
       stateStrip(series.letters.slice(-16)),
   },
-  measureColumn("latency", "Latency"),
+  measureColumn(MEASURES.latency),
   {
     key: "change",
     title: "vs usual",
@@ -61,9 +61,7 @@ const CASE_COLUMNS = [
         formatRatio(latencyRatio(series)),
       ),
   },
-  measureColumn("accuracy", "Tolerance used"),
-  measureColumn("compile_time", "Compile"),
-  measureColumn("memory", "Memory"),
+  ...[MEASURES.accuracy, ...COSTS].map(measureColumn),
 ];
 
 const usefulColumns = (list) =>
