@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "reports/run/progress.h"
+#include "result/filter.h"
 #include "run/examiner.h"
 
 static bool open_backend(irg_triage *self, const irg_arguments *arguments, irg_error *error) {
@@ -45,7 +46,7 @@ static bool try_cases(irg_triage *self, const char *filter, irg_error *error) {
   bool ok = irg_fail(error, "no case of %s matches the filter", self->file.document.path);
   for (int i = 0; i < self->file.cases.count; i++) {
     char *name = irg_format("%s%s", stem, self->file.cases.items[i].suffix);
-    if (irg_glob_matches(filter, name) || irg_glob_matches(filter, stem)) {
+    if (irg_filter_selects(filter, name)) {
       ok = try_case(self, &self->file.cases.items[i], name, error);
     }
     free(name);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "history/series.h"
 #include "history/values.h"
+#include "result/filter.h"
 
 // The CSV's columns. More may be added at the end. A measure without one is in `metrics`.
 #define COLUMNS(X)                                    \

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/text.h"
-
 irg_grade irg_grade_of(irg_status status, bool emulated) {
   switch (status) {
     case IRG_STATUS_PASS: return emulated ? IRG_GRADE_EMULATED : IRG_GRADE_PROVEN;
@@ -22,18 +20,6 @@ const irg_backend_record *irg_shard_backend(const irg_past_shard *shard, const c
     if (strcmp(shard->backends.items[i].label, label) == 0) return &shard->backends.items[i];
   }
   return NULL;
-}
-
-bool irg_filter_selects(const char *glob, const char *case_name) {
-  if (irg_glob_matches(glob, case_name)) return true;
-  char *file = irg_duplicate(case_name);
-  bool found = false;
-  for (char *suffix = strrchr(file, '#'); suffix && !found; suffix = strrchr(file, '#')) {
-    *suffix = '\0';
-    found = irg_glob_matches(glob, file);
-  }
-  free(file);
-  return found;
 }
 
 const irg_track *irg_series_track(const irg_series *series, irg_measure measure,

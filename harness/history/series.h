@@ -40,9 +40,6 @@ typedef struct {
 // NULL if the shard did not use that backend.
 const irg_backend_record *irg_shard_backend(const irg_past_shard *shard, const char *label);
 
-// Whether `run --filter GLOB` takes this case, by its name or its file's. NULL takes all.
-bool irg_filter_selects(const char *glob, const char *case_name);
-
 // One result.
 typedef struct {
   int32_t run, shard;

@@ -1,11 +1,9 @@
 #include "result/result.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/statistics.h"
-#include "base/text.h"
 
 static int compare_integers(const void *a, const void *b) {
   int64_t left = *(const int64_t *)a;
@@ -61,26 +59,6 @@ void irg_result_free(irg_result *result) {
   json_decref(result->ops);
   free(result->samples_ns.items);
   *result = (irg_result){0};
-}
-
-char *irg_cause_of(const char *message) {
-  static const char marker[] = ": error: ";
-  const char *end = strchrnul(message, '\n');
-  const char *at = message;
-  for (const char *place; (place = memmem(at, end - at, marker, strlen(marker)));) {
-    at = place + strlen(marker);
-  }
-  irg_text cause = {0};
-  for (bool in_word = false; at < end;) {
-    if (in_word || !isdigit((unsigned char)*at)) {
-      in_word = isalnum((unsigned char)*at);  // The digits of "f32" are part of the cause.
-      *irg_text_extend(&cause, 1) = *at++;
-      continue;
-    }
-    at += strspn(at, "0123456789x");
-    irg_text_append(&cause, at[-1] == 'x' ? "Nx" : "N");
-  }
-  return irg_text_take(&cause);
 }
 
 void irg_run_count(const irg_run *run, int backend, int out_counts[IRG_STATUS_COUNT]) {

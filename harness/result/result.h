@@ -51,10 +51,6 @@ double irg_result_value(const irg_result *result, irg_measure measure);
 json_t *irg_result_samples_json(const irg_result *result);
 void irg_result_free(irg_result *result);
 
-// What failures of one cause have in common: the message's first line, without its place in the
-// file, and with "N" for each number and tensor size. Free it.
-char *irg_cause_of(const char *message);
-
 typedef struct {
   const char *label, *kind, *options, *version;
   bool emulated;

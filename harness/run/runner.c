@@ -2,8 +2,8 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <string.h>
 
+#include "result/filter.h"
 #include "run/attempt.h"
 #include "run/suggest.h"
 
@@ -122,15 +122,6 @@ static void run_case(job *self, int index, irg_result *results) {
   irg_message_free(&program);
 }
 
-// Whether a file whose cases are not known was asked for, by its name or that of a case in it.
-static bool asks_for_file(const char *glob, const char *name) {
-  if (irg_glob_matches(glob, name)) return true;
-  char *stem = irg_format("%.*s", (int)strcspn(glob, "#"), glob);
-  bool asked = irg_glob_matches(stem, name);
-  free(stem);
-  return asked;
-}
-
 static void run_source(job *self, const irg_source *source, irg_results *results) {
   const char *filter = self->runner->options->filter;
   self->source = source;
@@ -140,12 +131,12 @@ static void run_source(job *self, const irg_source *source, irg_results *results
   bool opened = source->failure
                     ? irg_fail(&failure.error, "%s", source->failure)
                     : irg_examiner_open(&self->examiner, source, &suffixes, &warnings, &failure);
-  if (!opened && asks_for_file(filter, source->name)) {
+  if (!opened && irg_filter_names_file(filter, source->name)) {
     fail_all(self, add_results(self, source, source->name, results), IRG_PHASE_READ, &failure);
   }
   for (int index = 0; index < suffixes.count; index++) {
     char *name = irg_format("%s%s", source->name, suffixes.items[index]);
-    if (irg_glob_matches(filter, name) || irg_glob_matches(filter, source->name)) {
+    if (irg_filter_selects(filter, name)) {
       for (int i = 0; i < warnings.count; i++) warn(self->runner, warnings.items[i]);
       irg_strings_free(&warnings);
       run_case(self, index, add_results(self, source, name, results));

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "result/cause.h"
 #include "suite/expectations_state.h"
 
 // Names and messages are compared in the form in which JSON can hold them.
@@ -64,7 +65,7 @@ static comparison compare(const irg_expectation *entry, const irg_case_outcome *
   if (outcome->status >= IRG_STATUS_COMPILED) return entry->is_flaky ? MET : MENDED;
   if (outcome->status != entry->status || outcome->phase != entry->phase) return OTHER_FAILURE;
   char *message = printable(outcome->message);
-  bool matches = irg_expectation_cause_matches(entry->cause, message);
+  bool matches = irg_cause_matches(entry->cause, message);
   free(message);
   return matches ? MET : OTHER_CAUSE;
 }
@@ -116,7 +117,7 @@ void irg_expectations_update(irg_expectations *expectations, const irg_case_outc
   char *backend = printable(outcome->backend);
   char *case_name = printable(outcome->case_name);
   char *message = printable(outcome->message);
-  char *cause = irg_expectation_cause(message);
+  char *cause = irg_cause_of(message, IRG_CAUSE_OF_ONE_CASE);
   char *reason = carried_reason(old, how);
   irg_status status = how == MENDED ? IRG_STATUS_PASS : outcome->status;
   irg_expectations_put(expectations,

@@ -30,10 +30,4 @@ const irg_expectation *irg_expectations_find(const irg_expectations *expectation
 // Copies the entry, in place of the case's earlier one.
 void irg_expectations_put(irg_expectations *expectations, irg_expectation entry);
 
-// A cause is a part of a message, in which `*` stands for any text.
-bool irg_expectation_cause_matches(const char *cause, const char *message);
-
-// The telling line of a message, with `*` for what varies between runs. Free it.
-char *irg_expectation_cause(const char *message);
-
 #endif

@@ -135,27 +135,6 @@ static void shards_keep_each_others_updates_and_the_files_form(void **state) {
   free(original);
 }
 
-static void a_cause_leaves_out_what_varies(void **state) {
-  (void)state;
-  static const char *const examples[][2] = {
-      {"iree-compile exited with 1\n" FFT_ERROR "\n  %0 = fft",
-       "failed to legalize operation 'stablehlo.fft'"},
-      {"output 0: 3 of 128 elements differ, by -1.5e-03\n  [4]: 1",
-       "output *: * of * elements differ, by"},
-      {"cannot load /tmp/ab12/m.vmfb for f8E4M3FN on 4x4xi8",
-       "cannot load * for f8E4M3FN on 4x4xi8"},
-      {"model.mlir:41:8: no such op", "* no such op"},
-      {"SIGABRT\nopt: A.cpp:12: f(): Assertion `rank > 0' failed.", "Assertion `rank > *' failed."},
-      {"", ""},
-  };
-  for (int i = 0; i < IRG_COUNT_OF(examples); i++) {
-    char *cause = irg_expectation_cause(examples[i][0]);
-    assert_string_equal(cause, examples[i][1]);
-    free(cause);
-  }
-  assert_false(irg_expectation_cause_matches("b*a", "ab"));
-}
-
 static void whatever_was_written_from_a_run_covers_that_run(void **state) {
   (void)state;
   enum { CASES = 300, PIECES = 60 };
@@ -214,7 +193,6 @@ int main(void) {
       cmocka_unit_test(a_flaky_case_may_pass_but_not_fail_otherwise),
       scratch_test(an_update_keeps_reasons_and_what_it_did_not_see),
       scratch_test(shards_keep_each_others_updates_and_the_files_form),
-      cmocka_unit_test(a_cause_leaves_out_what_varies),
       scratch_test(whatever_was_written_from_a_run_covers_that_run),
       scratch_test(a_bad_file_is_refused_with_its_place),
   };

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "result/filter.h"
 
 enum { MOST_SHARDS = 100000 };
 
@@ -22,15 +23,6 @@ bool irg_share_parse_shard(irg_share *share, const char *text, irg_error *error)
                         MOST_SHARDS, text);
 }
 
-bool irg_share_may_match(const irg_share *share, const char *name) {
-  const char *glob = share->filter;
-  if (!glob) return true;
-  size_t literal = strcspn(glob, "*?[\\");
-  size_t length = strlen(name);
-  if (literal > length) return strncmp(glob, name, length) == 0 && glob[length] == '#';
-  return strncmp(glob, name, literal) == 0 && (glob[literal] || literal == length);
-}
-
 typedef struct {
   const char *name;
   int index;
@@ -46,7 +38,7 @@ int irg_share_choose(const irg_share *share, const char *const *names, int count
   int size = 0;
   for (int i = 0; i < count; i++) {
     out_is_chosen[i] = false;
-    if (irg_share_may_match(share, names[i])) deck[size++] = (card){names[i], i};
+    if (irg_filter_may_select_in(share->filter, names[i])) deck[size++] = (card){names[i], i};
   }
   qsort(deck, size, sizeof *deck, by_name);
   for (int i = IRG_MAX(share->shard_number - 1, 0); i < size; i += IRG_MAX(share->shard_count, 1)) {

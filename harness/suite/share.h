@@ -15,9 +15,6 @@ typedef struct {
 // Reads "I/N".
 IRG_MUST_USE bool irg_share_parse_shard(irg_share *share, const char *text, irg_error *error);
 
-// Whether the filter may match the file of this name, or a case in it.
-bool irg_share_may_match(const irg_share *share, const char *name);
-
 // Marks the share's files among those of these names, which all differ. The files that the filter
 // may match are dealt to the shards in the order of their names, so that shards differ by one file
 // at most, and the order of the PATHs does not matter. Returns how many were dealt.

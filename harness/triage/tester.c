@@ -5,6 +5,7 @@
 
 #include "case/randomness.h"
 #include "ir/print.h"
+#include "result/cause.h"
 #include "triage/nonfinite.h"
 #include "verdict/criterion.h"
 #include "verdict/work.h"
@@ -14,8 +15,8 @@ bool irg_symptoms_agree(const irg_symptom *a, const irg_symptom *b) {
   enum { COMPARED_BYTES = 32 };
   if (a->status != b->status || a->phase != b->phase) return false;
   if (a->status != IRG_STATUS_ERROR && a->status != IRG_STATUS_UNSUPPORTED) return true;
-  char *left = irg_cause_of(a->detail.message);
-  char *right = irg_cause_of(b->detail.message);
+  char *left = irg_cause_of(a->detail.message, IRG_CAUSE_ACROSS_CASES);
+  char *right = irg_cause_of(b->detail.message, IRG_CAUSE_ACROSS_CASES);
   bool agree = strncmp(left, right, COMPARED_BYTES) == 0;
   free(left);
   free(right);

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "reports/run/run.h"
+#include "result/cause.h"
 
 // A longer table would push the failures off the screen, so it is cut down to the slowest.
 enum { LONGEST_TABLE = 60, SLOWEST_SHOWN = 10, MESSAGE_INDENT = 4 };
@@ -62,8 +63,9 @@ static int worst_first(const void *left, const void *right) {
 static char *group_key(const irg_result *result) {
   const char *message = text_or_empty(result->message);
   bool is_backends = result->phase == IRG_PHASE_COMPILE || result->phase == IRG_PHASE_EXECUTE;
-  char *cause = is_backends && result->status == IRG_STATUS_ERROR ? irg_cause_of(message)
-                                                                  : irg_duplicate(message);
+  char *cause = is_backends && result->status == IRG_STATUS_ERROR
+                    ? irg_cause_of(message, IRG_CAUSE_ACROSS_CASES)
+                    : irg_duplicate(message);
   char *key = irg_format("%d %d %s\n%s", result->expected, result->status, cause,
                          text_or_empty(result->expectation));
   free(cause);

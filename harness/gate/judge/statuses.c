@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "gate/judge/judge.h"
+#include "result/filter.h"
 
 static bool share_a_backend(const irg_past_shard *a, const irg_past_shard *b) {
   for (int i = 0; i < a->backends.count; i++) {

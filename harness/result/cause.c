@@ -1,12 +1,14 @@
-// A cause must outlive what changes from night to night: paths, lines, counts and addresses.
+#include "result/cause.h"
+
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "suite/expectations_state.h"
+#include "base/text.h"
 
 enum { LONGEST_CAUSE = 120 };
 
-bool irg_expectation_cause_matches(const char *cause, const char *message) {
+bool irg_cause_matches(const char *cause, const char *message) {
   irg_view rest = irg_view_of(message);
   for (irg_view parts = irg_view_of(cause); parts.length;) {
     irg_view part = irg_view_split(&parts, '*');
@@ -23,13 +25,19 @@ static irg_view telling_line(const char *message) {
   const char *diagnosis = strcasestr(message, "error: ");
   if (!start) start = diagnosis ? diagnosis + strlen("error: ") : message;
   start += strspn(start, " \n");
-  return (irg_view){start, strcspn(start, "\n")};
+  const char *end = strchrnul(start, '\n');
+  // A diagnostic that was passed on has gained a place at each step.
+  static const char marker[] = ": error: ";
+  for (const char *inner; (inner = memmem(start, end - start, marker, strlen(marker)));) {
+    start = inner + strlen(marker);
+  }
+  return irg_view_between(start, end);
 }
 
 static bool is_word_byte(char c) { return isalnum((unsigned char)c) || c == '_' || (c & 0x80); }
 
-// The length of the path or number that starts at `at`, or 0. "f32" and "4x4xi8" are neither.
-static size_t varying_length(const char *line, const char *at) {
+// The length of the path or number that starts at `at`, or 0. "f32" is neither.
+static size_t varying_length(const char *line, const char *at, irg_cause_scope scope) {
   if (at > line && is_word_byte(at[-1])) return 0;
   size_t word = strcspn(at, " \n'\"`()<>,");
   const char *colon = memchr(at, ':', word);
@@ -38,16 +46,18 @@ static size_t varying_length(const char *line, const char *at) {
   if (!isdigit((unsigned char)at[*at == '-'])) return 0;
   char *end = NULL;
   (void)strtod(at, &end);
-  return is_word_byte(*end) ? 0 : (size_t)(end - at);
+  if (!is_word_byte(*end)) return end - at;
+  return scope == IRG_CAUSE_ACROSS_CASES ? strspn(at, "0123456789x") : 0;
 }
 
-char *irg_expectation_cause(const char *message) {
+char *irg_cause_of(const char *message, irg_cause_scope scope) {
   irg_view line = telling_line(message);
   irg_text cause = {0};
   for (const char *at = line.data; at < line.data + line.length;) {
     size_t slack = *at == ' ' ? 0 : LONGEST_CAUSE / 2;  // Better to stop between words.
-    if (cause.length >= LONGEST_CAUSE + slack && (*at & 0xC0) != 0x80) break;
-    size_t varying = varying_length(line.data, at);
+    bool is_full = scope == IRG_CAUSE_OF_ONE_CASE && cause.length >= LONGEST_CAUSE + slack;
+    if (is_full && (*at & 0xC0) != 0x80) break;
+    size_t varying = varying_length(line.data, at, scope);
     *irg_text_extend(&cause, 1) = (char)(varying ? '*' : *at);
     at += varying ? varying : 1;
   }
