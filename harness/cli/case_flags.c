@@ -1,5 +1,12 @@
 #include "cli/case_flags.h"
 
+bool irg_data_flags(const irg_arguments *arguments, irg_case_options *options, irg_error *error) {
+  int64_t seed = 0;
+  IRG_TRY(irg_flag_integer(arguments, "seed", 0, INT64_MAX, &seed, error));
+  options->seed = seed;
+  return irg_flag_integer(arguments, "dim", 1, INT32_MAX, &options->dim, error);
+}
+
 bool irg_case_flags(const irg_arguments *arguments, irg_case_options *out_options,
                     irg_error *error) {
   *out_options = (irg_case_options){.uses_cache = !irg_flag_text(arguments, "no-cache", NULL)};
@@ -12,10 +19,7 @@ bool irg_case_flags(const irg_arguments *arguments, irg_case_options *out_option
     irg_error cause = *error;
     return irg_fail(error, "--%s", cause.message);
   }
-  int64_t seed = 0;
-  IRG_TRY(irg_data_flags(arguments, &seed, &out_options->dim, error));
-  out_options->seed = seed;
-  return true;
+  return irg_data_flags(arguments, out_options, error);
 }
 
 bool irg_timeout_flag(const irg_arguments *arguments, int64_t *out_ns, irg_error *error) {

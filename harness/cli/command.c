@@ -169,10 +169,3 @@ bool irg_flag_integer(const irg_arguments *arguments, const char *name, int64_t 
          irg_fail(error, "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
                   name, low, high, text);
 }
-
-bool irg_data_flags(const irg_arguments *arguments, int64_t *out_seed, int64_t *out_dim,
-                    irg_error *error) {
-  *out_seed = *out_dim = 0;
-  return irg_flag_integer(arguments, "seed", 0, INT64_MAX, out_seed, error) &&
-         irg_flag_integer(arguments, "dim", 1, INT32_MAX, out_dim, error);
-}

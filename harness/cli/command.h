@@ -74,13 +74,5 @@ IRG_MUST_USE bool irg_flag_integer(const irg_arguments *arguments, const char *n
 #define IRG_DEFAULT_HISTORY "irgate.db"
 #define IRG_DB_FLAG \
   { "db", "FILE", "The history (default: " IRG_DEFAULT_HISTORY ")", false }
-#define IRG_SEED_FLAG \
-  { "seed", "N", "The seed of generated inputs and weights (default: 0)", false }
-#define IRG_DIM_FLAG \
-  { "dim", "N", "The size of dynamic dimensions that no input fixes", false }
-
-// Reads --seed and --dim. Each is 0 if it was not given.
-IRG_MUST_USE bool irg_data_flags(const irg_arguments *arguments, int64_t *out_seed,
-                                 int64_t *out_dim, irg_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 // irgate convert
 #include "base/file.h"
-#include "case/case.h"
+#include "cli/case_flags.h"
 #include "cli/selection.h"
 #include "ir/decompose.h"
 #include "ir/print.h"
@@ -83,20 +83,18 @@ static irg_exit convert(const irg_arguments *arguments, irg_error *error) {
   irg_sources sources = {0};
   irg_case_file file = {0};
   irg_program program = {0};
-  int64_t seed = 0;
-  int64_t dim = 0;
+  irg_case_options options = {.without_oracle = true};
   bool lifted = irg_flag_text(arguments, "lifted", NULL);
   bool original = irg_flag_text(arguments, "original", NULL);
   bool ok =
       (!lifted || !original || irg_fail(error, "--lifted and --original exclude each other")) &&
-      irg_data_flags(arguments, &seed, &dim, error) && irg_file_check_writable(output, error) &&
+      irg_data_flags(arguments, &options, error) && irg_file_check_writable(output, error) &&
       irg_find_one_source(arguments, &sources, error) &&
       irg_open_source(sources.items, &file, error);
   if (ok && original) {
     ok = write_original(arguments, &file, output, error);
   } else if (ok) {
-    irg_case_options options = {sources.items[0].folder, seed, dim ? dim : sources.items[0].dim,
-                                .without_oracle = true};
+    options = irg_options_for_source(&options, sources.items);
     ok = convert_entry(arguments, &file, &options, &program, error) &&
          write_module(arguments, output, &program, error);
   }

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "case/kernel_case.h"
+#include "cli/case_flags.h"
 #include "cli/selection.h"
 #include "kernel/warning.h"
 #include "reports/format/console.h"
@@ -25,7 +26,7 @@ typedef struct {
   const irg_prepared *prepared;
   irg_message program;
   irg_shared_tensors outputs;
-  int64_t compile_ns, execute_ns;
+  irg_execution execution;
 } session;
 
 // The reference looks for NaNs only on request, since that takes time.
@@ -43,10 +44,7 @@ static bool parse_spec(const char *text, irg_backend_spec *spec, irg_error *erro
 static bool open_backend(session *self, const char *text, irg_error *error) {
   IRG_TRY(parse_spec(text, &self->spec, error));
   self->backend = irg_backend_for(&self->spec, 0);
-  irg_failure failure;
-  if (!irg_backend_open(&self->backend, &failure)) {
-    return irg_fail(error, "backend '%s': %s", text, failure.error.message);
-  }
+  IRG_TRY(irg_backend_require(&self->backend, error));
   return !self->backend.compiles_only ||
          irg_fail(error, "backend '%s' only compiles, so it has no outputs; use 'irgate run'",
                   text);
@@ -82,25 +80,16 @@ static bool open_case(session *self, const irg_arguments *arguments, irg_kernel_
 }
 
 static bool prepare(session *self, const irg_arguments *arguments, irg_error *error) {
-  int64_t seed = 0;
-  int64_t dim = 0;
-  IRG_TRY(irg_data_flags(arguments, &seed, &dim, error));
+  irg_case_options options = {.without_oracle = true};
+  IRG_TRY(irg_data_flags(arguments, &options, error));
   IRG_TRY(open_backend(self, irg_flag_text(arguments, "backend", "reference"), error) &&
           irg_find_one_source(arguments, &self->sources, error));
-  irg_kernel_choice kernel;
   irg_case_entry entry;
-  IRG_TRY(open_case(self, arguments, &kernel, &entry, error));
-  const irg_source *source = &self->sources.items[0];
+  IRG_TRY(open_case(self, arguments, &options.kernel, &entry, error));
+  options = irg_options_for_source(&options, self->sources.items);
   self->input_values = irg_flag_values(arguments, "input");
-  irg_case_options options = {
-      .folder = source->folder,
-      .seed = seed,
-      .dim = dim ? dim : source->dim,
-      .input_values = self->input_values.items,
-      .input_value_count = self->input_values.count,
-      .without_oracle = true,
-      .kernel = kernel,
-  };
+  options.input_values = self->input_values.items;
+  options.input_value_count = self->input_values.count;
   self->test = irg_case_load(&self->file, &entry, &options, error);
   self->prepared = self->test ? irg_case_prepare(self->test, error) : NULL;
   return self->prepared && irg_pack_program(self->prepared, &self->program, error);
@@ -125,22 +114,13 @@ static void print_warnings(session *self) {
 }
 
 static bool execute(session *self, irg_error *error) {
-  irg_backend *backend = &self->backend;
-  irg_failure failure;
-  int memfd = IRG_NO_MEMFD;
-  bool compiled = irg_backend_compile(backend, &self->program, false, &self->compile_ns, &failure);
-  bool fetched = compiled && irg_backend_execute(backend, &self->execute_ns, &failure) &&
-                 irg_backend_fetch(backend, &memfd, &failure);
-  if (compiled) print_warnings(self);
-  if (!fetched) {
-    *error = failure.error;
-    irg_document_explain(&self->file.document, error);
-    return false;
-  }
-  bool unpacked = irg_shared_tensors_map(memfd, &self->outputs, error);
-  irg_memfd_close(&memfd);
-  return unpacked && (self->outputs.count == self->prepared->output_count ||
-                      irg_fail(error, "the backend gave too few or too many outputs"));
+  self->execution = irg_backend_run(&self->backend, &self->program, 1, NULL);
+  if (self->execution.phase > IRG_PHASE_COMPILE) print_warnings(self);
+  if (irg_execution_map(&self->execution, self->prepared->output_count, &self->outputs))
+    return true;
+  *error = self->execution.failure.error;
+  irg_document_explain(&self->file.document, error);
+  return false;
 }
 
 static void print_statistics(const irg_tensor *tensor) {
@@ -189,8 +169,8 @@ static void print_summary(const session *self) {
   irg_console_lines(&console, IRG_DIM, 0, prepared->note);
   char *footer = irg_format("On %s%s: compiled in %s, executed once in %s.", self->spec.label,
                             self->backend.emulated ? " (emulated)" : "",
-                            irg_duration_phrase(self->compile_ns).text,
-                            irg_duration_phrase(self->execute_ns).text);
+                            irg_duration_phrase(self->execution.compile_ns).text,
+                            irg_duration_phrase(self->execution.execute_ns).text);
   irg_console_lines(&console, IRG_DIM, 0, footer);
   free(footer);
 }

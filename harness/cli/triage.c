@@ -4,7 +4,6 @@
 
 #include "reports/run/progress.h"
 #include "result/filter.h"
-#include "run/examiner.h"
 
 static bool open_backend(irg_triage *self, const irg_arguments *arguments, irg_error *error) {
   const char *text = irg_flag_text(arguments, "backend", NULL);
@@ -13,9 +12,7 @@ static bool open_backend(irg_triage *self, const irg_arguments *arguments, irg_e
   IRG_TRY(irg_timeout_flag(arguments, &timeout_ns, error) &&
           irg_backend_spec_parse(text, &self->spec, error));
   self->backend = irg_backend_for(&self->spec, timeout_ns);
-  irg_failure failure;
-  return irg_backend_open(&self->backend, &failure) ||
-         irg_fail(error, "backend '%s': %s", text, failure.error.message);
+  return irg_backend_require(&self->backend, error);
 }
 
 static void forget_case(irg_triage *self) {

@@ -69,18 +69,15 @@ static void blame(irg_attempt *attempt, int backend, irg_phase phase, const char
   irg_result_fail(&attempt->results[backend], phase, failure);
 }
 
-static void judge_outputs(irg_attempt *attempt, int backend, const char *occasion) {
-  irg_failure failure;
-  int outputs = IRG_NO_MEMFD;
-  if (!irg_backend_fetch(&attempt->backends[backend], &outputs, &failure)) {
-    bool wrong = failure.status == IRG_STATUS_FAIL;
-    blame(attempt, backend, wrong ? IRG_PHASE_COMPARE : IRG_PHASE_EXECUTE, occasion, &failure);
-    return;
-  }
+static void judge_outputs(irg_attempt *attempt, int backend, irg_execution execution,
+                          const char *occasion) {
+  irg_failure failure = execution.failure;
   bool is_reference = attempt->backends[backend].is_reference;
   irg_verdict verdict;
-  bool judged = irg_examiner_judge(attempt->examiner, outputs, is_reference, &verdict, &failure);
-  irg_memfd_close(&outputs);
+  bool judged =
+      failure.status == IRG_STATUS_PASS &&
+      irg_examiner_judge(attempt->examiner, execution.outputs, is_reference, &verdict, &failure);
+  irg_memfd_close(&execution.outputs);
   irg_result *result = &attempt->results[backend];
   if (judged) {
     // A second match changes nothing, so that a result is the same with and without timing.
@@ -90,7 +87,7 @@ static void judge_outputs(irg_attempt *attempt, int backend, const char *occasio
     failure.status = verdict.status;
     irg_error_set(&failure.error, IRG_ERROR_INVALID, "%s", verdict.message);
   }
-  blame(attempt, backend, IRG_PHASE_COMPARE, occasion, &failure);
+  blame(attempt, backend, execution.phase, occasion, &failure);
 }
 
 // A failure here does not replace an earlier one.
@@ -104,20 +101,10 @@ static void release(irg_attempt *attempt, int backend) {
 }
 
 void irg_attempt_check(irg_attempt *attempt, int backend) {
-  irg_backend *candidate = &attempt->backends[backend];
-  irg_failure failure;
-  int64_t disturbed_ns = 0;  // Other jobs are running, so these times are not kept.
-  if (!irg_backend_compile(candidate, attempt->program, false, &disturbed_ns, &failure)) {
-    blame(attempt, backend, IRG_PHASE_COMPILE, NULL, &failure);
-  } else if ((!candidate->compiles_only &&
-              !irg_backend_execute(candidate, &disturbed_ns, &failure)) ||
-             !irg_backend_report(candidate, false, &attempt->results[backend], &failure)) {
-    blame(attempt, backend, IRG_PHASE_EXECUTE, NULL, &failure);
-  } else if (candidate->compiles_only) {
-    set_status(&attempt->results[backend], IRG_STATUS_COMPILED, IRG_PHASE_COMPILE, "");
-  } else {
-    judge_outputs(attempt, backend, NULL);
-  }
+  // Other jobs are running, so its times are not kept.
+  irg_execution execution =
+      irg_backend_run(&attempt->backends[backend], attempt->program, 1, &attempt->results[backend]);
+  judge_outputs(attempt, backend, execution, NULL);
   release(attempt, backend);
 }
 
@@ -198,6 +185,9 @@ void irg_attempt_time(irg_attempt *attempt) {
 
 void irg_attempt_conclude(irg_attempt *attempt, int backend) {
   const irg_result *result = &attempt->results[backend];
-  if (result->samples_ns.count) judge_outputs(attempt, backend, "after repeated executions");
+  if (result->samples_ns.count) {
+    judge_outputs(attempt, backend, irg_backend_fetch(&attempt->backends[backend]),
+                  "after repeated executions");
+  }
   if (result->costs[IRG_MEASURE_COMPILE_TIME]) release(attempt, backend);
 }

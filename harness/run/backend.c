@@ -71,17 +71,23 @@ bool irg_backend_open(irg_backend *backend, irg_failure *failure) {
   return true;
 }
 
+bool irg_backend_require(irg_backend *backend, irg_error *error) {
+  irg_failure failure;
+  return irg_backend_open(backend, &failure) ||
+         irg_fail(error, "backend '%s': %s", backend->spec->text, failure.error.message);
+}
+
 bool irg_backend_close(irg_backend *backend, irg_failure *failure) {
   free(backend->version);
   backend->version = NULL;
   return irg_worker_stop(&backend->worker, failure);
 }
 
-static bool ask_integer(irg_backend *backend, const char *verb, json_t *arguments, int memfd,
-                        const char *key, int64_t *out_value, irg_failure *failure) {
+static bool ask_time(irg_backend *backend, const char *verb, json_t *arguments, int memfd,
+                     int64_t *out_ns, irg_failure *failure) {
   irg_message reply;
   IRG_TRY(irg_worker_ask(&backend->worker, verb, arguments, memfd, &reply, failure));
-  *out_value = irg_json_get_integer(reply.body, key);
+  *out_ns = irg_json_get_integer(reply.body, "ns");
   irg_message_free(&reply);
   return true;
 }
@@ -96,15 +102,11 @@ bool irg_backend_compile(irg_backend *backend, const irg_message *program, bool 
   }
   json_t *arguments = json_pack("{sO sb}", "program", json_object_get(program->body, "program"),
                                 "measure_memory", measure_memory);
-  return ask_integer(backend, "compile", arguments, program->memfd, "ns", out_ns, failure);
-}
-
-bool irg_backend_execute(irg_backend *backend, int64_t *out_ns, irg_failure *failure) {
-  return ask_integer(backend, "execute", NULL, IRG_NO_MEMFD, "ns", out_ns, failure);
+  return ask_time(backend, "compile", arguments, program->memfd, out_ns, failure);
 }
 
 bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, irg_failure *failure) {
-  return ask_integer(backend, "warm_up", NULL, IRG_NO_MEMFD, "ns", out_ns, failure);
+  return ask_time(backend, "warm_up", NULL, IRG_NO_MEMFD, out_ns, failure);
 }
 
 bool irg_backend_sample(irg_backend *backend, int count, int core, irg_result *result,
@@ -165,18 +167,45 @@ bool irg_backend_write_reproducer(irg_backend *backend, const char *folder, doub
   return true;
 }
 
-bool irg_backend_fetch(irg_backend *backend, int *out_memfd, irg_failure *failure) {
+irg_execution irg_backend_fetch(irg_backend *backend) {
+  irg_execution self = {.phase = IRG_PHASE_EXECUTE, .outputs = IRG_NO_MEMFD};
   irg_message reply;
-  IRG_TRY(irg_worker_ask(&backend->worker, "fetch", NULL, IRG_NO_MEMFD, &reply, failure));
+  if (!irg_worker_ask(&backend->worker, "fetch", NULL, IRG_NO_MEMFD, &reply, &self.failure))
+    return self;
   const json_t *defect = json_object_get(reply.body, "defect");
-  bool whole = defect == NULL;
-  if (defect) {
-    failure->status = IRG_STATUS_FAIL;
-    irg_wire_take_error(defect, &failure->error);
-  }
-  *out_memfd = reply.memfd;
+  if (defect) irg_wire_take_error(defect, &self.failure.error);
+  self.failure.status = defect ? IRG_STATUS_FAIL : IRG_STATUS_PASS;
+  self.phase = IRG_PHASE_COMPARE;
+  self.outputs = reply.memfd;
   json_decref(reply.body);
-  return whole;
+  return self;
+}
+
+irg_execution irg_backend_run(irg_backend *backend, const irg_message *program, int count,
+                              irg_result *result) {
+  irg_execution self = {
+      {.status = IRG_STATUS_COMPILED}, IRG_PHASE_COMPILE, .outputs = IRG_NO_MEMFD};
+  if (!irg_backend_compile(backend, program, false, &self.compile_ns, &self.failure)) return self;
+  if (backend->compiles_only) count = 0;
+  bool ok = true;
+  for (int i = 0; ok && i < count; i++) {
+    ok = ask_time(backend, "execute", NULL, IRG_NO_MEMFD, &self.execute_ns, &self.failure);
+  }
+  ok = ok && (!result || irg_backend_report(backend, false, result, &self.failure));
+  if (!ok) self.phase = IRG_PHASE_EXECUTE;
+  if (!ok || count == 0) return self;
+  irg_execution fetched = irg_backend_fetch(backend);
+  fetched.compile_ns = self.compile_ns;
+  fetched.execute_ns = self.execute_ns;
+  return fetched;
+}
+
+bool irg_execution_map(irg_execution *execution, int count, irg_shared_tensors *out_outputs) {
+  IRG_TRY(execution->failure.status == IRG_STATUS_PASS);
+  bool ok = irg_map_outputs(execution->outputs, count, out_outputs, &execution->failure.error);
+  irg_memfd_close(&execution->outputs);
+  if (!ok) execution->phase = IRG_PHASE_EXECUTE;
+  return ok || irg_failure_from_error(&execution->failure);
 }
 
 bool irg_backend_release(irg_backend *backend, irg_failure *failure) {

@@ -24,6 +24,9 @@ irg_backend irg_backend_for(const irg_backend_spec *spec, int64_t timeout_ns);
 // Does nothing if it is open. Compiling opens it too, so it comes back after a crash.
 IRG_MUST_USE bool irg_backend_open(irg_backend *backend, irg_failure *failure);
 
+// The same for a backend that the user has just named, whose error says which.
+IRG_MUST_USE bool irg_backend_require(irg_backend *backend, irg_error *error);
+
 // Frees it. Fails if the backend did not close in good order.
 IRG_MUST_USE bool irg_backend_close(irg_backend *backend, irg_failure *failure);
 
@@ -31,8 +34,7 @@ IRG_MUST_USE bool irg_backend_close(irg_backend *backend, irg_failure *failure);
 IRG_MUST_USE bool irg_backend_compile(irg_backend *backend, const irg_message *program,
                                       bool measure_memory, int64_t *out_ns, irg_failure *failure);
 
-// Each of these two binds the inputs first. Warming up gives the best time that it saw.
-IRG_MUST_USE bool irg_backend_execute(irg_backend *backend, int64_t *out_ns, irg_failure *failure);
+// Binds the inputs, and gives the best time that it saw.
 IRG_MUST_USE bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, irg_failure *failure);
 
 // Adds `count` samples to the result, each the mean of `result->batch` executions. They start
@@ -54,9 +56,25 @@ IRG_MUST_USE bool irg_backend_write_reproducer(irg_backend *backend, const char 
                                                double atol, bool *out_written,
                                                irg_failure *failure);
 
-// Gives a memfd of the last execution's outputs. Unwritten ones are a failure of the status
-// `fail`.
-IRG_MUST_USE bool irg_backend_fetch(irg_backend *backend, int *out_memfd, irg_failure *failure);
+// What came of taking a program through a backend.
+typedef struct {
+  irg_failure failure;  // Its status is `pass` if there are outputs, which nobody has judged yet.
+  irg_phase phase;      // Where it ended.
+  int64_t compile_ns, execute_ns;
+  int outputs;  // A memfd to close, or IRG_NO_MEMFD.
+} irg_execution;
+
+// The one way through a backend, for `run`, `exec` and triage: compiles, executes `count` times and
+// fetches. With a count of 0, or a backend that cannot execute, the status is `compiled`. A result,
+// unless it is NULL, gets the backend's report. The program stays loaded until it is released.
+irg_execution irg_backend_run(irg_backend *backend, const irg_message *program, int count,
+                              irg_result *result);
+
+// The last step alone. An output that was left unwritten is a `fail`.
+irg_execution irg_backend_fetch(irg_backend *backend);
+
+// Maps its `count` outputs in place of the memfd, if it has them. If not, its failure says why.
+bool irg_execution_map(irg_execution *execution, int count, irg_shared_tensors *out_outputs);
 
 // Does nothing if there is no program to release.
 IRG_MUST_USE bool irg_backend_release(irg_backend *backend, irg_failure *failure);

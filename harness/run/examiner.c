@@ -30,14 +30,6 @@ bool irg_examiner_open(irg_examiner *examiner, const irg_source *source, irg_str
   return true;
 }
 
-irg_case_options irg_options_for_source(const irg_case_options *flags, const irg_source *source) {
-  irg_case_options options = *flags;
-  options.folder = source->folder;
-  if (!options.dim) options.dim = source->dim;
-  options.bounds = irg_bounds_or(flags->bounds, source->bounds);
-  return options;
-}
-
 bool irg_examiner_load(irg_examiner *examiner, int index, const irg_case_options *flags,
                        irg_failure *failure) {
   IRG_TRY(irg_worker_is_running(&examiner->worker) || open_file(examiner, NULL, failure));

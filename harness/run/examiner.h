@@ -21,9 +21,6 @@ IRG_MUST_USE bool irg_examiner_open(irg_examiner *examiner, const irg_source *so
                                     irg_strings *out_suffixes, irg_strings *out_warnings,
                                     irg_failure *failure);
 
-// The flags' options, and the source's own where the flags are silent.
-irg_case_options irg_options_for_source(const irg_case_options *flags, const irg_source *source);
-
 // The phase `read`.
 IRG_MUST_USE bool irg_examiner_load(irg_examiner *examiner, int index,
                                     const irg_case_options *flags, irg_failure *failure);

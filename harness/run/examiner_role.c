@@ -100,10 +100,7 @@ static json_t *wire_real(double value) { return json_sprintf("%a", value); }
 static bool judge(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
   const examiner *self = state;
   irg_shared_tensors outputs;
-  bool ok = irg_shared_tensors_map(request->memfd, &outputs, error) &&
-            (outputs.count == self->prepared->output_count ||
-             irg_fail(error, "the backend gave %d outputs, not %d", outputs.count,
-                      self->prepared->output_count));
+  bool ok = irg_map_outputs(request->memfd, self->prepared->output_count, &outputs, error);
   if (ok) {
     irg_verdict verdict;
     irg_case_judge(self->test, outputs.tensors, irg_json_get_bool(request->body, "is_reference"),

@@ -214,10 +214,7 @@ irg_runner *irg_runner_open(const irg_run_options *options, irg_run *run, irg_er
   for (int i = 0; i < options->backend_count; i++) {
     irg_backend *backend = &runner->jobs[0].backends[i];
     const irg_backend_spec *spec = backend->spec;
-    irg_failure failure;
-    if (!irg_backend_open(backend, &failure)) {
-      irg_error_set(error, IRG_ERROR_INVALID, "backend '%s': %s", spec->text,
-                    failure.error.message);
+    if (!irg_backend_require(backend, error)) {
       irg_runner_close(runner);
       return NULL;
     }

@@ -102,6 +102,12 @@ bool irg_shared_tensors_map(int memfd, irg_shared_tensors *out_contents, irg_err
   return borrow_tensors(out_contents) || irg_fail(error, "the shared tensors are damaged");
 }
 
+bool irg_map_outputs(int memfd, int count, irg_shared_tensors *out_outputs, irg_error *error) {
+  return irg_shared_tensors_map(memfd, out_outputs, error) &&
+         (out_outputs->count == count ||
+          irg_fail(error, "the backend gave %d outputs, not %d", out_outputs->count, count));
+}
+
 void irg_shared_tensors_free(irg_shared_tensors *contents) {
   irg_tensors_free(contents->tensors, contents->count);
   if (contents->mapping) munmap(contents->mapping, contents->mapping_bytes);

@@ -26,6 +26,10 @@ typedef struct {
 // outlive the descriptor. Free them in either case.
 IRG_MUST_USE bool irg_shared_tensors_map(int memfd, irg_shared_tensors *out_contents,
                                          irg_error *error);
+
+// The same for a backend's outputs, of which there must be `count`.
+IRG_MUST_USE bool irg_map_outputs(int memfd, int count, irg_shared_tensors *out_outputs,
+                                  irg_error *error);
 void irg_shared_tensors_free(irg_shared_tensors *contents);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "run/examiner.h"
 
 // A case's name depends on the PATH that it was found from, but its suffix does not.
 static void append_filter(const char *suffix, irg_text *words) {

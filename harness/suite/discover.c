@@ -392,3 +392,11 @@ void irg_sources_free(irg_sources *sources) {
   free(sources->items);
   *sources = (irg_sources){0};
 }
+
+irg_case_options irg_options_for_source(const irg_case_options *flags, const irg_source *source) {
+  irg_case_options options = *flags;
+  options.folder = source->folder;
+  if (!options.dim) options.dim = source->dim;
+  options.bounds = irg_bounds_or(flags->bounds, source->bounds);
+  return options;
+}

@@ -2,9 +2,9 @@
 #ifndef IRGATE_SUITE_DISCOVER_H
 #define IRGATE_SUITE_DISCOVER_H
 
+#include "case/case.h"
 #include "net/cache.h"
 #include "suite/share.h"
-#include "verdict/bounds.h"
 
 typedef struct {
   char *path;     // Of the module file or log.
@@ -36,6 +36,9 @@ typedef struct {
 
 IRG_MUST_USE bool irg_discover_share(irg_discovery *discovery, const char *const *paths,
                                      int path_count, irg_sources *out_sources, irg_error *error);
+
+// The flags' options, and the source's own where the flags are silent.
+irg_case_options irg_options_for_source(const irg_case_options *flags, const irg_source *source);
 
 void irg_sources_free(irg_sources *sources);
 

@@ -23,49 +23,23 @@ bool irg_symptoms_agree(const irg_symptom *a, const irg_symptom *b) {
   return agree;
 }
 
-static bool fetch_outputs(irg_backend *backend, int count, irg_shared_tensors *out_outputs,
-                          irg_failure *failure) {
-  int memfd = IRG_NO_MEMFD;
-  IRG_TRY(irg_backend_fetch(backend, &memfd, failure));
-  bool ok = irg_shared_tensors_map(memfd, out_outputs, &failure->error) &&
-            (out_outputs->count == count ||
-             irg_fail(&failure->error, "the backend gave too few or too many outputs"));
-  irg_memfd_close(&memfd);
-  return ok || irg_failure_from_error(failure);
-}
-
-static bool execute(const irg_tester *tester, irg_failure *failure) {
-  enum { REPEATS = 4 };
-  int64_t ns = 0;
-  for (int i = 0; i < (tester->repeats ? REPEATS : 1); i++) {
-    IRG_TRY(irg_backend_execute(tester->backend, &ns, failure));
-  }
-  return true;
-}
-
 // Leaves the symptom a pass, in the phase `compare`, if there are outputs to judge.
 static bool run_on_backend(irg_tester *tester, const irg_prepared *prepared, bool executes,
                            irg_shared_tensors *out_outputs, irg_symptom *out_symptom,
                            irg_error *error) {
-  irg_backend *backend = tester->backend;
+  enum { REPEATS = 4 };
   irg_message program = {json_object(), IRG_NO_MEMFD};
   bool packed = irg_pack_program(prepared, &program, error);
-  irg_failure failure = {.status = IRG_STATUS_COMPILED};
-  irg_phase phase = IRG_PHASE_COMPILE;
-  int64_t ns = 0;
-  if (packed && irg_backend_compile(backend, &program, false, &ns, &failure) && executes &&
-      !backend->compiles_only) {
-    if (execute(tester, &failure) &&
-        fetch_outputs(backend, prepared->output_count, out_outputs, &failure)) {
-      failure.status = IRG_STATUS_PASS;
-    }
-    bool answered = failure.status == IRG_STATUS_PASS || failure.status == IRG_STATUS_FAIL;
-    phase = answered ? IRG_PHASE_COMPARE : IRG_PHASE_EXECUTE;
+  if (packed) {
+    int count = !executes ? 0 : tester->repeats ? REPEATS : 1;
+    irg_execution run = irg_backend_run(tester->backend, &program, count, NULL);
+    irg_execution_map(&run, prepared->output_count, out_outputs);
+    *out_symptom = (irg_symptom){run.failure.status, run.phase, .detail = run.failure.error};
+    // If this kills it, the next run starts another.
+    (void)!irg_backend_release(tester->backend, &run.failure);
+    tester->run_count++;
   }
-  *out_symptom = (irg_symptom){.status = failure.status, .phase = phase, .detail = failure.error};
-  (void)!irg_backend_release(backend, &failure);  // If this kills it, the next run starts another.
   irg_message_free(&program);
-  tester->run_count++;
   return packed;
 }
 
