@@ -10,7 +10,7 @@
 #include "ir/print.h"
 #include "ir/program.h"
 #include "read/read.h"
-#include "tensor/npy.h"
+#include "tensor/data_file.h"
 
 #define SCRIPT "reproduce.sh"
 
@@ -19,9 +19,9 @@ static bool read_tensors(const char *folder, const char *stem, const irg_functio
                          irg_error *error) {
   bool ok = true;
   for (int i = 0; ok && i == tensors->count && i < count; i++) {
-    char *path = irg_format("%s/%s_%d.npy", folder, stem, i);
+    char *path = irg_path_join(folder, irg_data_name(stem, i).text);
     if (irg_path_exists(path)) {
-      irg_tensor *tensor = irg_npy_read(path, function->types[values[i]]->element, error);
+      irg_tensor *tensor = irg_data_read(path, function->types[values[i]]->element, NULL, error);
       ok = tensor != NULL;
       if (ok) IRG_PUSH(*tensors, tensor);
     }

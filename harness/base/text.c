@@ -78,6 +78,13 @@ bool irg_parse_integer(const char *text, int64_t low, int64_t high, int64_t *out
   return true;
 }
 
+bool irg_view_to_integer(irg_view text, int64_t *out_value) {
+  char digits[24] = {0};
+  if (text.length == 0 || text.length >= sizeof digits) return false;
+  memcpy(digits, text.data, text.length);
+  return irg_parse_integer(digits, INT64_MIN, INT64_MAX, out_value);
+}
+
 char *irg_text_extend(irg_text *text, size_t length) {
   if (!text->data || text->length + length >= text->capacity) {
     text->capacity = IRG_MAX(2 * text->capacity, text->length + length + 64);

@@ -41,6 +41,7 @@ bool irg_glob_matches(const char *glob, const char *name);
 // Accepts a whole decimal integer in [low, high], and nothing else.
 IRG_MUST_USE bool irg_parse_integer(const char *text, int64_t low, int64_t high,
                                     int64_t *out_value);
+IRG_MUST_USE bool irg_view_to_integer(irg_view text, int64_t *out_value);
 
 // A growing string. Zero-initialise it, and free `data`, which is terminated once it exists.
 typedef struct {

@@ -8,6 +8,7 @@
 #include "case/reference_cache.h"
 #include "case/stored.h"
 #include "ir/print.h"
+#include "tensor/data_file.h"
 
 static bool read_input_values(irg_case *test, const irg_case_options *options, irg_error *error) {
   const irg_program *program = &test->program;
@@ -33,8 +34,8 @@ static bool choose_oracle(irg_case *test, const char *folder, irg_error *error) 
   for (int i = 0; i < program->inputs.count; i++) {
     if (test->given[i]) continue;
     if (i < program->argument_count) {
-      return irg_fail(error, "%s/input_%d.npy is missing, and the stored outputs depend on it",
-                      folder, i);
+      return irg_fail(error, "%s/%s is missing, and the stored outputs depend on it", folder,
+                      irg_data_name("input", i).text);
     }
     irg_error_set(error, IRG_ERROR_INVALID,
                   "this constant's data is elided, so the stored outputs cannot be reproduced");
@@ -180,8 +181,9 @@ static bool check_stored_shapes(const irg_case *test, irg_error *error) {
   for (int i = 0; test->oracle == IRG_ORACLE_STORED && i < test->program.result_count; i++) {
     const irg_tensor *computed = irg_tolerance_expected(test->trial.criterion.tolerances[i]);
     if (irg_shape_equal(&computed->shape, &test->stored[i]->shape)) continue;
-    return irg_fail(error, "output_%d.npy is %s, but the stored inputs give %s", i,
-                    irg_tensor_label(test->stored[i]).text, irg_tensor_label(computed).text);
+    return irg_fail(error, "%s is %s, but the stored inputs give %s",
+                    irg_data_name("output", i).text, irg_tensor_label(test->stored[i]).text,
+                    irg_tensor_label(computed).text);
   }
   return true;
 }

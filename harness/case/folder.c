@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/text.h"
+#include "tensor/data_file.h"
 
 size_t irg_stem_length(const char *path) {
   size_t length = strlen(path);
@@ -28,10 +28,6 @@ bool irg_name_is_module(const char *name) {
 
 bool irg_name_is_model(const char *name) { return !strncmp(name, "model.", strlen("model.")); }
 
-int64_t irg_name_data_index(const char *name, const char *prefix) {
-  irg_view rest = irg_view_of(name);
-  if (!irg_view_consume(&rest, prefix) || !irg_view_consume(&rest, "_")) return -1;
-  size_t digits = strspn(rest.data, "0123456789");
-  if (!digits || strcasecmp(rest.data + digits, ".npy") != 0) return -1;
-  return strtoll(rest.data, NULL, 10);
+bool irg_name_is_data(const char *name) {
+  return irg_data_index(name, "input") >= 0 || irg_data_index(name, "output") >= 0;
 }

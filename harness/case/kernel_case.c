@@ -8,6 +8,7 @@
 #include "case/folder.h"
 #include "case/kernel_verdict.h"
 #include "case/launch_data.h"
+#include "case/stored.h"
 #include "verdict/mismatch.h"
 
 struct irg_kernel_case {
@@ -151,7 +152,7 @@ static bool load(irg_kernel_case *test, const irg_document *document,
              irg_launch_check(launch, test->dispatch, test->inputs, error)) ||
             irg_fail_within(error, "%s: error", test->launch_path);
   ok = ok &&
-       (options->without_oracle || irg_launch_read_outputs(launch, folder, test->stored, error));
+       (options->without_oracle || irg_stored_launch_outputs(folder, launch, test->stored, error));
   free(folder);
   IRG_TRY(ok);
 

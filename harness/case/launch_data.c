@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "case/folder.h"
 #include "case/stored.h"
 #include "kernel/syntax/types.h"
-#include "tensor/npy.h"
+#include "tensor/data_file.h"
 
 // A launch that was written on Windows may have its separators.
 static char *resolve(const char *folder, const char *path) {
@@ -27,14 +26,13 @@ static irg_tensor *read_untyped(const char *path, const irg_dispatch_interface *
   for (int i = 0; i < interface->subspans.count && !tensor; i++) {
     if (interface->subspans.items[i].binding != binding) continue;
     likeliest = interface->subspans.items[i].element;
-    tensor = irg_npy_parse(bytes, likeliest, error);
+    tensor = irg_data_parse(path, bytes, likeliest, NULL, error);
   }
   for (int element = 0; element < IRG_ELEMENT_COUNT && !tensor; element++) {
     bool is_narrow = element != IRG_BOOL && irg_elements[element].bits < 8;
-    if (!is_narrow) tensor = irg_npy_parse(bytes, element, error);
+    if (!is_narrow) tensor = irg_data_parse(path, bytes, element, NULL, error);
   }
-  if (!tensor && !(tensor = irg_npy_parse(bytes, likeliest, error)))
-    irg_error_prefix(error, "%s", path);
+  if (!tensor) tensor = irg_data_parse(path, bytes, likeliest, NULL, error);  // For its error.
   free(file.data);
   return tensor;
 }
@@ -71,37 +69,4 @@ bool irg_launch_read_inputs(const irg_launch *launch, const irg_dispatch *dispat
     if (!out_inputs[i]) return irg_fail_within(error, "inputs[%d]", i);
   }
   return true;
-}
-
-static bool read_output(const irg_launch *launch, const char *path, int64_t index,
-                        irg_tensor **outputs, irg_error *error) {
-  if (index >= launch->outputs.count || outputs[index]) {
-    return irg_fail(error, "%s is one too many: the launch has %d output%s, counted from 0", path,
-                    launch->outputs.count, launch->outputs.count == 1 ? "" : "s");
-  }
-  const irg_launch_output *output = &launch->outputs.items[index];
-  IRG_TRY(outputs[index] = irg_npy_read(path, output->element, error));
-  return irg_shape_equal(&outputs[index]->shape, &output->shape) ||
-         irg_fail(error, "%s is %s, but the launch has %s", path,
-                  irg_tensor_label(outputs[index]).text,
-                  irg_tensor_type_label(output->element, &output->shape).text);
-}
-
-bool irg_launch_read_outputs(const irg_launch *launch, const char *folder, irg_tensor **out_outputs,
-                             irg_error *error) {
-  irg_strings names;
-  bool ok = irg_folder_list(folder, &names, error);
-  bool has_any = false;
-  for (int i = 0; ok && i < names.count; i++) {
-    int64_t index = irg_name_data_index(names.items[i], "output");
-    if (index < 0) continue;
-    char *path = irg_path_join(folder, names.items[i]);
-    ok = has_any = read_output(launch, path, index, out_outputs, error);
-    free(path);
-  }
-  irg_strings_free(&names);
-  for (int i = 0; ok && has_any && i < launch->outputs.count; i++) {
-    if (!out_outputs[i]) return irg_fail(error, "%s/output_%d.npy is missing", folder, i);
-  }
-  return ok;
 }

@@ -1,4 +1,4 @@
-// The files that a launch names, and the outputs that are stored beside it.
+// The files that a launch names.
 #ifndef IRGATE_CASE_LAUNCH_DATA_H
 #define IRGATE_CASE_LAUNCH_DATA_H
 
@@ -8,9 +8,5 @@
 IRG_MUST_USE bool irg_launch_read_inputs(const irg_launch *launch, const irg_dispatch *dispatch,
                                          const char *folder, irg_tensor **out_inputs,
                                          irg_error *error);
-
-// Reads output_N.npy, of which there is one for each output or none.
-IRG_MUST_USE bool irg_launch_read_outputs(const irg_launch *launch, const char *folder,
-                                          irg_tensor **out_outputs, irg_error *error);
 
 #endif

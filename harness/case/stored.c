@@ -1,63 +1,75 @@
 #include "case/stored.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/file.h"
-#include "case/folder.h"
 #include "tensor/access.h"
-#include "tensor/npy.h"
+#include "tensor/data_file.h"
 
-static bool check_type(const irg_type *type, irg_element element, const irg_shape *shape,
-                       irg_error *error) {
+static bool check_type(const char *owner, const irg_type *type, irg_element element,
+                       const irg_shape *shape, irg_error *error) {
   return (element == type->element && irg_type_admits(type, shape)) ||
-         irg_fail(error, "it is %s, but the function has %s",
-                  irg_tensor_type_label(element, shape).text, irg_type_label(type).text);
+         irg_fail(error, "it is %s, but the %s has %s", irg_tensor_type_label(element, shape).text,
+                  owner, irg_type_label(type).text);
 }
 
-static irg_tensor *read_npy(const char *path, const irg_type *type, irg_error *error) {
-  irg_tensor *tensor = irg_npy_read(path, type->element, error);
-  if (!tensor || check_type(type, tensor->element, &tensor->shape, error)) return tensor;
+// `shape` is NULL unless the user gave one, which a raw file needs.
+static irg_tensor *read_file(const char *path, const char *owner, const irg_type *type,
+                             const irg_shape *shape, irg_error *error) {
+  irg_tensor *tensor = irg_data_read(path, type->element, shape, error);
+  if (!tensor || check_type(owner, type, tensor->element, &tensor->shape, error)) return tensor;
   irg_error_prefix(error, "%s", path);
   irg_tensor_release(tensor);
   return NULL;
 }
 
-// One kind of file in a case folder.
+// The files of one role in a case folder, which are for the `noun`s of an `owner`.
 typedef struct {
-  const char *prefix, *noun;
+  const char *role, *owner, *noun;
   int count;
-  const irg_type *(*type_of)(const irg_program *program, int index);
-  bool may_stop_early;
-} series;
+  const irg_program *program;  // It has their types,
+  const irg_launch *launch;    // or else this has.
+} file_set;
+
+static bool are_inputs(const file_set *files) { return strcmp(files->role, "input") == 0; }
+
+static irg_type type_of(const file_set *files, int index) {
+  if (files->program)
+    return *(are_inputs(files) ? irg_program_input_type : irg_program_output_type)(files->program,
+                                                                                   index);
+  const irg_launch_output *output = &files->launch->outputs.items[index];
+  return (irg_type){.element = output->element, .shape = output->shape};
+}
 
 // Gives each index its file's name, or leaves it NULL.
-static bool match_files(const char *folder, const irg_strings *names, const series *wanted,
+static bool match_files(const char *folder, const irg_strings *names, const file_set *wanted,
                         const char **out_files, irg_error *error) {
   int needed = 0;
   for (int i = 0; i < names->count; i++) {
     const char *name = names->items[i];
-    int64_t index = irg_name_data_index(name, wanted->prefix);
+    int64_t index = irg_data_index(name, wanted->role);
     if (index < 0) continue;
     if (index >= wanted->count) {
-      return irg_fail(error, "%s/%s is one too many: the function has %d %s%s, counted from 0",
-                      folder, name, wanted->count, wanted->noun, wanted->count == 1 ? "" : "s");
+      return irg_fail(error, "%s/%s is one too many: the %s has %d %s%s, counted from 0", folder,
+                      name, wanted->owner, wanted->count, wanted->noun,
+                      wanted->count == 1 ? "" : "s");
     }
     if (out_files[index]) {
       return irg_fail(error, "%s has both %s and %s", folder, out_files[index], name);
     }
     out_files[index] = name;
-    needed = wanted->may_stop_early ? IRG_MAX(needed, (int)index + 1) : wanted->count;
+    needed = are_inputs(wanted) ? IRG_MAX(needed, (int)index + 1) : wanted->count;
   }
   for (int i = 0; i < needed; i++) {
-    if (!out_files[i]) return irg_fail(error, "%s/%s_%d.npy is missing", folder, wanted->prefix, i);
+    if (!out_files[i])
+      return irg_fail(error, "%s/%s is missing", folder, irg_data_name(wanted->role, i).text);
   }
   return true;
 }
 
-static bool read_series(const char *folder, const irg_program *program, const series *wanted,
-                        irg_tensor **tensors, irg_error *error) {
+static bool read_files(const char *folder, const file_set *wanted, irg_tensor **tensors,
+                       irg_error *error) {
   irg_strings names;
   const char **files = IRG_NEW(const char *, wanted->count);
   bool ok =
@@ -65,7 +77,8 @@ static bool read_series(const char *folder, const irg_program *program, const se
   for (int i = 0; ok && i < wanted->count; i++) {
     if (tensors[i] || !files[i]) continue;
     char *path = irg_path_join(folder, files[i]);
-    tensors[i] = read_npy(path, wanted->type_of(program, i), error);
+    irg_type type = type_of(wanted, i);
+    tensors[i] = read_file(path, wanted->owner, &type, NULL, error);
     ok = tensors[i] != NULL;
     free(path);
   }
@@ -76,58 +89,29 @@ static bool read_series(const char *folder, const irg_program *program, const se
 
 bool irg_stored_inputs(const char *folder, const irg_program *program, irg_tensor **inputs,
                        irg_error *error) {
-  series wanted = {"input", "argument", program->argument_count, irg_program_input_type, true};
-  return read_series(folder, program, &wanted, inputs, error);
+  file_set wanted = {"input", "function", "argument", program->argument_count, .program = program};
+  return read_files(folder, &wanted, inputs, error);
 }
 
 bool irg_stored_outputs(const char *folder, const irg_program *program, irg_tensor **out_outputs,
                         irg_error *error) {
-  series wanted = {"output", "result", program->result_count, irg_program_output_type, false};
-  return read_series(folder, program, &wanted, out_outputs, error);
+  file_set wanted = {"output", "function", "result", program->result_count, .program = program};
+  return read_files(folder, &wanted, out_outputs, error);
+}
+
+bool irg_stored_launch_outputs(const char *folder, const irg_launch *launch,
+                               irg_tensor **out_outputs, irg_error *error) {
+  file_set wanted = {"output", "launch", "output", launch->outputs.count, .launch = launch};
+  return read_files(folder, &wanted, out_outputs, error);
 }
 
 static bool parse_type(irg_view text, irg_element *out_element, irg_shape *out_shape,
                        irg_error *error) {
-  *out_shape = (irg_shape){0};
-  while (text.length && isdigit((unsigned char)text.data[0])) {
-    irg_view digits = irg_view_split(&text, 'x');
-    char *size_text = irg_format("%.*s", IRG_VIEW_ARGS(digits));
-    int64_t size = 0;
-    bool ok = irg_parse_integer(size_text, 0, IRG_MAX_ELEMENTS, &size);
-    free(size_text);
-    if (!ok) return irg_fail(error, "\"%.*s\" is not a size", IRG_VIEW_ARGS(digits));
-    if (out_shape->rank == IRG_MAX_RANK) return irg_fail(error, "too many dimensions");
-    irg_shape_append(out_shape, size);
-  }
-  if (!irg_shape_is_sane(out_shape)) return irg_fail(error, "the shape is too large");
+  IRG_TRY(irg_take_dimensions(&text, out_shape, error));
+  if (!irg_shape_is_static(out_shape)) return irg_fail(error, "\"?\" is not a size");
   return irg_element_from_name(text, out_element) ||
          irg_fail(error, "\"%.*s\" is not an element type; write a value as 2x2xf32=1 2 3 4, %s",
                   IRG_VIEW_ARGS(text), "2x2xf32=@a.bin or @a.npy");
-}
-
-// IREE packs integers narrower than a byte, and we give each a byte: the file's size tells which.
-static bool read_raw(const char *path, irg_tensor *tensor, irg_error *error) {
-  irg_text bytes = {0};
-  IRG_TRY(irg_file_read(path, &bytes, error));
-  int bits = irg_elements[tensor->element].bits;
-  bool is_whole = bytes.length == irg_tensor_bytes(tensor);
-  bool ok = is_whole ||
-            (8 % bits == 0 && (int64_t)bytes.length == IRG_CEIL_DIV(tensor->count * bits, 8)) ||
-            irg_fail(error, "%s has %zu bytes, but %s takes %zu", path, bytes.length,
-                     irg_tensor_label(tensor).text, irg_tensor_bytes(tensor));
-  if (ok && bits >= 8 && bytes.length) memcpy(tensor->data, bytes.data, bytes.length);
-  for (int64_t i = 0; ok && bits < 8 && i < tensor->count; i++) {
-    int64_t bit = i * (is_whole ? 8 : bits);
-    uint64_t code = (uint64_t)((uint8_t)bytes.data[bit / 8] >> bit % 8);
-    if (!is_whole || bits > 1) code &= (1U << bits) - 1;
-    if (irg_element_is(tensor->element, IRG_KIND_BITS)) {
-      irg_tensor_store_integers(tensor, i, 1, &code);
-    } else {
-      irg_tensor_set_code(tensor, i, code);
-    }
-  }
-  free(bytes.data);
-  return ok;
 }
 
 static bool parse_elements(const char *text, irg_tensor *tensor, irg_error *error) {
@@ -150,7 +134,7 @@ static bool parse_elements(const char *text, irg_tensor *tensor, irg_error *erro
 }
 
 irg_tensor *irg_stored_value(const char *spelling, const irg_type *type, irg_error *error) {
-  if (spelling[0] == '@') return read_npy(spelling + 1, type, error);
+  if (spelling[0] == '@') return read_file(spelling + 1, "function", type, NULL, error);
   irg_view rest = irg_view_of(spelling);
   irg_view head = irg_view_trim(irg_view_split(&rest, '='));
   const char *contents = rest.length ? rest.data : "";
@@ -161,16 +145,12 @@ irg_tensor *irg_stored_value(const char *spelling, const irg_type *type, irg_err
     shape.rank = 0;
     contents = spelling;
   }
-  if (!check_type(type, element, &shape, error)) return NULL;
-  if (contents[0] == '@' && irg_view_ends_with(rest, ".npy")) {
-    return read_npy(contents + 1, &(irg_type){.element = element, .shape = shape}, error);
+  if (!check_type("function", type, element, &shape, error)) return NULL;
+  if (contents[0] == '@') {
+    return read_file(contents + 1, "function", &(irg_type){.element = element, .shape = shape},
+                     &shape, error);
   }
   irg_tensor *tensor = irg_tensor_zeros(element, &shape, error);
-  if (!tensor) return NULL;
-  if (contents[0] == '@' ? read_raw(contents + 1, tensor, error)
-                         : parse_elements(contents, tensor, error)) {
-    return tensor;
-  }
-  irg_tensor_release(tensor);
-  return NULL;
+  if (tensor && !parse_elements(contents, tensor, error)) irg_tensors_release(&tensor, 1);
+  return tensor;
 }

@@ -3,6 +3,7 @@
 #define IRGATE_CASE_STORED_H
 
 #include "ir/program.h"
+#include "kernel/launch.h"
 
 // Reads input_N.npy for those arguments whose place in `inputs` is still NULL. The files may stop
 // early, but a gap or a surplus is an error.
@@ -12,6 +13,8 @@ IRG_MUST_USE bool irg_stored_inputs(const char *folder, const irg_program *progr
 // Reads output_N.npy, of which there is one for each result or none.
 IRG_MUST_USE bool irg_stored_outputs(const char *folder, const irg_program *program,
                                      irg_tensor **out_outputs, irg_error *error);
+IRG_MUST_USE bool irg_stored_launch_outputs(const char *folder, const irg_launch *launch,
+                                            irg_tensor **out_outputs, irg_error *error);
 
 // Reads a value of `type` in one of IREE's spellings: `@a.npy`, `2x4xf32=@a.bin`, `2x2xi32=1 2 3
 // 4`, `2x2xi32=[1, 2][3, 4]`, `2x2xf32=1` for a splat, `2x2xf32` for zeros, or a bare scalar.

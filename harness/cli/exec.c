@@ -11,7 +11,7 @@
 #include "reports/format/console.h"
 #include "run/backend.h"
 #include "tensor/access.h"
-#include "tensor/npy.h"
+#include "tensor/data_file.h"
 
 // A longer output is shown by its first elements and its statistics.
 enum { LONGEST_SHOWN = 32, FIRST_SHOWN = 8 };
@@ -177,10 +177,7 @@ static void print_summary(const session *self) {
 
 static bool write_outputs(const session *self, const char *folder, irg_error *error) {
   for (int i = 0; i < self->prepared->result_count; i++) {
-    char *path = irg_path_join(folder, irg_phrase_of("output_%d.npy", i).text);
-    bool written = irg_npy_write(path, self->outputs.tensors[i], error);
-    free(path);
-    IRG_TRY(written);
+    IRG_TRY(irg_data_write(folder, "output", i, self->outputs.tensors[i], error));
   }
   return true;
 }

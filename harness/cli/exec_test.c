@@ -1,7 +1,7 @@
 #include "cli/testing/sandbox.h"
 
 #include "base/file.h"
-#include "tensor/npy.h"
+#include "tensor/data_file.h"
 
 static void inputs_come_from_flags_then_the_folder(void **state) {
   irg_sandbox *box = *state;
@@ -21,7 +21,7 @@ static void a_long_output_is_summarised_and_written_whole(void **state) {
   assert_irgate(box, 0, "exec", "a", "--output-dir", "new/folder");
   assert_contains(box->out, "100xf32=2 4 6 8 10 12 14 16 ...\n  min 2, max 200, mean 101\n");
   irg_error error;
-  irg_tensor *output = irg_npy_read("new/folder/output_0.npy", IRG_F32, &error);
+  irg_tensor *output = irg_data_read("new/folder/output_0.npy", IRG_F32, NULL, &error);
   assert_ok(output, error);
   assert_int_equal(output->count, 100);
   assert_true(((float *)output->data)[99] == 200);

@@ -118,8 +118,7 @@ static bool add_source(finder *self, const place *file, const place *folder, con
 
 static bool holds_data(const irg_strings *names) {
   for (int i = 0; i < names->count; i++) {
-    if (irg_name_data_index(names->items[i], "input") >= 0) return true;
-    if (irg_name_data_index(names->items[i], "output") >= 0) return true;
+    if (irg_name_is_data(names->items[i])) return true;
   }
   return false;
 }

@@ -13,8 +13,7 @@ static const char *file_name(const irg_mounted_file *file) {
 }
 
 bool irg_name_is_case_file(const char *name) {
-  return irg_name_is_model(name) || irg_name_data_index(name, "input") >= 0 ||
-         irg_name_data_index(name, "output") >= 0;
+  return irg_name_is_model(name) || irg_name_is_data(name);
 }
 
 bool irg_mount_download(const irg_mount *mount, irg_cache *cache, irg_error *error) {

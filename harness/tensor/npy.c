@@ -140,15 +140,6 @@ irg_tensor *irg_npy_parse(irg_view bytes, irg_element element, irg_error *error)
   return tensor;
 }
 
-irg_tensor *irg_npy_read(const char *path, irg_element element, irg_error *error) {
-  irg_text bytes;
-  if (!irg_file_read(path, &bytes, error)) return NULL;
-  irg_tensor *tensor = irg_npy_parse((irg_view){bytes.data, bytes.length}, element, error);
-  free(bytes.data);
-  if (!tensor) irg_error_prefix(error, "%s", path);
-  return tensor;
-}
-
 bool irg_npy_write(const char *path, const irg_tensor *tensor, irg_error *error) {
   enum { PREAMBLE_BYTES = 10, ALIGNMENT = 64 };
   char letter = type_letter(tensor->element);

@@ -7,7 +7,6 @@
 // NumPy has no names for bf16, fp8 and the sub-byte types and stores them as raw bytes, so the
 // caller says which element type it expects. A file of another type is refused.
 IRG_MUST_USE irg_tensor *irg_npy_parse(irg_view bytes, irg_element element, irg_error *error);
-IRG_MUST_USE irg_tensor *irg_npy_read(const char *path, irg_element element, irg_error *error);
 
 IRG_MUST_USE bool irg_npy_write(const char *path, const irg_tensor *tensor, irg_error *error);
 

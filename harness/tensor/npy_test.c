@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "tensor/access.h"
+#include "tensor/data_file.h"
 #include "tensor/npy.h"
 
 // A version 1 file, as NumPy's format document lays it out.
@@ -59,7 +60,7 @@ static void every_element_type_survives_a_file(void **state) {
     for (int64_t i = 0; i < irg_tensor_scalar_count(written); i++)
       irg_tensor_set_code(written, i, irg_random_bits(&random));
     assert_ok(irg_npy_write(path, written, &error), error);
-    irg_tensor *read = irg_npy_read(path, written->element, &error);
+    irg_tensor *read = irg_data_read(path, written->element, NULL, &error);
     assert_ok(read, error);
     assert_true(irg_shape_equal(&read->shape, &shape));
     assert_memory_equal(read->data, written->data, irg_tensor_bytes(written));

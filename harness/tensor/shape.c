@@ -1,5 +1,6 @@
 #include "tensor/shape.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -69,4 +70,21 @@ irg_label irg_position_label(const irg_shape *shape, int64_t position) {
     position /= shape->dims[d];
   }
   return irg_shape_label(&coordinates);
+}
+
+bool irg_take_dimensions(irg_view *text, irg_shape *out_shape, irg_error *error) {
+  *out_shape = (irg_shape){0};
+  while (text->length && (isdigit((unsigned char)text->data[0]) || text->data[0] == '?')) {
+    irg_view digits = irg_view_split(text, 'x');
+    int64_t size = IRG_DYNAMIC;
+    if (!irg_view_is(digits, "?") &&
+        (!irg_view_to_integer(digits, &size) || size > IRG_MAX_ELEMENTS)) {
+      return irg_fail(error, "\"%.*s\" is not a size", IRG_VIEW_ARGS(digits));
+    }
+    if (out_shape->rank == IRG_MAX_RANK) {
+      return irg_unsupported(error, "more than %d dimensions are not supported", IRG_MAX_RANK);
+    }
+    irg_shape_append(out_shape, size);
+  }
+  return irg_shape_is_sane(out_shape) || irg_fail(error, "the shape is too large");
 }

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/error.h"
+#include "base/text.h"
+
 #ifndef IRG_MAX_RANK
 #define IRG_MAX_RANK 16
 #endif
@@ -63,5 +66,8 @@ irg_label irg_shape_label(const irg_shape *shape);
 
 // The coordinates of the element at a row-major position, as "[1, 0, 3]".
 irg_label irg_position_label(const irg_shape *shape, int64_t position);
+
+// Takes the "2x?x4x" off the front of a type.
+IRG_MUST_USE bool irg_take_dimensions(irg_view *text, irg_shape *out_shape, irg_error *error);
 
 #endif

@@ -10,7 +10,7 @@
 #include "base/file.h"
 #include "ir/builder.h"
 #include "ir/print.h"
-#include "tensor/npy.h"
+#include "tensor/data_file.h"
 #include "verdict/criterion.h"
 
 static const char model_name[] = "model.mlir";
@@ -61,14 +61,6 @@ void irg_case_folder_clear(const char *folder) {
   move_entries(folder, is_data, NULL);
 }
 
-static bool write_tensor(const char *folder, const char *stem, int index, const irg_tensor *tensor,
-                         irg_error *error) {
-  char *path = irg_format("%s/%s_%d.npy", folder, stem, index);
-  bool ok = irg_npy_write(path, tensor, error);
-  free(path);
-  return ok;
-}
-
 // Weights become constants again, since a fault may depend on a compiler's seeing them.
 static bool write_program(const char *folder, const irg_subgraph *subgraph, irg_error *error) {
   irg_function function = *subgraph->function;
@@ -83,7 +75,7 @@ static bool write_program(const char *folder, const irg_subgraph *subgraph, irg_
       IRG_PUSH(ops, (irg_op){IRG_OP_CONSTANT, .result_count = 1, .attribute_count = 1,
                              .first_result = parameter, .attributes = &values[i]});
     } else {
-      ok = write_tensor(folder, "input", parameters.count, values[i].tensor, error);
+      ok = irg_data_write(folder, "input", parameters.count, values[i].tensor, error);
       IRG_PUSH(parameters, parameter);
     }
   }
@@ -107,8 +99,8 @@ static bool write_files(const char *folder, const irg_subgraph *subgraph,
   char *staging = irg_path_join(folder, staging_name);
   bool ok = irg_make_directories(staging, error) && write_program(staging, subgraph, error);
   for (int i = 0; ok && i < criterion->output_count; i++) {
-    ok =
-        write_tensor(staging, "output", i, irg_tolerance_expected(criterion->tolerances[i]), error);
+    ok = irg_data_write(staging, "output", i, irg_tolerance_expected(criterion->tolerances[i]),
+                        error);
   }
   if (ok) {
     irg_case_folder_clear(folder);

@@ -85,7 +85,7 @@ static bool verify_tiled(gpu_check *check) {
   irg_view sizes = irg_view_split(&name, '_');
   int64_t mnk[3] = {0};
   bool is_known = irg_view_among(family, "MFMA VMFMA");
-  for (int i = 0; i < 3; i++) is_known &= gpu_parse_integer(irg_view_split(&sizes, 'x'), &mnk[i]);
+  for (int i = 0; i < 3; i++) is_known &= irg_view_to_integer(irg_view_split(&sizes, 'x'), &mnk[i]);
   if (!is_known || sizes.length) {
     return irg_unsupported(check->error, "the kind %.*s is not supported", IRG_VIEW_ARGS(kind));
   }

@@ -44,7 +44,7 @@ static bool read_factor(map_reader *reader) {
     if (irg_view_equal(name, reader->inputs[i])) return emit(reader, INPUT, i);
   }
   int64_t number = 0;
-  return !name.length && gpu_parse_integer(mlir_take_number(cursor), &number) &&
+  return !name.length && irg_view_to_integer(mlir_take_number(cursor), &number) &&
          emit(reader, NUMBER, number);
 }
 

@@ -6,13 +6,6 @@
 
 #include "tensor/access.h"
 
-bool gpu_parse_integer(irg_view text, int64_t *out_value) {
-  char digits[24] = {0};
-  if (text.length == 0 || text.length >= sizeof digits) return false;
-  memcpy(digits, text.data, text.length);
-  return irg_parse_integer(digits, INT64_MIN, INT64_MAX, out_value);
-}
-
 irg_view gpu_take_item(mlir_cursor *cursor) {
   mlir_peek(cursor);
   const char *begin = cursor->at;
@@ -73,7 +66,7 @@ irg_view gpu_field(irg_view text, const char *key) {
 // Gives false at the end, where `*out_token` is empty, and for a number that is no integer.
 static bool next_integer(mlir_cursor *cursor, irg_view *out_token, int64_t *out_value) {
   while ((*out_token = next_token(cursor)).length) {
-    if (is_number(*out_token)) return gpu_parse_integer(*out_token, out_value);
+    if (is_number(*out_token)) return irg_view_to_integer(*out_token, out_value);
     if (!irg_view_among(*out_token, "true false")) continue;
     *out_value = irg_view_is(*out_token, "true");
     return true;

@@ -10,8 +10,6 @@ static inline mlir_cursor gpu_cursor_on(irg_view text) {
   return (mlir_cursor){text.data, text.data + text.length, text.data, 1};
 }
 
-IRG_MUST_USE bool gpu_parse_integer(irg_view text, int64_t *out_value);
-
 // Takes what precedes the next comma or closing bracket that no bracket of its own encloses.
 irg_view gpu_take_item(mlir_cursor *cursor);
 

@@ -130,7 +130,7 @@ static bool parse_operand(parser *self, draft *parts) {
   if (!name.length) return expected(self, "a value");
   int64_t index = 0;
   if (mlir_accept(&self->cursor, "#") &&
-      !gpu_parse_integer(mlir_take_number(&self->cursor), &index)) {
+      !irg_view_to_integer(mlir_take_number(&self->cursor), &index)) {
     return expected(self, "the number of a result");
   }
   int place = irg_map_get(&self->bindings_by_name, name);
@@ -211,7 +211,7 @@ static bool parse_head(parser *self, gpu_op *op, draft *parts) {
   while (mlir_peek(cursor) == '%') {
     irg_view name = mlir_take_name(cursor, '%');
     int64_t count = 1;
-    if (mlir_accept(cursor, ":") && (!gpu_parse_integer(mlir_take_number(cursor), &count) ||
+    if (mlir_accept(cursor, ":") && (!irg_view_to_integer(mlir_take_number(cursor), &count) ||
                                      count < 1 || count > GPU_MOST_VECTOR_ELEMENTS)) {
       return expected(self, "a number of results");
     }

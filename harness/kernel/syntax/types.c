@@ -1,25 +1,11 @@
 #include "kernel/syntax/types.h"
 
-#include <ctype.h>
-
 #include "kernel/syntax/attributes.h"
 
 bool gpu_parse_shaped(irg_view text, irg_element *out_element, irg_shape *out_shape,
                       irg_error *error) {
-  *out_shape = (irg_shape){0};
   text = irg_view_trim(text);
-  while (text.length && (isdigit((unsigned char)text.data[0]) || text.data[0] == '?')) {
-    irg_view size_text = irg_view_split(&text, 'x');
-    int64_t size = IRG_DYNAMIC;
-    if (!irg_view_is(size_text, "?") && !gpu_parse_integer(size_text, &size)) {
-      return irg_fail(error, "'%.*s' is not a size", IRG_VIEW_ARGS(size_text));
-    }
-    if (out_shape->rank == IRG_MAX_RANK) {
-      return irg_unsupported(error, "more than %d dimensions are not supported", IRG_MAX_RANK);
-    }
-    irg_shape_append(out_shape, size);
-  }
-  if (!irg_shape_is_sane(out_shape)) return irg_fail(error, "the shape is too large");
+  IRG_TRY(irg_take_dimensions(&text, out_shape, error));
   if (irg_element_from_name(text, out_element) && !irg_element_is(*out_element, IRG_KIND_COMPLEX)) {
     return true;
   }
@@ -33,7 +19,7 @@ static bool parse_strides(irg_view *rest, gpu_type *type, irg_error *error) {
   irg_view_split(rest, '>');
   for (int d = 0; d < type->shape.rank; d++) {
     irg_view stride = irg_view_trim(irg_view_split(&list, ','));
-    if (!irg_view_is(stride, "?") && !gpu_parse_integer(stride, &type->strides[d])) {
+    if (!irg_view_is(stride, "?") && !irg_view_to_integer(stride, &type->strides[d])) {
       return irg_fail(error, "a memref of rank %d needs as many strides", type->shape.rank);
     }
   }
