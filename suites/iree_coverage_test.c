@@ -6,12 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "read/mlir/iree/iree.h"
-
-static void collect(mlir_parser *parser, irg_view name, mlir_meaning meaning) {
-  (void)meaning;
-  IRG_PUSH(parser->resources, name);
-}
+#include "read/mlir/dialect/site.h"
 
 static void append_file(const char *path, irg_text *text) {
   FILE *file = fopen(path, "r");
@@ -42,18 +37,22 @@ static void every_name_has_a_case(void **state) {
   char *suite = irg_text_take(&text);
 
   mlir_parser parser = {0};
-  iree_learn_ops(&parser, collect);
+  mlir_learn_dialects(&parser);
+  int checked = 0;
   int missing = 0;
-  for (int i = 0; i < parser.resources.count; i++) {
-    if (uses(suite, parser.resources.items[i])) continue;
-    print_error("%.*s has no case: add one in suites/generate/iree\n",
-                IRG_VIEW_ARGS(parser.resources.items[i]));
-    missing++;
+  for (int i = 0; i < parser.meanings.count; i++) {
+    const mlir_row *row = parser.meanings.items[i].row;
+    for (irg_view names = irg_view_of(row ? row->names : ""); names.length; checked++) {
+      irg_view name = irg_view_split(&names, ' ');
+      if (uses(suite, name)) continue;
+      print_error("%.*s has no case: add one in suites/generate/iree\n", IRG_VIEW_ARGS(name));
+      missing++;
+    }
   }
-  assert_true(parser.resources.count > 0);
+  assert_true(checked > 0);
   assert_int_equal(missing, 0);
-  irg_map_free(&parser.iree_ops_by_name);
-  free(parser.resources.items);
+  irg_map_free(&parser.meanings_by_name);
+  free(parser.meanings.items);
   free(suite);
 }
 

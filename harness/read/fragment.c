@@ -36,7 +36,7 @@ static void append_listing(irg_text *message, const char *before, listing *items
 // A name is defined before an op's `=`, or before a parameter's type in brackets. Returns whether
 // the line ends with a bracket open that no region explains.
 static bool survey_line(survey *found, irg_view line) {
-  mlir_cursor cursor = {line.data, line.data + line.length, line.data, 1};
+  mlir_cursor cursor = mlir_cursor_on(line);
   bool in_results = mlir_peek(&cursor) == '%';
   bool has_parameters = irg_view_starts_with(line, "^") || irg_view_starts_with(line, "reducer");
   int depth = 0;

@@ -134,7 +134,7 @@ static bool check_program(const irg_module *module, irg_error *error) {
 }
 
 irg_module *irg_read_program(irg_view text, irg_error *error) {
-  mlir_cursor cursor = {text.data, text.data + text.length, text.data, 1};
+  mlir_cursor cursor = mlir_cursor_on(text);
   irg_module *module = mlir_read_module(&cursor, error);
   if (!module || check_program(module, error)) return module;
   irg_module_free(module);

@@ -408,7 +408,8 @@ static bool run_select(gpu_machine *machine, const gpu_op *op) {
 }
 
 static bool verify_constant(gpu_check *check) {
-  return gpu_parse_constant(gpu_attribute_text(check->op, "value"), gpu_plan_constant(check),
+  return gpu_parse_constant(gpu_attribute_text(check->op, "value"),
+                            &gpu_result_type(check->op)->shape, gpu_plan_constant(check),
                             check->error);
 }
 

@@ -130,22 +130,23 @@ enum { APPLY, LEAST, GREATEST };
 
 static bool verify_map(gpu_check *check) {
   const gpu_op *op = check->op;
-  gpu_map *map = GPU_PLAN(check, gpu_map);
+  mlir_map *map = GPU_PLAN(check, mlir_map);
   IRG_TRY(gpu_parse_map(gpu_attribute_text(op, "map"), check->arena, map, check->error));
-  GPU_REQUIRE(check, map->input_count == op->operand_count, "the map takes %d operands, not %d",
-              map->input_count, op->operand_count);
+  int input_count = map->dimension_count + map->symbol_count;
+  GPU_REQUIRE(check, input_count == op->operand_count, "the map takes %d operands, not %d",
+              input_count, op->operand_count);
   GPU_REQUIRE(check, map->result_count == 1 || (map->result_count && op->info->variant != APPLY),
               "the map cannot have %d results", map->result_count);
   return true;
 }
 
 static bool run_map(gpu_machine *machine, const gpu_op *op) {
-  const gpu_map *map = op->plan;
+  const mlir_map *map = op->plan;
   int width = gpu_op_width(machine, op);
   irg_tensor *result = gpu_new_result(machine, op, 0, width);
   IRG_TRY(result);
   GPU_EACH_THREAD(thread, machine, width) {
-    int64_t inputs[GPU_MOST_MAP_INPUTS];
+    int64_t inputs[MLIR_MOST_MAP_INPUTS];
     int64_t results[IRG_MAX_RANK];
     for (int i = 0; i < op->operand_count; i++) inputs[i] = gpu_scalar(machine, op, i, thread);
     IRG_TRY(gpu_map_apply(map, inputs, results, machine->error));

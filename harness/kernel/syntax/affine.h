@@ -1,22 +1,17 @@
-// Affine maps, as programs for a small stack machine.
+// The affine maps of a kernel, and their values.
 #ifndef IRGATE_KERNEL_SYNTAX_AFFINE_H
 #define IRGATE_KERNEL_SYNTAX_AFFINE_H
 
 #include "kernel/program.h"
+#include "read/mlir/affine.h"
 
-enum { GPU_MOST_MAP_INPUTS = 64, GPU_BROADCAST = -1 };
+enum { GPU_BROADCAST = -1 };
 
-typedef struct {
-  int input_count;  // Dimensions, then symbols.
-  int result_count, step_count;
-  const struct gpu_affine_step *steps;
-} gpu_map;
-
-IRG_MUST_USE bool gpu_parse_map(irg_view text, irg_arena *arena, gpu_map *out_map,
+IRG_MUST_USE bool gpu_parse_map(irg_view text, irg_arena *arena, mlir_map *out_map,
                                 irg_error *error);
 
 // Gives at most IRG_MAX_RANK results. Fails on a divisor that is not positive.
-IRG_MUST_USE bool gpu_map_apply(const gpu_map *map, const int64_t *inputs, int64_t *out_results,
+IRG_MUST_USE bool gpu_map_apply(const mlir_map *map, const int64_t *inputs, int64_t *out_results,
                                 irg_error *error);
 
 // A map whose every result is an input of its own, or the constant 0.

@@ -8,7 +8,7 @@ enum { DEEPEST = 16, MOST_EXPANDED_BYTES = 64 << 20 };
 
 static void read_definitions(gpu_aliases *aliases) {
   while (aliases->unread.length) {
-    mlir_cursor line = gpu_cursor_on(irg_view_split(&aliases->unread, '\n'));
+    mlir_cursor line = mlir_cursor_on(irg_view_split(&aliases->unread, '\n'));
     irg_view name = mlir_take_name(&line, '#');
     if (!name.length || !mlir_accept(&line, "=")) continue;
     irg_map_put(&aliases->places, name, aliases->definitions.count);
@@ -20,7 +20,7 @@ static bool expand(gpu_aliases *aliases, irg_view text, int depth, irg_text *exp
   aliases->expanded_bytes += text.length + 1;
   IRG_TRY(depth < DEEPEST && aliases->expanded_bytes < MOST_EXPANDED_BYTES);
   for (const char *sigil = NULL; (sigil = memchr(text.data, '#', text.length));) {
-    mlir_cursor cursor = gpu_cursor_on(irg_view_between(sigil, text.data + text.length));
+    mlir_cursor cursor = mlir_cursor_on(irg_view_between(sigil, text.data + text.length));
     irg_view name = mlir_take_name(&cursor, '#');
     const char *end = cursor.at;
     bool is_dialect = irg_view_contains(name, ".") || (end < cursor.end && *end == '<');

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "read/mlir/dense.h"
 #include "tensor/access.h"
 
 irg_view gpu_take_item(mlir_cursor *cursor) {
@@ -23,7 +24,7 @@ irg_view gpu_take_item(mlir_cursor *cursor) {
 
 mlir_cursor gpu_items_of(irg_view text) {
   irg_view_split(&text, '[');
-  return gpu_cursor_on(text);
+  return mlir_cursor_on(text);
 }
 
 // The next word or number; empty at the end.
@@ -42,7 +43,7 @@ static bool is_number(irg_view token) {
 }
 
 irg_view gpu_last_word(irg_view text) {
-  mlir_cursor cursor = gpu_cursor_on(text);
+  mlir_cursor cursor = mlir_cursor_on(text);
   irg_view last = irg_view_of("");
   for (irg_view token = next_token(&cursor); token.length; token = next_token(&cursor)) {
     if (!is_number(token)) last = token;
@@ -51,7 +52,7 @@ irg_view gpu_last_word(irg_view text) {
 }
 
 irg_view gpu_field(irg_view text, const char *key) {
-  mlir_cursor cursor = gpu_cursor_on(text);
+  mlir_cursor cursor = mlir_cursor_on(text);
   for (irg_view token = next_token(&cursor); token.length; token = next_token(&cursor)) {
     if (!irg_view_is(token, key) || !mlir_accept(&cursor, "=")) continue;
     mlir_cursor group = cursor;
@@ -76,7 +77,7 @@ static bool next_integer(mlir_cursor *cursor, irg_view *out_token, int64_t *out_
 
 bool gpu_parse_integers(irg_view text, irg_arena *arena, irg_list *out_list, irg_error *error) {
   IRG_VECTOR(int64_t) values = {0};
-  mlir_cursor cursor = gpu_cursor_on(text);
+  mlir_cursor cursor = mlir_cursor_on(text);
   irg_view token;
   for (int64_t value = 0; next_integer(&cursor, &token, &value);) IRG_PUSH(values, value);
   *out_list = (irg_list){values.count, IRG_ARENA_COPY(arena, values.items, values.count)};
@@ -85,7 +86,7 @@ bool gpu_parse_integers(irg_view text, irg_arena *arena, irg_list *out_list, irg
 }
 
 int64_t gpu_integer_in(irg_view text, int64_t fallback) {
-  mlir_cursor cursor = gpu_cursor_on(text);
+  mlir_cursor cursor = mlir_cursor_on(text);
   int64_t value = 0;
   return next_integer(&cursor, &(irg_view){0}, &value) ? value : fallback;
 }
@@ -107,52 +108,27 @@ bool gpu_attribute_choice(const gpu_op *op, const char *name, const char *words,
   return irg_fail(error, "%s is '%.*s', not one of: %s", name, IRG_VIEW_ARGS(word), words);
 }
 
-static void repeat_first(irg_tensor *tensor) {
-  for (int64_t i = 1; i < tensor->count; i++) {
-    irg_tensor_set_code(tensor, i, irg_tensor_code(tensor, 0));
-  }
-}
-
-static bool parse_blob(irg_view digits, irg_tensor *tensor, irg_error *error) {
-  size_t width = irg_element_bytes(tensor->element);
-  bool has_prefix = irg_view_consume(&digits, "0x");
-  bool is_splat = digits.length == 2 * width;
-  // Older releases pack booleans by eights.
-  bool is_packed = tensor->element == IRG_BOOL && tensor->count > 1 &&
-                   (int64_t)digits.length == 2 * IRG_CEIL_DIV(tensor->count, 8);
-  if (!has_prefix || (digits.length != 2 * irg_tensor_bytes(tensor) && !is_splat && !is_packed)) {
-    return irg_fail(error, "the hexadecimal data does not have the type's size");
-  }
-  uint8_t *bytes = tensor->data;
-  for (size_t i = 0; i < digits.length; i += 2) {
-    char pair[3] = {digits.data[i], digits.data[i + 1], 0};
-    if (!isxdigit((unsigned char)pair[0]) || !isxdigit((unsigned char)pair[1])) {
-      return irg_fail(error, "the data is not hexadecimal");
-    }
-    bytes[i / 2] = (uint8_t)strtoul(pair, NULL, 16);
-  }
-  for (int64_t i = tensor->count - 1; i >= 0; i--) {
-    irg_tensor_set_code(
-        tensor, i,
-        is_packed ? (uint64_t)bytes[i / 8] >> i % 8 : irg_tensor_code(tensor, is_splat ? 0 : i));
-  }
-  return true;
-}
-
-bool gpu_parse_constant(irg_view text, irg_tensor *tensor, irg_error *error) {
+bool gpu_parse_constant(irg_view text, const irg_shape *shape, irg_tensor *tensor,
+                        irg_error *error) {
   if (irg_view_starts_with(text, "dense_resource")) {
     return irg_unsupported(error, "a constant in a resource is not supported in a kernel");
   }
   bool is_dense = irg_view_consume(&text, "dense<");
-  mlir_cursor cursor = gpu_cursor_on(irg_view_split(&text, is_dense ? '>' : ':'));
-  irg_view blob;
-  if (mlir_take_string(&cursor, &blob)) return parse_blob(blob, tensor, error);
-  int64_t count = 0;
-  for (irg_view token = next_token(&cursor); token.length; token = next_token(&cursor), count++) {
-    if (count < tensor->count) IRG_TRY(irg_tensor_parse_scalar(tensor, count, token, error));
+  mlir_cursor cursor = mlir_cursor_on(irg_view_split(&text, is_dense ? '>' : ':'));
+  irg_type type = {.element = tensor->element, .shape = *shape};
+  irg_tensor *literal = mlir_parse_literal(cursor, (irg_location){0}, &type, error);
+  if (!literal) {
+    // The place in an attribute's text is none in the file, so a count must do in its stead.
+    error->location = (irg_location){0};
+    int64_t count = 0;
+    while (next_token(&cursor).length) count++;
+    return count > 1 && count != tensor->count &&
+           irg_fail(error, "the value has %" PRId64 " elements, but its type has %" PRId64, count,
+                    tensor->count);
   }
-  if (count == 1) repeat_first(tensor);
-  return count == 1 || count == tensor->count ||
-         irg_fail(error, "the value has %" PRId64 " elements, but its type has %" PRId64, count,
-                  tensor->count);
+  for (int64_t i = 0; i < tensor->count; i++) {
+    irg_tensor_set_code(tensor, i, irg_tensor_code(literal, literal->shape.rank ? i : 0));
+  }
+  irg_tensor_release(literal);
+  return true;
 }

@@ -6,10 +6,6 @@
 #include "kernel/program.h"
 #include "read/mlir/cursor.h"
 
-static inline mlir_cursor gpu_cursor_on(irg_view text) {
-  return (mlir_cursor){text.data, text.data + text.length, text.data, 1};
-}
-
 // Takes what precedes the next comma or closing bracket that no bracket of its own encloses.
 irg_view gpu_take_item(mlir_cursor *cursor);
 
@@ -40,7 +36,9 @@ static inline int64_t gpu_attribute_integer(const gpu_op *op, const char *name, 
 IRG_MUST_USE bool gpu_attribute_choice(const gpu_op *op, const char *name, const char *words,
                                        int *out_choice, irg_error *error);
 
-// Fills a tensor from `1.5 : f32`, `dense<[1, 2]> : TYPE` or `dense<"0x0102"> : TYPE`.
-IRG_MUST_USE bool gpu_parse_constant(irg_view text, irg_tensor *tensor, irg_error *error);
+// Fills a tensor, in order, with a value of that shape: `1.5 : f32`, `dense<[1, 2]> : TYPE` or
+// `dense<"0x0102"> : TYPE`.
+IRG_MUST_USE bool gpu_parse_constant(irg_view text, const irg_shape *shape, irg_tensor *tensor,
+                                     irg_error *error);
 
 #endif

@@ -159,8 +159,7 @@ static irg_key find_key(irg_opcode opcode, irg_view name) {
 
 static bool convert_attribute(hlo_parser *parser, irg_opcode opcode,
                               const hlo_attribute *attribute) {
-  mlir_cursor text = {attribute->text.data, attribute->text.data + attribute->text.length,
-                      attribute->text.data, 1};
+  mlir_cursor text = mlir_cursor_on(attribute->text);
   for (int i = 0; i < IRG_COUNT_OF(composites); i++) {
     if (irg_view_is(attribute->name, composites[i].name))
       return composites[i].convert(parser, opcode, &text) && !mlir_peek(&text);

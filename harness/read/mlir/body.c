@@ -1,5 +1,5 @@
 // Regions, their statements, and the generic form of ops.
-#include "read/mlir/iree/iree.h"
+#include "read/mlir/dialect/site.h"
 
 // `%a` or `%a:2` before an op's `=`.
 typedef struct {
@@ -75,7 +75,8 @@ static bool parse_generic_op(mlir_parser *parser, mlir_op *op) {
 }
 
 static bool parse_pretty_return(mlir_parser *parser, mlir_op *op) {
-  if (irg_view_is(op->name, "scf.condition")) return iree_parse_condition(parser, op);
+  if (irg_view_is(op->name, "scf.condition"))
+    return mlir_parse_syntax(parser, op, "( % ) {} %* ?: T ;");
   IRG_TRY(mlir_parse_dictionary(parser, &op->attributes) &&
           mlir_parse_operands(parser, &op->operands) &&
           mlir_parse_dictionary(parser, &op->attributes));
@@ -118,8 +119,8 @@ static bool define_results(mlir_parser *parser, const mlir_op *op, const result_
 
 static bool is_return(irg_view name) {
   return irg_view_among(name,
-                        "return func.return stablehlo.return mhlo.return std.return util.return") ||
-         iree_is_terminator(name);
+                        "return func.return stablehlo.return mhlo.return std.return util.return "
+                        "linalg.yield iree_linalg_ext.yield tensor.yield scf.yield scf.condition");
 }
 
 static bool parse_statement(mlir_parser *parser, mlir_op *op, result_groups *groups,

@@ -87,11 +87,11 @@ static bool find_portable_call(irg_view target, mlir_meaning *out_meaning) {
   static const struct {
     const char *targets;
     mlir_meaning meaning;
-  } calls[] = {
-      {"Sharding LayoutConstraint annotate_device_placement", {IRG_OP_CAST, mlir_lower_directly}},
-      {"mhlo.erf", {IRG_OP_ERF, mlir_lower_directly}},
-      {"mhlo.tan", {IRG_OP_TAN, mlir_lower_directly}},
-      {"mhlo.topk", {IRG_OP_TOP_K, mlir_lower_top_k}}};
+  } calls[] = {{"Sharding LayoutConstraint annotate_device_placement",
+                {IRG_OP_CAST, mlir_lower_directly, NULL}},
+               {"mhlo.erf", {IRG_OP_ERF, mlir_lower_directly, NULL}},
+               {"mhlo.tan", {IRG_OP_TAN, mlir_lower_directly, NULL}},
+               {"mhlo.topk", {IRG_OP_TOP_K, mlir_lower_top_k, NULL}}};
   for (int i = 0; i < IRG_COUNT_OF(calls); i++) {
     if (!irg_view_among(target, calls[i].targets)) continue;
     *out_meaning = calls[i].meaning;

@@ -12,6 +12,10 @@ typedef struct {
   int32_t line;
 } mlir_cursor;
 
+static inline mlir_cursor mlir_cursor_on(irg_view text) {
+  return (mlir_cursor){text.data, text.data + text.length, text.data, 1};
+}
+
 // The next character, or 0 at the end.
 char mlir_peek(mlir_cursor *cursor);
 irg_location mlir_location(mlir_cursor *cursor);

@@ -1,4 +1,6 @@
 // The data of constants: nested lists, splats, hex blobs, resources, and their elided forms.
+#include "read/mlir/dense.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -41,9 +43,7 @@ static bool parse_nested(mlir_parser *parser, irg_tensor *tensor, int dimension,
 
 static bool allocate(mlir_parser *parser, const irg_shape *shape, mlir_attribute *attribute) {
   attribute->tensor = irg_tensor_new(attribute->type->element, shape, parser->error);
-  if (!attribute->tensor) return irg_fail_at(parser->error, attribute->location);
-  irg_module_keep(parser->module, attribute->tensor);
-  return true;
+  return attribute->tensor || irg_fail_at(parser->error, attribute->location);
 }
 
 // Without branches, so that it vectorises: weights are most of a large module's bytes.
@@ -113,6 +113,14 @@ static bool parse_literal(mlir_parser *parser, mlir_attribute *attribute) {
   return !mlir_peek(cursor) || mlir_expected(parser, "'>'");
 }
 
+irg_tensor *mlir_parse_literal(mlir_cursor body, irg_location location, const irg_type *type,
+                               irg_error *error) {
+  mlir_attribute literal = {.location = location, .type = type};
+  if (!parse_literal(&(mlir_parser){body, .error = error}, &literal))
+    irg_tensors_release(&literal.tensor, 1);
+  return literal.tensor;
+}
+
 // Resources follow the module, as `{-# dialect_resources: {builtin: {NAME: "0x...", ...}} #-}`.
 static void seek_resources(mlir_parser *parser) {
   mlir_cursor cursor = parser->cursor;
@@ -157,15 +165,15 @@ bool mlir_parse_elements(mlir_parser *parser, irg_view keyword, mlir_attribute *
     return mlir_fail_at(parser, attribute->location, "data needs a static tensor type, not %s",
                         irg_type_label(attribute->type).text);
   }
-  if (irg_view_is(keyword, "dense_resource")) return read_resource(parser, body, attribute);
   if (irg_view_is(keyword, "opaque")) {
     return irg_view_contains(irg_view_between(body.at, body.end), "\"0xDEADBEEF\"") ||
            mlir_unsupported_at(parser, attribute->location,
                                "a dialect's opaque data is not supported");
   }
-  mlir_cursor after = *cursor;
-  *cursor = body;
-  bool ok = parse_literal(parser, attribute);
-  *cursor = after;
+  bool ok = irg_view_is(keyword, "dense_resource")
+                ? read_resource(parser, body, attribute)
+                : (attribute->tensor = mlir_parse_literal(body, attribute->location,
+                                                          attribute->type, parser->error)) != NULL;
+  if (attribute->tensor) irg_module_keep(parser->module, attribute->tensor);
   return ok;
 }

@@ -346,9 +346,9 @@ static bool parse_items(reader *read) {
 static void free_reader(reader *read) {
   mlir_parser *parser = &read->parser;
   irg_map *maps[] = {&read->functions,           &read->called,
-                     &parser->meanings_by_name,  &parser->iree_ops_by_name,
-                     &parser->types_by_text,     &parser->attribute_aliases,
-                     &parser->resources_by_name, &parser->bindings_by_name};
+                     &parser->meanings_by_name,  &parser->types_by_text,
+                     &parser->attribute_aliases, &parser->resources_by_name,
+                     &parser->bindings_by_name};
   void *vectors[] = {parser->meanings.items,           parser->types.items,
                      parser->aliased_attributes.items, parser->resources.items,
                      parser->bindings.items,           parser->slots.items};

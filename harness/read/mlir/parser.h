@@ -33,6 +33,7 @@ typedef struct mlir_attribute {
 
 typedef struct mlir_parser mlir_parser;
 typedef struct mlir_op mlir_op;
+typedef struct mlir_row mlir_row;
 
 // Adds IR ops that compute `op`, and gives their results.
 typedef bool mlir_lowering(mlir_parser *parser, mlir_op *op, irg_values *results);
@@ -41,6 +42,7 @@ typedef bool mlir_lowering(mlir_parser *parser, mlir_op *op, irg_values *results
 typedef struct {
   irg_opcode opcode;
   mlir_lowering *lower;
+  const mlir_row *row;  // If it is in a dialect's table: see dialect/site.h.
 } mlir_meaning;
 
 struct mlir_op {
@@ -69,7 +71,7 @@ struct mlir_parser {
   irg_arena scratch;
   int nesting, most_nesting;
 
-  irg_map meanings_by_name, iree_ops_by_name, types_by_text, attribute_aliases, resources_by_name;
+  irg_map meanings_by_name, types_by_text, attribute_aliases, resources_by_name;
   IRG_VECTOR(mlir_meaning) meanings;
   irg_types types;
   IRG_VECTOR(mlir_attribute *) aliased_attributes;

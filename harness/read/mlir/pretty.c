@@ -1,6 +1,6 @@
 // The pretty forms of ops. Nearly all are one loose grammar of operands, `key = value` pairs and
 // dictionaries before a signature; what that lets through, the verifier refuses.
-#include "read/mlir/iree/iree.h"
+#include "read/mlir/dialect/site.h"
 
 // `[0:4, 2:8:2]`
 static bool parse_slice_ranges(mlir_parser *parser, mlir_op *op) {
@@ -236,7 +236,7 @@ static bool parse_while(mlir_parser *parser, mlir_op *op, name_list *names) {
 }
 
 bool mlir_parse_pretty_op(mlir_parser *parser, mlir_op *op) {
-  if (op->meaning.lower == iree_lower) return iree_parse_pretty_op(parser, op);
+  if (op->meaning.row) return mlir_parse_syntax(parser, op, op->meaning.row->syntax);
   if (op->meaning.opcode == IRG_OP_REDUCE) return parse_reduce(parser, op);
   if (op->meaning.opcode != IRG_OP_WHILE) return parse_loose_form(parser, op);
   name_list names = {0};

@@ -1,6 +1,6 @@
 // The arith dialect. Its integers have no sign: each op says how it reads them. The IR takes them
 // as signed, and i1 as a boolean.
-#include "read/mlir/iree/site.h"
+#include "read/mlir/iree/iree.h"
 
 typedef enum { FLOATS, SIGNED, UNSIGNED } reading;
 
@@ -15,99 +15,99 @@ static irg_element with_kind(irg_element element, irg_element_kind kind) {
 }
 
 // The operand in a type that has the value which the op reads. A signed i1 is 0 or -1.
-static irg_value read_as(iree_site *site, irg_value operand, reading how) {
-  irg_element element = iree_element(site, operand);
+static irg_value read_as(mlir_site *site, irg_value operand, reading how) {
+  irg_element element = site_element(site, operand);
   if (element != IRG_BOOL) {
-    return iree_convert(site, operand,
+    return site_convert(site, operand,
                         how == UNSIGNED ? with_kind(element, IRG_KIND_UNSIGNED) : element);
   }
-  irg_value number = iree_convert(site, operand, IRG_I8);
-  return how == SIGNED ? iree_unary(site, IRG_OP_NEGATE, number) : number;
+  irg_value number = site_convert(site, operand, IRG_I8);
+  return how == SIGNED ? site_unary(site, IRG_OP_NEGATE, number) : number;
 }
 
-static irg_value truncated(iree_site *site, irg_value number, irg_element element) {
+static irg_value truncated(mlir_site *site, irg_value number, irg_element element) {
   if (element == IRG_BOOL)
-    number = iree_binary(site, IRG_OP_AND, number, iree_like(site, number, 1));
-  return iree_convert(site, number, element);
+    number = site_binary(site, IRG_OP_AND, number, site_like(site, number, 1));
+  return site_convert(site, number, element);
 }
 
-irg_value iree_cast(iree_site *site, irg_value operand, irg_element element, bool is_unsigned) {
-  irg_element from = iree_element(site, operand);
+irg_value iree_cast(mlir_site *site, irg_value operand, irg_element element, bool is_unsigned) {
+  irg_element from = site_element(site, operand);
   if (from == element) return operand;
   if (irg_element_is(from, IRG_KIND_BITS))
     return truncated(site, read_as(site, operand, is_unsigned ? UNSIGNED : SIGNED), element);
-  if (element == IRG_BOOL) return truncated(site, iree_convert(site, operand, IRG_I8), element);
-  if (is_unsigned) operand = iree_convert(site, operand, with_kind(element, IRG_KIND_UNSIGNED));
-  return iree_convert(site, operand, element);
+  if (element == IRG_BOOL) return truncated(site, site_convert(site, operand, IRG_I8), element);
+  if (is_unsigned) operand = site_convert(site, operand, with_kind(element, IRG_KIND_UNSIGNED));
+  return site_convert(site, operand, element);
 }
 
-static bool require_operands(iree_site *site, irg_element_kind kinds) {
+static bool require_operands(mlir_site *site, irg_element_kind kinds) {
   for (int i = 0; i < site->operand_count; i++) {
-    const irg_type *type = iree_type(site, site->operands[i]);
-    IREE_REQUIRE(irg_element_is(type->element, kinds), "is not defined on %s",
+    const irg_type *type = site_type(site, site->operands[i]);
+    SITE_REQUIRE(irg_element_is(type->element, kinds), "is not defined on %s",
                  irg_type_label(type).text);
-    IREE_REQUIRE(irg_types_agree(type, iree_type(site, site->operands[0])),
+    SITE_REQUIRE(irg_types_agree(type, site_type(site, site->operands[0])),
                  "its operands' types differ");
   }
   return true;
 }
 
-static bool read_pair(iree_site *site, reading how, irg_value out_pair[2]) {
+static bool read_pair(mlir_site *site, reading how, irg_value out_pair[2]) {
   IRG_TRY(require_operands(site, how == FLOATS ? IRG_KIND_FLOAT : IRG_KIND_BITS));
   for (int i = 0; i < 2; i++) out_pair[i] = read_as(site, site->operands[i], how);
   return true;
 }
 
-static bool give_truncated(iree_site *site, irg_value result) {
-  return iree_give(site, truncated(site, result, iree_element(site, site->operands[0])));
+static bool give_truncated(mlir_site *site, irg_value result) {
+  return site_give(site, truncated(site, result, site_element(site, site->operands[0])));
 }
 
-static bool lower_binary(iree_site *site) {
+static bool lower_binary(mlir_site *site) {
   irg_value pair[2];
   return read_pair(site, site->row->variant, pair) &&
-         give_truncated(site, iree_binary(site, site->row->opcode, pair[0], pair[1]));
+         give_truncated(site, site_binary(site, site->row->opcode, pair[0], pair[1]));
 }
 
-static bool lower_bitwise(iree_site *site) {
+static bool lower_bitwise(mlir_site *site) {
   return require_operands(site, IRG_KIND_BITS) &&
-         iree_give(site,
-                   iree_binary(site, site->row->opcode, site->operands[0], site->operands[1]));
+         site_give(site,
+                   site_binary(site, site->row->opcode, site->operands[0], site->operands[1]));
 }
 
-static bool lower_negate(iree_site *site) {
+static bool lower_negate(mlir_site *site) {
   return require_operands(site, IRG_KIND_FLOAT) &&
-         iree_give(site, iree_unary(site, IRG_OP_NEGATE, site->operands[0]));
+         site_give(site, site_unary(site, IRG_OP_NEGATE, site->operands[0]));
 }
 
 // Where just one operand is NaN, the result is the other.
-static bool lower_extreme_number(iree_site *site) {
+static bool lower_extreme_number(mlir_site *site) {
   irg_value pair[2];
   IRG_TRY(read_pair(site, FLOATS, pair));
-  irg_value result = iree_binary(site, site->row->opcode, pair[0], pair[1]);
+  irg_value result = site_binary(site, site->row->opcode, pair[0], pair[1]);
   for (int i = 0; i < 2; i++)
-    result = iree_select(site, iree_compare(site, IRG_NE, pair[i], pair[i]), pair[1 - i], result);
-  return iree_give(site, result);
+    result = site_select(site, site_compare(site, IRG_NE, pair[i], pair[i]), pair[1 - i], result);
+  return site_give(site, result);
 }
 
-irg_value iree_divide_rounding(iree_site *site, irg_value lhs, irg_value rhs, int direction) {
-  irg_value quotient = iree_binary(site, IRG_OP_DIVIDE, lhs, rhs);
-  irg_value rest = iree_binary(site, IRG_OP_REMAINDER, lhs, rhs);
-  irg_value zero = iree_like(site, lhs, 0);
-  irg_value signs = iree_binary(site, IRG_OP_XOR, lhs, rhs);
-  irg_value was_cut = iree_compare(site, direction < 0 ? IRG_LT : IRG_GE, signs, zero);
-  irg_value moves = iree_binary(site, IRG_OP_AND, was_cut, iree_compare(site, IRG_NE, rest, zero));
-  return iree_binary(site, direction < 0 ? IRG_OP_SUBTRACT : IRG_OP_ADD, quotient,
-                     iree_convert(site, moves, iree_element(site, lhs)));
+irg_value iree_divide_rounding(mlir_site *site, irg_value lhs, irg_value rhs, int direction) {
+  irg_value quotient = site_binary(site, IRG_OP_DIVIDE, lhs, rhs);
+  irg_value rest = site_binary(site, IRG_OP_REMAINDER, lhs, rhs);
+  irg_value zero = site_like(site, lhs, 0);
+  irg_value signs = site_binary(site, IRG_OP_XOR, lhs, rhs);
+  irg_value was_cut = site_compare(site, direction < 0 ? IRG_LT : IRG_GE, signs, zero);
+  irg_value moves = site_binary(site, IRG_OP_AND, was_cut, site_compare(site, IRG_NE, rest, zero));
+  return site_binary(site, direction < 0 ? IRG_OP_SUBTRACT : IRG_OP_ADD, quotient,
+                     site_convert(site, moves, site_element(site, lhs)));
 }
 
-static irg_value divide_unsigned_up(iree_site *site, irg_value lhs, irg_value rhs) {
-  irg_value quotient = iree_binary(site, IRG_OP_DIVIDE, lhs, rhs);
-  irg_value rest = iree_binary(site, IRG_OP_REMAINDER, lhs, rhs);
-  return iree_binary(site, IRG_OP_ADD, quotient,
-                     iree_binary(site, IRG_OP_MINIMUM, rest, iree_like(site, rest, 1)));
+static irg_value divide_unsigned_up(mlir_site *site, irg_value lhs, irg_value rhs) {
+  irg_value quotient = site_binary(site, IRG_OP_DIVIDE, lhs, rhs);
+  irg_value rest = site_binary(site, IRG_OP_REMAINDER, lhs, rhs);
+  return site_binary(site, IRG_OP_ADD, quotient,
+                     site_binary(site, IRG_OP_MINIMUM, rest, site_like(site, rest, 1)));
 }
 
-static bool lower_rounding_division(iree_site *site) {
+static bool lower_rounding_division(mlir_site *site) {
   irg_value pair[2];
   int direction = site->row->opcode == IRG_OP_FLOOR ? -1 : 1;
   return read_pair(site, site->row->variant, pair) &&
@@ -117,21 +117,21 @@ static bool lower_rounding_division(iree_site *site) {
 }
 
 // The result, and then its high half or its carry.
-static bool lower_extended(iree_site *site) {
+static bool lower_extended(mlir_site *site) {
   irg_value pair[2];
   IRG_TRY(read_pair(site, site->row->variant, pair));
-  IREE_SUPPORT(iree_element(site, site->operands[0]) != IRG_BOOL, "i1 is not supported");
-  irg_value low = iree_binary(site, site->row->opcode, pair[0], pair[1]);
+  SITE_SUPPORT(site_element(site, site->operands[0]) != IRG_BOOL, "i1 is not supported");
+  irg_value low = site_binary(site, site->row->opcode, pair[0], pair[1]);
   give_truncated(site, low);
   return site->row->opcode == IRG_OP_ADD
-             ? iree_give(site, iree_compare(site, IRG_LT, low, pair[0]))
-             : give_truncated(site, iree_binary(site, IRG_OP_MULHI, pair[0], pair[1]));
+             ? site_give(site, site_compare(site, IRG_LT, low, pair[0]))
+             : give_truncated(site, site_binary(site, IRG_OP_MULHI, pair[0], pair[1]));
 }
 
 // The place of the predicate among `names`. The generic form gives it as that number.
-static bool take_predicate(iree_site *site, const char *names, int *out_place) {
-  const mlir_attribute *given = iree_take(site, "predicate");
-  IREE_REQUIRE(given, "has no predicate");
+static bool take_predicate(mlir_site *site, const char *names, int *out_place) {
+  const mlir_attribute *given = site_take(site, "predicate");
+  SITE_REQUIRE(given, "has no predicate");
   int64_t number = -1;
   if (given->kind == MLIR_NUMBER) IRG_TRY(mlir_read_integer(site->parser, given, &number));
   *out_place = 0;
@@ -139,11 +139,11 @@ static bool take_predicate(iree_site *site, const char *names, int *out_place) {
     if (irg_view_equal(irg_view_split(&rest, ' '), given->text) || *out_place == number)
       return true;
   }
-  iree_describe(site, IRG_ERROR_INVALID, "'%.*s' is not a predicate", IRG_VIEW_ARGS(given->text));
+  site_describe(site, IRG_ERROR_INVALID, "'%.*s' is not a predicate", IRG_VIEW_ARGS(given->text));
   return false;
 }
 
-static bool lower_compare_integers(iree_site *site) {
+static bool lower_compare_integers(mlir_site *site) {
   static const irg_direction directions[] = {IRG_EQ, IRG_NE, IRG_LT, IRG_LE, IRG_GT,
                                              IRG_GE, IRG_LT, IRG_LE, IRG_GT, IRG_GE};
   enum { FIRST_UNSIGNED = 6 };
@@ -151,11 +151,11 @@ static bool lower_compare_integers(iree_site *site) {
   irg_value pair[2];
   IRG_TRY(take_predicate(site, "eq ne slt sle sgt sge ult ule ugt uge", &predicate) &&
           read_pair(site, predicate < FIRST_UNSIGNED ? SIGNED : UNSIGNED, pair));
-  return iree_give(site, iree_compare(site, directions[predicate], pair[0], pair[1]));
+  return site_give(site, site_compare(site, directions[predicate], pair[0], pair[1]));
 }
 
 // The first eight are false for NaN. Each of the others denies one of them.
-static bool lower_compare_floats(iree_site *site) {
+static bool lower_compare_floats(mlir_site *site) {
   static const irg_direction directions[] = {[1] = IRG_EQ, IRG_GT, IRG_GE, IRG_LT, IRG_LE};
   enum { NEVER = 0, ORDERED_NE = 6, ORDERED = 7 };
   static const int denied[] = {[8] = ORDERED_NE, 5, 4, 3, 2, 1, ORDERED, NEVER};
@@ -167,46 +167,46 @@ static bool lower_compare_floats(iree_site *site) {
   int ordered = predicate > ORDERED ? denied[predicate] : predicate;
   irg_value result = 0;
   if (ordered == NEVER) {
-    result = iree_compare(site, IRG_LT, pair[0], pair[0]);
+    result = site_compare(site, IRG_LT, pair[0], pair[0]);
   } else if (ordered < ORDERED_NE) {
-    result = iree_compare(site, directions[ordered], pair[0], pair[1]);
+    result = site_compare(site, directions[ordered], pair[0], pair[1]);
   } else {
-    irg_value below = iree_compare(site, ordered == ORDERED ? IRG_LE : IRG_LT, pair[0], pair[1]);
-    result = iree_binary(site, IRG_OP_OR, below, iree_compare(site, IRG_GT, pair[0], pair[1]));
+    irg_value below = site_compare(site, ordered == ORDERED ? IRG_LE : IRG_LT, pair[0], pair[1]);
+    result = site_binary(site, IRG_OP_OR, below, site_compare(site, IRG_GT, pair[0], pair[1]));
   }
-  return iree_give(site, predicate > ORDERED ? iree_unary(site, IRG_OP_NOT, result) : result);
+  return site_give(site, predicate > ORDERED ? site_unary(site, IRG_OP_NOT, result) : result);
 }
 
-static bool lower_select(iree_site *site) {
-  return iree_give(site,
-                   iree_select(site, site->operands[0], site->operands[1], site->operands[2]));
+static bool lower_select(mlir_site *site) {
+  return site_give(site,
+                   site_select(site, site->operands[0], site->operands[1], site->operands[2]));
 }
 
 // The row's detail has a letter for the operand and one for the result: float or integer.
-static bool lower_cast(iree_site *site) {
+static bool lower_cast(mlir_site *site) {
   const char *letters = site->row->detail;
-  const mlir_attribute *mode = iree_take(site, "roundingmode");
-  IREE_SUPPORT(!mode || irg_view_is(mode->text, "0"), "this rounding mode is not supported");
+  const mlir_attribute *mode = site_take(site, "roundingmode");
+  SITE_SUPPORT(!mode || irg_view_is(mode->text, "0"), "this rounding mode is not supported");
   IRG_TRY(require_operands(site, letters[0] == 'f' ? IRG_KIND_FLOAT : IRG_KIND_BITS));
-  irg_element element = iree_declared(site)->element;
-  IREE_REQUIRE(irg_element_is(element, letters[1] == 'f' ? IRG_KIND_FLOAT : IRG_KIND_BITS),
+  irg_element element = site_declared(site)->element;
+  SITE_REQUIRE(irg_element_is(element, letters[1] == 'f' ? IRG_KIND_FLOAT : IRG_KIND_BITS),
                "cannot give %s", irg_element_name(element));
-  return iree_give(site,
+  return site_give(site,
                    iree_cast(site, site->operands[0], element, site->row->variant == UNSIGNED));
 }
 
-static bool lower_bitcast(iree_site *site) {
-  return iree_give(
-      site, iree_emit(site, IRG_OP_BITCAST_CONVERT, site->operands, 1, NULL, iree_declared(site)));
+static bool lower_bitcast(mlir_site *site) {
+  return site_give(
+      site, site_emit(site, IRG_OP_BITCAST_CONVERT, site->operands, 1, NULL, site_declared(site)));
 }
 
 // clang-format off
 #define BINARY(names, lower, op, how) \
   {names, IREE_ELEMENTWISE_SYNTAX, 2, 0, lower, IRG_OP_##op, .variant = (how)}
 #define CAST(names, letters, how) \
-  {names, IREE_CAST_SYNTAX, 1, IREE_DECLARES_RESULT, lower_cast, .variant = (how), letters}
+  {names, IREE_CAST_SYNTAX, 1, SITE_DECLARES_RESULT, lower_cast, .variant = (how), letters}
 
-const iree_op iree_arith_ops[] = {
+const mlir_row iree_arith_ops[] = {
     BINARY("arith.addf",                lower_binary,            ADD,       FLOATS),
     BINARY("arith.subf",                lower_binary,            SUBTRACT,  FLOATS),
     BINARY("arith.mulf",                lower_binary,            MULTIPLY,  FLOATS),
@@ -250,7 +250,7 @@ const iree_op iree_arith_ops[] = {
     {"arith.cmpi",   "=predicate , " IREE_ELEMENTWISE_SYNTAX, 2, .lower = lower_compare_integers},
     {"arith.cmpf",   "=predicate , " IREE_ELEMENTWISE_SYNTAX, 2, .lower = lower_compare_floats},
     {"arith.select", "%* {} : _ ?, T1 ;",                     3, .lower = lower_select},
-    {"arith.bitcast tensor.bitcast", IREE_CAST_SYNTAX, 1, IREE_DECLARES_RESULT, .lower = lower_bitcast},
+    {"arith.bitcast tensor.bitcast", IREE_CAST_SYNTAX, 1, SITE_DECLARES_RESULT, .lower = lower_bitcast},
     {0},
 };
 // clang-format on

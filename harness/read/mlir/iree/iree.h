@@ -1,24 +1,94 @@
-// IREE's input dialects, as the rest of the MLIR reader sees them.
+// What the lowerings of IREE's input dialects share: linalg, tensor, arith, scf and their kin.
 #ifndef IRGATE_READ_MLIR_IREE_IREE_H
 #define IRGATE_READ_MLIR_IREE_IREE_H
 
-#include "read/mlir/parser.h"
+#include "read/mlir/affine.h"
+#include "read/mlir/dialect/site.h"
 
-static inline bool iree_is_terminator(irg_view name) {
-  return irg_view_among(name,
-                        "linalg.yield iree_linalg_ext.yield tensor.yield scf.yield scf.condition");
+extern const mlir_row iree_arith_ops[], iree_math_ops[], iree_affine_ops[], iree_tensor_ops[],
+    iree_slice_ops[], iree_pack_ops[], iree_scf_ops[], iree_linalg_ops[], iree_named_ops[],
+    iree_attention_ops[];
+
+#define IREE_ELEMENTWISE_SYNTAX "%* flags {} : T"
+#define IREE_CAST_SYNTAX "% flags {} : T to R"
+#define IREE_STRUCTURED_SYNTAX \
+  "keys {} ?ins ( %* ?: T ; ) ; outs ( %* : T ) keys ?{ body ; ?-> R ; keys"
+
+// ---- slice.c. Each list has an item for each dimension of `tensor`.
+
+irg_value iree_extract(mlir_site *site, irg_value tensor, const irg_value *indices);
+irg_value iree_slice(mlir_site *site, irg_value tensor, const site_extents *offsets,
+                     const site_extents *sizes, const site_extents *strides);
+irg_value iree_pad(mlir_site *site, irg_value tensor, irg_value padding, const site_extents *low,
+                   const site_extents *high, const site_extents *interior);
+site_extents iree_repeated(int count, int64_t number);
+
+// ---- arith.c
+
+// Converts as linalg does, taking signless integers as signed or as unsigned.
+irg_value iree_cast(mlir_site *site, irg_value operand, irg_element element, bool is_unsigned);
+
+// A signed quotient rounded down (-1) or up (1).
+irg_value iree_divide_rounding(mlir_site *site, irg_value lhs, irg_value rhs, int direction);
+
+// ---- affine.c
+
+IRG_MUST_USE bool iree_read_map(mlir_site *site, const mlir_attribute *attribute,
+                                mlir_map *out_map);
+
+// `inputs` are the dimensions, then the symbols.
+irg_value iree_map_result(mlir_site *site, const mlir_map *map, int result,
+                          const irg_value *inputs);
+
+// Adds the map's rows to the site's nest. False, with nothing added, unless it is linear.
+bool iree_add_linear_map(mlir_site *site, const mlir_map *map);
+
+// ---- region.c
+
+// Opens a region with a new scalar parameter for each operand of the site's nest.
+irg_value *iree_open_body(mlir_site *site);
+irg_region iree_close_body(mlir_site *site, const irg_value *parameters, const irg_value *yields,
+                           int yield_count);
+
+// Room for values, which lasts while the module is read.
+irg_value *iree_value_array(mlir_site *site, int count);
+
+// What `linalg.index` is until the op around it makes it a parameter: an iota of rank 0.
+irg_value iree_loop_index(mlir_site *site, int loop);
+irg_loop_set iree_indexed_loops(mlir_site *site, const irg_region *region);
+
+bool iree_region_reads(const irg_region *region, irg_value value);
+
+// Copies a region's ops to where the builder is. `indices` has a value for each indexed loop, or is
+// NULL to leave them. Fails unless the region takes and yields as many values as given.
+IRG_MUST_USE bool iree_inline(mlir_site *site, const irg_region *region, const irg_value *arguments,
+                              int argument_count, const irg_value *indices, irg_value *out_yields,
+                              int yield_count);
+
+// ---- nest.c
+
+// Adds a row for a dimension that is one loop, and returns it. Loop -1 gives a row of zeros.
+int64_t *iree_add_row(mlir_site *site, int loop);
+
+// Adds an operand whose dimensions are the loops that are not in `skipped`.
+void iree_add_operand(mlir_site *site, irg_value operand, irg_loop_set skipped);
+
+// Reads `indexing_maps`, which is a list of `count` maps over the same loops.
+IRG_MUST_USE bool iree_read_maps(mlir_site *site, const mlir_attribute *list, int count,
+                                 mlir_map **out_maps);
+
+// Adds the site's operands with these maps, which must be linear.
+IRG_MUST_USE bool iree_add_mapped_operands(mlir_site *site, const mlir_attribute *list);
+
+irg_attribute iree_nest_maps(mlir_site *site);
+
+// Gives the results of the nest as a generic op, or as the contraction that it is.
+IRG_MUST_USE bool iree_give_nest(mlir_site *site, irg_region body);
+
+// Whether sums in this type are what dot_general and convolution compute. Those keep narrow floats
+// in f32 as they go, while linalg rounds each step.
+static inline bool iree_sums_exactly(irg_element element) {
+  return irg_element_is(element, IRG_KIND_INTEGER) || irg_elements[element].bits >= 32;
 }
-
-// The meaning of each of their ops has this lowering, which finds the op's own by its name.
-mlir_lowering iree_lower;
-
-// Calls `learn` for each name.
-void iree_learn_ops(mlir_parser *parser, void (*learn)(mlir_parser *, irg_view, mlir_meaning));
-
-// Everything behind the op's name. It gives what the op's generic form would.
-IRG_MUST_USE bool iree_parse_pretty_op(mlir_parser *parser, mlir_op *op);
-
-// The same for `scf.condition`, whose operands are the condition and then what it hands on.
-IRG_MUST_USE bool iree_parse_condition(mlir_parser *parser, mlir_op *op);
 
 #endif

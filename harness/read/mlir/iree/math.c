@@ -1,88 +1,88 @@
 // The math and complex dialects. What the IR has no op for is computed in f64 and rounded once.
 #include <math.h>
 
-#include "read/mlir/iree/site.h"
+#include "read/mlir/iree/iree.h"
 
-static bool lower_directly(iree_site *site) {
+static bool lower_directly(mlir_site *site) {
   const irg_value *x = site->operands;
   irg_opcode opcode = site->row->opcode;
-  IREE_REQUIRE(irg_element_is(iree_element(site, x[0]), site->row->variant), "is not defined on %s",
-               irg_type_label(iree_type(site, x[0])).text);
-  return iree_give(site, site->operand_count == 1 ? iree_unary(site, opcode, x[0])
-                                                  : iree_binary(site, opcode, x[0], x[1]));
+  SITE_REQUIRE(irg_element_is(site_element(site, x[0]), site->row->variant), "is not defined on %s",
+               irg_type_label(site_type(site, x[0])).text);
+  return site_give(site, site->operand_count == 1 ? site_unary(site, opcode, x[0])
+                                                  : site_binary(site, opcode, x[0], x[1]));
 }
 
-static irg_value widened(iree_site *site, int operand) {
-  return iree_convert(site, site->operands[operand], IRG_F64);
+static irg_value widened(mlir_site *site, int operand) {
+  return site_convert(site, site->operands[operand], IRG_F64);
 }
 
-static bool give_rounded(iree_site *site, irg_value result) {
-  irg_element element = iree_element(site, site->operands[0]);
-  IREE_REQUIRE(irg_element_is(element, IRG_KIND_FLOAT), "is not defined on %s",
+static bool give_rounded(mlir_site *site, irg_value result) {
+  irg_element element = site_element(site, site->operands[0]);
+  SITE_REQUIRE(irg_element_is(element, IRG_KIND_FLOAT), "is not defined on %s",
                irg_element_name(element));
-  return iree_give(site, iree_convert(site, result, element));
+  return site_give(site, site_convert(site, result, element));
 }
 
-static bool lower_exp2(iree_site *site) {
+static bool lower_exp2(mlir_site *site) {
   irg_value x = site->operands[0];
-  return give_rounded(site, iree_binary(site, IRG_OP_POWER, iree_like(site, x, 2), x));
+  return give_rounded(site, site_binary(site, IRG_OP_POWER, site_like(site, x, 2), x));
 }
 
-static bool lower_logarithm(iree_site *site) {
-  irg_value natural = iree_unary(site, IRG_OP_LOG, widened(site, 0));
-  irg_value unit = iree_like(site, natural, site->row->variant == 2 ? M_LN2 : M_LN10);
-  return give_rounded(site, iree_binary(site, IRG_OP_DIVIDE, natural, unit));
+static bool lower_logarithm(mlir_site *site) {
+  irg_value natural = site_unary(site, IRG_OP_LOG, widened(site, 0));
+  irg_value unit = site_like(site, natural, site->row->variant == 2 ? M_LN2 : M_LN10);
+  return give_rounded(site, site_binary(site, IRG_OP_DIVIDE, natural, unit));
 }
 
-static bool lower_fma(iree_site *site) {
-  IREE_SUPPORT(iree_element(site, site->operands[0]) != IRG_F64, "f64 is not supported");
+static bool lower_fma(mlir_site *site) {
+  SITE_SUPPORT(site_element(site, site->operands[0]) != IRG_F64, "f64 is not supported");
   irg_value factor = widened(site, 0);
-  irg_value product = iree_binary(site, IRG_OP_MULTIPLY, factor, widened(site, 1));
-  return give_rounded(site, iree_binary(site, IRG_OP_ADD, product, widened(site, 2)));
+  irg_value product = site_binary(site, IRG_OP_MULTIPLY, factor, widened(site, 1));
+  return give_rounded(site, site_binary(site, IRG_OP_ADD, product, widened(site, 2)));
 }
 
-static bool lower_fpowi(iree_site *site) {
+static bool lower_fpowi(mlir_site *site) {
   irg_value base = widened(site, 0);
-  return give_rounded(site, iree_binary(site, IRG_OP_POWER, base, widened(site, 1)));
+  return give_rounded(site, site_binary(site, IRG_OP_POWER, base, widened(site, 1)));
 }
 
-static bool lower_trunc(iree_site *site) {
+static bool lower_trunc(mlir_site *site) {
   irg_value x = site->operands[0];
-  irg_value is_negative = iree_compare(site, IRG_LT, x, iree_like(site, x, 0));
-  irg_value up = iree_unary(site, IRG_OP_CEIL, x);
-  return iree_give(site, iree_select(site, is_negative, up, iree_unary(site, IRG_OP_FLOOR, x)));
+  irg_value is_negative = site_compare(site, IRG_LT, x, site_like(site, x, 0));
+  irg_value up = site_unary(site, IRG_OP_CEIL, x);
+  return site_give(site, site_select(site, is_negative, up, site_unary(site, IRG_OP_FLOOR, x)));
 }
 
 // In the total order, -0 and negative NaNs are below +0.
-static bool lower_copysign(iree_site *site) {
+static bool lower_copysign(mlir_site *site) {
   irg_value sign = site->operands[1];
-  irg_value zero = iree_like(site, sign, 0);
+  irg_value zero = site_like(site, sign, 0);
   irg_attribute attributes[3] = {
-      iree_list(site, IRG_ATTR_DIRECTION, &(int64_t){IRG_LT}, 1),
-      iree_list(site, IRG_ATTR_COMPARE_TYPE, &(int64_t){IRG_COMPARE_TOTALORDER}, 1)};
-  irg_value is_negative = iree_emit(site, IRG_OP_COMPARE, IREE_VALUES(sign, zero), attributes,
-                                    iree_type_of(site, IRG_BOOL, iree_shape(site, sign)));
-  irg_value size = iree_unary(site, IRG_OP_ABS, site->operands[0]);
+      site_list(site, IRG_ATTR_DIRECTION, &(int64_t){IRG_LT}, 1),
+      site_list(site, IRG_ATTR_COMPARE_TYPE, &(int64_t){IRG_COMPARE_TOTALORDER}, 1)};
+  irg_value is_negative = site_emit(site, IRG_OP_COMPARE, SITE_VALUES(sign, zero), attributes,
+                                    site_type_of(site, IRG_BOOL, site_shape(site, sign)));
+  irg_value size = site_unary(site, IRG_OP_ABS, site->operands[0]);
   return give_rounded(site,
-                      iree_select(site, is_negative, iree_unary(site, IRG_OP_NEGATE, size), size));
+                      site_select(site, is_negative, site_unary(site, IRG_OP_NEGATE, size), size));
 }
 
-static bool lower_is_nan(iree_site *site) {
-  return iree_give(site, iree_compare(site, IRG_NE, site->operands[0], site->operands[0]));
+static bool lower_is_nan(mlir_site *site) {
+  return site_give(site, site_compare(site, IRG_NE, site->operands[0], site->operands[0]));
 }
 
 // ~x & (x - 1) has a one for each trailing zero.
-static bool lower_cttz(iree_site *site) {
+static bool lower_cttz(mlir_site *site) {
   irg_value x = site->operands[0];
-  irg_value below = iree_binary(site, IRG_OP_SUBTRACT, x, iree_like(site, x, 1));
-  irg_value ones = iree_binary(site, IRG_OP_AND, iree_unary(site, IRG_OP_NOT, x), below);
-  return iree_give(site, iree_unary(site, IRG_OP_POPCNT, ones));
+  irg_value below = site_binary(site, IRG_OP_SUBTRACT, x, site_like(site, x, 1));
+  irg_value ones = site_binary(site, IRG_OP_AND, site_unary(site, IRG_OP_NOT, x), below);
+  return site_give(site, site_unary(site, IRG_OP_POPCNT, ones));
 }
 
-static bool lower_clamp(iree_site *site) {
+static bool lower_clamp(mlir_site *site) {
   const irg_value *x = site->operands;
-  return give_rounded(site, iree_emit(site, IRG_OP_CLAMP, IREE_VALUES(x[1], x[0], x[2]), NULL,
-                                      iree_type(site, x[0])));
+  return give_rounded(site, site_emit(site, IRG_OP_CLAMP, SITE_VALUES(x[1], x[0], x[2]), NULL,
+                                      site_type(site, x[0])));
 }
 
 // clang-format off
@@ -91,7 +91,7 @@ static bool lower_clamp(iree_site *site) {
 #define COMPOSED(names, count, lowering, base) \
   {names, IREE_ELEMENTWISE_SYNTAX, count, 0, lowering, .variant = (base)}
 
-const iree_op iree_math_ops[] = {
+const mlir_row iree_math_ops[] = {
     DIRECT("math.absf math.abs complex.abs", 1, ABS,                   INEXACT),
     DIRECT("math.absi",                      1, ABS,                   INTEGER),
     DIRECT("math.acos",                      1, ACOS,                  FLOAT),

@@ -5,10 +5,10 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "read/mlir/iree/site.h"
+#include "read/mlir/iree/iree.h"
 
-static bool take_unsigned_cast(iree_site *site) {
-  const mlir_attribute *cast = iree_take(site, "cast");
+static bool take_unsigned_cast(mlir_site *site) {
+  const mlir_attribute *cast = site_take(site, "cast");
   return irg_view_contains(site->op->name, "_unsigned") ||
          (cast && irg_view_contains(cast->text, "unsigned"));
 }
@@ -31,14 +31,14 @@ static const struct {
     {"abs", "math.absf", NULL, NULL, NULL},
 };
 
-static bool apply_function(iree_site *site, irg_view function, const irg_value *operands, int count,
+static bool apply_function(mlir_site *site, irg_view function, const irg_value *operands, int count,
                            irg_value *out_result) {
   irg_value last = operands[count - 1];
-  irg_element element = iree_element(site, last);
+  irg_element element = site_element(site, last);
   bool is_square = irg_view_is(function, "square");
   if (count == 1 && (is_square || irg_view_is(function, "reciprocal"))) {
     return apply_function(site, irg_view_of(is_square ? "mul" : "div"),
-                          IREE_VALUES(is_square ? last : iree_like(site, last, 1), last),
+                          SITE_VALUES(is_square ? last : site_like(site, last, 1), last),
                           out_result);
   }
   char *name = irg_format("math.%.*s", IRG_VIEW_ARGS(function));
@@ -51,32 +51,32 @@ static bool apply_function(iree_site *site, irg_view function, const irg_value *
             : element == IRG_BOOL                       ? functions[i].booleans
                                                         : functions[i].complexes;
   }
-  IREE_REQUIRE(found, "is not defined on %s", irg_element_name(element));
-  return iree_apply(site, irg_view_of(found), (mlir_attribute){0}, operands, count, element,
+  SITE_REQUIRE(found, "is not defined on %s", irg_element_name(element));
+  return site_apply(site, irg_view_of(found), (mlir_attribute){0}, operands, count, element,
                     out_result);
 }
 
-static bool lower_elementwise(iree_site *site) {
+static bool lower_elementwise(mlir_site *site) {
   irg_view function = site->op->name;
   irg_view_consume(&function, "linalg.");
   irg_value result = site->operands[0];
-  irg_value output = iree_last_operand(site);
+  irg_value output = site_last_operand(site);
   if (irg_view_is(function, "copy")) {
-    result = iree_cast(site, result, iree_element(site, output), take_unsigned_cast(site));
+    result = iree_cast(site, result, site_element(site, output), take_unsigned_cast(site));
   } else {
     IRG_TRY(apply_function(site, function, site->operands, site->operand_count - 1, &result));
   }
-  IREE_REQUIRE(irg_types_agree(iree_type(site, result), iree_type(site, output)),
+  SITE_REQUIRE(irg_types_agree(site_type(site, result), site_type(site, output)),
                "its inputs do not fit its output");
-  return iree_give(site, result);
+  return site_give(site, result);
 }
 
 // `linalg.elementwise`, which names its function and may have maps.
-static bool lower_any_function(iree_site *site) {
-  const mlir_attribute *kind = iree_take(site, "kind");
-  const mlir_attribute *maps = iree_take(site, "indexing_maps");
-  IREE_REQUIRE(kind, "needs a kind");
-  site->nest.loop_count = iree_shape(site, iree_last_operand(site))->rank;
+static bool lower_any_function(mlir_site *site) {
+  const mlir_attribute *kind = site_take(site, "kind");
+  const mlir_attribute *maps = site_take(site, "indexing_maps");
+  SITE_REQUIRE(kind, "needs a kind");
+  site->nest.loop_count = site_shape(site, site_last_operand(site))->rank;
   if (maps) IRG_TRY(iree_add_mapped_operands(site, maps));
   for (int i = 0; !maps && i < site->operand_count; i++)
     iree_add_operand(site, site->operands[i], 0);
@@ -100,25 +100,25 @@ static int place_in(irg_view letters, int letter) {
   return found ? (int)(found - letters.data) : -1;
 }
 
-static bool take_steps(iree_site *site, const char *name, int count, int64_t *out_steps) {
+static bool take_steps(mlir_site *site, const char *name, int count, int64_t *out_steps) {
   irg_list given;
-  IRG_TRY(iree_take_list(site, name, &given));
-  IREE_REQUIRE(given.count == 0 || given.count == count, "%s must have %d items", name, count);
+  IRG_TRY(site_take_list(site, name, &given));
+  SITE_REQUIRE(given.count == 0 || given.count == count, "%s must have %d items", name, count);
   for (int i = 0; i < count; i++) {
     out_steps[i] = given.count ? given.items[i] : 1;
-    IREE_REQUIRE(out_steps[i] > 0, "%s must be positive", name);
+    SITE_REQUIRE(out_steps[i] > 0, "%s must be positive", name);
   }
   return true;
 }
 
-static bool take_spelling(iree_site *site, const irg_value operands[3], spelling *self) {
+static bool take_spelling(mlir_site *site, const irg_value operands[3], spelling *self) {
   *self = (spelling){0};
   irg_view rest = irg_view_of(site->row->detail);
   for (int i = 0; i < 3; i++) {
     self->operands[i] = irg_view_split(&rest, ' ');
     if (irg_view_is(self->operands[i], "-")) self->operands[i].length = 0;
-    IREE_REQUIRE(iree_shape(site, operands[i])->rank == (int)self->operands[i].length,
-                 "%s must have rank %d", irg_type_label(iree_type(site, operands[i])).text,
+    SITE_REQUIRE(site_shape(site, operands[i])->rank == (int)self->operands[i].length,
+                 "%s must have rank %d", irg_type_label(site_type(site, operands[i])).text,
                  (int)self->operands[i].length);
   }
   int windows = 0;
@@ -134,7 +134,7 @@ static bool take_spelling(iree_site *site, const irg_value operands[3], spelling
          take_steps(site, "dilations", windows, self->dilations);
 }
 
-static void add_spelled_operands(iree_site *site, const spelling *self,
+static void add_spelled_operands(mlir_site *site, const spelling *self,
                                  const irg_value operands[3]) {
   irg_view loops = irg_view_of(self->loops);
   for (int i = 0; i < 3; i++) {
@@ -151,17 +151,17 @@ static void add_spelled_operands(iree_site *site, const spelling *self,
 }
 
 // Whether it is a convolution without groups whose output has every window that fits.
-static bool is_plain_convolution(iree_site *site, const spelling *self,
+static bool is_plain_convolution(mlir_site *site, const spelling *self,
                                  const irg_value operands[3]) {
   size_t windows = strlen(self->windows);
   IRG_TRY(windows && place_in(self->operands[1], 'f') >= 0 &&
           self->operands[1].length == windows + 2 &&
-          iree_sums_exactly(iree_element(site, operands[2])));
+          iree_sums_exactly(site_element(site, operands[2])));
   for (size_t w = 0; w < windows; w++) {
     double sizes[3];
     for (int i = 0; i < 3; i++) {
       int letter = i == 1 ? self->windows[w] : tolower((unsigned char)self->windows[w]);
-      sizes[i] = (double)iree_shape(site, operands[i])->dims[place_in(self->operands[i], letter)];
+      sizes[i] = (double)site_shape(site, operands[i])->dims[place_in(self->operands[i], letter)];
       IRG_TRY(sizes[i] > 0);
     }
     double spare = sizes[0] - 1 - (sizes[1] - 1) * (double)self->dilations[w] -
@@ -171,7 +171,7 @@ static bool is_plain_convolution(iree_site *site, const spelling *self,
   return true;
 }
 
-static irg_value convolve(iree_site *site, const spelling *self, const irg_value operands[3],
+static irg_value convolve(mlir_site *site, const spelling *self, const irg_value operands[3],
                           bool is_unsigned) {
   static const struct {
     irg_key keys[3];
@@ -183,92 +183,92 @@ static irg_value convolve(iree_site *site, const spelling *self, const irg_value
       {{IRG_ATTR_OUTPUT_BATCH, IRG_ATTR_OUTPUT_FEATURE, IRG_ATTR_OUTPUT_SPATIAL}, {'n', 'f'}},
   };
   int windows = (int)strlen(self->windows);
-  irg_attribute attributes[14] = {iree_list(site, IRG_ATTR_WINDOW_STRIDES, self->strides, windows),
-                                  iree_list(site, IRG_ATTR_RHS_DILATION, self->dilations, windows),
-                                  iree_list(site, IRG_ATTR_FEATURE_GROUP_COUNT, &(int64_t){1}, 1),
-                                  iree_list(site, IRG_ATTR_BATCH_GROUP_COUNT, &(int64_t){1}, 1)};
+  irg_attribute attributes[14] = {site_list(site, IRG_ATTR_WINDOW_STRIDES, self->strides, windows),
+                                  site_list(site, IRG_ATTR_RHS_DILATION, self->dilations, windows),
+                                  site_list(site, IRG_ATTR_FEATURE_GROUP_COUNT, &(int64_t){1}, 1),
+                                  site_list(site, IRG_ATTR_BATCH_GROUP_COUNT, &(int64_t){1}, 1)};
   int count = 4;
   for (int i = 0; i < 3; i++) {
     int64_t places[IRG_MAX_RANK] = {0};
     for (int k = 0; k < 2; k++) {
       places[0] = place_in(self->operands[i], roles[i].letters[k]);
-      attributes[count++] = iree_list(site, roles[i].keys[k], places, 1);
+      attributes[count++] = site_list(site, roles[i].keys[k], places, 1);
     }
     for (int w = 0; w < windows; w++) {
       unsigned char capital = self->windows[w];
       places[w] = place_in(self->operands[i], i == 1 ? capital : tolower(capital));
     }
-    attributes[count++] = iree_list(site, roles[i].keys[2], places, windows);
+    attributes[count++] = site_list(site, roles[i].keys[2], places, windows);
   }
   irg_value inputs[2];
   for (int i = 0; i < 2; i++)
-    inputs[i] = iree_cast(site, operands[i], iree_element(site, operands[2]), is_unsigned);
-  return iree_binary(
+    inputs[i] = iree_cast(site, operands[i], site_element(site, operands[2]), is_unsigned);
+  return site_binary(
       site, IRG_OP_ADD, operands[2],
-      iree_emit(site, IRG_OP_CONVOLUTION, inputs, 2, attributes, iree_type(site, operands[2])));
+      site_emit(site, IRG_OP_CONVOLUTION, inputs, 2, attributes, site_type(site, operands[2])));
 }
 
 // A pooling's second operand gives only the window's shape.
-static bool give_accumulation(iree_site *site, bool is_unsigned) {
+static bool give_accumulation(mlir_site *site, bool is_unsigned) {
   bool pools = irg_view_starts_with(site->op->name, "linalg.pooling");
   const char *function = "add";
   if (irg_view_contains(site->op->name, "_max")) function = is_unsigned ? "max_unsigned" : "max";
   if (irg_view_contains(site->op->name, "_min")) function = is_unsigned ? "min_unsigned" : "min";
   irg_value *parameters = iree_open_body(site);
-  irg_element element = iree_element(site, parameters[2]);
+  irg_element element = site_element(site, parameters[2]);
   irg_value term = iree_cast(site, parameters[0], element, is_unsigned);
   irg_value factor = pools ? term : iree_cast(site, parameters[1], element, is_unsigned);
-  bool ok = (pools || apply_function(site, irg_view_of("mul"), IREE_VALUES(term, factor), &term)) &&
-            apply_function(site, irg_view_of(function), IREE_VALUES(parameters[2], term), &term);
+  bool ok = (pools || apply_function(site, irg_view_of("mul"), SITE_VALUES(term, factor), &term)) &&
+            apply_function(site, irg_view_of(function), SITE_VALUES(parameters[2], term), &term);
   irg_region body = iree_close_body(site, parameters, &term, 1);
   return ok && iree_give_nest(site, body);
 }
 
 // The quantized forms have a zero point for each input, behind them.
-static irg_value centred(iree_site *site, int input) {
+static irg_value centred(mlir_site *site, int input) {
   if (site->operand_count == 3) return site->operands[input];
-  irg_element element = iree_element(site, iree_last_operand(site));
+  irg_element element = site_element(site, site_last_operand(site));
   irg_value tensor = iree_cast(site, site->operands[input], element, false);
-  iree_extents sizes = iree_sizes(site, tensor);
+  site_extents sizes = site_sizes(site, tensor);
   irg_value zero = iree_cast(site, site->operands[2 + input], element, false);
-  return iree_binary(site, IRG_OP_SUBTRACT, tensor, iree_splat(site, zero, &sizes));
+  return site_binary(site, IRG_OP_SUBTRACT, tensor, site_splat(site, zero, &sizes));
 }
 
-static bool lower_spelled(iree_site *site) {
+static bool lower_spelled(mlir_site *site) {
   bool is_unsigned = take_unsigned_cast(site);
-  const mlir_attribute *maps = iree_take(site, "indexing_maps");
+  const mlir_attribute *maps = site_take(site, "indexing_maps");
   if (maps || !site->row->detail) {
-    IREE_REQUIRE(site->operand_count == 3, "takes no indexing_maps");
+    SITE_REQUIRE(site->operand_count == 3, "takes no indexing_maps");
     return iree_add_mapped_operands(site, maps) && give_accumulation(site, is_unsigned);
   }
   irg_value operands[3] = {centred(site, 0)};
   operands[1] = centred(site, 1);
-  operands[2] = iree_last_operand(site);
+  operands[2] = site_last_operand(site);
   spelling self;
   IRG_TRY(take_spelling(site, operands, &self));
   if (is_plain_convolution(site, &self, operands))
-    return iree_give(site, convolve(site, &self, operands, is_unsigned));
+    return site_give(site, convolve(site, &self, operands, is_unsigned));
   add_spelled_operands(site, &self, operands);
   return give_accumulation(site, is_unsigned);
 }
 
 // clang-format off
 #define NAMED(names, operands, lowering, letters) \
-  {names, IREE_STRUCTURED_SYNTAX, operands, IREE_HAS_REGIONS, lowering, .detail = (letters)}
+  {names, IREE_STRUCTURED_SYNTAX, operands, SITE_HAS_REGIONS, lowering, .detail = (letters)}
 #define SPELLED(names, letters) NAMED(names, 3, lower_spelled, letters)
 #define QUANTIZED(names, letters) NAMED(names, 5, lower_spelled, letters)
 #define POOLING(layout, letters) \
   SPELLED("linalg.pooling_" layout "_sum linalg.pooling_" layout "_max linalg.pooling_" layout "_min " \
           "linalg.pooling_" layout "_max_unsigned linalg.pooling_" layout "_min_unsigned", letters)
 
-const iree_op iree_named_ops[] = {
+const mlir_row iree_named_ops[] = {
     NAMED("linalg.copy linalg.abs linalg.ceil linalg.erf linalg.exp linalg.floor linalg.log linalg.negf "
           "linalg.reciprocal linalg.round linalg.rsqrt linalg.sqrt linalg.square linalg.tanh",
           2, lower_elementwise, NULL),
     NAMED("linalg.add linalg.sub linalg.mul linalg.div linalg.div_unsigned linalg.max linalg.min "
           "linalg.powf", 3, lower_elementwise, NULL),
     NAMED("linalg.select", 4, lower_elementwise, NULL),
-    {"linalg.elementwise", IREE_STRUCTURED_SYNTAX, 2, IREE_VARIADIC | IREE_HAS_REGIONS, .lower = lower_any_function},
+    {"linalg.elementwise", IREE_STRUCTURED_SYNTAX, 2, SITE_VARIADIC | SITE_HAS_REGIONS, .lower = lower_any_function},
     SPELLED("linalg.contract",                      NULL),
     SPELLED("linalg.dot",                           "k k -"),
     SPELLED("linalg.matvec",                        "mk k m"),

@@ -1,13 +1,13 @@
 // Builds a structured op: its operands with their maps, and then its body.
-#include "read/mlir/iree/site.h"
+#include "read/mlir/iree/iree.h"
 
-int64_t *iree_add_row(iree_site *site, int loop) {
+int64_t *iree_add_row(mlir_site *site, int loop) {
   int columns = site->nest.loop_count + 1;
   for (int c = 0; c < columns; c++) IRG_PUSH(site->nest.rows, c == loop);
   return site->nest.rows.items + site->nest.rows.count - columns;
 }
 
-void iree_add_operand(iree_site *site, irg_value operand, irg_loop_set skipped) {
+void iree_add_operand(mlir_site *site, irg_value operand, irg_loop_set skipped) {
   IRG_PUSH(site->nest.operands, operand);
   int rank = 0;
   for (int loop = 0; loop < site->nest.loop_count; loop++) {
@@ -15,52 +15,52 @@ void iree_add_operand(iree_site *site, irg_value operand, irg_loop_set skipped) 
     iree_add_row(site, loop);
     rank++;
   }
-  if (rank != iree_shape(site, operand)->rank) {
-    iree_describe(site, IRG_ERROR_INVALID, "%s must have rank %d",
-                  irg_type_label(iree_type(site, operand)).text, rank);
+  if (rank != site_shape(site, operand)->rank) {
+    site_describe(site, IRG_ERROR_INVALID, "%s must have rank %d",
+                  irg_type_label(site_type(site, operand)).text, rank);
   }
 }
 
-bool iree_read_maps(iree_site *site, const mlir_attribute *list, int count, iree_map **out_maps) {
-  IREE_REQUIRE(list && list->kind == MLIR_LIST, "needs a list of indexing_maps");
-  iree_map *maps = *out_maps = IRG_ARENA_NEW(&site->parser->scratch, iree_map, count);
+bool iree_read_maps(mlir_site *site, const mlir_attribute *list, int count, mlir_map **out_maps) {
+  SITE_REQUIRE(list && list->kind == MLIR_LIST, "needs a list of indexing_maps");
+  mlir_map *maps = *out_maps = IRG_ARENA_NEW(&site->parser->scratch, mlir_map, count);
   const mlir_attribute *item = list->first;
   for (int i = 0; i < count; i++, item = item->next) {
-    IREE_REQUIRE(item && !item->next == (i + 1 == count), "needs %d indexing maps", count);
+    SITE_REQUIRE(item && !item->next == (i + 1 == count), "needs %d indexing maps", count);
     IRG_TRY(iree_read_map(site, item, &maps[i]));
-    IREE_REQUIRE(maps[i].dimension_count == maps[0].dimension_count && maps[i].symbol_count == 0,
+    SITE_REQUIRE(maps[i].dimension_count == maps[0].dimension_count && maps[i].symbol_count == 0,
                  "its maps must have the same dimensions, and no symbols");
   }
-  IREE_REQUIRE(maps[0].dimension_count <= IRG_MAX_RANK, "has more than %d loops", IRG_MAX_RANK);
+  SITE_REQUIRE(maps[0].dimension_count <= IRG_MAX_RANK, "has more than %d loops", IRG_MAX_RANK);
   site->nest.loop_count = maps[0].dimension_count;
   return true;
 }
 
-bool iree_add_mapped_operands(iree_site *site, const mlir_attribute *list) {
-  iree_map *maps = NULL;
+bool iree_add_mapped_operands(mlir_site *site, const mlir_attribute *list) {
+  mlir_map *maps = NULL;
   IRG_TRY(iree_read_maps(site, list, site->operand_count, &maps));
   for (int i = 0; i < site->operand_count; i++) {
-    IREE_REQUIRE(maps[i].result_count == iree_shape(site, site->operands[i])->rank,
+    SITE_REQUIRE(maps[i].result_count == site_shape(site, site->operands[i])->rank,
                  "map %d does not fit its operand's rank", i);
-    IREE_SUPPORT(iree_add_linear_map(site, &maps[i]),
+    SITE_SUPPORT(iree_add_linear_map(site, &maps[i]),
                  "map %d is not linear, which is not supported", i);
     IRG_PUSH(site->nest.operands, site->operands[i]);
   }
   return true;
 }
 
-irg_attribute iree_nest_maps(iree_site *site) {
+irg_attribute iree_nest_maps(mlir_site *site) {
   irg_attribute maps =
-      iree_list(site, IRG_ATTR_INDEXING_MAPS, site->nest.rows.items, site->nest.rows.count);
+      site_list(site, IRG_ATTR_INDEXING_MAPS, site->nest.rows.items, site->nest.rows.count);
   maps.columns = site->nest.loop_count + 1;
   return maps;
 }
 
-static irg_affine_map map_of(const iree_site *site, int operand) {
+static irg_affine_map map_of(const mlir_site *site, int operand) {
   irg_affine_map map = {site->nest.loop_count, 0, site->nest.rows.items};
   for (int i = 0; i <= operand; i++) {
     if (map.rank) map.rows = irg_affine_row(map, map.rank);
-    map.rank = iree_shape(site, site->nest.operands.items[i])->rank;
+    map.rank = site_shape(site, site->nest.operands.items[i])->rank;
   }
   return map;
 }
@@ -82,15 +82,15 @@ static int converted_input(const irg_region *body, irg_value value) {
 }
 
 // The same conversions of the whole operand.
-static irg_value convert_whole(iree_site *site, const irg_region *body, irg_value value) {
+static irg_value convert_whole(mlir_site *site, const irg_region *body, irg_value value) {
   const irg_op *op = definition(body, value);
   if (!op) return site->nest.operands.items[value == body->parameters[1]];
-  return iree_convert(site, convert_whole(site, body, op->operands[0]), iree_element(site, value));
+  return site_convert(site, convert_whole(site, body, op->operands[0]), site_element(site, value));
 }
 
 // The product in `total += convert(a) * convert(b)`, if that is the body and the maps are a
 // contraction's.
-static const irg_op *find_product(const iree_site *site, const irg_region *body) {
+static const irg_op *find_product(const mlir_site *site, const irg_region *body) {
   enum { MOST_OPS = 8 };
   if (site->nest.operands.count != 3 || body->op_count > MOST_OPS) return NULL;
   irg_value term = 0;
@@ -99,7 +99,7 @@ static const irg_op *find_product(const iree_site *site, const irg_region *body)
   if (!product || product->opcode != IRG_OP_MULTIPLY || product->operand_count != 2) return NULL;
   int first = converted_input(body, product->operands[0]);
   int second = converted_input(body, product->operands[1]);
-  if (first + second != 1 || !iree_sums_exactly(iree_element(site, term))) return NULL;
+  if (first + second != 1 || !iree_sums_exactly(site_element(site, term))) return NULL;
   irg_loop_set loops[3];
   for (int i = 0; i < 3; i++) {
     if (!irg_affine_is_projection(map_of(site, i))) return NULL;
@@ -116,15 +116,15 @@ static int dimension_of(irg_affine_map map, int64_t loop) {
   return d;
 }
 
-static irg_attribute dimensions_of(iree_site *site, irg_key key, irg_affine_map map,
+static irg_attribute dimensions_of(mlir_site *site, irg_key key, irg_affine_map map,
                                    irg_loop_set set) {
   int64_t items[IRG_MAX_RANK];
   int count = irg_loops_append(set, items, 0);
   for (int i = 0; i < count; i++) items[i] = dimension_of(map, items[i]);
-  return iree_list(site, key, items, count);
+  return site_list(site, key, items, count);
 }
 
-static irg_value contract(iree_site *site, const irg_region *body, const irg_op *product) {
+static irg_value contract(mlir_site *site, const irg_region *body, const irg_op *product) {
   int swapped = converted_input(body, product->operands[0]);
   irg_value factors[2];
   irg_affine_map maps[3];
@@ -153,43 +153,43 @@ static irg_value contract(iree_site *site, const irg_region *body, const irg_op 
   int64_t permutation[IRG_MAX_RANK] = {0};
   for (int d = 0; d < rank; d++) {
     int place = dimension_of(maps[2], order[d]);
-    irg_shape_append(&shape, iree_shape(site, initial)->dims[place]);
+    irg_shape_append(&shape, site_shape(site, initial)->dims[place]);
     permutation[place] = d;
   }
-  irg_value sums = iree_emit(site, IRG_OP_DOT_GENERAL, factors, 2, attributes,
-                             iree_type_of(site, iree_element(site, product->first_result), &shape));
-  return iree_binary(site, IRG_OP_ADD, initial, iree_transpose(site, sums, permutation));
+  irg_value sums = site_emit(site, IRG_OP_DOT_GENERAL, factors, 2, attributes,
+                             site_type_of(site, site_element(site, product->first_result), &shape));
+  return site_binary(site, IRG_OP_ADD, initial, site_transpose(site, sums, permutation));
 }
 
-static bool count_loop(iree_site *site, int loop, irg_value *out_indices) {
+static bool count_loop(mlir_site *site, int loop, irg_value *out_indices) {
   for (int i = 0; i < site->nest.operands.count; i++) {
     irg_affine_map map = map_of(site, i);
     for (int d = 0; d < map.rank; d++) {
       if (irg_affine_plain_loop(map, d) != loop) continue;
-      iree_extents size = {1, {iree_size(site, site->nest.operands.items[i], d)}};
-      irg_shape shape = iree_extents_shape(&size);
-      bool is_known = iree_extents_are_known(&size);
-      irg_value vector = is_known ? 0 : iree_extents_vector(site, &size);
-      irg_attribute attributes[2] = {iree_list(site, IRG_ATTR_IOTA_DIMENSION, &(int64_t){0}, 1)};
-      *out_indices = iree_emit(site, is_known ? IRG_OP_IOTA : IRG_OP_DYNAMIC_IOTA, &vector,
-                               !is_known, attributes, iree_type_of(site, IRG_I64, &shape));
+      site_extents size = {1, {site_size(site, site->nest.operands.items[i], d)}};
+      irg_shape shape = site_extents_shape(&size);
+      bool is_known = site_extents_are_known(&size);
+      irg_value vector = is_known ? 0 : site_extents_vector(site, &size);
+      irg_attribute attributes[2] = {site_list(site, IRG_ATTR_IOTA_DIMENSION, &(int64_t){0}, 1)};
+      *out_indices = site_emit(site, is_known ? IRG_OP_IOTA : IRG_OP_DYNAMIC_IOTA, &vector,
+                               !is_known, attributes, site_type_of(site, IRG_I64, &shape));
       return true;
     }
   }
-  iree_describe(site, IRG_ERROR_INVALID, "no operand gives loop d%d a size", loop);
+  site_describe(site, IRG_ERROR_INVALID, "no operand gives loop d%d a size", loop);
   return false;
 }
 
 // Each index that the body reads becomes an input, before the others.
-static bool pass_indices(iree_site *site, irg_region *body) {
+static bool pass_indices(mlir_site *site, irg_region *body) {
   int64_t loops[IRG_MAX_RANK];
   int count = irg_loops_append(iree_indexed_loops(site, body), loops, 0);
   if (count == 0) return true;
   irg_value counting[IRG_MAX_RANK];
   for (int i = 0; i < count; i++) IRG_TRY(count_loop(site, (int)loops[i], &counting[i]));
 
-  iree_nest others = site->nest;
-  site->nest = (iree_nest){.loop_count = others.loop_count};
+  mlir_nest others = site->nest;
+  site->nest = (mlir_nest){.loop_count = others.loop_count};
   for (int i = 0; i < count; i++) iree_add_operand(site, counting[i], ~(1U << loops[i]));
   for (int i = 0; i < others.operands.count; i++)
     IRG_PUSH(site->nest.operands, others.operands.items[i]);
@@ -207,20 +207,20 @@ static bool pass_indices(iree_site *site, irg_region *body) {
   return ok;
 }
 
-bool iree_give_nest(iree_site *site, irg_region body) {
+bool iree_give_nest(mlir_site *site, irg_region body) {
   IRG_TRY(!site->failed && pass_indices(site, &body));
   const irg_op *product = find_product(site, &body);
-  if (product) return iree_give(site, contract(site, &body, product));
+  if (product) return site_give(site, contract(site, &body, product));
 
   const irg_values *operands = &site->nest.operands;
   const irg_type **types =
       IRG_ARENA_NEW(&site->parser->scratch, const irg_type *, body.yield_count);
   for (int i = 0; i < body.yield_count; i++)
-    types[i] = iree_type(site, operands->items[operands->count - body.yield_count + i]);
+    types[i] = site_type(site, operands->items[operands->count - body.yield_count + i]);
   irg_attribute maps = iree_nest_maps(site);
   irg_op op = {IRG_OP_GENERIC,      .operand_count = operands->count,
                body.yield_count,    .attribute_count = 1,
                .region_count = 1,   .operands = operands->items,
                .attributes = &maps, .regions = &body};
-  return iree_give_op(site, op, types);
+  return site_give_op(site, op, types);
 }

@@ -1,46 +1,46 @@
 // Regions as they were written become parts of the regions that the IR needs.
-#include "read/mlir/iree/site.h"
+#include "read/mlir/iree/iree.h"
 
 // Loops that nest are copied once more at each level.
 enum { MOST_VALUES = 4 << 20 };
 
-irg_value *iree_value_array(iree_site *site, int count) {
+irg_value *iree_value_array(mlir_site *site, int count) {
   return IRG_ARENA_NEW(&site->parser->scratch, irg_value, count + 1);
 }
 
-irg_value *iree_open_body(iree_site *site) {
+irg_value *iree_open_body(mlir_site *site) {
   irg_value *parameters = iree_value_array(site, site->nest.operands.count);
   for (int i = 0; i < site->nest.operands.count; i++) {
-    irg_element element = iree_element(site, site->nest.operands.items[i]);
+    irg_element element = site_element(site, site->nest.operands.items[i]);
     parameters[i] =
-        irg_builder_value(&site->parser->builder, iree_type_of(site, element, &(irg_shape){0}));
+        irg_builder_value(&site->parser->builder, site_type_of(site, element, &(irg_shape){0}));
   }
   irg_builder_open_region(&site->parser->builder);
   return parameters;
 }
 
-irg_region iree_close_body(iree_site *site, const irg_value *parameters, const irg_value *yields,
+irg_region iree_close_body(mlir_site *site, const irg_value *parameters, const irg_value *yields,
                            int yield_count) {
   return irg_builder_close_region(&site->parser->builder, parameters, site->nest.operands.count,
                                   yields, yield_count);
 }
 
-irg_value iree_loop_index(iree_site *site, int loop) {
-  irg_attribute attributes[2] = {iree_list(site, IRG_ATTR_IOTA_DIMENSION, &(int64_t){loop}, 1)};
-  return iree_emit(site, IRG_OP_IOTA, NULL, 0, attributes,
-                   iree_type_of(site, IRG_I64, &(irg_shape){0}));
+irg_value iree_loop_index(mlir_site *site, int loop) {
+  irg_attribute attributes[2] = {site_list(site, IRG_ATTR_IOTA_DIMENSION, &(int64_t){loop}, 1)};
+  return site_emit(site, IRG_OP_IOTA, NULL, 0, attributes,
+                   site_type_of(site, IRG_I64, &(irg_shape){0}));
 }
 
 // -1 unless the op is a loop's index.
-static int indexed_loop(const iree_site *site, const irg_op *op) {
+static int indexed_loop(const mlir_site *site, const irg_op *op) {
   if (op->opcode != IRG_OP_IOTA || op->result_count != 1 || op->operand_count != 0) return -1;
   int64_t loop = irg_op_integer_or(op, IRG_ATTR_IOTA_DIMENSION, -1);
-  bool is_index = iree_shape(site, op->first_result)->rank == 0 && loop >= 0 && loop < IRG_MAX_RANK;
+  bool is_index = site_shape(site, op->first_result)->rank == 0 && loop >= 0 && loop < IRG_MAX_RANK;
   return is_index ? (int)loop : -1;
 }
 
 typedef struct {
-  const iree_site *site;
+  const mlir_site *site;
   irg_loop_set loops;
 } index_search;
 
@@ -51,7 +51,7 @@ static bool note_index(const irg_op *op, void *context) {
   return true;
 }
 
-irg_loop_set iree_indexed_loops(iree_site *site, const irg_region *region) {
+irg_loop_set iree_indexed_loops(mlir_site *site, const irg_region *region) {
   index_search search = {site, 0};
   irg_region_walk(region, note_index, &search);
   return search.loops;
@@ -68,7 +68,7 @@ bool iree_region_reads(const irg_region *region, irg_value value) {
 }
 
 typedef struct {
-  iree_site *site;
+  mlir_site *site;
   const irg_value *indices;
   irg_map copies;  // By the bytes of a value.
   irg_arena arena;
@@ -125,18 +125,18 @@ static void copy_ops(copier *self, const irg_region *region) {
   }
 }
 
-bool iree_inline(iree_site *site, const irg_region *region, const irg_value *arguments,
+bool iree_inline(mlir_site *site, const irg_region *region, const irg_value *arguments,
                  int argument_count, const irg_value *indices, irg_value *out_yields,
                  int yield_count) {
-  IREE_REQUIRE(region->parameter_count == argument_count && region->yield_count == yield_count,
+  SITE_REQUIRE(region->parameter_count == argument_count && region->yield_count == yield_count,
                "a region takes %d values and yields %d, where %d and %d belong",
                region->parameter_count, region->yield_count, argument_count, yield_count);
-  IREE_REQUIRE(site->parser->builder.types.count <= MOST_VALUES,
+  SITE_REQUIRE(site->parser->builder.types.count <= MOST_VALUES,
                "the function is past the limit of %d values", MOST_VALUES);
   for (int i = 0; i < argument_count; i++) {
-    const irg_type *written = iree_type(site, region->parameters[i]);
-    const irg_type *given = iree_type(site, arguments[i]);
-    IREE_REQUIRE(irg_types_agree(written, given), "argument %d of a region is %s, but gets %s", i,
+    const irg_type *written = site_type(site, region->parameters[i]);
+    const irg_type *given = site_type(site, arguments[i]);
+    SITE_REQUIRE(irg_types_agree(written, given), "argument %d of a region is %s, but gets %s", i,
                  irg_type_label(written).text, irg_type_label(given).text);
   }
   copier self = {.site = site, .indices = indices};

@@ -1,16 +1,16 @@
 // Structured control flow, as StableHLO's `if` and `while`.
-#include "read/mlir/iree/site.h"
+#include "read/mlir/iree/iree.h"
 
-static bool require_regions(iree_site *site, int count) {
-  IREE_SUPPORT(site->op->result_types.count > 0, "is not supported without results");
-  IREE_REQUIRE(site->op->regions.count == count, "takes %d regions", count);
+static bool require_regions(mlir_site *site, int count) {
+  SITE_SUPPORT(site->op->result_types.count > 0, "is not supported without results");
+  SITE_REQUIRE(site->op->regions.count == count, "takes %d regions", count);
   return true;
 }
 
-static bool lower_if(iree_site *site) {
+static bool lower_if(mlir_site *site) {
   IRG_TRY(require_regions(site, 2));
   const mlir_op *op = site->op;
-  return iree_give_op(
+  return site_give_op(
       site,
       (irg_op){IRG_OP_IF, .operand_count = 1, op->result_types.count, .region_count = 2,
                .operands = site->operands, .regions = op->regions.items},
@@ -26,7 +26,7 @@ typedef struct {
   int region_count;
 } loop;
 
-static loop new_loop(iree_site *site, const irg_type *control) {
+static loop new_loop(mlir_site *site, const irg_type *control) {
   const irg_types *results = &site->op->result_types;
   loop self = {.count = 1 + results->count};
   self.types = IRG_ARENA_NEW(&site->parser->scratch, const irg_type *, self.count);
@@ -36,42 +36,42 @@ static loop new_loop(iree_site *site, const irg_type *control) {
   return self;
 }
 
-static void open_region(iree_site *site, loop *self) {
+static void open_region(mlir_site *site, loop *self) {
   for (int i = 0; i < self->count; i++)
     self->state[i] = irg_builder_value(&site->parser->builder, self->types[i]);
   irg_builder_open_region(&site->parser->builder);
 }
 
-static void close_region(iree_site *site, loop *self, const irg_value *yields, int count) {
+static void close_region(mlir_site *site, loop *self, const irg_value *yields, int count) {
   self->regions[self->region_count++] =
       irg_builder_close_region(&site->parser->builder, self->state, self->count, yields, count);
 }
 
-static bool give_loop(iree_site *site, const loop *self, const irg_value *initial) {
+static bool give_loop(mlir_site *site, const loop *self, const irg_value *initial) {
   irg_op op = {
       IRG_OP_WHILE,        site->op->location,      self->count, self->count, .region_count = 2,
       .operands = initial, .regions = self->regions};
   irg_value first = irg_builder_add(&site->parser->builder, &op, self->types);
-  for (int i = 1; i < self->count; i++) iree_give(site, first + i);
+  for (int i = 1; i < self->count; i++) site_give(site, first + i);
   return true;
 }
 
-static bool lower_for(iree_site *site) {
+static bool lower_for(mlir_site *site) {
   enum { LOW, HIGH, STEP, CARRIED };
   IRG_TRY(require_regions(site, 1));
-  IREE_SUPPORT(!iree_take(site, "unsignedCmp"), "an unsigned comparison is not supported");
+  SITE_SUPPORT(!site_take(site, "unsignedCmp"), "an unsigned comparison is not supported");
   const irg_value *operands = site->operands;
-  loop self = new_loop(site, iree_type(site, operands[LOW]));
-  IREE_REQUIRE(site->operand_count - CARRIED == self.count - 1,
+  loop self = new_loop(site, site_type(site, operands[LOW]));
+  SITE_REQUIRE(site->operand_count - CARRIED == self.count - 1,
                "needs a first value for each result");
   open_region(site, &self);
-  irg_value proceeds = iree_compare(site, IRG_LT, self.state[0], operands[HIGH]);
+  irg_value proceeds = site_compare(site, IRG_LT, self.state[0], operands[HIGH]);
   close_region(site, &self, &proceeds, 1);
 
   open_region(site, &self);
   bool ok = iree_inline(site, site->op->regions.items, self.state, self.count, NULL, self.next + 1,
                         self.count - 1);
-  self.next[0] = iree_binary(site, IRG_OP_ADD, self.state[0], operands[STEP]);
+  self.next[0] = site_binary(site, IRG_OP_ADD, self.state[0], operands[STEP]);
   close_region(site, &self, self.next, self.count);
 
   irg_value *initial = iree_value_array(site, self.count);
@@ -80,12 +80,12 @@ static bool lower_for(iree_site *site) {
 }
 
 // The first region computes as well as decides, so it runs once ahead and then ends each trip.
-static bool lower_while(iree_site *site) {
+static bool lower_while(mlir_site *site) {
   IRG_TRY(require_regions(site, 2));
   const irg_region *before = &site->op->regions.items[0];
   const irg_region *after = &site->op->regions.items[1];
   int count = site->operand_count;
-  loop self = new_loop(site, iree_type_of(site, IRG_BOOL, &(irg_shape){0}));
+  loop self = new_loop(site, site_type_of(site, IRG_BOOL, &(irg_shape){0}));
   irg_value *initial = iree_value_array(site, self.count);
   IRG_TRY(iree_inline(site, before, site->operands, count, NULL, initial, self.count));
   open_region(site, &self);
@@ -99,10 +99,10 @@ static bool lower_while(iree_site *site) {
   return ok && give_loop(site, &self, initial);
 }
 
-const iree_op iree_scf_ops[] = {
-    {"scf.if", "% ?-> R body else body {} ;", 1, IREE_HAS_REGIONS, .lower = lower_if},
-    {"scf.for", "<for> {}", 3, IREE_VARIADIC | IREE_HAS_REGIONS, .lower = lower_for},
-    {"scf.while", "<while> do body ?attributes {} ;", 0, IREE_VARIADIC | IREE_HAS_REGIONS,
+const mlir_row iree_scf_ops[] = {
+    {"scf.if", "% ?-> R body else body {} ;", 1, SITE_HAS_REGIONS, .lower = lower_if},
+    {"scf.for", "<for> {}", 3, SITE_VARIADIC | SITE_HAS_REGIONS, .lower = lower_for},
+    {"scf.while", "<while> do body ?attributes {} ;", 0, SITE_VARIADIC | SITE_HAS_REGIONS,
      .lower = lower_while},
     {0},
 };

@@ -1,70 +1,70 @@
 // The ops of tensor, flow.tensor and util that make tensors and change their shapes.
-#include "read/mlir/iree/site.h"
+#include "read/mlir/iree/iree.h"
 
 // Its elements are undefined. Zeros keep runs repeatable.
-static bool lower_empty(iree_site *site) {
-  iree_extents sizes;
-  iree_take(site, "static_sizes");
-  return iree_declared_sizes(site, 0, &sizes) &&
-         iree_give(site,
-                   iree_splat(site, iree_scalar(site, iree_declared(site)->element, 0), &sizes));
+static bool lower_empty(mlir_site *site) {
+  site_extents sizes;
+  site_take(site, "static_sizes");
+  return site_declared_sizes(site, 0, &sizes) &&
+         site_give(site,
+                   site_splat(site, site_scalar(site, site_declared(site)->element, 0), &sizes));
 }
 
-static bool lower_splat(iree_site *site) {
-  iree_extents sizes;
-  return iree_declared_sizes(site, 1, &sizes) &&
-         iree_give(site, iree_splat(site, site->operands[0], &sizes));
+static bool lower_splat(mlir_site *site) {
+  site_extents sizes;
+  return site_declared_sizes(site, 1, &sizes) &&
+         site_give(site, site_splat(site, site->operands[0], &sizes));
 }
 
-static bool lower_identity(iree_site *site) { return iree_give(site, site->operands[0]); }
+static bool lower_identity(mlir_site *site) { return site_give(site, site->operands[0]); }
 
-static bool lower_rank(iree_site *site) {
-  return iree_give(site, iree_scalar(site, IRG_I64, iree_shape(site, site->operands[0])->rank));
+static bool lower_rank(mlir_site *site) {
+  return site_give(site, site_scalar(site, IRG_I64, site_shape(site, site->operands[0])->rank));
 }
 
 // Which dimension is asked for is a value, so the answer is chosen from them all.
-static bool lower_dim(iree_site *site) {
-  iree_extents sizes = iree_sizes(site, site->operands[0]);
-  IREE_REQUIRE(sizes.count > 0, "a tensor of rank 0 has no dimension");
-  irg_value size = iree_extent_value(site, sizes.items[0]);
+static bool lower_dim(mlir_site *site) {
+  site_extents sizes = site_sizes(site, site->operands[0]);
+  SITE_REQUIRE(sizes.count > 0, "a tensor of rank 0 has no dimension");
+  irg_value size = site_extent_value(site, sizes.items[0]);
   for (int d = 1; d < sizes.count; d++) {
-    irg_value is_it = iree_compare(site, IRG_EQ, site->operands[1], iree_scalar(site, IRG_I64, d));
-    size = iree_select(site, is_it, iree_extent_value(site, sizes.items[d]), size);
+    irg_value is_it = site_compare(site, IRG_EQ, site->operands[1], site_scalar(site, IRG_I64, d));
+    size = site_select(site, is_it, site_extent_value(site, sizes.items[d]), size);
   }
-  return iree_give(site, size);
+  return site_give(site, size);
 }
 
-static irg_value concatenate(iree_site *site, const irg_value *parts, int count, int dimension,
+static irg_value concatenate(mlir_site *site, const irg_value *parts, int count, int dimension,
                              const irg_type *type) {
-  irg_attribute attributes[2] = {iree_list(site, IRG_ATTR_DIMENSION, &(int64_t){dimension}, 1)};
-  return iree_emit(site, IRG_OP_CONCATENATE, parts, count, attributes, type);
+  irg_attribute attributes[2] = {site_list(site, IRG_ATTR_DIMENSION, &(int64_t){dimension}, 1)};
+  return site_emit(site, IRG_OP_CONCATENATE, parts, count, attributes, type);
 }
 
-static bool lower_concat(iree_site *site) {
+static bool lower_concat(mlir_site *site) {
   int dimension = 0;
-  return iree_take_below(site, "dim", iree_declared(site)->shape.rank, &dimension) &&
-         iree_give(site, concatenate(site, site->operands, site->operand_count, dimension,
-                                     iree_declared(site)));
+  return site_take_below(site, "dim", site_declared(site)->shape.rank, &dimension) &&
+         site_give(site, concatenate(site, site->operands, site->operand_count, dimension,
+                                     site_declared(site)));
 }
 
-static bool lower_from_elements(iree_site *site) {
-  iree_extents sizes;
-  IRG_TRY(iree_declared_sizes(site, site->operand_count, &sizes));
+static bool lower_from_elements(mlir_site *site) {
+  site_extents sizes;
+  IRG_TRY(site_declared_sizes(site, site->operand_count, &sizes));
   irg_value *parts = iree_value_array(site, site->operand_count);
-  iree_extents single = iree_repeated(1, 1);
+  site_extents single = iree_repeated(1, 1);
   for (int i = 0; i < site->operand_count; i++)
-    parts[i] = iree_reshape(site, site->operands[i], &single);
+    parts[i] = site_reshape(site, site->operands[i], &single);
   const irg_type *row =
-      iree_type_of(site, iree_declared(site)->element, &(irg_shape){1, {site->operand_count}});
-  return iree_give(
-      site, iree_reshape(site, concatenate(site, parts, site->operand_count, 0, row), &sizes));
+      site_type_of(site, site_declared(site)->element, &(irg_shape){1, {site->operand_count}});
+  return site_give(
+      site, site_reshape(site, concatenate(site, parts, site->operand_count, 0, row), &sizes));
 }
 
-static bool lower_generate(iree_site *site) {
-  IREE_REQUIRE(site->op->regions.count == 1, "takes one region");
+static bool lower_generate(mlir_site *site) {
+  SITE_REQUIRE(site->op->regions.count == 1, "takes one region");
   IRG_TRY(lower_empty(site));
   irg_value initial = site->results->items[--site->results->count];
-  int rank = site->nest.loop_count = iree_shape(site, initial)->rank;
+  int rank = site->nest.loop_count = site_shape(site, initial)->rank;
   iree_add_operand(site, initial, 0);
   irg_value *parameters = iree_open_body(site);
   irg_value indices[IRG_MAX_RANK];
@@ -77,133 +77,133 @@ static bool lower_generate(iree_site *site) {
 
 // Each dimension of the narrow shape stands for the wide one's from its end in `ends` back to the
 // end before.
-static bool take_groups(iree_site *site, int narrow_rank, int wide_rank, int *out_ends) {
-  const mlir_attribute *groups = iree_take(site, "reassociation");
-  IREE_REQUIRE(groups && groups->kind == MLIR_LIST, "needs a reassociation");
+static bool take_groups(mlir_site *site, int narrow_rank, int wide_rank, int *out_ends) {
+  const mlir_attribute *groups = site_take(site, "reassociation");
+  SITE_REQUIRE(groups && groups->kind == MLIR_LIST, "needs a reassociation");
   int count = 0;
   int next = 0;
   for (const mlir_attribute *group = groups->first; group; group = group->next) {
     for (const mlir_attribute *item = group->first; item; item = item->next, next++) {
       int64_t dimension = 0;
       IRG_TRY(mlir_read_integer(site->parser, item, &dimension));
-      IREE_REQUIRE(dimension == next, "the reassociation must list the dimensions in order");
+      SITE_REQUIRE(dimension == next, "the reassociation must list the dimensions in order");
     }
-    IREE_REQUIRE(count < narrow_rank, "the reassociation has too many groups");
+    SITE_REQUIRE(count < narrow_rank, "the reassociation has too many groups");
     out_ends[count++] = next;
   }
-  IREE_REQUIRE(count == narrow_rank && (next == wide_rank || count == 0),
+  SITE_REQUIRE(count == narrow_rank && (next == wide_rank || count == 0),
                "the reassociation does not fit the ranks");
   return true;
 }
 
-static bool lower_collapse(iree_site *site) {
-  const irg_shape *declared = &iree_declared(site)->shape;
-  iree_extents wide = iree_sizes(site, site->operands[0]);
-  iree_extents sizes = iree_repeated(declared->rank, 1);
+static bool lower_collapse(mlir_site *site) {
+  const irg_shape *declared = &site_declared(site)->shape;
+  site_extents wide = site_sizes(site, site->operands[0]);
+  site_extents sizes = iree_repeated(declared->rank, 1);
   int ends[IRG_MAX_RANK] = {0};
   IRG_TRY(take_groups(site, sizes.count, wide.count, ends));
   for (int group = 0, d = 0; group < sizes.count; group++) {
     for (; d < ends[group]; d++)
-      sizes.items[group] = iree_combine(site, IRG_OP_MULTIPLY, sizes.items[group], wide.items[d]);
+      sizes.items[group] = site_combine(site, IRG_OP_MULTIPLY, sizes.items[group], wide.items[d]);
   }
-  return iree_give(site, iree_reshape(site, site->operands[0], &sizes));
+  return site_give(site, site_reshape(site, site->operands[0], &sizes));
 }
 
 // Before `output_shape`, a group had at most one dynamic size, which takes what the others leave.
-static bool infer_expansion(iree_site *site, const int *ends, iree_extents *sizes) {
-  const irg_shape *declared = &iree_declared(site)->shape;
+static bool infer_expansion(mlir_site *site, const int *ends, site_extents *sizes) {
+  const irg_shape *declared = &site_declared(site)->shape;
   *sizes = iree_repeated(declared->rank, 1);
-  for (int group = 0, d = 0; group < iree_shape(site, site->operands[0])->rank; group++) {
-    iree_extent others = iree_known(1);
+  for (int group = 0, d = 0; group < site_shape(site, site->operands[0])->rank; group++) {
+    site_extent others = site_known(1);
     int open = -1;
     for (; d < ends[group]; d++) {
       if (declared->dims[d] == IRG_DYNAMIC) {
-        IREE_REQUIRE(open < 0, "needs an output_shape for two dynamic sizes in one group");
+        SITE_REQUIRE(open < 0, "needs an output_shape for two dynamic sizes in one group");
         open = d;
       } else {
-        sizes->items[d] = iree_known(declared->dims[d]);
-        others = iree_combine(site, IRG_OP_MULTIPLY, others, sizes->items[d]);
+        sizes->items[d] = site_known(declared->dims[d]);
+        others = site_combine(site, IRG_OP_MULTIPLY, others, sizes->items[d]);
       }
     }
     if (open < 0) continue;
     sizes->items[open] =
-        iree_combine(site, IRG_OP_DIVIDE, iree_size(site, site->operands[0], group), others);
+        site_combine(site, IRG_OP_DIVIDE, site_size(site, site->operands[0], group), others);
   }
   return true;
 }
 
-static bool lower_expand(iree_site *site) {
+static bool lower_expand(mlir_site *site) {
   int ends[IRG_MAX_RANK] = {0};
-  iree_extents sizes;
-  IRG_TRY(take_groups(site, iree_shape(site, site->operands[0])->rank,
-                      iree_declared(site)->shape.rank, ends) &&
-          iree_take_extents(site, "static_output_shape", &(int){1}, &sizes));
+  site_extents sizes;
+  IRG_TRY(take_groups(site, site_shape(site, site->operands[0])->rank,
+                      site_declared(site)->shape.rank, ends) &&
+          site_take_extents(site, "static_output_shape", &(int){1}, &sizes));
   if (sizes.count == 0) IRG_TRY(infer_expansion(site, ends, &sizes));
-  return iree_give(site, iree_reshape(site, site->operands[0], &sizes));
+  return site_give(site, site_reshape(site, site->operands[0], &sizes));
 }
 
-static bool lower_reshape(iree_site *site) {
-  return iree_give(
-      site, iree_emit(site, IRG_OP_DYNAMIC_RESHAPE, site->operands, 2, NULL, iree_declared(site)));
+static bool lower_reshape(mlir_site *site) {
+  return site_give(
+      site, site_emit(site, IRG_OP_DYNAMIC_RESHAPE, site->operands, 2, NULL, site_declared(site)));
 }
 
-static iree_extent element_count(iree_site *site, const iree_extents *sizes) {
-  iree_extent count = iree_known(1);
+static site_extent element_count(mlir_site *site, const site_extents *sizes) {
+  site_extent count = site_known(1);
   for (int d = 0; d < sizes->count; d++)
-    count = iree_combine(site, IRG_OP_MULTIPLY, count, sizes->items[d]);
+    count = site_combine(site, IRG_OP_MULTIPLY, count, sizes->items[d]);
   return count;
 }
 
 // The same bits under another type and shape. Narrow elements are packed from the low bits up.
-static bool lower_reinterpret(iree_site *site) {
-  iree_extents sizes;
-  IRG_TRY(iree_declared_sizes(site, 1, &sizes));
+static bool lower_reinterpret(mlir_site *site) {
+  site_extents sizes;
+  IRG_TRY(site_declared_sizes(site, 1, &sizes));
   irg_value bits = site->operands[0];
-  irg_element from = iree_element(site, bits);
-  irg_element to = iree_declared(site)->element;
-  if (from == to) return iree_give(site, iree_reshape(site, bits, &sizes));
-  IREE_REQUIRE(site->row->opcode == IRG_OP_BITCAST_CONVERT, "cannot change the element type");
+  irg_element from = site_element(site, bits);
+  irg_element to = site_declared(site)->element;
+  if (from == to) return site_give(site, site_reshape(site, bits, &sizes));
+  SITE_REQUIRE(site->row->opcode == IRG_OP_BITCAST_CONVERT, "cannot change the element type");
   int from_bits = irg_elements[from].bits;
   int to_bits = irg_elements[to].bits;
-  IREE_SUPPORT(!irg_element_is(from, IRG_KIND_COMPLEX) && !irg_element_is(to, IRG_KIND_COMPLEX) &&
+  SITE_SUPPORT(!irg_element_is(from, IRG_KIND_COMPLEX) && !irg_element_is(to, IRG_KIND_COMPLEX) &&
                    IRG_MAX(from_bits, to_bits) % IRG_MIN(from_bits, to_bits) == 0,
                "from %s to %s is not supported", irg_element_name(from), irg_element_name(to));
-  iree_extents source = iree_sizes(site, bits);
-  iree_extents wide = {1, {element_count(site, from_bits > to_bits ? &source : &sizes)}};
-  iree_extents narrow = {
+  site_extents source = site_sizes(site, bits);
+  site_extents wide = {1, {element_count(site, from_bits > to_bits ? &source : &sizes)}};
+  site_extents narrow = {
       1 + (from_bits != to_bits),
-      {wide.items[0], iree_known(IRG_MAX(from_bits, to_bits) / IRG_MIN(from_bits, to_bits))}};
-  bits = iree_reshape(site, bits, from_bits > to_bits ? &wide : &narrow);
-  irg_shape shape = iree_extents_shape(from_bits > to_bits ? &narrow : &wide);
-  bits = iree_emit(site, IRG_OP_BITCAST_CONVERT, &bits, 1, NULL, iree_type_of(site, to, &shape));
-  return iree_give(site, iree_reshape(site, bits, &sizes));
+      {wide.items[0], site_known(IRG_MAX(from_bits, to_bits) / IRG_MIN(from_bits, to_bits))}};
+  bits = site_reshape(site, bits, from_bits > to_bits ? &wide : &narrow);
+  irg_shape shape = site_extents_shape(from_bits > to_bits ? &narrow : &wide);
+  bits = site_emit(site, IRG_OP_BITCAST_CONVERT, &bits, 1, NULL, site_type_of(site, to, &shape));
+  return site_give(site, site_reshape(site, bits, &sizes));
 }
 
 // clang-format off
-#define SHAPED (IREE_DECLARES_RESULT | IREE_VARIADIC)
+#define SHAPED (SITE_DECLARES_RESULT | SITE_VARIADIC)
 #define RESHAPE_SYNTAX "% : T0 d -> R D {} ?attributes {} ;"
 
-const iree_op iree_tensor_ops[] = {
+const mlir_row iree_tensor_ops[] = {
     {"tensor.empty",         "( %* ) {} : R",              0, SHAPED, .lower = lower_empty},
     {"linalg.init_tensor",   "[]static_sizes {} : R",      0, SHAPED, .lower = lower_empty},
     {"flow.tensor.empty",    ": R D {}",                   0, SHAPED, .lower = lower_empty},
     {"tensor.splat",         "% ?[ %* ] ; {} : R",         1, SHAPED, .lower = lower_splat},
     {"flow.tensor.splat",    "% : R D {}",                 1, SHAPED, .lower = lower_splat},
     {"tensor.from_elements", "%* {} : R",                  1, SHAPED, .lower = lower_from_elements},
-    {"tensor.generate",      "%* body {} : R",             0, SHAPED | IREE_HAS_REGIONS, .lower = lower_generate},
+    {"tensor.generate",      "%* body {} : R",             0, SHAPED | SITE_HAS_REGIONS, .lower = lower_generate},
     {"tensor.rank",          "% {} : T0",                  1, .lower = lower_rank},
     {"tensor.dim",           "{} % , % : T0",              2, .lower = lower_dim},
     {"tensor.concat",        "dim ( =dim ) %* {} : ( T ) -> R", 1, SHAPED, .lower = lower_concat},
-    {"tensor.reshape",       "% ( % ) {} : ( T ) -> R",    2, IREE_DECLARES_RESULT, .lower = lower_reshape},
-    {"tensor.collapse_shape", "% =reassociation {} : T0 into R", 1, IREE_DECLARES_RESULT, .lower = lower_collapse},
+    {"tensor.reshape",       "% ( % ) {} : ( T ) -> R",    2, SITE_DECLARES_RESULT, .lower = lower_reshape},
+    {"tensor.collapse_shape", "% =reassociation {} : T0 into R", 1, SITE_DECLARES_RESULT, .lower = lower_collapse},
     {"tensor.expand_shape",  "% =reassociation ?output_shape []static_output_shape ; {} : T0 into R",
                                                            1, SHAPED, .lower = lower_expand},
     {"flow.tensor.reshape",  RESHAPE_SYNTAX,               1, SHAPED, lower_reinterpret, .opcode = IRG_OP_RESHAPE},
     {"flow.tensor.bitcast iree_tensor_ext.bitcast", RESHAPE_SYNTAX,
                                                            1, SHAPED, lower_reinterpret, .opcode = IRG_OP_BITCAST_CONVERT},
-    {"flow.tensor.clone flow.tensor.tie_shape", "% {} : T0 d {}", 1, IREE_VARIADIC, .lower = lower_identity},
-    {"flow.tensor.transfer", "% : T0 d to =target {}",     1, IREE_VARIADIC, .lower = lower_identity},
-    {"flow.tensor.barrier",  "% : T0 d on =target {}",     1, IREE_VARIADIC, .lower = lower_identity},
+    {"flow.tensor.clone flow.tensor.tie_shape", "% {} : T0 d {}", 1, SITE_VARIADIC, .lower = lower_identity},
+    {"flow.tensor.transfer", "% : T0 d to =target {}",     1, SITE_VARIADIC, .lower = lower_identity},
+    {"flow.tensor.barrier",  "% : T0 d on =target {}",     1, SITE_VARIADIC, .lower = lower_identity},
     {0},
 };
 // clang-format on

@@ -1,4 +1,4 @@
-// Pretty forms, each described by pieces that are separated by spaces:
+// Pretty forms, each described by directives that are separated by spaces:
 //
 //   %  %*        an operand; any number of them, with commas
 //   T  T0  T1    the types of the latest operands; of the first; of the second
@@ -11,12 +11,12 @@
 //   body  args   a region; the same behind `(%a: f32, ...)`
 //   payload      `{ arith.addf }`, which stands for a region
 //   <for>        what scf.for has behind its name, up to its region; <while> likewise
-//   ?WORD ... ;  pieces that are there if WORD is. `?{` leaves the brace to them.
+//   ?WORD ... ;  directives that are there if WORD is. `?{` leaves the brace to them.
 //
 // Anything else stands for itself.
 #include <ctype.h>
 
-#include "read/mlir/iree/site.h"
+#include "read/mlir/dialect/site.h"
 
 static bool check_type(mlir_parser *parser, const mlir_op *op, int operand,
                        const irg_type *written) {
@@ -31,10 +31,10 @@ static bool check_type(mlir_parser *parser, const mlir_op *op, int operand,
                       irg_type_label(written).text);
 }
 
-static bool parse_operand_types(mlir_parser *parser, mlir_op *op, irg_view piece) {
+static bool parse_operand_types(mlir_parser *parser, mlir_op *op, irg_view directive) {
   const irg_type *type = NULL;
-  if (piece.length == 2)
-    return mlir_parse_type(parser, &type) && check_type(parser, op, piece.data[1] - '0', type);
+  if (directive.length == 2)
+    return mlir_parse_type(parser, &type) && check_type(parser, op, directive.data[1] - '0', type);
   irg_types types = {0};
   bool ok = mlir_parse_types(parser, &types);
   for (int i = 0; ok && i < types.count; i++)
@@ -79,7 +79,7 @@ static bool parse_mixed_list(mlir_parser *parser, mlir_op *op, irg_view name) {
   IRG_TRY(mlir_expect(parser, "["));
   if (mlir_accept(&parser->cursor, "]")) return true;
   do {
-    int64_t number = IREE_UNKNOWN;
+    int64_t number = SITE_UNKNOWN;
     IRG_TRY(mlir_peek(&parser->cursor) == '%' ? mlir_parse_operand(parser, &op->operands)
                                               : mlir_parse_integer(parser, &number));
     mlir_add_integer(parser, list, "", number);
@@ -167,16 +167,14 @@ static bool parse_named_body(mlir_parser *parser, mlir_op *op, const name_list *
   return ok;
 }
 
-static bool parse_pieces(mlir_parser *parser, mlir_op *op, const char *syntax);
-
 // `%i = %low to %high step %step iter_args(%a = %x) -> (types) : i32 { ... }`
 static bool parse_for(mlir_parser *parser, mlir_op *op, name_list *names, irg_types *types) {
   if (mlir_accept_word(&parser->cursor, "unsigned"))
     mlir_add_item(parser, &op->attributes, irg_view_of("unsignedCmp"));
-  IRG_TRY(parse_assignment(parser, op, names) && parse_pieces(parser, op, "to % step %"));
+  IRG_TRY(parse_assignment(parser, op, names) && mlir_parse_syntax(parser, op, "to % step %"));
   if (!mlir_accept_word(&parser->cursor, "iter_args"))
     return mlir_unsupported_at(parser, op->location, "scf.for without results is not supported");
-  IRG_TRY(parse_assignments(parser, op, names) && parse_pieces(parser, op, "-> R ?: T0 ;"));
+  IRG_TRY(parse_assignments(parser, op, names) && mlir_parse_syntax(parser, op, "-> R ?: T0 ;"));
   IRG_PUSH(*types, irg_builder_type(&parser->builder, op->operands.items[0]));
   for (int i = 0; i < op->result_types.count; i++) IRG_PUSH(*types, op->result_types.items[i]);
   return parse_named_body(parser, op, names, types);
@@ -186,7 +184,7 @@ static bool parse_for(mlir_parser *parser, mlir_op *op, name_list *names, irg_ty
 static bool parse_while(mlir_parser *parser, mlir_op *op, name_list *names, irg_types *types) {
   if (mlir_peek(&parser->cursor) == '(') IRG_TRY(parse_assignments(parser, op, names));
   return mlir_expect(parser, ":") && mlir_parse_type_group(parser, types) &&
-         parse_pieces(parser, op, "-> R") && parse_named_body(parser, op, names, types);
+         mlir_parse_syntax(parser, op, "-> R") && parse_named_body(parser, op, names, types);
 }
 
 static bool parse_loop(mlir_parser *parser, mlir_op *op, bool is_for) {
@@ -212,46 +210,40 @@ static bool expect(mlir_parser *parser, irg_view literal) {
   return false;
 }
 
-static bool parse_piece(mlir_parser *parser, mlir_op *op, irg_view piece) {
+static bool parse_directive(mlir_parser *parser, mlir_op *op, irg_view directive) {
   const irg_type *ignored = NULL;
-  if (irg_view_is(piece, "%")) return mlir_parse_operand(parser, &op->operands);
-  if (irg_view_is(piece, "%*")) return mlir_parse_operands(parser, &op->operands);
-  if (irg_view_among(piece, "T T0 T1")) return parse_operand_types(parser, op, piece);
-  if (irg_view_is(piece, "R")) return parse_results(parser, op);
-  if (irg_view_is(piece, "_")) return mlir_parse_type(parser, &ignored);
-  if (irg_view_among(piece, "D d")) return parse_sizes(parser, op, piece.data[0] == 'D');
-  if (irg_view_is(piece, "{}")) return mlir_parse_dictionary(parser, &op->attributes);
-  if (irg_view_is(piece, "keys")) return parse_keys(parser, op);
-  if (irg_view_is(piece, "flags")) return parse_flags(parser, op);
-  if (irg_view_is(piece, "body")) return parse_body(parser, op, &(irg_values){0});
-  if (irg_view_is(piece, "args")) return parse_arguments_and_body(parser, op);
-  if (irg_view_is(piece, "payload")) return parse_payload(parser, op);
-  if (irg_view_among(piece, "<for> <while>")) return parse_loop(parser, op, piece.data[1] == 'f');
-  if (irg_view_consume(&piece, "[]")) return parse_mixed_list(parser, op, piece);
-  if (piece.length > 1 && irg_view_consume(&piece, "=")) return parse_value(parser, op, piece);
-  return expect(parser, piece);
+  if (irg_view_is(directive, "%")) return mlir_parse_operand(parser, &op->operands);
+  if (irg_view_is(directive, "%*")) return mlir_parse_operands(parser, &op->operands);
+  if (irg_view_among(directive, "T T0 T1")) return parse_operand_types(parser, op, directive);
+  if (irg_view_is(directive, "R")) return parse_results(parser, op);
+  if (irg_view_is(directive, "_")) return mlir_parse_type(parser, &ignored);
+  if (irg_view_among(directive, "D d")) return parse_sizes(parser, op, directive.data[0] == 'D');
+  if (irg_view_is(directive, "{}")) return mlir_parse_dictionary(parser, &op->attributes);
+  if (irg_view_is(directive, "keys")) return parse_keys(parser, op);
+  if (irg_view_is(directive, "flags")) return parse_flags(parser, op);
+  if (irg_view_is(directive, "body")) return parse_body(parser, op, &(irg_values){0});
+  if (irg_view_is(directive, "args")) return parse_arguments_and_body(parser, op);
+  if (irg_view_is(directive, "payload")) return parse_payload(parser, op);
+  if (irg_view_among(directive, "<for> <while>"))
+    return parse_loop(parser, op, directive.data[1] == 'f');
+  if (irg_view_consume(&directive, "[]")) return parse_mixed_list(parser, op, directive);
+  if (directive.length > 1 && irg_view_consume(&directive, "="))
+    return parse_value(parser, op, directive);
+  return expect(parser, directive);
 }
 
-static bool parse_pieces(mlir_parser *parser, mlir_op *op, const char *syntax) {
+bool mlir_parse_syntax(mlir_parser *parser, mlir_op *op, const char *syntax) {
   int skipped = 0;  // The depth of the optional groups that are absent.
   for (irg_view rest = irg_view_of(syntax); rest.length;) {
-    irg_view piece = irg_view_split(&rest, ' ');
-    if (irg_view_is(piece, ";")) {
+    irg_view directive = irg_view_split(&rest, ' ');
+    if (irg_view_is(directive, ";")) {
       skipped -= skipped > 0;
-    } else if (irg_view_consume(&piece, "?")) {
-      skipped += skipped || !(irg_view_is(piece, "{") ? mlir_peek(&parser->cursor) == '{'
-                                                      : accept(parser, piece));
+    } else if (irg_view_consume(&directive, "?")) {
+      skipped += skipped || !(irg_view_is(directive, "{") ? mlir_peek(&parser->cursor) == '{'
+                                                          : accept(parser, directive));
     } else if (!skipped) {
-      IRG_TRY(parse_piece(parser, op, piece));
+      IRG_TRY(parse_directive(parser, op, directive));
     }
   }
   return true;
-}
-
-bool iree_parse_pretty_op(mlir_parser *parser, mlir_op *op) {
-  return parse_pieces(parser, op, iree_find_op(parser, op->name)->syntax);
-}
-
-bool iree_parse_condition(mlir_parser *parser, mlir_op *op) {
-  return parse_pieces(parser, op, "( % ) {} %* ?: T ;");
 }
