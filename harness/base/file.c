@@ -135,6 +135,13 @@ bool irg_file_write(const char *path, const irg_view *parts, int part_count, irg
   return ok || irg_fail(error, "cannot write %s: %s", path, strerror(errno));
 }
 
+bool irg_file_write_text(const char *path, char *text, irg_error *error) {
+  irg_view whole = irg_view_of(text);
+  bool ok = irg_file_write(path, &whole, 1, error);
+  free(text);
+  return ok;
+}
+
 bool irg_file_check_writable(const char *path, irg_error *error) {
   if (strcmp(path, "-") == 0) return true;
   if (irg_path_is_directory(path)) return irg_fail(error, "cannot write %s: it is a folder", path);

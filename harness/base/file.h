@@ -18,6 +18,9 @@ IRG_MUST_USE bool irg_file_read_text(const char *path, irg_text *out_text, irg_e
 IRG_MUST_USE bool irg_file_write(const char *path, const irg_view *parts, int part_count,
                                  irg_error *error);
 
+// The same for one string, which it frees.
+IRG_MUST_USE bool irg_file_write_text(const char *path, char *text, irg_error *error);
+
 // Tells before a long job whether `irg_file_write` has a chance at its end.
 IRG_MUST_USE bool irg_file_check_writable(const char *path, irg_error *error);
 

@@ -43,8 +43,19 @@ json_t *irg_json_read(const char *path, irg_error *error) {
   return document;
 }
 
-bool irg_json_write(const char *path, const json_t *document, irg_error *error) {
+bool irg_json_check_keys(json_t *object, const char *known, irg_error *error) {
+  for (void *it = json_object_iter(object); it; it = json_object_iter_next(object, it)) {
+    irg_view key = irg_view_of(json_object_iter_key(it));
+    if (!irg_view_among(key, known)) {
+      return irg_fail(error, "unknown key \"%.*s\" (known: %s)", IRG_VIEW_ARGS(key), known);
+    }
+  }
+  return true;
+}
+
+bool irg_json_write(const char *path, json_t *document, irg_error *error) {
   char *text = json_dumps(document, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
+  json_decref(document);
   if (!text) return irg_fail(error, "cannot write %s: out of memory", path);
   bool ok = irg_file_write(path, (irg_view[]){irg_view_of(text), irg_view_of("\n")}, 2, error);
   free(text);

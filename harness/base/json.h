@@ -20,6 +20,11 @@ bool irg_json_get_bool(const json_t *object, const char *key);
 
 // Errors give the path, line and column.
 IRG_MUST_USE json_t *irg_json_read(const char *path, irg_error *error);
-IRG_MUST_USE bool irg_json_write(const char *path, const json_t *document, irg_error *error);
+
+// Fails on a key that is not among the space-separated `known`.
+IRG_MUST_USE bool irg_json_check_keys(json_t *object, const char *known, irg_error *error);
+
+// Takes over the document.
+IRG_MUST_USE bool irg_json_write(const char *path, json_t *document, irg_error *error);
 
 #endif

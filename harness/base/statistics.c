@@ -2,6 +2,17 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
+
+int irg_ascending_integers(const void *left, const void *right) {
+  int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+  return (a > b) - (a < b);
+}
+
+int irg_ascending_reals(const void *left, const void *right) {
+  double a = *(const double *)left, b = *(const double *)right;
+  return (a > b) - (a < b);
+}
 
 // Moves the values below the pivot, or with `or_equal` those up to it, to the front, and counts
 // them. It has no branch for noise to mispredict.

@@ -1,6 +1,10 @@
-// The statistics that the gate and the comparison share.
+// Order statistics, and the distributions that limits are drawn from.
 #ifndef IRGATE_BASE_STATISTICS_H
 #define IRGATE_BASE_STATISTICS_H
+
+// Orders for qsort.
+int irg_ascending_integers(const void *left, const void *right);  // Of int64_t.
+int irg_ascending_reals(const void *left, const void *right);
 
 // These reorder `values`, of which there is at least one.
 double irg_median(double *values, int count);

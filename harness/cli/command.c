@@ -13,6 +13,11 @@ void irg_complain(const char *message) {
   irg_console_lines(&console, IRG_PLAIN, 0, message);
 }
 
+void irg_warn(const char *lines) {
+  irg_console console = irg_console_on(stderr);
+  irg_console_lines(&console, IRG_YELLOW, 0, lines);
+}
+
 static void print_help(const irg_command *command) {
   printf("Usage: irgate %s%s%s%s\n\n%s.\n%s\n\nOptions:\n", command->name,
          command->operands[0] ? " " : "", command->operands,

@@ -60,6 +60,9 @@ irg_exit irg_command_main(const irg_command *command, int argc, char **argv);
 // Prints "irgate: MESSAGE" on standard error.
 void irg_complain(const char *message);
 
+// Prints whole lines there, in the colour of a warning.
+void irg_warn(const char *lines);
+
 // The flag's value, which is "" for one that takes none; `fallback` if it was not given.
 const char *irg_flag_text(const irg_arguments *arguments, const char *name, const char *fallback);
 

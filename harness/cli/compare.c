@@ -19,9 +19,7 @@ static bool read_sides(const irg_arguments *arguments, irg_side sides[2], irg_er
 static void warn_if_same(const irg_side *a, const irg_side *b) {
   if (a->runs.items[0] != b->runs.items[0]) return;
   if (a->label && b->label && strcmp(a->label, b->label) != 0) return;
-  irg_console console = irg_console_on(stderr);
-  irg_console_lines(&console, IRG_YELLOW, 0,
-                    "warning: A and B share their results; to compare two runs, give their ids");
+  irg_warn("warning: A and B share their results; to compare two runs, give their ids");
 }
 
 static bool report(const irg_report_files *files, const irg_comparison *comparison,
@@ -31,14 +29,9 @@ static bool report(const irg_report_files *files, const irg_comparison *comparis
                     comparison->b->name);
   }
   bool ok = !files->markdown ||
-            irg_write_report(files->markdown, irg_comparison_markdown(comparison), error);
-  if (ok && files->json) {
-    json_t *document = irg_comparison_json(comparison);
-    ok = irg_json_write(files->json, document, error);
-    json_decref(document);
-  }
-  irg_console console = irg_console_on(files->take_stdout ? stderr : stdout);
-  irg_report_comparison(&console, comparison);
+            irg_file_write_text(files->markdown, irg_comparison_markdown(comparison), error);
+  ok = ok && (!files->json || irg_json_write(files->json, irg_comparison_json(comparison), error));
+  irg_report_comparison(&files->console, comparison);
   fflush(stdout);
   warn_if_same(comparison->a, comparison->b);
   return ok;

@@ -22,11 +22,9 @@ static bool embed_generated_weights(const irg_case_file *file, const irg_case_en
   const irg_prepared *prepared = test ? irg_case_prepare(test, error) : NULL;
   if (prepared) {
     irg_program_embed_data(program, prepared->inputs);
-    irg_console console = irg_console_on(stderr);
-    irg_console_lines(&console, IRG_YELLOW, 0,
-                      irg_phrase_of("The module's elided weights are generated, from seed %llu.",
-                                    (unsigned long long)options->seed)
-                          .text);
+    irg_warn(irg_phrase_of("The module's elided weights are generated, from seed %llu.",
+                           (unsigned long long)options->seed)
+                 .text);
   }
   if (test) irg_case_free(test);
   return prepared;

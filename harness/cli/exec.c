@@ -50,11 +50,6 @@ static bool open_backend(session *self, const char *text, irg_error *error) {
                   text);
 }
 
-static void print_warning(const char *lines) {
-  irg_console console = irg_console_on(stderr);
-  irg_console_lines(&console, IRG_YELLOW, 0, lines);
-}
-
 // With a launch, --module and --function choose among the file's kernels.
 static bool open_case(session *self, const irg_arguments *arguments, irg_kernel_choice *out_choice,
                       irg_case_entry *out_entry, irg_error *error) {
@@ -74,7 +69,7 @@ static bool open_case(session *self, const irg_arguments *arguments, irg_kernel_
   irg_document *document = &self->file.document;
   IRG_TRY(irg_case_file_open(source->path, &self->file, error));
   irg_forgive_fragments(document);
-  for (int i = 0; i < document->warnings.count; i++) print_warning(document->warnings.items[i]);
+  for (int i = 0; i < document->warnings.count; i++) irg_warn(document->warnings.items[i]);
   *out_entry = self->file.cases.items[0];
   return true;
 }
@@ -107,7 +102,7 @@ static void print_warnings(session *self) {
   for (int i = 0; i < warnings.count; i++) {
     char *lines = irg_warning_explain(&self->file.document, warnings.items[i].location,
                                       warnings.items[i].message);
-    print_warning(lines);
+    irg_warn(lines);
     free(lines);
   }
   free(warnings.items);

@@ -6,14 +6,12 @@
 
 static bool write_reports(const irg_report_files *files, const irg_gate *gate, bool replays,
                           irg_error *error) {
-  IRG_TRY(!files->junit || irg_write_report(files->junit, irg_gate_junit(gate), error));
-  IRG_TRY(!files->markdown || irg_write_report(files->markdown, irg_gate_markdown(gate), error));
+  IRG_TRY(!files->junit || irg_file_write_text(files->junit, irg_gate_junit(gate), error));
+  IRG_TRY(!files->markdown || irg_file_write_text(files->markdown, irg_gate_markdown(gate), error));
   if (!files->json) return true;
   json_t *document = irg_gate_json(gate);
   if (replays) irg_gate_json_add_replay(document, gate);
-  bool ok = irg_json_write(files->json, document, error);
-  json_decref(document);
-  return ok;
+  return irg_json_write(files->json, document, error);
 }
 
 // A failure is only a warning: a chat service must not decide a verdict.
@@ -23,8 +21,7 @@ static void notify(const char *url, const irg_gate *gate) {
   fflush(stdout);
   if (!irg_notify(url, text, &error)) {
     irg_error_prefix(&error, "warning");
-    irg_console console = irg_console_on(stderr);
-    irg_console_lines(&console, IRG_YELLOW, 0, error.message);
+    irg_warn(error.message);
   }
   free(text);
 }
@@ -34,9 +31,8 @@ static irg_exit report(const irg_arguments *arguments, const irg_report_files *f
   bool replays = irg_flag_text(arguments, "replay", NULL) != NULL;
   // The files come first: a pager that is closed early ends this process.
   bool written = write_reports(files, gate, replays, error);
-  irg_console console = irg_console_on(files->take_stdout ? stderr : stdout);
-  if (replays) irg_report_replay(&console, gate);
-  irg_report_gate(&console, gate);
+  if (replays) irg_report_replay(&files->console, gate);
+  irg_report_gate(&files->console, gate);
   const char *url = irg_flag_text(arguments, "notify", NULL);
   if (url) notify(url, gate);
   if (!written) return IRG_EXIT_UNABLE;

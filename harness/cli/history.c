@@ -10,13 +10,8 @@ static irg_exit list(const irg_arguments *arguments, irg_error *error) {
   irg_run_list runs = {0};
   bool ok = history && irg_history_list_runs(history, &runs, error);
   irg_history_close(history);
-  if (ok && files.json) {
-    json_t *document = irg_run_list_json(&runs);
-    ok = irg_json_write(files.json, document, error);
-    json_decref(document);
-  }
-  irg_console console = irg_console_on(files.take_stdout ? stderr : stdout);
-  if (ok) irg_report_run_list(&console, &runs);
+  ok = ok && (!files.json || irg_json_write(files.json, irg_run_list_json(&runs), error));
+  if (ok) irg_report_run_list(&files.console, &runs);
   irg_run_list_free(&runs);
   return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
 }

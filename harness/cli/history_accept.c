@@ -82,8 +82,7 @@ static void print_accepted(const irg_gate *gate, const irg_changes *chosen) {
     char *title = irg_series_title(gate->past, chosen->items[i].series);
     irg_console_write(&console, IRG_BOLD, title);
     fputs(": ", stdout);
-    irg_console_write(&console, IRG_PLAIN, irg_change_phrase(&chosen->items[i]).text);
-    fputc('\n', stdout);
+    irg_console_line(&console, IRG_PLAIN, 0, irg_change_phrase(&chosen->items[i]).text);
     free(title);
   }
   printf("Accepted %s; %d left.\n", irg_count_phrase(chosen->count, "regression").text,

@@ -1,7 +1,5 @@
 #include "cli/history_flags.h"
 
-#include "base/file.h"
-
 bool irg_least_effect_flag(const irg_arguments *arguments, double *out_share, irg_error *error) {
   const char *text = irg_flag_text(arguments, "least-effect", NULL);
   *out_share = IRG_DEFAULT_LEAST_EFFECT;
@@ -47,11 +45,4 @@ bool irg_history_report_files(const irg_arguments *arguments, irg_report_files *
   return irg_report_files_read(arguments, out_files, error) &&
          irg_report_files_spare(out_files, irg_flag_text(arguments, "db", IRG_DEFAULT_HISTORY),
                                 "the history", error);
-}
-
-bool irg_write_report(const char *path, char *text, irg_error *error) {
-  irg_view whole = irg_view_of(text);
-  bool ok = irg_file_write(path, &whole, 1, error);
-  free(text);
-  return ok;
 }

@@ -31,7 +31,4 @@ IRG_MUST_USE bool irg_judge_by_flags(const irg_arguments *arguments, irg_past *o
 IRG_MUST_USE bool irg_history_report_files(const irg_arguments *arguments,
                                            irg_report_files *out_files, irg_error *error);
 
-// Writes the text, and frees it.
-IRG_MUST_USE bool irg_write_report(const char *path, char *text, irg_error *error);
-
 #endif

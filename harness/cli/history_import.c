@@ -28,11 +28,9 @@ static void warn_of_rounding(const irg_run *run) {
     count += result->samples_ns.count && irg_result_median_ns(result) < LEAST_PRECISE_NS;
   }
   if (!count) return;
-  irg_console console = irg_console_on(stderr);
-  irg_console_lines(&console, IRG_YELLOW, 0,
-                    irg_phrase_of("warning: %s under %d ns, rounded to whole nanoseconds",
-                                  irg_count_phrase(count, "benchmark").text, LEAST_PRECISE_NS)
-                        .text);
+  irg_warn(irg_phrase_of("warning: %s under %d ns, rounded to whole nanoseconds",
+                         irg_count_phrase(count, "benchmark").text, LEAST_PRECISE_NS)
+               .text);
 }
 
 static bool record(irg_run *run, const char *path, irg_error *error) {

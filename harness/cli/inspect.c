@@ -193,7 +193,7 @@ static irg_exit inspect(const irg_arguments *arguments, irg_error *error) {
     json_t *inspection = describe_document(&document);
     irg_console console = irg_console_on(stdout);
     if (!json_path || strcmp(json_path, "-") != 0) irg_report_inspection(&console, inspection);
-    ok = !json_path || irg_json_write(json_path, inspection, error);
+    ok = !json_path || irg_json_write(json_path, json_incref(inspection), error);
     json_decref(inspection);
   }
   irg_document_free(&document);

@@ -82,9 +82,7 @@ static bool write_json(const session *self, const char *path, irg_error *error) 
                         json_string(self->birth.what[0] == 'N' ? "nan" : "infinity"));
     json_object_set_new(document, "nonfinite", birth);
   }
-  bool ok = irg_json_write(path, document, error);
-  json_decref(document);
-  return ok;
+  return irg_json_write(path, document, error);
 }
 
 static void print_op(const session *self, const irg_console *console, const irg_op *op) {
@@ -189,8 +187,7 @@ static irg_exit localize(const irg_arguments *arguments, irg_error *error) {
             (!files.json || write_json(&self, files.json, error));
   if (ok) {
     irg_progress_erase(&self.triage.progress);
-    irg_console console = irg_console_on(files.take_stdout ? stderr : stdout);
-    print_report(&self, &console);
+    print_report(&self, &files.console);
   }
   irg_culprit_free(&self.culprit);
   irg_triage_close(&self.triage);

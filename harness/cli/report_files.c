@@ -3,8 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
-
 static const char *const flag_names[] = {"json", "junit", "markdown"};
 
 static bool are_one_file(const char *a, const char *b) {
@@ -26,7 +24,7 @@ bool irg_report_files_spare(const irg_report_files *files, const char *path, con
 
 bool irg_report_files_read(const irg_arguments *arguments, irg_report_files *out_files,
                            irg_error *error) {
-  *out_files = (irg_report_files){0};
+  *out_files = (irg_report_files){.console = irg_console_on(stdout)};
   const char **paths[] = {&out_files->json, &out_files->junit, &out_files->markdown};
   for (int i = 0; i < IRG_COUNT_OF(paths); i++) {
     const char *path = irg_flag_text(arguments, flag_names[i], NULL);
@@ -34,7 +32,7 @@ bool irg_report_files_read(const irg_arguments *arguments, irg_report_files *out
     IRG_TRY(irg_file_check_writable(path, error) &&
             irg_report_files_spare(out_files, path, "another report", error));
     *paths[i] = path;
-    out_files->take_stdout |= strcmp(path, "-") == 0;
+    if (strcmp(path, "-") == 0) out_files->console = irg_console_on(stderr);
   }
   return true;
 }

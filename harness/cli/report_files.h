@@ -2,7 +2,9 @@
 #ifndef IRGATE_CLI_REPORT_FILES_H
 #define IRGATE_CLI_REPORT_FILES_H
 
+#include "base/file.h"
 #include "cli/command.h"
+#include "reports/format/console.h"
 
 #define IRG_JSON_FLAG \
   { "json", "FILE", "Also write the outcome as JSON; - is standard output", false }
@@ -13,7 +15,7 @@
 
 typedef struct {
   const char *json, *junit, *markdown;  // NULL if not asked for.
-  bool take_stdout;                     // The report for people then goes to standard error.
+  irg_console console;  // For people: standard output, unless one of those takes it.
 } irg_report_files;
 
 // Fails, before any work, if one cannot be written or two are the same.

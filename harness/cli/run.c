@@ -207,23 +207,17 @@ static bool check_names_differ(const irg_run *run, irg_error *error) {
   return ok;
 }
 
-static bool write_files(const irg_report_files *files, const irg_run *run, irg_error *error) {
-  json_t *document = files->json ? irg_run_json(run) : NULL;
-  // One that fails does not cost the others.
-  bool ok = !files->json || irg_json_write(files->json, document, error);
-  ok &= !files->junit || irg_run_write_junit(run, files->junit, error);
-  ok &= !files->markdown || irg_run_write_markdown(run, files->markdown, error);
-  json_decref(document);
-  return ok;
-}
-
 static bool report(const session *self, irg_error *error) {
-  irg_console console = irg_console_on(self->files.take_stdout ? stderr : stdout);
-  // Files come first: a pager that is closed early ends this process.
-  bool written = write_files(&self->files, &self->run, error);
-  irg_report_results(&console, &self->run);
-  if (self->shows_support) irg_report_support(&console, &self->run);
-  irg_report_summary(&console, &self->run, self->history_failed ? NULL : self->history_path);
+  const irg_report_files *files = &self->files;
+  // Files come first: a pager that is closed early ends this process. One that fails costs no
+  // other.
+  bool written = !files->json || irg_json_write(files->json, irg_run_json(&self->run), error);
+  written &= !files->junit || irg_file_write_text(files->junit, irg_run_junit(&self->run), error);
+  written &=
+      !files->markdown || irg_file_write_text(files->markdown, irg_run_markdown(&self->run), error);
+  irg_report_results(&files->console, &self->run);
+  if (self->shows_support) irg_report_support(&files->console, &self->run);
+  irg_report_summary(&files->console, &self->run, self->history_failed ? NULL : self->history_path);
   return written;
 }
 

@@ -1,7 +1,5 @@
 #include "cli/selection.h"
 
-#include "reports/format/console.h"
-
 bool irg_find_one_source(const irg_arguments *arguments, irg_sources *out_sources,
                          irg_error *error) {
   const char *path = arguments->operands.items[0];
@@ -15,10 +13,8 @@ bool irg_find_one_source(const irg_arguments *arguments, irg_sources *out_source
 
 bool irg_open_source(const irg_source *source, irg_case_file *out_file, irg_error *error) {
   IRG_TRY(irg_case_file_open(source->path, out_file, error));
-  irg_console console = irg_console_on(stderr);
-  for (int i = 0; i < out_file->document.warnings.count; i++) {
-    irg_console_lines(&console, IRG_YELLOW, 0, out_file->document.warnings.items[i]);
-  }
+  const irg_strings *warnings = &out_file->document.warnings;
+  for (int i = 0; i < warnings->count; i++) irg_warn(warnings->items[i]);
   return true;
 }
 

@@ -23,12 +23,6 @@ double irg_estimate_margin(const irg_estimate *estimate, double chance) {
          sqrt(estimate->variance);
 }
 
-static int ascending(const void *left, const void *right) {
-  double a = *(const double *)left;
-  double b = *(const double *)right;
-  return (a > b) - (a < b);
-}
-
 // Where a normal sample of this rank is expected, by Blom's formula.
 static double normal_score(int rank, int count) {
   return -irg_normal_limit((rank + 0.625) / (count + 0.25));
@@ -41,7 +35,7 @@ irg_estimate irg_estimate_time(const double *samples_ns, int count) {
   irg_estimate estimate = {.value = irg_lower_quartile(logs, count)};
   if (count > 1) {
     // The deviation comes from the faster half, which outliers do not reach.
-    qsort(logs, count, sizeof *logs, ascending);
+    qsort(logs, count, sizeof *logs, irg_ascending_reals);
     int low = count / 16;
     int middle = IRG_MAX((count - 1) / 2, 1);
     double deviation =
@@ -58,7 +52,7 @@ irg_estimate irg_estimate_paired_ratio(const double *a_ns, const double *b_ns, i
   for (int i = 0; i < count; i++) logs[i] = log(b_ns[i] / a_ns[i]);
   irg_estimate estimate = {.value = irg_median(logs, count)};
   // The quartiles, unlike the median distance, notice ratios that fall into two groups.
-  qsort(logs, count, sizeof *logs, ascending);
+  qsort(logs, count, sizeof *logs, irg_ascending_reals);
   int low = count / 4;
   int high = count - 1 - low;
   double deviation = count > 1 ? (logs[high] - logs[low]) / (2 * normal_score(high, count)) : 0;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/statistics.h"
 #include "ir/geometry.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
@@ -157,11 +158,6 @@ static void fill_definite(irg_filler *filler, irg_tensor *tensor) {
   }
 }
 
-static int compare_integers(const void *a, const void *b) {
-  int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-  return (left > right) - (left < right);
-}
-
 // `count` of [0, choices). Unique ones come one from each of `count` equal stretches; if there are
 // too few choices for that, as with batches, they repeat as seldom as they can.
 static int64_t *draw_choices(irg_filler *filler, int64_t count, int64_t choices) {
@@ -173,7 +169,7 @@ static int64_t *draw_choices(irg_filler *filler, int64_t count, int64_t choices)
                    : irg_random_between(&filler->random, 0, choices - 1);
   }
   if (filler->use.is_sorted) {
-    if (!filler->use.is_unique) qsort(drawn, count, sizeof *drawn, compare_integers);
+    if (!filler->use.is_unique) qsort(drawn, count, sizeof *drawn, irg_ascending_integers);
     return drawn;
   }
   for (int64_t i = 1; i < run; i++) {

@@ -25,6 +25,9 @@ bool irg_database_fail(const irg_history *history, irg_error *error);
 // Runs statements that have no parameters.
 IRG_MUST_USE bool irg_database_script(irg_history *history, const char *sql, irg_error *error);
 
+// Checks every page for damage.
+IRG_MUST_USE bool irg_database_check(irg_history *history, irg_error *error);
+
 // A parameter. A NULL text and a NaN are SQL's NULL.
 typedef struct {
   int type;

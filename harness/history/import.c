@@ -221,7 +221,6 @@ bool irg_read_benchmarks(const char *path, irg_run *run, char **out_date, irg_er
 
 static bool find_recorded(irg_history *history, const irg_run *run, const irg_result *result,
                           int64_t *out_id, irg_error *error) {
-  int64_t latency = result->samples_ns.count ? irg_result_median_ns(result) : 0;
   *out_id = 0;
   return irg_database_run(
       history,
@@ -233,7 +232,7 @@ static bool find_recorded(irg_history *history, const irg_run *run, const irg_re
       IRG_SQL_VALUES(IRG_SQL_TEXT(run->branch), IRG_SQL_TEXT(run->time), IRG_SQL_TEXT(run->commit),
                      IRG_SQL_TEXT(result->case_name), IRG_SQL_TEXT(run->backends.items[0].label),
                      IRG_SQL_TEXT(run->machine), IRG_SQL_TEXT(irg_status_name(result->status)),
-                     irg_sql_nonzero(latency)),
+                     irg_sql_nonzero(irg_result_median_ns(result))),
       out_id, error);
 }
 

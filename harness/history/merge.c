@@ -41,11 +41,7 @@ irg_history *irg_history_open_source(const char *path, const char *name, irg_err
   free(source->path);
   source->path = irg_duplicate(name);
   // The transaction lasts until the file is closed: a run that is still writing shows one state.
-  int64_t sound = 0;
-  if (irg_database_script(source, "BEGIN", error) &&
-      irg_database_run(source, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", NULL, 0,
-                       &sound, error) &&
-      (sound || irg_fail(error, "%s is damaged: it fails SQLite's quick_check", name))) {
+  if (irg_database_script(source, "BEGIN", error) && irg_database_check(source, error)) {
     return source;
   }
   irg_history_close(source);

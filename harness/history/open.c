@@ -84,7 +84,7 @@ static bool identify(irg_history *history, int *out_version, irg_error *error) {
              history->path, file.version, irg_schema_version());
 }
 
-static bool check_for_damage(irg_history *history, irg_error *error) {
+bool irg_database_check(irg_history *history, irg_error *error) {
   int64_t sound = 0;
   IRG_TRY(irg_database_run(history, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", NULL, 0,
                            &sound, error));
@@ -111,7 +111,7 @@ static bool set_up(irg_history *history, irg_history_access access, irg_error *e
   }
   bool current = version == irg_schema_version();
   if (access == IRG_HISTORY_READ && current) return true;
-  IRG_TRY(check_for_damage(history, error) && start_logging(history, error));
+  IRG_TRY(irg_database_check(history, error) && start_logging(history, error));
   if (current) return true;
 
   // Another process may have migrated it meanwhile.

@@ -149,15 +149,14 @@ static bool insert_result(irg_history *history, const irg_run *run, const irg_re
   int64_t program = 0;
   IRG_TRY(intern_series(history, run, result, &series, error));
   IRG_TRY(!result->fingerprint || intern_program(history, result, &program, error));
-  bool timed = result->samples_ns.count > 0;
-  char *samples = timed ? format_samples(result) : NULL;
+  char *samples = result->samples_ns.count ? format_samples(result) : NULL;
   enum { FIRST_VALUE = 18 };
   irg_sql_value values[FIRST_VALUE + IRG_MEASURE_COUNT] = {
       IRG_SQL_INTEGER(history->shard),   IRG_SQL_INTEGER(series),
       irg_sql_nonzero(program),          IRG_SQL_TEXT(irg_status_name(result->status)),
       IRG_SQL_INTEGER(result->expected), IRG_SQL_TEXT(irg_phase_name(result->phase)),
       IRG_SQL_TEXT(result->file),        IRG_SQL_TEXT(result->oracle),
-      IRG_SQL_REAL(result->max_abs),     irg_sql_nonzero(timed ? irg_result_median_ns(result) : 0),
+      IRG_SQL_REAL(result->max_abs),     irg_sql_nonzero(irg_result_median_ns(result)),
       irg_sql_nonzero(result->batch),    IRG_SQL_TEXT(samples),
       IRG_SQL_TEXT(result->source),      IRG_SQL_TEXT(result->generated),
       IRG_SQL_TEXT(result->expectation), IRG_SQL_TEXT(result->message),

@@ -12,8 +12,7 @@
 #include "net/unpack.h"
 
 void irg_remote_free(irg_remote *remote) {
-  for (int i = 0; i < remote->headers.count; i++) free(remote->headers.items[i]);
-  free(remote->headers.items);
+  irg_strings_free(&remote->headers);
   free(remote->url);
   *remote = (irg_remote){0};
 }

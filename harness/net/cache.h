@@ -9,7 +9,7 @@
 
 typedef struct {
   char *url;
-  IRG_VECTOR(char *) headers;  // "Name: value"
+  irg_strings headers;  // "Name: value"
   irg_digest sha256;
   bool is_archive;
 } irg_remote;

@@ -18,7 +18,7 @@ typedef struct {
   irg_text text;
   bool is_log;  // There a cut-off module is only a warning; in a module file it is an error.
   IRG_VECTOR(irg_found_module) modules;
-  IRG_VECTOR(char *) warnings;  // Whole lines: "PATH:LINE: warning: ...".
+  irg_strings warnings;  // Whole lines: "PATH:LINE: warning: ...".
 } irg_document;
 
 // Fails, with an explained error, if the file cannot be read, is not text, or holds no complete

@@ -5,16 +5,11 @@
 
 #include "base/statistics.h"
 
-static int compare_integers(const void *a, const void *b) {
-  int64_t left = *(const int64_t *)a;
-  int64_t right = *(const int64_t *)b;
-  return (left > right) - (left < right);
-}
-
 int64_t irg_median_ns(const int64_t *values, int count) {
+  if (count == 0) return 0;
   int64_t *sorted = IRG_NEW(int64_t, count);
   memcpy(sorted, values, count * sizeof *sorted);
-  qsort(sorted, count, sizeof *sorted, compare_integers);
+  qsort(sorted, count, sizeof *sorted, irg_ascending_integers);
   int64_t median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
   free(sorted);
   return median;
@@ -22,6 +17,12 @@ int64_t irg_median_ns(const int64_t *values, int count) {
 
 int64_t irg_result_median_ns(const irg_result *result) {
   return irg_median_ns(result->samples_ns.items, result->samples_ns.count);
+}
+
+int irg_slowest_first(const void *left, const void *right) {
+  int64_t a = irg_result_median_ns(*(const irg_result *const *)left);
+  int64_t b = irg_result_median_ns(*(const irg_result *const *)right);
+  return (a < b) - (a > b);
 }
 
 double irg_result_value(const irg_result *result, irg_measure measure) {

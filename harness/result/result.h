@@ -41,9 +41,12 @@ typedef struct {
 
 typedef IRG_VECTOR(irg_result) irg_results;
 
-// There is at least one value, or sample.
+// 0 if there is no value, or no sample.
 int64_t irg_median_ns(const int64_t *values, int count);
 int64_t irg_result_median_ns(const irg_result *result);
+
+// For sorting pointers to results.
+int irg_slowest_first(const void *left, const void *right);
 
 // Of a measure other than a metric; NaN if it was not measured.
 double irg_result_value(const irg_result *result, irg_measure measure);

@@ -3,13 +3,13 @@
 #include <math.h>
 #include <pthread.h>
 
+#include "base/parallel.h"
 #include "result/filter.h"
 #include "run/attempt.h"
 #include "run/suggest.h"
 
 typedef struct {
   irg_runner *runner;
-  pthread_t thread;
   irg_examiner examiner;
   irg_backend *backends;
   const irg_source *source;  // The one at hand.
@@ -23,7 +23,6 @@ struct irg_runner {
   pthread_mutex_t observer_lock;
 
   const irg_sources *sources;
-  atomic_int next_source;
   irg_results *results;  // By source.
 };
 
@@ -147,36 +146,21 @@ static void run_source(job *self, const irg_source *source, irg_results *results
   irg_strings_free(&warnings);
 }
 
-static void *work(void *context) {
-  job *self = context;
-  irg_runner *runner = self->runner;
+static void work(void *context, int source, int thread) {
+  irg_runner *runner = context;
   const irg_run_observer *observer = &runner->options->observer;
-  for (int i = runner->next_source++; i < runner->sources->count; i = runner->next_source++) {
-    pthread_rwlock_rdlock(&runner->machine);
-    run_source(self, &runner->sources->items[i], &runner->results[i]);
-    pthread_mutex_lock(&runner->observer_lock);
-    observer->on_file_done(observer->context);
-    pthread_mutex_unlock(&runner->observer_lock);
-    pthread_rwlock_unlock(&runner->machine);
-  }
-  return NULL;
+  pthread_rwlock_rdlock(&runner->machine);
+  run_source(&runner->jobs[thread], &runner->sources->items[source], &runner->results[source]);
+  pthread_mutex_lock(&runner->observer_lock);
+  observer->on_file_done(observer->context);
+  pthread_mutex_unlock(&runner->observer_lock);
+  pthread_rwlock_unlock(&runner->machine);
 }
 
 void irg_runner_run(irg_runner *runner, const irg_sources *sources, irg_results *results) {
   runner->sources = sources;
-  runner->next_source = 0;
   runner->results = IRG_NEW(irg_results, sources->count);
-
-  // The first job is this thread. If no more can start, it does all the work.
-  int wanted = IRG_MIN(runner->options->jobs, sources->count);
-  int started = 1;
-  while (started < wanted &&
-         pthread_create(&runner->jobs[started].thread, NULL, work, &runner->jobs[started]) == 0) {
-    started++;
-  }
-  work(&runner->jobs[0]);
-  for (int i = 1; i < started; i++) pthread_join(runner->jobs[i].thread, NULL);
-
+  irg_parallel_for(sources->count, IRG_MIN(runner->options->jobs, sources->count), work, runner);
   for (int i = 0; i < sources->count; i++) {
     for (int j = 0; j < runner->results[i].count; j++) {
       IRG_PUSH(*results, runner->results[i].items[j]);

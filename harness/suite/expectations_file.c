@@ -11,16 +11,6 @@
 
 enum { FORMAT = 1 };
 
-static bool check_keys(json_t *object, const char *known, irg_error *error) {
-  const char *key = NULL;
-  json_t *value = NULL;
-  json_object_foreach(object, key, value) {
-    if (irg_view_among(irg_view_of(key), known)) continue;
-    return irg_fail(error, "unknown key \"%.200s\" (known: %s)", key, known);
-  }
-  return true;
-}
-
 // A member that is missing or null is "".
 static bool read_text(const json_t *object, const char *key, const char **out_text,
                       irg_error *error) {
@@ -54,7 +44,7 @@ static bool read_group(irg_expectations *expectations, const char *backend, json
                        irg_error *error) {
   if (!json_is_object(group)) return irg_fail(error, "expected an object");
   irg_expectation entry = {.backend = backend, .is_flaky = irg_json_get_bool(group, "flaky")};
-  IRG_TRY(check_keys(group, "status phase cause reason flaky cases", error) &&
+  IRG_TRY(irg_json_check_keys(group, "status phase cause reason flaky cases", error) &&
           read_status(group, &entry.status, error) && read_phase(group, &entry.phase, error) &&
           read_text(group, "cause", &entry.cause, error) &&
           read_text(group, "reason", &entry.reason, error));
@@ -85,7 +75,7 @@ static bool read_document(irg_expectations *expectations, json_t *document, irg_
                     json_number_value(format), FORMAT);
   }
   const char *description = NULL;
-  IRG_TRY(check_keys(document, "format description backends", error) &&
+  IRG_TRY(irg_json_check_keys(document, "format description backends", error) &&
           read_text(document, "description", &description, error));
   expectations->description =
       irg_arena_text(&expectations->arena, description, strlen(description));
@@ -169,9 +159,7 @@ static bool write_sorted(irg_expectations *expectations, irg_error *error) {
   json_t *document = json_pack("{si ss* so}", "format", FORMAT, "description",
                                expectations->description[0] ? expectations->description : NULL,
                                "backends", backends);
-  bool ok = irg_json_write(expectations->path, document, error);
-  json_decref(document);
-  return ok;
+  return irg_json_write(expectations->path, document, error);
 }
 
 static irg_expectation_changes apply_updates(const irg_expectations *from, irg_expectations *to) {

@@ -18,16 +18,6 @@ typedef struct {
   irg_error *error;
 } reader;
 
-static bool check_keys(json_t *object, const char *known, irg_error *error) {
-  for (void *it = json_object_iter(object); it; it = json_object_iter_next(object, it)) {
-    irg_view key = irg_view_of(json_object_iter_key(it));
-    if (!irg_view_among(key, known)) {
-      return irg_fail(error, "unknown key \"%.*s\" (known: %s)", IRG_VIEW_ARGS(key), known);
-    }
-  }
-  return true;
-}
-
 static bool read_bounds(json_t *object, irg_bounds *bounds, irg_error *error) {
   for (void *it = json_object_iter(object); it; it = json_object_iter_next(object, it)) {
     const char *key = json_object_iter_key(it);
@@ -169,7 +159,7 @@ static bool check_is_local(json_t *item, const char *path, irg_error *error) {
 
 static bool read_entry(reader *self, json_t *item) {
   irg_error *error = self->error;
-  IRG_TRY(check_keys(item, "path dim " BOUND_KEYS " url " REMOTE_KEYS, error));
+  IRG_TRY(irg_json_check_keys(item, "path dim " BOUND_KEYS " url " REMOTE_KEYS, error));
   const json_t *path = json_is_object(item) ? json_object_get(item, "path") : item;
   if (!json_string_length(path)) {
     return irg_fail(error, "expected a path, or an object with a \"path\"");
@@ -204,7 +194,7 @@ static bool read_document(reader *self, json_t *document) {
     return irg_fail(error, "the manifest has format %g, and this irgate reads format 1",
                     json_number_value(format));
   }
-  IRG_TRY(check_keys(document, "format description cases " BOUND_KEYS, error));
+  IRG_TRY(irg_json_check_keys(document, "format description cases " BOUND_KEYS, error));
   IRG_TRY(read_bounds(document, &self->manifest->bounds, error));
   const json_t *description = json_object_get(document, "description");
   if (description && !json_is_string(description)) {

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/statistics.h"
 #include "reference/fp8.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
@@ -180,11 +181,6 @@ static bool name_displacement(const evidence *self) {
   return false;
 }
 
-static int compare_numbers(const void *a, const void *b) {
-  double left = *(const double *)a, right = *(const double *)b;
-  return (left > right) - (left < right);
-}
-
 // Two large samples of one distribution look alike once sorted, so this fit must be close.
 static bool name_permutation(const evidence *self) {
   const double closeness = 1e-4;
@@ -197,8 +193,8 @@ static bool name_permutation(const evidence *self) {
     expected[i] = self->samples.items[i].expected;
     error = hypot(error, got[i] - expected[i]);
   }
-  qsort(got, count, sizeof *got, compare_numbers);
-  qsort(expected, count, sizeof *expected, compare_numbers);
+  qsort(got, count, sizeof *got, irg_ascending_reals);
+  qsort(expected, count, sizeof *expected, irg_ascending_reals);
   for (int i = 0; i < count; i++) residue = hypot(residue, got[i] - expected[i]);
   free(got);
   IRG_TRY(residue < closeness * error);

@@ -225,15 +225,10 @@ static irg_style style_of(irg_conclusion conclusion) {
   return conclusion == IRG_WORSE ? IRG_RED : conclusion == IRG_BETTER ? IRG_GREEN : IRG_DIM;
 }
 
-static void print_line(const irg_console *console, irg_style style, const char *text) {
-  irg_console_write(console, style, text);
-  fputc('\n', console->stream);
-}
-
 void irg_report_comparison(const irg_console *console, const irg_comparison *comparison) {
   for (int i = 0; i < 2; i++) {
     char *side = i ? describe_side("B", comparison->b) : describe_side("A", comparison->a);
-    print_line(console, IRG_BOLD, side);
+    irg_console_line(console, IRG_BOLD, 0, side);
     free(side);
   }
   fputc('\n', console->stream);
@@ -255,9 +250,10 @@ void irg_report_comparison(const irg_console *console, const irg_comparison *com
     fputc('\n', console->stream);
   }
   sentences notes = sentences_of(comparison, all.count - MOST_CHANGES);
-  for (int i = 0; i < notes.count; i++) print_line(console, IRG_PLAIN, notes.items[i].text);
-  print_line(console, irg_comparison_has(comparison, IRG_WORSE) ? IRG_RED : IRG_GREEN,
-             irg_comparison_headline(comparison).text);
+  for (int i = 0; i < notes.count; i++)
+    irg_console_line(console, IRG_PLAIN, 0, notes.items[i].text);
+  irg_console_line(console, irg_comparison_has(comparison, IRG_WORSE) ? IRG_RED : IRG_GREEN, 0,
+                   irg_comparison_headline(comparison).text);
   free(notes.items);
   free(all.items);
 }

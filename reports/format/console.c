@@ -45,12 +45,19 @@ void irg_console_write(const irg_console *console, irg_style style, const char *
   write_view(console, style, irg_view_of(text));
 }
 
+static void write_line(const irg_console *console, irg_style style, int indent, irg_view text) {
+  fprintf(console->stream, "%*s", indent, "");
+  write_view(console, style, text);
+  fputc('\n', console->stream);
+}
+
+void irg_console_line(const irg_console *console, irg_style style, int indent, const char *text) {
+  write_line(console, style, indent, irg_view_of(text));
+}
+
 void irg_console_lines(const irg_console *console, irg_style style, int indent, const char *text) {
-  for (irg_view rest = irg_view_of(text); rest.length;) {
-    fprintf(console->stream, "%*s", indent, "");
-    write_view(console, style, irg_view_split(&rest, '\n'));
-    fputc('\n', console->stream);
-  }
+  for (irg_view rest = irg_view_of(text); rest.length;)
+    write_line(console, style, indent, irg_view_split(&rest, '\n'));
 }
 
 void irg_table_add(irg_table *table, irg_style style, const char *text) {

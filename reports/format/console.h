@@ -24,6 +24,9 @@ irg_console irg_console_on(FILE *stream);
 // Keeps to one line: a line feed is shown as an escape, like other control characters.
 void irg_console_write(const irg_console *console, irg_style style, const char *text);
 
+// The same as a whole line, after `indent` spaces.
+void irg_console_line(const irg_console *console, irg_style style, int indent, const char *text);
+
 // Whole lines, each after `indent` spaces.
 void irg_console_lines(const irg_console *console, irg_style style, int indent, const char *text);
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/file.h"
-
 // A compiler's log can be long, and GitLab refuses a file of over 30 MB.
 enum { LONGEST_HEADLINE = 400, LONGEST_BODY = 8000 };
 
@@ -157,12 +155,4 @@ char *irg_junit_finish(irg_junit *junit, const char *title) {
   irg_arena_free(&junit->arena);
   *junit = (irg_junit){0};
   return irg_text_take(&xml);
-}
-
-bool irg_junit_write(irg_junit *junit, const char *title, const char *path, irg_error *error) {
-  char *xml = irg_junit_finish(junit, title);
-  irg_view whole = irg_view_of(xml);
-  bool ok = irg_file_write(path, &whole, 1, error);
-  free(xml);
-  return ok;
 }

@@ -26,7 +26,7 @@ typedef struct {
   double seconds;
 } irg_junit_test;
 
-// Zero-initialise it, begin a suite, add to it, and so on; then finish or write it.
+// Zero-initialise it, begin a suite, add to it, and so on; then finish it.
 typedef struct {
   irg_text closed_suites;
   int counts[IRG_JUNIT_OUTCOME_COUNT];
@@ -48,9 +48,7 @@ void irg_junit_add_property(irg_junit *junit, const char *name, const char *valu
 // GitLab drops a test whose class and name it has seen, so a repeated name gets " (2)" and so on.
 void irg_junit_add_test(irg_junit *junit, const irg_junit_test *test);
 
-// Both free the builder. `title` names the whole document.
+// Frees the builder. `title` names the whole document.
 char *irg_junit_finish(irg_junit *junit, const char *title);
-IRG_MUST_USE bool irg_junit_write(irg_junit *junit, const char *title, const char *path,
-                                  irg_error *error);
 
 #endif

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 
 enum { LONGEST_SPAN = 1000, LONGEST_BLOCK = 3000 };
@@ -142,12 +141,4 @@ char *irg_markdown_finish(irg_markdown *markdown) {
   free(markdown->pending.data);
   *markdown = (irg_markdown){0};
   return text;
-}
-
-bool irg_markdown_write(irg_markdown *markdown, const char *path, irg_error *error) {
-  char *text = irg_markdown_finish(markdown);
-  irg_view whole = irg_view_of(text);
-  bool ok = irg_file_write(path, &whole, 1, error);
-  free(text);
-  return ok;
 }

@@ -16,7 +16,7 @@ typedef enum {
   IRG_MARKDOWN_CODE,  // For users' names: a forge turns nothing in it into a mention or a link.
 } irg_markdown_style;
 
-// Zero-initialise it, add to it, and then finish or write it.
+// Zero-initialise it, add to it, and then finish it.
 typedef struct {
   irg_text text;
   irg_text pending;     // The block or row being written.
@@ -39,8 +39,7 @@ void irg_markdown_code_block(irg_markdown *markdown, const char *text);
 void irg_markdown_table(irg_markdown *markdown, const char *alignments, const char *titles);
 void irg_markdown_cell(irg_markdown *markdown, irg_markdown_style style, const char *text);
 
-// Both free the builder.
+// Frees the builder.
 char *irg_markdown_finish(irg_markdown *markdown);
-IRG_MUST_USE bool irg_markdown_write(irg_markdown *markdown, const char *path, irg_error *error);
 
 #endif

@@ -26,7 +26,7 @@ const irg_backend_record *irg_backend_in_run(const irg_past *past, const irg_ser
 typedef struct {
   irg_style style;
   char *text;
-  IRG_VECTOR(char *) details;  // Such as the series that it is about.
+  irg_strings details;  // Such as the series that it is about.
 } irg_remark;
 
 typedef IRG_VECTOR(irg_remark) irg_remarks;

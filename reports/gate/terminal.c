@@ -6,12 +6,6 @@
 
 enum { INDENT = 4, DETAILS_SHOWN = 5, REGRESSIONS_IN_FULL = 30, REGRESSIONS_NOTIFIED = 15 };
 
-static void print_line(const irg_console *console, irg_style style, int indent, const char *text) {
-  fprintf(console->stream, "%*s", indent, "");
-  irg_console_write(console, style, text);
-  fputc('\n', console->stream);
-}
-
 static void print_regression(const irg_console *console, const irg_past *past,
                              const irg_change *change, bool in_full) {
   char *title = irg_series_title(past, change->series);
@@ -19,7 +13,7 @@ static void print_regression(const irg_console *console, const irg_past *past,
   fputs("  ", console->stream);
   irg_console_write(console, IRG_BOLD, title);
   fputs(": ", console->stream);
-  print_line(console, IRG_PLAIN, 0, irg_change_phrase(change).text);
+  irg_console_line(console, IRG_PLAIN, 0, irg_change_phrase(change).text);
   free(title);
   if (!in_full) return;
   char *place = irg_change_place(past, change);
@@ -28,7 +22,8 @@ static void print_regression(const irg_console *console, const irg_past *past,
   if (change->measure == IRG_MEASURE_STATUS) {
     if (change->series->message)
       irg_console_lines(console, IRG_PLAIN, INDENT, change->series->message);
-    if (change->series->reproduce) print_line(console, IRG_DIM, INDENT, change->series->reproduce);
+    if (change->series->reproduce)
+      irg_console_line(console, IRG_DIM, INDENT, change->series->reproduce);
   }
   fputc('\n', console->stream);
 }
@@ -41,22 +36,23 @@ void irg_report_gate(const irg_console *console, const irg_gate *gate) {
   irg_remarks remarks = irg_gate_remarks(gate);
   for (int i = 0; i < remarks.count; i++) {
     const irg_remark *remark = &remarks.items[i];
-    print_line(console, remark->style, 0, remark->text);
+    irg_console_line(console, remark->style, 0, remark->text);
     for (int j = 0; j < IRG_MIN(remark->details.count, DETAILS_SHOWN); j++) {
-      print_line(console, IRG_DIM, INDENT, remark->details.items[j]);
+      irg_console_line(console, IRG_DIM, INDENT, remark->details.items[j]);
     }
     int hidden = remark->details.count - DETAILS_SHOWN;
     if (hidden > 0)
-      print_line(console, IRG_DIM, INDENT,
-                 irg_phrase_of("and %d more (--json has all)", hidden).text);
+      irg_console_line(console, IRG_DIM, INDENT,
+                       irg_phrase_of("and %d more (--json has all)", hidden).text);
   }
   if (remarks.count) fputc('\n', console->stream);
   irg_remarks_free(&remarks);
   irg_style passing = irg_gate_has_history(gate) ? IRG_GREEN : IRG_YELLOW;
-  print_line(console, irg_gate_passes(gate) ? passing : IRG_RED, 0, irg_gate_headline(gate).text);
+  irg_console_line(console, irg_gate_passes(gate) ? passing : IRG_RED, 0,
+                   irg_gate_headline(gate).text);
   if (gate->regressions.count) {
     bool is_default = strcmp(gate->past->baseline, IRG_DEFAULT_BASELINE) == 0;
-    print_line(
+    irg_console_line(
         console, IRG_DIM, 0,
         irg_phrase_of("If a change is intended: irgate history accept CASE --reason TEXT%s%s",
                       is_default ? "" : " --baseline ", is_default ? "" : gate->past->baseline)

@@ -253,8 +253,7 @@ irg_remarks irg_gate_remarks(const irg_gate *gate) {
 void irg_remarks_free(irg_remarks *remarks) {
   for (int i = 0; i < remarks->count; i++) {
     irg_remark *each = &remarks->items[i];
-    for (int j = 0; j < each->details.count; j++) free(each->details.items[j]);
-    free(each->details.items);
+    irg_strings_free(&each->details);
     free(each->text);
   }
   free(remarks->items);

@@ -7,8 +7,7 @@ enum { LINE_WIDTH = 100, MOST_TYPES_SHOWN = 12 };
 
 static void print_field(const irg_console *console, const char *name, irg_text *value) {
   irg_console_write(console, IRG_DIM, irg_phrase_of("    %-10s", name).text);
-  irg_console_write(console, IRG_PLAIN, value->length ? value->data : "none");
-  fputc('\n', console->stream);
+  irg_console_line(console, IRG_PLAIN, 0, value->length ? value->data : "none");
   free(irg_text_take(value));
 }
 
@@ -93,9 +92,8 @@ static void print_ops(const irg_console *console, const json_t *entry) {
 }
 
 static void print_entry(const irg_console *console, const json_t *entry) {
-  irg_console_write(console, IRG_BOLD,
-                    irg_phrase_of("  @%s", irg_json_get_text(entry, "name")).text);
-  fputc('\n', console->stream);
+  irg_console_line(console, IRG_BOLD, 0,
+                   irg_phrase_of("  @%s", irg_json_get_text(entry, "name")).text);
   if (json_is_array(json_object_get(entry, "arguments"))) {
     print_types(console, "takes", json_object_get(entry, "arguments"));
     print_types(console, "gives", json_object_get(entry, "results"));

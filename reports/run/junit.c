@@ -49,8 +49,7 @@ static char *output_of(const irg_result *result) {
 static void add_result(irg_junit *junit, const irg_result *result, bool is_emulated) {
   char *message = message_of(result, is_emulated);
   char *output = output_of(result);
-  int64_t ns = result->costs[IRG_MEASURE_COMPILE_TIME] +
-               (result->samples_ns.count ? irg_result_median_ns(result) : 0);
+  int64_t ns = result->costs[IRG_MEASURE_COMPILE_TIME] + irg_result_median_ns(result);
   irg_junit_add_test(junit, &(irg_junit_test){.name = result->case_name,
                                               .outcome = outcome_of(result, is_emulated),
                                               .type = irg_status_name(result->status),
@@ -78,7 +77,7 @@ static void add_backend(irg_junit *junit, const irg_run *run, int index) {
   }
 }
 
-bool irg_run_write_junit(const irg_run *run, const char *path, irg_error *error) {
+char *irg_run_junit(const irg_run *run) {
   irg_junit junit = {0};
   for (int i = 0; i < run->backends.count; i++) add_backend(&junit, run, i);
   if (run->results.count == 0) {  // Readers show a report without tests as green.
@@ -93,5 +92,5 @@ bool irg_run_write_junit(const irg_run *run, const char *path, irg_error *error)
     }
     irg_junit_add_test(&junit, &test);
   }
-  return irg_junit_write(&junit, "irgate run", path, error);
+  return irg_junit_finish(&junit, "irgate run");
 }

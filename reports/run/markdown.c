@@ -20,12 +20,6 @@ static int worst_first(const void *left, const void *right) {
   return a->status != b->status ? (int)a->status - (int)b->status : (a > b) - (a < b);
 }
 
-static int slowest_first(const void *left, const void *right) {
-  int64_t a = irg_result_median_ns(*(const irg_result *const *)left);
-  int64_t b = irg_result_median_ns(*(const irg_result *const *)right);
-  return (a < b) - (a > b);
-}
-
 static bool is_unexpected(const irg_result *result) { return !result->expected; }
 static bool is_timed(const irg_result *result) { return result->samples_ns.count > 0; }
 static bool is_excused(const irg_result *result) {
@@ -155,7 +149,7 @@ static void add_excused(irg_markdown *markdown, const irg_run *run) {
 }
 
 static void add_timings(irg_markdown *markdown, const irg_run *run) {
-  selection results = select_results(run, is_timed, slowest_first);
+  selection results = select_results(run, is_timed, irg_slowest_first);
   if (results.count) {
     irg_phrase some =
         irg_phrase_of("Timings: the %d slowest of %d", MOST_OTHER_ROWS, results.count);
@@ -182,12 +176,12 @@ static void add_timings(irg_markdown *markdown, const irg_run *run) {
   free(results.items);
 }
 
-bool irg_run_write_markdown(const irg_run *run, const char *path, irg_error *error) {
+char *irg_run_markdown(const irg_run *run) {
   irg_markdown markdown = {0};
   add_title(&markdown, run);
   add_backends(&markdown, run);
   add_unexpected(&markdown, run);
   add_timings(&markdown, run);
   add_excused(&markdown, run);
-  return irg_markdown_write(&markdown, path, error);
+  return irg_markdown_finish(&markdown);
 }

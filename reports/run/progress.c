@@ -65,8 +65,7 @@ void irg_progress_result(irg_progress *progress, const irg_run *run, const irg_r
     fprintf(console->stream, "%s: ", irg_status_name(result->status));
     irg_console_write(console, IRG_PLAIN, result->case_name);
     fputs(" on ", console->stream);
-    irg_console_write(console, IRG_PLAIN, run->backends.items[result->backend].label);
-    fputc('\n', console->stream);
+    irg_console_line(console, IRG_PLAIN, 0, run->backends.items[result->backend].label);
   }
   show_if_due(progress);
 }

@@ -16,10 +16,9 @@ void irg_report_summary(const irg_console *console, const irg_run *run, const ch
 json_t *irg_run_json(const irg_run *run);
 
 // A suite for each backend and a test for each case. Exactly the unexpected results are failures
-// or errors, and only a pass on hardware is a pass: the rest are skipped.
-IRG_MUST_USE bool irg_run_write_junit(const irg_run *run, const char *path, irg_error *error);
-
-IRG_MUST_USE bool irg_run_write_markdown(const irg_run *run, const char *path, irg_error *error);
+// or errors, and only a pass on hardware is a pass: the rest are skipped. Free the texts.
+char *irg_run_junit(const irg_run *run);
+char *irg_run_markdown(const irg_run *run);
 
 // For `irgate history list`.
 void irg_report_run_list(const irg_console *console, const irg_run_list *list);

@@ -1,9 +1,5 @@
 #include "base/testing.h"
 
-#include <stdio.h>
-#include <unistd.h>
-
-#include "base/file.h"
 #include "reports/format/markdown.h"
 #include "reports/run/run.h"
 
@@ -25,16 +21,10 @@ static irg_result *add(irg_run *run, int backend, irg_status status, bool expect
   return &run->results.items[run->results.count - 1];
 }
 
-static char *written_by(bool (*write_report)(const irg_run *, const char *, irg_error *),
-                        irg_run *run) {
-  char path[] = P_tmpdir "/report-XXXXXX";
-  close(mkstemp(path));
-  irg_error error;
-  irg_text text;
-  assert_ok(write_report(run, path, &error) && irg_file_read(path, &text, &error), error);
-  unlink(path);
+static char *written_by(char *(*write_report)(const irg_run *), irg_run *run) {
+  char *text = write_report(run);
   irg_run_free(run);
-  return text.data;
+  return text;
 }
 
 static void only_a_pass_on_hardware_passes_in_junit(void **state) {
@@ -43,7 +33,7 @@ static void only_a_pass_on_hardware_passes_in_junit(void **state) {
   for (irg_status status = 0; status < IRG_STATUS_COUNT; status++)
     add(&run, HARDWARE, status, true);
   add(&run, EMULATOR, IRG_STATUS_PASS, true);
-  char *xml = written_by(irg_run_write_junit, &run);
+  char *xml = written_by(irg_run_junit, &run);
   assert_contains(xml, "\"cpu\" tests=\"8\" failures=\"0\" errors=\"0\" skipped=\"7\"");
   assert_contains(xml, "name=\"case7\" time=\"0.000000\"/>");
   assert_contains(xml, "\"hip\" tests=\"1\" failures=\"0\" errors=\"0\" skipped=\"1\"");
@@ -57,7 +47,7 @@ static void whatever_fails_the_run_fails_in_junit(void **state) {
   for (irg_status status = 0; status < IRG_STATUS_PASS; status++)
     add(&run, HARDWARE, status, false);
   add(&run, HARDWARE, IRG_STATUS_PASS, false)->expectation = irg_duplicate("expected to fail");
-  char *xml = written_by(irg_run_write_junit, &run);
+  char *xml = written_by(irg_run_junit, &run);
   assert_contains(xml, "tests=\"8\" failures=\"4\" errors=\"4\" skipped=\"0\"");
   assert_contains(xml, "<failure type=\"pass\" message=\"expected to fail\">");
   free(xml);
@@ -66,11 +56,11 @@ static void whatever_fails_the_run_fails_in_junit(void **state) {
 static void a_run_without_cases_is_red(void **state) {
   (void)state;
   irg_run run = empty_run();
-  char *xml = written_by(irg_run_write_junit, &run);
+  char *xml = written_by(irg_run_junit, &run);
   assert_contains(xml, "<error message=\"no case was found\">");
   free(xml);
   run = empty_run();
-  char *markdown = written_by(irg_run_write_markdown, &run);
+  char *markdown = written_by(irg_run_markdown, &run);
   assert_contains(markdown, "❌ irgate: no case was found");
   free(markdown);
 }
@@ -83,7 +73,7 @@ static void a_disastrous_run_fits_a_summary_with_the_worst_first(void **state) {
     add(&run, HARDWARE, IRG_STATUS_ERROR, false)->message = irg_format("%*d", MESSAGE_BYTES, i);
   }
   add(&run, EMULATOR, IRG_STATUS_FAIL, false);
-  char *markdown = written_by(irg_run_write_markdown, &run);
+  char *markdown = written_by(irg_run_markdown, &run);
   assert_in_range(strlen(markdown), 1000, IRG_MARKDOWN_LIMIT);
   assert_contains(markdown, "3001 unexpected results");
   assert_contains(markdown, "| `hip` | 1 fail | **emulated** | 2.0 |");

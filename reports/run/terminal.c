@@ -15,16 +15,6 @@ static const char *label_of(const irg_run *run, const irg_result *result) {
   return run->backends.items[result->backend].label;
 }
 
-static int64_t median_or_zero(const irg_result *result) {
-  return result->samples_ns.count ? irg_result_median_ns(result) : 0;
-}
-
-static int slowest_first(const void *left, const void *right) {
-  int64_t a = median_or_zero(*(const irg_result *const *)left);
-  int64_t b = median_or_zero(*(const irg_result *const *)right);
-  return (a < b) - (a > b);
-}
-
 static void print_heading(const irg_console *console, const irg_run *run,
                           const irg_result *result) {
   irg_style style = result->expected                        ? IRG_DIM
@@ -39,8 +29,7 @@ static void print_heading(const irg_console *console, const irg_run *run,
                  !allowed              ? ""
                  : result->expectation ? " (expected)"
                                        : " (allowed)");
-  irg_console_write(console, IRG_DIM, details);
-  fputc('\n', console->stream);
+  irg_console_line(console, IRG_DIM, 0, details);
   free(details);
 }
 
@@ -153,7 +142,8 @@ static void add_row(irg_table *table, const irg_run *run, const irg_result *resu
   irg_table_add(table, IRG_PLAIN, label_of(run, result));
   irg_table_add(table, IRG_PLAIN, text_or_empty(result->oracle));
   irg_table_add(table, IRG_PLAIN, budget_phrase(result).text);
-  irg_table_add(table, IRG_BOLD, timed ? irg_duration_phrase(median_or_zero(result)).text : "");
+  irg_table_add(table, IRG_BOLD,
+                timed ? irg_duration_phrase(irg_result_median_ns(result)).text : "");
   irg_table_add(table, IRG_DIM,
                 timed ? irg_phrase_of("±%.1f%%", 100 * spread_of(result)).text : "");
   IRG_EACH_COST(cost) {
@@ -170,7 +160,7 @@ static void print_matches(const irg_console *console, const irg_run *run) {
     if (result->status >= IRG_STATUS_COMPILED || result->samples_ns.count) IRG_PUSH(rows, result);
   }
   if (rows.count > LONGEST_TABLE) {
-    qsort(rows.items, rows.count, sizeof *rows.items, slowest_first);
+    qsort(rows.items, rows.count, sizeof *rows.items, irg_slowest_first);
     rows.count = IRG_MIN(timed, SLOWEST_SHOWN);
     if (timed) {
       irg_phrase title = irg_phrase_of("The %d slowest of %d (--json has all):", rows.count, timed);

@@ -1,11 +1,6 @@
 // Collectives. Whether the processes that they name exist is known only to the grid that runs them.
+#include "base/statistics.h"
 #include "ir/rules/rule.h"
-
-static int compare_ids(const void *a, const void *b) {
-  int64_t left = *(const int64_t *)a;
-  int64_t right = *(const int64_t *)b;
-  return (left > right) - (left < right);
-}
 
 // Every `stride`th id from `first` on is distinct. -1 pads the shorter groups.
 static bool require_distinct(const irg_rule *rule, irg_key key, int first, int stride,
@@ -16,7 +11,7 @@ static bool require_distinct(const irg_rule *rule, irg_key key, int first, int s
   for (int i = first; i < all.count; i += stride) {
     if (all.items[i] != -1 || key != IRG_ATTR_REPLICA_GROUPS) ids[count++] = all.items[i];
   }
-  qsort(ids, count, sizeof *ids, compare_ids);
+  qsort(ids, count, sizeof *ids, irg_ascending_integers);
   bool distinct = count == 0 || ids[0] >= 0;
   for (int i = 1; i < count; i++) distinct &= ids[i] != ids[i - 1];
   bool complete = count == 0 || ids[count - 1] == count - 1;
