@@ -26,13 +26,8 @@ static const irg_driver *const driver = &irg_the_driver;
 
 static irg_backend_code conclude(bool ok, const irg_complaint *complaint,
                                  irg_backend_error *error) {
-  if (ok) return IRG_BACKEND_OK;
-  error->line = complaint->error.location.line;
-  error->column = complaint->error.location.column;
-  snprintf(error->message, sizeof error->message, "%s", complaint->error.message);
-  if (complaint->crashed) return IRG_BACKEND_CRASHED;
-  return complaint->error.kind == IRG_ERROR_UNSUPPORTED ? IRG_BACKEND_UNSUPPORTED
-                                                        : IRG_BACKEND_FAILED;
+  irg_backend_code code = irg_abi_answer(ok, &complaint->error, error);
+  return !ok && complaint->crashed ? IRG_BACKEND_CRASHED : code;
 }
 
 static void close_backend(void *backend) {

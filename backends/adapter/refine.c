@@ -112,8 +112,7 @@ static void fold(refiner *self, const irg_op *op) {
 }
 
 static bool has_known_sizes(const refiner *self, const irg_op *op) {
-  bool is_sized = irg_opcode_has(op->opcode, IRG_TRAIT_SIZED);
-  int first_size = is_sized ? irg_opcode_first_size_operand(op->opcode) : op->operand_count;
+  int first_size = irg_op_first_size_operand(op);
   for (int i = 0; i < op->operand_count; i++) {
     IRG_TRY(irg_shape_is_static(shape_of(self, op->operands[i])) &&
             (i < first_size || self->known[op->operands[i]]));

@@ -7,12 +7,6 @@
 #include "ir/decompose.h"
 #include "ir/print.h"
 
-irg_shape irg_shape_of_input(const irg_backend_tensor *input) {
-  irg_shape shape = {0};
-  for (int d = 0; d < input->rank; d++) irg_shape_append(&shape, input->dims[d]);
-  return shape;
-}
-
 static bool has_dynamic_arguments(const irg_function *function) {
   for (int i = 0; i < function->body.parameter_count; i++) {
     if (!irg_shape_is_static(&function->types[function->body.parameters[i]]->shape)) return true;

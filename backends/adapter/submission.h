@@ -3,6 +3,7 @@
 #define IRGATE_ADAPTER_SUBMISSION_H
 
 #include "ir/module.h"
+#include "tensor/abi.h"
 
 typedef struct {
   bool is_original, is_hlo;
@@ -44,7 +45,5 @@ static inline int irg_submission_output_count(const irg_submission *submission) 
 static inline const irg_type *irg_submission_output(const irg_submission *submission, int index) {
   return submission->function->types[submission->function->body.yields[index]];
 }
-
-irg_shape irg_shape_of_input(const irg_backend_tensor *input);
 
 #endif

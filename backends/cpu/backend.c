@@ -1,12 +1,12 @@
 // The cpu backend's side of the ABI.
 #include <cblas.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "backends/cpu/compiler/builder.h"
 #include "backends/cpu/executable.h"
 #include "base/memory.h"
 #include "base/system.h"
+#include "tensor/abi.h"
 
 // OpenBLAS has room for only so many callers at a time.
 enum { MOST_THREADS = 64 };
@@ -17,13 +17,6 @@ typedef struct {
   unsigned disabled;
   char *version;
 } cpu_backend;
-
-static irg_backend_code report(const irg_error *error, irg_backend_error *out_error) {
-  out_error->line = error->location.line;
-  out_error->column = error->location.column;
-  snprintf(out_error->message, sizeof out_error->message, "%s", error->message);
-  return error->kind == IRG_ERROR_UNSUPPORTED ? IRG_BACKEND_UNSUPPORTED : IRG_BACKEND_FAILED;
-}
 
 static bool disable(cpu_backend *backend, const char *name, irg_error *error) {
   static const char *const names[CPU_OPTIMISATION_COUNT] = {
@@ -75,7 +68,7 @@ static irg_backend_code open_backend(const irg_backend_options *options, void **
   irg_error error;
   if (!configure(backend, options, &error)) {
     close_backend(backend);
-    return report(&error, out_error);
+    return irg_abi_answer(false, &error, out_error);
   }
   // Our pool divides the work, in a way that does not change results.
   openblas_set_num_threads(1);
@@ -101,26 +94,24 @@ static irg_backend_code compile(void *handle, const irg_backend_program *program
   irg_error error;
   *out_executable =
       cpu_compile(&backend->kernels, backend->pool, backend->disabled, program, &error);
-  return *out_executable ? IRG_BACKEND_OK : report(&error, out_error);
+  return irg_abi_answer(*out_executable != NULL, &error, out_error);
 }
 
 static irg_backend_code bind_inputs(void *executable, const irg_backend_tensor *const *inputs,
                                     irg_backend_error *out_error) {
   irg_error error;
-  return cpu_executable_bind(executable, inputs, &error) ? IRG_BACKEND_OK
-                                                         : report(&error, out_error);
+  return irg_abi_answer(cpu_executable_bind(executable, inputs, &error), &error, out_error);
 }
 
 static irg_backend_code execute(void *executable, irg_backend_error *out_error) {
   irg_error error;
-  return cpu_executable_run(executable, &error) ? IRG_BACKEND_OK : report(&error, out_error);
+  return irg_abi_answer(cpu_executable_run(executable, &error), &error, out_error);
 }
 
 static irg_backend_code fetch(void *executable, size_t index, irg_backend_sink *sink,
                               irg_backend_error *out_error) {
   irg_error error;
-  return cpu_executable_fetch(executable, index, sink, &error) ? IRG_BACKEND_OK
-                                                               : report(&error, out_error);
+  return irg_abi_answer(cpu_executable_fetch(executable, index, sink, &error), &error, out_error);
 }
 
 static void release(void *executable) { cpu_executable_free(executable); }

@@ -2,7 +2,6 @@
 #include "irgate/backend.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 #include "base/system.h"
 #include "read/read.h"
 #include "reference/fp8.h"
+#include "tensor/abi.h"
 
 typedef struct {
   planted_fault fault;  // FAULT_NONE if the program lacks its op.
@@ -23,19 +23,11 @@ typedef struct {
   irg_tensor **inputs, **outputs;
 } faulty_executable;
 
-static irg_backend_code answer(bool ok, const irg_error *error, irg_backend_error *out_error) {
-  if (ok) return IRG_BACKEND_OK;
-  snprintf(out_error->message, sizeof out_error->message, "%s", error->message);
-  out_error->line = error->location.line;
-  out_error->column = error->location.column;
-  return error->kind == IRG_ERROR_INVALID ? IRG_BACKEND_FAILED : IRG_BACKEND_UNSUPPORTED;
-}
-
 static irg_backend_code open_backend(const irg_backend_options *options, void **out_backend,
                                      irg_backend_error *out_error) {
   irg_error error;
   planted_fault fault;
-  if (!fault_parse(options, &fault, &error)) return answer(false, &error, out_error);
+  if (!fault_parse(options, &fault, &error)) return irg_abi_answer(false, &error, out_error);
   *out_backend = memcpy(IRG_NEW(planted_fault, 1), &fault, sizeof fault);
   return IRG_BACKEND_OK;
 }
@@ -96,7 +88,7 @@ static irg_backend_code compile(void *backend, const irg_backend_program *progra
   bool ok = load(self, program, &error);
   if (!ok) release(self);
   *out_executable = ok ? self : NULL;
-  return answer(ok, &error, out_error);
+  return irg_abi_answer(ok, &error, out_error);
 }
 
 static irg_backend_code bind_inputs(void *handle, const irg_backend_tensor *const *inputs,
@@ -105,8 +97,7 @@ static irg_backend_code bind_inputs(void *handle, const irg_backend_tensor *cons
   faulty_executable *self = handle;
   irg_tensors_release(self->outputs, self->output_count);
   for (int i = 0; i < self->input_count; i++) {
-    irg_shape shape = {.rank = inputs[i]->rank};
-    for (int d = 0; d < shape.rank; d++) shape.dims[d] = inputs[i]->dims[d];
+    irg_shape shape = irg_shape_of_input(inputs[i]);
     irg_tensor_release(self->inputs[i]);
     self->inputs[i] = irg_tensor_borrow((irg_element)inputs[i]->element, &shape, inputs[i]->data);
   }
@@ -175,7 +166,7 @@ static irg_backend_code execute(void *handle, irg_backend_error *out_error) {
     double due_ns = (double)(irg_now_ns() - start_ns) * self->fault.factor;
     while ((double)(irg_now_ns() - start_ns) < due_ns) continue;
   }
-  return answer(ok, &error, out_error);
+  return irg_abi_answer(ok, &error, out_error);
 }
 
 static irg_backend_code fetch(void *handle, size_t index, irg_backend_sink *sink,
@@ -185,7 +176,7 @@ static irg_backend_code fetch(void *handle, size_t index, irg_backend_sink *sink
   if (memory) memcpy(memory, output->data, irg_tensor_bytes(output));
   irg_error error;
   bool ok = memory || !output->count || irg_fail(&error, "no room for output %zu", index);
-  return answer(ok, &error, out_error);
+  return irg_abi_answer(ok, &error, out_error);
 }
 
 const irg_backend_table *irgate_backend(void) {

@@ -1,10 +1,10 @@
 // The hip backend's side of the ABI.
-#include <stdio.h>
 #include <string.h>
 
 #include "backends/hip/emulator/emulator.h"
 #include "backends/hip/executable.h"
 #include "base/file.h"
+#include "tensor/abi.h"
 
 typedef struct {
   hip_device device;
@@ -17,14 +17,6 @@ typedef struct {
   int64_t index;
   const char *library, *code;
 } settings;
-
-static irg_backend_code conclude(bool ok, const irg_error *error, irg_backend_error *out_error) {
-  if (ok) return IRG_BACKEND_OK;
-  out_error->line = error->location.line;
-  out_error->column = error->location.column;
-  snprintf(out_error->message, sizeof out_error->message, "%s", error->message);
-  return error->kind == IRG_ERROR_UNSUPPORTED ? IRG_BACKEND_UNSUPPORTED : IRG_BACKEND_FAILED;
-}
 
 static bool read_settings(const irg_backend_options *options, settings *out, irg_error *error) {
   *out = (settings){0};
@@ -83,7 +75,7 @@ static irg_backend_code open_backend(const irg_backend_options *options, void **
   } else {
     close_backend(backend);
   }
-  return conclude(ok, &error, out_error);
+  return irg_abi_answer(ok, &error, out_error);
 }
 
 static void describe(void *handle, irg_backend_description *out_description) {
@@ -97,19 +89,19 @@ static irg_backend_code compile(void *handle, const irg_backend_program *program
   const hip_backend *backend = handle;
   irg_error error;
   *out_executable = hip_compile(&backend->device, program, &error);
-  return conclude(*out_executable != NULL, &error, out_error);
+  return irg_abi_answer(*out_executable != NULL, &error, out_error);
 }
 
 static irg_backend_code bind_inputs(void *executable, const irg_backend_tensor *const *inputs,
                                     irg_backend_error *out_error) {
   irg_error error;
-  return conclude(hip_executable_bind(executable, inputs, &error), &error, out_error);
+  return irg_abi_answer(hip_executable_bind(executable, inputs, &error), &error, out_error);
 }
 
 static irg_backend_code measure(void *executable, int64_t count, int64_t *out_ns,
                                 irg_backend_error *out_error) {
   irg_error error;
-  return conclude(hip_executable_run(executable, count, out_ns, &error), &error, out_error);
+  return irg_abi_answer(hip_executable_run(executable, count, out_ns, &error), &error, out_error);
 }
 
 static irg_backend_code execute(void *executable, irg_backend_error *out_error) {
@@ -119,7 +111,7 @@ static irg_backend_code execute(void *executable, irg_backend_error *out_error) 
 static irg_backend_code fetch(void *executable, size_t index, irg_backend_sink *sink,
                               irg_backend_error *out_error) {
   irg_error error;
-  return conclude(hip_executable_fetch(executable, index, sink, &error), &error, out_error);
+  return irg_abi_answer(hip_executable_fetch(executable, index, sink, &error), &error, out_error);
 }
 
 static void report(void *executable, irg_backend_reporter *reporter) {

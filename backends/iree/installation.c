@@ -21,8 +21,6 @@ static const struct {
     [IREE_BENCHMARK] = {"iree-benchmark-module", "iree/_runtime_libs"},
 };
 
-const char *iree_tool_name(iree_tool tool) { return tools[tool].name; }
-
 static bool is_pip_launcher(const char *path) {
   char head[1024] = {0};
   FILE *stream = fopen(path, "re");

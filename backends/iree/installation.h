@@ -14,8 +14,6 @@ typedef struct {
   irg_strings compile_flags, run_flags;
 } iree_installation;
 
-const char *iree_tool_name(iree_tool tool);
-
 // Free it in either case.
 IRG_MUST_USE bool iree_installation_open(const irg_backend_options *options,
                                          iree_installation *installation, irg_complaint *complaint);

@@ -1,7 +1,6 @@
 // The reference engine, and its machine for GPU kernels, behind the backend ABI.
 #include "irgate/backend.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "kernel/launch.h"
@@ -9,6 +8,7 @@
 #include "read/read.h"
 #include "reference/reference.h"
 #include "reference/rounding.h"
+#include "tensor/abi.h"
 
 typedef struct {
   irg_reference_options engine;
@@ -31,14 +31,6 @@ typedef struct {
   irg_tensor **outputs;
   irg_warnings warnings;  // Of the last execution.
 } executable;
-
-static irg_backend_code report(bool ok, const irg_error *error, irg_backend_error *out_error) {
-  if (ok) return IRG_BACKEND_OK;
-  out_error->line = error->location.line;
-  out_error->column = error->location.column;
-  snprintf(out_error->message, sizeof out_error->message, "%s", error->message);
-  return error->kind == IRG_ERROR_UNSUPPORTED ? IRG_BACKEND_UNSUPPORTED : IRG_BACKEND_FAILED;
-}
 
 static bool read_switch(const char *key, const char *value, const char *off, const char *on,
                         bool *out_on, irg_error *error) {
@@ -66,7 +58,7 @@ static irg_backend_code open_backend(const irg_backend_options *options, void **
                                      irg_backend_error *out_error) {
   irg_error error;
   settings chosen = {0};
-  if (!read_options(options, &chosen, &error)) return report(false, &error, out_error);
+  if (!read_options(options, &chosen, &error)) return irg_abi_answer(false, &error, out_error);
   settings *backend = IRG_NEW(settings, 1);
   *backend = chosen;
   *out_backend = backend;
@@ -134,7 +126,7 @@ static irg_backend_code compile(void *backend, const irg_backend_program *progra
   self->settings = backend;
   if (!load(self, program, &error)) {
     release(self);
-    return report(false, &error, out_error);
+    return irg_abi_answer(false, &error, out_error);
   }
   *out_executable = self;
   return IRG_BACKEND_OK;
@@ -148,8 +140,7 @@ static irg_backend_code bind_inputs(void *handle, const irg_backend_tensor *cons
   irg_tensors_release(self->outputs, self->output_count);
   irg_tensors_release(self->inputs, self->input_count);
   for (int i = 0; i < self->input_count; i++) {
-    irg_shape shape = {0};
-    for (int d = 0; d < inputs[i]->rank; d++) irg_shape_append(&shape, inputs[i]->dims[d]);
+    irg_shape shape = irg_shape_of_input(inputs[i]);
     self->inputs[i] = irg_tensor_borrow((irg_element)inputs[i]->element, &shape, inputs[i]->data);
   }
   return IRG_BACKEND_OK;
@@ -172,7 +163,7 @@ static irg_backend_code execute(void *handle, irg_backend_error *out_error) {
   irg_error error;
   irg_tensors_release(self->outputs, self->output_count);
   self->warnings.count = 0;
-  return report(run(self, &error), &error, out_error);
+  return irg_abi_answer(run(self, &error), &error, out_error);
 }
 
 static void report_warnings(void *handle, irg_backend_reporter *reporter) {
@@ -202,7 +193,7 @@ static bool copy_out(const executable *self, size_t index, irg_backend_sink *sin
 static irg_backend_code fetch(void *handle, size_t index, irg_backend_sink *sink,
                               irg_backend_error *out_error) {
   irg_error error;
-  return report(copy_out(handle, index, sink, &error), &error, out_error);
+  return irg_abi_answer(copy_out(handle, index, sink, &error), &error, out_error);
 }
 
 const irg_backend_table *irgate_backend(void) {

@@ -98,41 +98,43 @@ bool irg_file_read_text(const char *path, irg_text *out_text, irg_error *error) 
   return true;
 }
 
-static bool write_parts(FILE *stream, const irg_view *parts, int part_count) {
-  for (int i = 0; i < part_count; i++) {
-    if (parts[i].length && fwrite(parts[i].data, parts[i].length, 1, stream) != 1) return false;
+static bool write_path(const char *path, const char *shown, irg_file_writer *write,
+                       const void *context, irg_error *error) {
+  bool is_output = strcmp(path, "-") == 0;
+  FILE *stream = is_output ? stdout : fopen(path, "wbe");
+  bool ok = !stream || write(context, stream, error);
+  bool is_whole = stream && !ferror(stream);
+  if (stream) is_whole &= (is_output ? fflush(stream) : fclose(stream)) == 0;
+  return ok && (is_whole || irg_fail(error, "cannot write %s: %s", shown, strerror(errno)));
+}
+
+bool irg_file_stream(const char *path, irg_file_writer *write, const void *context,
+                     irg_error *error) {
+  struct stat status;
+  // A rename would replace a link or a device.
+  if (strcmp(path, "-") == 0 || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
+    return write_path(path, path, write, context, error);
   }
-  return fflush(stream) == 0;
-}
-
-static bool write_path(const char *path, const irg_view *parts, int part_count) {
-  FILE *stream = fopen(path, "wbe");
-  if (!stream) return false;
-  bool written = write_parts(stream, parts, part_count);
-  return fclose(stream) == 0 && written;
-}
-
-static bool replace_path(const char *path, const irg_view *parts, int part_count) {
   char *partial = irg_format("%s.%d.partial", path, (int)getpid());
-  bool ok = write_path(partial, parts, part_count) && rename(partial, path) == 0;
-  int cause = errno;
+  bool ok =
+      write_path(partial, path, write, context, error) &&
+      (rename(partial, path) == 0 || irg_fail(error, "cannot write %s: %s", path, strerror(errno)));
   if (!ok) unlink(partial);
   free(partial);
-  errno = cause;
   return ok;
 }
 
-bool irg_file_write(const char *path, const irg_view *parts, int part_count, irg_error *error) {
-  struct stat status;
-  bool ok = false;
-  if (strcmp(path, "-") == 0) {
-    ok = write_parts(stdout, parts, part_count);
-  } else if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-    ok = write_path(path, parts, part_count);  // A rename would replace the link or the device.
-  } else {
-    ok = replace_path(path, parts, part_count);
+static bool write_parts(const void *context, FILE *stream, irg_error *error) {
+  (void)error;
+  const irg_view *const *range = context;
+  for (const irg_view *part = range[0]; part < range[1] && !ferror(stream); part++) {
+    if (part->length) fwrite(part->data, part->length, 1, stream);
   }
-  return ok || irg_fail(error, "cannot write %s: %s", path, strerror(errno));
+  return true;
+}
+
+bool irg_file_write(const char *path, const irg_view *parts, int part_count, irg_error *error) {
+  return irg_file_stream(path, write_parts, (const irg_view *[]){parts, parts + part_count}, error);
 }
 
 bool irg_file_write_text(const char *path, char *text, irg_error *error) {
@@ -167,6 +169,13 @@ bool irg_path_exists(const char *path) { return access(path, F_OK) == 0; }
 bool irg_path_is_directory(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool irg_paths_are_one_file(const char *a, const char *b) {
+  struct stat left;
+  struct stat right;
+  if (stat(a, &left) != 0 || stat(b, &right) != 0) return strcmp(a, b) == 0;
+  return S_ISREG(left.st_mode) && left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
 
 char *irg_path_join(const char *directory, const char *name) {

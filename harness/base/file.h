@@ -2,6 +2,8 @@
 #ifndef IRGATE_BASE_FILE_H
 #define IRGATE_BASE_FILE_H
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -21,12 +23,18 @@ IRG_MUST_USE bool irg_file_write(const char *path, const irg_view *parts, int pa
 // The same for one string, which it frees.
 IRG_MUST_USE bool irg_file_write_text(const char *path, char *text, irg_error *error);
 
+// The same for what is too large to hold. The writer need not check the stream for errors.
+typedef bool irg_file_writer(const void *context, FILE *stream, irg_error *error);
+IRG_MUST_USE bool irg_file_stream(const char *path, irg_file_writer *write, const void *context,
+                                  irg_error *error);
+
 // Tells before a long job whether `irg_file_write` has a chance at its end.
 IRG_MUST_USE bool irg_file_check_writable(const char *path, irg_error *error);
 
 IRG_MUST_USE bool irg_make_directories(const char *path, irg_error *error);
 bool irg_path_exists(const char *path);
 bool irg_path_is_directory(const char *path);
+bool irg_paths_are_one_file(const char *a, const char *b);
 
 // These return strings to free.
 char *irg_path_join(const char *directory, const char *name);

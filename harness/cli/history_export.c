@@ -1,13 +1,9 @@
 // irgate history export
-#include "history/export.h"
-
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/text.h"
+#include "base/file.h"
 #include "cli/command.h"
+#include "history/export.h"
 
 typedef struct {
   irg_history *history;
@@ -15,37 +11,9 @@ typedef struct {
   bool (*write)(irg_history *, irg_export_scope, FILE *, irg_error *);
 } job;
 
-static bool write_path(const job *self, const char *path, const char *name, irg_error *error) {
-  FILE *stream = fopen(path, "wbe");
-  if (!stream) return irg_fail(error, "cannot write %s: %s", name, strerror(errno));
-  bool ok = self->write(self->history, self->scope, stream, error);
-  bool is_whole = !ferror(stream);
-  is_whole &= fclose(stream) == 0;
-  return ok && (is_whole || irg_fail(error, "cannot write %s: %s", name, strerror(errno)));
-}
-
-// As irg_file_write does, but without a year of results in memory.
-static bool write_output(const job *self, const char *path, irg_error *error) {
-  if (strcmp(path, "-") == 0) return self->write(self->history, self->scope, stdout, error);
-  struct stat status;
-  if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-    return write_path(self, path, path, error);
-  }
-  char *partial = irg_format("%s.%d.partial", path, (int)getpid());
-  bool ok =
-      write_path(self, partial, path, error) &&
-      (rename(partial, path) == 0 || irg_fail(error, "cannot write %s: %s", path, strerror(errno)));
-  if (!ok) unlink(partial);
-  free(partial);
-  return ok;
-}
-
-static bool check_spares_history(const char *output, const char *history, irg_error *error) {
-  struct stat left;
-  struct stat right;
-  return stat(output, &left) != 0 || stat(history, &right) != 0 || left.st_dev != right.st_dev ||
-         left.st_ino != right.st_ino ||
-         irg_fail(error, "--output %s would overwrite the history", output);
+static bool write_results(const void *context, FILE *stream, irg_error *error) {
+  const job *self = context;
+  return self->write(self->history, self->scope, stream, error);
 }
 
 static bool choose_format(job *self, const char *format, const char *output, irg_error *error) {
@@ -63,9 +31,10 @@ static irg_exit export(const irg_arguments *arguments, irg_error *error) {
                         .filter = irg_flag_text(arguments, "filter", NULL)}};
   bool ok = choose_format(&self, irg_flag_text(arguments, "format", NULL), output, error) &&
             irg_flag_integer(arguments, "run", 1, INT64_MAX, &self.scope.run, error) &&
-            check_spares_history(output, path, error) &&
+            (!irg_paths_are_one_file(output, path) ||
+             irg_fail(error, "--output %s would overwrite the history", output)) &&
             (self.history = irg_history_open(path, IRG_HISTORY_READ, error)) &&
-            write_output(&self, output, error);
+            irg_file_stream(output, write_results, &self, error);
   irg_history_close(self.history);
   return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
 }

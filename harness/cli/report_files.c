@@ -1,22 +1,14 @@
 #include "cli/report_files.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 static const char *const flag_names[] = {"json", "junit", "markdown"};
-
-static bool are_one_file(const char *a, const char *b) {
-  struct stat left;
-  struct stat right;
-  if (stat(a, &left) != 0 || stat(b, &right) != 0) return strcmp(a, b) == 0;
-  return S_ISREG(left.st_mode) && left.st_dev == right.st_dev && left.st_ino == right.st_ino;
-}
 
 bool irg_report_files_spare(const irg_report_files *files, const char *path, const char *what,
                             irg_error *error) {
   const char *paths[] = {files->json, files->junit, files->markdown};
   for (int i = 0; i < IRG_COUNT_OF(paths); i++) {
-    if (!paths[i] || !are_one_file(paths[i], path)) continue;
+    if (!paths[i] || !irg_paths_are_one_file(paths[i], path)) continue;
     return irg_fail(error, "--%s %s would overwrite %s", flag_names[i], paths[i], what);
   }
   return true;

@@ -117,7 +117,5 @@ void irg_use_visit_domain(irg_use_analysis *self, const irg_op *op) {
       break;
     default: break;
   }
-  if (irg_opcode_has(op->opcode, IRG_TRAIT_SIZED)) {
-    irg_use_need_from(self, op, irg_opcode_first_size_operand(op->opcode), plain(IRG_USE_SIZE));
-  }
+  irg_use_need_from(self, op, irg_op_first_size_operand(op), plain(IRG_USE_SIZE));
 }

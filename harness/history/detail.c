@@ -1,5 +1,4 @@
-#include "history/detail.h"
-
+// One result in full, for the dashboard.
 #include "base/text.h"
 #include "history/values.h"
 

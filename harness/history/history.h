@@ -34,6 +34,11 @@ IRG_MUST_USE bool irg_history_add_run(irg_history *history, irg_run *run, irg_er
 IRG_MUST_USE bool irg_history_find_trunk(irg_history *history, const char *usual, int64_t run_id,
                                          char **out_branch, irg_error *error);
 
+// One result in full: its columns and measures that are not NULL, under their names, its program's
+// `fingerprint` and `ops`, and its shard's `seed` and `dim`. It is empty if the result is gone.
+IRG_MUST_USE json_t *irg_history_read_detail(irg_history *history, int64_t shard_id,
+                                             int64_t series_id, irg_error *error);
+
 typedef struct {
   int64_t id;
   const char *time, *commit, *branch, *machine;  // `commit` is "" if not known.

@@ -60,3 +60,8 @@ int irg_op_scan_input_count(const irg_function *function, const irg_op *op) {
   }
   return count;
 }
+
+const irg_key irg_convolution_labels[3][3] = {
+    {IRG_ATTR_INPUT_BATCH, IRG_ATTR_INPUT_FEATURE, IRG_ATTR_INPUT_SPATIAL},
+    {IRG_ATTR_KERNEL_INPUT_FEATURE, IRG_ATTR_KERNEL_OUTPUT_FEATURE, IRG_ATTR_KERNEL_SPATIAL},
+    {IRG_ATTR_OUTPUT_BATCH, IRG_ATTR_OUTPUT_FEATURE, IRG_ATTR_OUTPUT_SPATIAL}};

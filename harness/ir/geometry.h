@@ -39,4 +39,8 @@ int irg_op_sort_dimension(const irg_op *op, int rank);
 // last results are the final ones.
 int irg_op_scan_input_count(const irg_function *function, const irg_op *op);
 
+// A convolution's attributes for its input, kernel and output: the dimensions labelled "bf", "io"
+// and "bf", and then the spatial ones.
+extern const irg_key irg_convolution_labels[3][3];
+
 #endif

@@ -63,3 +63,15 @@ bool irg_region_walk(const irg_region *region, bool (*visit)(const irg_op *op, v
   }
   return true;
 }
+
+int irg_op_first_size_operand(const irg_op *op) {
+  if (!irg_opcode_has(op->opcode, IRG_TRAIT_SIZED)) return op->operand_count;
+  switch (op->opcode) {
+    case IRG_OP_DYNAMIC_IOTA: return 0;
+    case IRG_OP_DYNAMIC_CONV:
+    case IRG_OP_DYNAMIC_GATHER:
+    case IRG_OP_DYNAMIC_PAD:
+    case IRG_OP_RNG: return 2;
+    default: return 1;
+  }
+}

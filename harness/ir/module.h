@@ -84,6 +84,9 @@ static inline int64_t irg_op_integer(const irg_op *op, irg_key key) {
 
 double irg_op_real_or(const irg_op *op, irg_key key, double fallback);
 
+// The operands from this one on hold sizes. Only a SIZED op has any.
+int irg_op_first_size_operand(const irg_op *op);
+
 // The position of `item`, or -1.
 int irg_list_find(irg_list list, int64_t item);
 static inline bool irg_list_has(irg_list list, int64_t item) {

@@ -32,15 +32,10 @@ const irg_key_info irg_keys[IRG_ATTR_COUNT] = {IRG_ATTRIBUTE_TABLE(KEY_INFO)};
 
 const char *irg_opcode_name(irg_opcode opcode) { return strchr(irg_ops[opcode].name, '.') + 1; }
 
-int irg_opcode_first_size_operand(irg_opcode opcode) {
-  switch (opcode) {
-    case IRG_OP_DYNAMIC_IOTA: return 0;
-    case IRG_OP_DYNAMIC_CONV:
-    case IRG_OP_DYNAMIC_GATHER:
-    case IRG_OP_DYNAMIC_PAD:
-    case IRG_OP_RNG: return 2;
-    default: return 1;
-  }
+bool irg_opcode_commutes(irg_opcode opcode) {
+  return opcode == IRG_OP_ADD || opcode == IRG_OP_MULTIPLY || opcode == IRG_OP_MAXIMUM ||
+         opcode == IRG_OP_MINIMUM || opcode == IRG_OP_AND || opcode == IRG_OP_OR ||
+         opcode == IRG_OP_XOR;
 }
 
 const irg_enum_spelling *irg_key_spelling(irg_key key) {

@@ -61,8 +61,8 @@ static inline bool irg_opcode_has(irg_opcode opcode, unsigned traits) {
 // Without the dialect: "dot_general".
 const char *irg_opcode_name(irg_opcode opcode);
 
-// The index of the first operand of a SIZED op that holds sizes. The rest hold sizes too.
-int irg_opcode_first_size_operand(irg_opcode opcode);
+// Whether it may combine any number of operands in any order, rounding apart.
+bool irg_opcode_commutes(irg_opcode opcode);
 
 // How an attribute is held and spelled.
 typedef enum {

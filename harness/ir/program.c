@@ -43,8 +43,7 @@ static void mark_sizes(const irg_region *region, value_facts *facts) {
     bool takes_sizes =
         irg_opcode_has(op->opcode, IRG_TRAIT_SIZED) && op->opcode != IRG_OP_SET_DIMENSION_SIZE;
     if (!makes_size && !takes_sizes) continue;
-    for (int i = makes_size ? 0 : irg_opcode_first_size_operand(op->opcode); i < op->operand_count;
-         i++) {
+    for (int i = makes_size ? 0 : irg_op_first_size_operand(op); i < op->operand_count; i++) {
       facts[op->operands[i]].is_size = true;
     }
   }

@@ -62,7 +62,7 @@ static void shift_into_bounds(const irg_shape *shape, irg_arena *arena, irg_attr
 static bool absorb_sizes(const irg_rule *rule, irg_tensor *const *operands, irg_arena *arena,
                          irg_op *op) {
   static_twin twin = twin_of(op->opcode);
-  int first = irg_opcode_first_size_operand(op->opcode);
+  int first = irg_op_first_size_operand(op);
   int added = twin.keys[0] ? op->operand_count - first : 0;
   if (added == 0) IRG_TRY(take_result_shape(rule, operands[first]));
   if (twin.opcode == op->opcode) return true;

@@ -121,17 +121,11 @@ static bool count_uses(const irg_op *op, void *context) {
   return true;
 }
 
-static bool commutes(irg_opcode opcode) {
-  return opcode == IRG_OP_ADD || opcode == IRG_OP_MULTIPLY || opcode == IRG_OP_MAXIMUM ||
-         opcode == IRG_OP_MINIMUM || opcode == IRG_OP_AND || opcode == IRG_OP_OR ||
-         opcode == IRG_OP_XOR;
-}
-
 const irg_op *irg_generic_combiner(const irg_region *region, irg_value *out_term) {
   if (region->yield_count != 1 || region->op_count == 0 || region->parameter_count == 0)
     return NULL;
   const irg_op *last = &region->ops[region->op_count - 1];
-  if (!commutes(last->opcode) || last->operand_count != 2 || last->result_count != 1 ||
+  if (!irg_opcode_commutes(last->opcode) || last->operand_count != 2 || last->result_count != 1 ||
       last->first_result != region->yields[0]) {
     return NULL;
   }

@@ -7,20 +7,8 @@ enum { DOUBLE_MANTISSA_BITS = 52, DOUBLE_BIAS = 1023 };
 
 static uint64_t low_bits(int count) { return (UINT64_C(1) << count) - 1; }
 
-static uint64_t bits_of(double value) {
-  uint64_t bits = 0;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
-static double double_of(uint64_t bits) {
-  double value = 0;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
 static double power_of_two(int exponent) {
-  return double_of((uint64_t)(exponent + DOUBLE_BIAS) << DOUBLE_MANTISSA_BITS);
+  return irg_real_of((uint64_t)(exponent + DOUBLE_BIAS) << DOUBLE_MANTISSA_BITS);
 }
 
 static int magnitude_bits(const irg_element_info *format) {
@@ -42,7 +30,7 @@ static uint64_t largest_code(const irg_element_info *format) {
 }
 
 double irg_float_decode(irg_element element, uint64_t code) {
-  if (element == IRG_F64) return double_of(code);
+  if (element == IRG_F64) return irg_real_of(code);
   const irg_element_info *format = &irg_elements[element];
   if (format->specials == IRG_SPECIALS_EXPONENT_ONLY) {
     return code > largest_code(format) ? (double)NAN : power_of_two((int)code - format->bias);
@@ -52,14 +40,14 @@ double irg_float_decode(irg_element element, uint64_t code) {
   uint64_t mantissa = code & low_bits(format->mantissa_bits);
   if (magnitude > largest_code(format)) {
     uint64_t payload = mantissa << (DOUBLE_MANTISSA_BITS - format->mantissa_bits);
-    return double_of(sign | bits_of(INFINITY) | payload);
+    return irg_real_of(sign | irg_bits_of(INFINITY) | payload);
   }
   if (sign && !magnitude && format->specials == IRG_SPECIALS_NAN_SIGN_ONLY) return NAN;
 
   int exponent = (int)(magnitude >> format->mantissa_bits);
   if (exponent) mantissa |= UINT64_C(1) << format->mantissa_bits;
   double unit = power_of_two(IRG_MAX(exponent, 1) - format->bias - format->mantissa_bits);
-  return double_of(sign | bits_of((double)(int64_t)mantissa * unit));
+  return irg_real_of(sign | irg_bits_of((double)(int64_t)mantissa * unit));
 }
 
 static uint64_t encode_nan(const irg_element_info *format, uint64_t sign, uint64_t double_bits) {
@@ -86,12 +74,13 @@ static uint64_t encode_overflow(const irg_element_info *format, uint64_t sign) {
 static uint64_t encode_exponent_only(const irg_element_info *format, double value) {
   if (value <= 0) return encode_nan(format, 0, 0);
   uint64_t half = UINT64_C(1) << (DOUBLE_MANTISSA_BITS - 1);
-  int code = (int)((bits_of(value) + half) >> DOUBLE_MANTISSA_BITS) - DOUBLE_BIAS + format->bias;
+  int code =
+      (int)((irg_bits_of(value) + half) >> DOUBLE_MANTISSA_BITS) - DOUBLE_BIAS + format->bias;
   return code > (int)largest_code(format) ? encode_nan(format, 0, 0) : (uint64_t)IRG_MAX(code, 0);
 }
 
 uint64_t irg_float_encode(irg_element element, double value) {
-  uint64_t bits = bits_of(value);
+  uint64_t bits = irg_bits_of(value);
   if (element == IRG_F64) return bits;
   const irg_element_info *format = &irg_elements[element];
   uint64_t sign = bits >> 63 << magnitude_bits(format);

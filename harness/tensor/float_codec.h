@@ -2,6 +2,8 @@
 #ifndef IRGATE_TENSOR_FLOAT_CODEC_H
 #define IRGATE_TENSOR_FLOAT_CODEC_H
 
+#include <string.h>
+
 #include "tensor/element.h"
 
 // Exact. A NaN keeps its sign and payload.
@@ -23,5 +25,17 @@ double irg_float_ulp(irg_element element, double value);
 
 double irg_float_largest(irg_element element);
 double irg_float_smallest_normal(irg_element element);
+
+static inline double irg_real_of(uint64_t bits) {
+  double value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+static inline uint64_t irg_bits_of(double value) {
+  uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
 
 #endif

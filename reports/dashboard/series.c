@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "history/detail.h"
 #include "reports/dashboard/data.h"
 #include "reports/gate/gate.h"
 

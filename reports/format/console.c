@@ -158,6 +158,13 @@ irg_phrase irg_tally_phrase(const int counts[IRG_STATUS_COUNT]) {
   return tally.text[0] ? tally : irg_phrase_of("no results");
 }
 
+// Only a full hash is shortened: any other id may differ from the next in its last character.
+irg_phrase irg_commit_phrase(const char *commit) {
+  size_t length = strlen(commit);
+  bool is_hash = length >= 40 && strspn(commit, "0123456789abcdef") == length;
+  return irg_phrase_of(is_hash ? "%.12s" : "%s", commit);
+}
+
 irg_phrase irg_measure_phrase(irg_measure measure, double value) {
   irg_unit unit = irg_measures[measure].unit;
   if (isnan(value)) return (irg_phrase){""};

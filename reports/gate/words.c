@@ -34,9 +34,7 @@ irg_phrase irg_change_phrase(const irg_change *change) {
 
 irg_phrase irg_run_phrase(int64_t id, const char *commit) {
   if (!commit) return irg_phrase_of("run %" PRId64, id);
-  size_t length = strlen(commit);
-  bool is_hash = length >= 40 && strspn(commit, "0123456789abcdef") == length;
-  return irg_phrase_of("run %" PRId64 " (%.*s)", id, is_hash ? 12 : 64, commit);
+  return irg_phrase_of("run %" PRId64 " (%.64s)", id, irg_commit_phrase(commit).text);
 }
 
 static irg_phrase run_at(const irg_past *past, int run) {

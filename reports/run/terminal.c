@@ -252,14 +252,6 @@ void irg_report_summary(const irg_console *console, const irg_run *run, const ch
   fputc('\n', console->stream);
 }
 
-// Only a full hash is shortened: any other id may differ from the next in its last character.
-static const char *shorten_commit(const char *commit, irg_phrase *storage) {
-  size_t length = strlen(commit);
-  if (length < 40 || strspn(commit, "0123456789abcdef") != length) return commit;
-  *storage = irg_phrase_of("%.12s", commit);
-  return storage->text;
-}
-
 void irg_report_run_list(const irg_console *console, const irg_run_list *list) {
   if (list->runs.count == 0) {
     fputs("No run has been recorded.\n", console->stream);
@@ -272,12 +264,11 @@ void irg_report_run_list(const irg_console *console, const irg_run_list *list) {
     irg_phrase time = irg_phrase_of("%.19s", run->time);
     char *separator = strchr(time.text, 'T');
     if (separator) *separator = ' ';
-    irg_phrase commit;
     irg_phrase results = irg_phrase_of("%s%s", irg_tally_phrase(run->counts).text,
                                        run->finished ? "" : " (unfinished)");
     irg_table_add(&table, IRG_BOLD, irg_phrase_of("%" PRId64, run->id).text);
     irg_table_add(&table, IRG_PLAIN, time.text);
-    irg_table_add(&table, IRG_PLAIN, shorten_commit(run->commit, &commit));
+    irg_table_add(&table, IRG_PLAIN, irg_commit_phrase(run->commit).text);
     irg_table_add(&table, IRG_PLAIN, run->branch);
     irg_table_add(&table, IRG_PLAIN, run->backends);
     irg_table_add(&table,

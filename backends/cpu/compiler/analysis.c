@@ -36,8 +36,7 @@ static void note_sizes(const analysis *state, const irg_op *op) {
     result_sets_size |= state->facts[op->first_result + i].sets_size;
   }
   for (int i = 0; i < op->operand_count; i++) {
-    bool is_size = irg_opcode_has(op->opcode, IRG_TRAIT_SIZED) &&
-                   i >= irg_opcode_first_size_operand(op->opcode);
+    bool is_size = i >= irg_op_first_size_operand(op);
     for (int r = 0; r < op->region_count && op->opcode == IRG_OP_WHILE; r++)
       is_size |= state->facts[op->regions[r].parameters[i]].sets_size;
     state->facts[op->operands[i]].sets_size |= is_size || result_sets_size;

@@ -74,9 +74,7 @@ static bool can_fold(cpu_scope *scope, const irg_op *op) {
 // Every shape is fixed by the inputs' shapes, provided that sizes fold to constants.
 static void specialize(cpu_builder *builder, cpu_op *op, irg_type *out_types) {
   const irg_op *source = op->source;
-  int first_size = irg_opcode_has(source->opcode, IRG_TRAIT_SIZED)
-                       ? irg_opcode_first_size_operand(source->opcode)
-                       : source->operand_count;
+  int first_size = irg_op_first_size_operand(source);
   irg_tensor **operands = IRG_NEW(irg_tensor *, source->operand_count);
   for (int i = 0; i < source->operand_count; i++) {
     cpu_node *node = op->operands[i];

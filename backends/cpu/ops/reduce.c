@@ -15,15 +15,9 @@ cpu_reducer cpu_reducer_of_op(cpu_builder *builder, irg_opcode opcode, irg_eleme
   return (cpu_reducer){lambda, opcode};
 }
 
-static bool is_commutative(irg_opcode opcode) {
-  return opcode == IRG_OP_ADD || opcode == IRG_OP_MULTIPLY || opcode == IRG_OP_MAXIMUM ||
-         opcode == IRG_OP_MINIMUM || opcode == IRG_OP_AND || opcode == IRG_OP_OR ||
-         opcode == IRG_OP_XOR;
-}
-
 cpu_reducer cpu_reducer_of_region(cpu_scope *scope, const irg_region *region) {
   const irg_op *op = region->ops;
-  if (region->parameter_count == 2 && region->op_count == 1 && is_commutative(op->opcode) &&
+  if (region->parameter_count == 2 && region->op_count == 1 && irg_opcode_commutes(op->opcode) &&
       region->yields[0] == op->first_result &&
       !scope->function->types[op->first_result]->quantization) {
     const irg_value *a = op->operands;

@@ -27,9 +27,7 @@ static irg_tensor *read_sizes(hip_plan *plan, hip_view sizes) {
 static void specialize(hip_op *op, irg_op *out_source, irg_type *out_types) {
   hip_plan *plan = op->plan;
   const irg_op *source = op->source;
-  int first_size = irg_opcode_has(source->opcode, IRG_TRAIT_SIZED)
-                       ? irg_opcode_first_size_operand(source->opcode)
-                       : source->operand_count;
+  int first_size = irg_op_first_size_operand(source);
   irg_tensor **operands = IRG_NEW(irg_tensor *, source->operand_count);
   for (int i = 0; i < source->operand_count; i++) {
     const hip_view *view = &op->operands[i];

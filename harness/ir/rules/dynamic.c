@@ -10,7 +10,7 @@ static bool require_sizes(const irg_rule *rule, int operand, const irg_shape *sh
 }
 
 static bool require_size_vectors(const irg_rule *rule, int length) {
-  for (int i = irg_opcode_first_size_operand(rule->op->opcode); i < rule->op->operand_count; i++) {
+  for (int i = irg_op_first_size_operand(rule->op); i < rule->op->operand_count; i++) {
     IRG_TRY(require_sizes(rule, i, &(irg_shape){1, {length}}));
   }
   return true;

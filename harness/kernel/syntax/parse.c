@@ -38,19 +38,12 @@ typedef struct {
 } draft;
 
 static bool expected(parser *self, const char *what) {
-  irg_text found = {0};
-  mlir_describe_next(&self->cursor, &found);
-  irg_error_set(self->error, IRG_ERROR_INVALID, "expected %s, but found %s", what, found.data);
-  free(found.data);
-  return irg_fail_at(self->error, mlir_location(&self->cursor));
+  mlir_describe_expected(&self->cursor, what, self->error);
+  return false;
 }
 
 static bool expect(parser *self, const char *punctuation) {
-  if (mlir_accept(&self->cursor, punctuation)) return true;
-  char *what = irg_format("'%s'", punctuation);
-  expected(self, what);
-  free(what);
-  return false;
+  return mlir_require(&self->cursor, punctuation, self->error);
 }
 
 static bool skip_location(parser *self) {

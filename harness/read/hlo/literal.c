@@ -2,30 +2,11 @@
 #include <inttypes.h>
 
 #include "read/hlo/parser.h"
-#include "tensor/access.h"
-
-static bool parse_scalar(hlo_parser *parser, irg_tensor *tensor, int64_t position) {
-  mlir_cursor *cursor = &parser->cursor;
-  irg_location location = mlir_location(cursor);
-  irg_view text = mlir_take_number(cursor);
-  if (text.length == 0) text = mlir_take_word(cursor);
-  if (text.length == 0) return hlo_expected(parser, "a number");
-  if (irg_view_ends_with(text, "nan") && mlir_peek(cursor) == '(')
-    mlir_skip_group(cursor);  // A payload.
-  return irg_tensor_parse_scalar(tensor, position, text, parser->error) ||
-         irg_fail_at(parser->error, location);
-}
-
-static bool parse_element(hlo_parser *parser, irg_tensor *tensor, int64_t position) {
-  if (!irg_element_is(tensor->element, IRG_KIND_COMPLEX))
-    return parse_scalar(parser, tensor, position);
-  return hlo_expect(parser, "(") && parse_scalar(parser, tensor, 2 * position) &&
-         hlo_expect(parser, ",") && parse_scalar(parser, tensor, 2 * position + 1) &&
-         hlo_expect(parser, ")");
-}
+#include "read/mlir/dense.h"
 
 static bool parse_nested(hlo_parser *parser, irg_tensor *tensor, int dimension, int64_t *position) {
-  if (dimension == tensor->shape.rank) return parse_element(parser, tensor, (*position)++);
+  if (dimension == tensor->shape.rank)
+    return mlir_parse_element(&parser->cursor, tensor, (*position)++, parser->error);
   int64_t size = tensor->shape.dims[dimension];
   int64_t count = 0;
   IRG_TRY(hlo_expect(parser, "{"));

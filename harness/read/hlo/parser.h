@@ -58,9 +58,10 @@ static inline const irg_type *hlo_operand_type(const hlo_parser *parser, int ope
 
 // syntax.c
 
-void hlo_describe_expected(hlo_parser *parser, const char *what);
-#define hlo_expected(parser, what) (hlo_describe_expected(parser, what), irg_false())
-IRG_MUST_USE bool hlo_expect(hlo_parser *parser, const char *punctuation);
+#define hlo_expected(parser, what) \
+  (mlir_describe_expected(&(parser)->cursor, what, (parser)->error), irg_false())
+#define hlo_expect(parser, punctuation) \
+  mlir_require(&(parser)->cursor, punctuation, (parser)->error)
 
 // `add.3` or `%get-tuple-element.1`, without the percent sign. Empty if none is next.
 irg_view hlo_take_name(mlir_cursor *cursor);

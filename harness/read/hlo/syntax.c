@@ -1,26 +1,10 @@
 // Names, shapes, and the extent of attributes.
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/limits.h"
 #include "read/hlo/parser.h"
-
-void hlo_describe_expected(hlo_parser *parser, const char *what) {
-  irg_text found = {0};
-  mlir_describe_next(&parser->cursor, &found);
-  irg_fail(parser->error, "expected %s, but found %s", what, found.data);
-  irg_error_locate(parser->error, mlir_location(&parser->cursor));
-  free(found.data);
-}
-
-bool hlo_expect(hlo_parser *parser, const char *punctuation) {
-  if (mlir_accept(&parser->cursor, punctuation)) return true;
-  char quoted[16];
-  snprintf(quoted, sizeof quoted, "'%s'", punctuation);
-  return hlo_expected(parser, quoted);
-}
 
 irg_view hlo_take_name(mlir_cursor *cursor) {
   mlir_accept(cursor, "%");

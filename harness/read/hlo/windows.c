@@ -1,6 +1,7 @@
 // The attributes that have a little grammar of their own.
 #include <ctype.h>
 
+#include "ir/geometry.h"
 #include "read/hlo/parser.h"
 
 // Up to three numbers for each dimension.
@@ -118,15 +119,10 @@ static bool take_labels(hlo_parser *parser, mlir_cursor *text, const char letter
 
 // `b01f_01io->b01f`
 bool hlo_convert_labels(hlo_parser *parser, irg_opcode opcode, mlir_cursor *text) {
-  static const irg_key input[] = {IRG_ATTR_INPUT_BATCH, IRG_ATTR_INPUT_FEATURE,
-                                  IRG_ATTR_INPUT_SPATIAL};
-  static const irg_key kernel[] = {IRG_ATTR_KERNEL_INPUT_FEATURE, IRG_ATTR_KERNEL_OUTPUT_FEATURE,
-                                   IRG_ATTR_KERNEL_SPATIAL};
-  static const irg_key output[] = {IRG_ATTR_OUTPUT_BATCH, IRG_ATTR_OUTPUT_FEATURE,
-                                   IRG_ATTR_OUTPUT_SPATIAL};
-  return opcode == IRG_OP_CONVOLUTION && take_labels(parser, text, "bf", input) &&
-         mlir_accept(text, "_") && take_labels(parser, text, "io", kernel) &&
-         mlir_accept(text, "->") && take_labels(parser, text, "bf", output);
+  return opcode == IRG_OP_CONVOLUTION &&
+         take_labels(parser, text, "bf", irg_convolution_labels[0]) && mlir_accept(text, "_") &&
+         take_labels(parser, text, "io", irg_convolution_labels[1]) && mlir_accept(text, "->") &&
+         take_labels(parser, text, "bf", irg_convolution_labels[2]);
 }
 
 static bool take_sizes(mlir_cursor *text, const char *open, const char *close,

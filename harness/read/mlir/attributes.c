@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "ir/geometry.h"
 #include "read/mlir/parser.h"
 
 mlir_attribute *mlir_add_item(mlir_parser *parser, mlir_attribute *parent, irg_view name) {
@@ -110,16 +111,12 @@ static bool parse_layout(mlir_parser *parser, const char letters[2], const irg_k
 }
 
 bool mlir_parse_convolution_layout(mlir_parser *parser, mlir_attribute *dictionary) {
-  static const irg_key input[] = {IRG_ATTR_INPUT_BATCH, IRG_ATTR_INPUT_FEATURE,
-                                  IRG_ATTR_INPUT_SPATIAL};
-  static const irg_key kernel[] = {IRG_ATTR_KERNEL_INPUT_FEATURE, IRG_ATTR_KERNEL_OUTPUT_FEATURE,
-                                   IRG_ATTR_KERNEL_SPATIAL};
-  static const irg_key output[] = {IRG_ATTR_OUTPUT_BATCH, IRG_ATTR_OUTPUT_FEATURE,
-                                   IRG_ATTR_OUTPUT_SPATIAL};
   dictionary->kind = MLIR_DICTIONARY;
-  return parse_layout(parser, "bf", input, dictionary) && mlir_expect(parser, "x") &&
-         parse_layout(parser, "io", kernel, dictionary) && mlir_expect(parser, "->") &&
-         parse_layout(parser, "bf", output, dictionary);
+  return parse_layout(parser, "bf", irg_convolution_labels[0], dictionary) &&
+         mlir_expect(parser, "x") &&
+         parse_layout(parser, "io", irg_convolution_labels[1], dictionary) &&
+         mlir_expect(parser, "->") &&
+         parse_layout(parser, "bf", irg_convolution_labels[2], dictionary);
 }
 
 // Keeps the text of what we need not understand, or understand only as an enum.

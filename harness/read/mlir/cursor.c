@@ -1,6 +1,8 @@
 #include "read/mlir/cursor.h"
 
 #include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_word_character(char c) {
@@ -137,14 +139,24 @@ bool mlir_skip_group(mlir_cursor *cursor) {
   return false;
 }
 
-void mlir_describe_next(mlir_cursor *cursor, irg_text *text) {
-  if (!mlir_peek(cursor)) {
-    irg_text_append(text, "the end of the text");
-    return;
+void mlir_describe_expected(mlir_cursor *cursor, const char *what, irg_error *error) {
+  irg_text found = {0};
+  if (mlir_peek(cursor)) {
+    const char *end = cursor->at + 1;
+    while (end < cursor->end && end - cursor->at < 40 && is_word_character(*end)) end++;
+    irg_text_append(&found, "'");
+    irg_text_append_printable(&found, irg_view_between(cursor->at, end));
   }
-  const char *end = cursor->at + 1;
-  while (end < cursor->end && end - cursor->at < 40 && is_word_character(*end)) end++;
-  irg_text_append(text, "'");
-  irg_text_append_printable(text, irg_view_between(cursor->at, end));
-  irg_text_append(text, "'");
+  irg_text_append(&found, found.length ? "'" : "the end of the text");
+  irg_fail(error, "expected %s, but found %s", what, found.data);
+  irg_error_locate(error, mlir_location(cursor));
+  free(found.data);
+}
+
+bool mlir_require(mlir_cursor *cursor, const char *punctuation, irg_error *error) {
+  if (mlir_accept(cursor, punctuation)) return true;
+  char quoted[16];
+  snprintf(quoted, sizeof quoted, "'%s'", punctuation);
+  mlir_describe_expected(cursor, quoted, error);
+  return false;
 }

@@ -38,7 +38,8 @@ bool mlir_take_string(mlir_cursor *cursor, irg_view *out_text);
 // Skips from the bracket that is next to its partner. Fails if the text ends first.
 bool mlir_skip_group(mlir_cursor *cursor);
 
-// What is next, for messages: "'foo'", or "the end of the text".
-void mlir_describe_next(mlir_cursor *cursor, irg_text *text);
+// These fail with "expected WHAT, but found ...", at the cursor.
+void mlir_describe_expected(mlir_cursor *cursor, const char *what, irg_error *error);
+IRG_MUST_USE bool mlir_require(mlir_cursor *cursor, const char *punctuation, irg_error *error);
 
 #endif

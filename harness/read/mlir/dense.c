@@ -7,26 +7,33 @@
 #include "read/mlir/parser.h"
 #include "tensor/access.h"
 
-static bool parse_scalar(mlir_parser *parser, irg_tensor *tensor, int64_t position) {
-  irg_location location = mlir_location(&parser->cursor);
-  irg_view text = mlir_take_number(&parser->cursor);
-  if (text.length == 0) text = mlir_take_word(&parser->cursor);
-  if (text.length == 0) return mlir_expected(parser, "a number");
-  return irg_tensor_parse_scalar(tensor, position, text, parser->error) ||
-         irg_fail_at(parser->error, location);
+static bool parse_scalar(mlir_cursor *cursor, irg_tensor *tensor, int64_t position,
+                         irg_error *error) {
+  irg_location location = mlir_location(cursor);
+  irg_view text = mlir_take_number(cursor);
+  if (text.length == 0) text = mlir_take_word(cursor);
+  if (text.length == 0) {
+    mlir_describe_expected(cursor, "a number", error);
+    return false;
+  }
+  if (irg_view_ends_with(text, "nan") && mlir_peek(cursor) == '(')
+    mlir_skip_group(cursor);  // XLA's payload.
+  return irg_tensor_parse_scalar(tensor, position, text, error) || irg_fail_at(error, location);
 }
 
-static bool parse_element(mlir_parser *parser, irg_tensor *tensor, int64_t position) {
+bool mlir_parse_element(mlir_cursor *cursor, irg_tensor *tensor, int64_t position,
+                        irg_error *error) {
   if (!irg_element_is(tensor->element, IRG_KIND_COMPLEX))
-    return parse_scalar(parser, tensor, position);
-  return mlir_expect(parser, "(") && parse_scalar(parser, tensor, 2 * position) &&
-         mlir_expect(parser, ",") && parse_scalar(parser, tensor, 2 * position + 1) &&
-         mlir_expect(parser, ")");
+    return parse_scalar(cursor, tensor, position, error);
+  return mlir_require(cursor, "(", error) && parse_scalar(cursor, tensor, 2 * position, error) &&
+         mlir_require(cursor, ",", error) &&
+         parse_scalar(cursor, tensor, 2 * position + 1, error) && mlir_require(cursor, ")", error);
 }
 
 static bool parse_nested(mlir_parser *parser, irg_tensor *tensor, int dimension,
                          int64_t *position) {
-  if (dimension == tensor->shape.rank) return parse_element(parser, tensor, (*position)++);
+  if (dimension == tensor->shape.rank)
+    return mlir_parse_element(&parser->cursor, tensor, (*position)++, parser->error);
   irg_location location = mlir_location(&parser->cursor);
   int64_t size = tensor->shape.dims[dimension];
   int64_t count = 0;
@@ -102,7 +109,7 @@ static bool parse_literal(mlir_parser *parser, mlir_attribute *attribute) {
     IRG_TRY(allocate(parser, shape, attribute));
   } else if (mlir_peek(cursor) != '[') {
     IRG_TRY(allocate(parser, &(irg_shape){0}, attribute) &&
-            parse_element(parser, attribute->tensor, 0));
+            mlir_parse_element(&parser->cursor, attribute->tensor, 0, parser->error));
   } else if (irg_shape_count(shape) > cursor->end - cursor->at) {
     return mlir_fail_at(parser, attribute->location, "this list is too short for %s",
                         irg_type_label(attribute->type).text);

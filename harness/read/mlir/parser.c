@@ -1,23 +1,6 @@
 #include "read/mlir/parser.h"
 
-#include <stdio.h>
-
 #include "ir/print.h"
-
-void mlir_describe_expected(mlir_parser *parser, const char *what) {
-  irg_text found = {0};
-  mlir_describe_next(&parser->cursor, &found);
-  mlir_fail_at(parser, mlir_location(&parser->cursor), "expected %s, but found %s", what,
-               found.data);
-  free(found.data);
-}
-
-bool mlir_expect(mlir_parser *parser, const char *punctuation) {
-  if (mlir_accept(&parser->cursor, punctuation)) return true;
-  char quoted[16];
-  snprintf(quoted, sizeof quoted, "'%s'", punctuation);
-  return mlir_expected(parser, quoted);
-}
 
 bool mlir_expect_group(mlir_parser *parser) {
   irg_location start = mlir_location(&parser->cursor);

@@ -92,10 +92,10 @@ struct mlir_parser {
   (irg_unsupported((parser)->error, __VA_ARGS__), irg_fail_at((parser)->error, location))
 
 // Fails with "expected WHAT, but found ...".
-void mlir_describe_expected(mlir_parser *parser, const char *what);
-#define mlir_expected(parser, what) (mlir_describe_expected(parser, what), irg_false())
-
-IRG_MUST_USE bool mlir_expect(mlir_parser *parser, const char *punctuation);
+#define mlir_expected(parser, what) \
+  (mlir_describe_expected(&(parser)->cursor, what, (parser)->error), irg_false())
+#define mlir_expect(parser, punctuation) \
+  mlir_require(&(parser)->cursor, punctuation, (parser)->error)
 IRG_MUST_USE bool mlir_expect_group(mlir_parser *parser);
 IRG_MUST_USE bool mlir_parse_integer(mlir_parser *parser, int64_t *out_value);
 

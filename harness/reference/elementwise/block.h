@@ -4,8 +4,8 @@
 #define IRGATE_REFERENCE_ELEMENTWISE_BLOCK_H
 
 #include <complex.h>
-#include <string.h>
 
+#include "tensor/float_codec.h"
 #include "tensor/tensor.h"
 
 enum { IRG_LANES = 256 };
@@ -21,18 +21,6 @@ static inline int irg_block_size(int64_t remaining) { return (int)IRG_MIN(remain
 // How many 64-bit words `count` decoded elements take.
 static inline int irg_part_count(irg_element element, int count) {
   return element == IRG_C64 || element == IRG_C128 ? 2 * count : count;
-}
-
-static inline uint64_t irg_bits_of(double value) {
-  uint64_t bits = 0;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
-static inline double irg_real_of(uint64_t bits) {
-  double value = 0;
-  memcpy(&value, &bits, sizeof value);
-  return value;
 }
 
 // Orders doubles as IEEE 754's totalOrder does: -NaN, -inf, -0, +0, +inf, +NaN.

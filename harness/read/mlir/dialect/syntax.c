@@ -205,7 +205,7 @@ static bool accept(mlir_parser *parser, irg_view literal) {
 static bool expect(mlir_parser *parser, irg_view literal) {
   if (accept(parser, literal)) return true;
   char *quoted = irg_format("'%.*s'", IRG_VIEW_ARGS(literal));
-  mlir_describe_expected(parser, quoted);
+  mlir_describe_expected(&parser->cursor, quoted, parser->error);
   free(quoted);
   return false;
 }
