@@ -37,8 +37,9 @@ endif()
 include(ci/targets.cmake)
 
 add_custom_target(program)  # irgate and its backends, without the tests.
-foreach(folder base tensor ir read reference kernel net result verdict generate case suite
-               history gate run triage cli)
+set(harness_folders base tensor ir read reference kernel net result verdict generate case suite
+                    history gate run triage cli)
+foreach(folder ${harness_folders})
   add_subdirectory(harness/${folder})
 endforeach()
 # backends/example is a project of its own.
@@ -47,4 +48,7 @@ foreach(folder reference faulty cpu hip adapter iree xla pjrt contract)
 endforeach()
 add_subdirectory(reports)
 add_subdirectory(suites)
+if(BUILD_TESTING)
+  include(ci/all_headers.cmake)
+endif()
 include(ci/package.cmake)

@@ -69,6 +69,12 @@ char *irg_arena_text(irg_arena *arena, const char *text, size_t length) {
   return copy;
 }
 
+char *irg_arena_adopt(irg_arena *arena, char *text) {
+  char *copy = text ? irg_arena_text(arena, text, strlen(text)) : NULL;
+  free(text);
+  return copy;
+}
+
 void irg_arena_free(irg_arena *arena) {
   while (arena->newest) {
     struct irg_arena_block *block = arena->newest;

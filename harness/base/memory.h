@@ -47,6 +47,7 @@ void *irg_arena_allocate(irg_arena *arena, size_t count, size_t item_size)
 void *irg_arena_copy(irg_arena *arena, const void *items, size_t count, size_t item_size)
     __attribute__((returns_nonnull));
 char *irg_arena_text(irg_arena *arena, const char *text, size_t length);
+char *irg_arena_adopt(irg_arena *arena, char *text);  // Frees `text`. NULL gives NULL.
 void irg_arena_free(irg_arena *arena);
 
 #define IRG_ARENA_NEW(arena, type, count) ((type *)irg_arena_allocate(arena, count, sizeof(type)))

@@ -1,4 +1,6 @@
 // One case, from its file to its verdict: load, prepare, and judge any number of backends' outputs.
+// This folder joins the reader, generated data and the verdict, so that `run`, `exec` and triage
+// see the same program and data. It knows nothing of suites, backends or processes.
 //
 // Errors are explained already. One of the kind IRG_ERROR_UNSUPPORTED makes the case `unsupported`,
 // and any other an `error`.

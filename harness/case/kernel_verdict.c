@@ -42,7 +42,7 @@ static void judge_floats(const char *subject, const irg_tensor *actual, const ir
     double value = irg_tensor_number(expected, i);
     double slack = isfinite(value) ? noise * fmax(fabs(value), typical) : 0;
     double step = isfinite(value) ? irg_float_ulp(expected->element, value) : 0;
-    double share = irg_share(distance, slack + step);
+    double share = irg_budget_used(distance, slack + step);
     irg_verdict_measure(verdict, distance, share);
     if (distance > slack) irg_mismatches_add(share > 1 ? &wrong : &flipped, i, share);
   }

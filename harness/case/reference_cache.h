@@ -1,6 +1,5 @@
 // Keeps what the reference found for a case, so that later runs do not pay for it again: how its
-// data was made, its criterion, and its weakness. The data itself is cheaper to generate than to
-// keep.
+// data was made, its criterion, and its weakness. The data is cheaper to generate than to keep.
 #ifndef IRGATE_CASE_REFERENCE_CACHE_H
 #define IRGATE_CASE_REFERENCE_CACHE_H
 

@@ -1,6 +1,6 @@
 irgate_library(cli LINKS irgate_triage irgate_kernel irgate_net irgate_reports
                TEST_LINKS irgate_cli_testing
-               EXCLUDE "/cli/(main\\.c|testing/[^/]*|released/[^/]*/plugin\\.c)$")
+               EXCLUDE "/cli/(main\\.c|testing/[^/]*|testdata/.*)$")
 
 add_executable(irgate main.c)
 target_link_libraries(irgate PRIVATE irgate_cli)
@@ -16,9 +16,9 @@ if(BUILD_TESTING)
                              FAULTY_LIBRARY="$<TARGET_FILE:irgate_backend_faulty>")
   target_link_libraries(irgate_fusing_backend PRIVATE ${CMAKE_DL_LIBS})
 
-  add_library(irgate_plugin_0_1_0 MODULE released/0.1.0/plugin.c)
+  add_library(irgate_plugin_0_1_0 MODULE testdata/release_0.1.0/plugin.c)
   set_target_properties(irgate_plugin_0_1_0 PROPERTIES PREFIX "" OUTPUT_NAME plugin_0_1_0)
-  add_dependencies(cli_released_test irgate_plugin_0_1_0)
+  add_dependencies(cli_release_test irgate_plugin_0_1_0)
 
   add_library(irgate_cli_testing STATIC testing/sandbox.c)
   target_link_libraries(irgate_cli_testing PUBLIC irgate_tensor irgate_history PkgConfig::cmocka)

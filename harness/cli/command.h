@@ -36,23 +36,15 @@ typedef struct {
   irg_exit (*run)(const irg_arguments *arguments, irg_error *error);
 } irg_command;
 
-extern const irg_command irg_run_command;
-extern const irg_command irg_exec_command;
-extern const irg_command irg_inspect_command;
-extern const irg_command irg_convert_command;
-extern const irg_command irg_backends_command;
-extern const irg_command irg_gate_command;
-extern const irg_command irg_compare_command;
-extern const irg_command irg_report_command;
-extern const irg_command irg_history_list_command;
-extern const irg_command irg_history_export_command;
-extern const irg_command irg_history_accept_command;
-extern const irg_command irg_history_prune_command;
-extern const irg_command irg_history_merge_command;
-extern const irg_command irg_history_import_command;
-extern const irg_command irg_fetch_command;
-extern const irg_command irg_localize_command;
-extern const irg_command irg_reduce_command;
+// In the order of the help.
+// clang-format off
+#define IRG_COMMANDS(X) \
+  X(run) X(exec) X(inspect) X(convert) X(backends) X(gate) X(compare) X(report) \
+  X(history_list) X(history_accept) X(history_prune) X(history_merge) X(history_export) \
+  X(history_import) X(fetch) X(localize) X(reduce)
+// clang-format on
+#define IRG_DECLARE_COMMAND(name) extern const irg_command irg_##name##_command;
+IRG_COMMANDS(IRG_DECLARE_COMMAND)
 
 // `argv[0]` is the last word of the command's name. Prints help or an error as need be.
 irg_exit irg_command_main(const irg_command *command, int argc, char **argv);

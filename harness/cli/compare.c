@@ -72,11 +72,9 @@ const irg_command irg_compare_command = {
     .operands = "A B",
     .summary = "Compare two runs, commits or backends: verdicts, error, times, memory and metrics",
     .details =
-        "A and B are each a run id, a backend label or a commit, tried in that order; run:, "
-        "backend:\n"
-        "or commit: in front says which. Two backends of one run give the surest answer, because "
-        "they\n"
-        "are timed in turns.",
+        "A and B are each a run id, a backend label or a commit, tried in that order; run:,\n"
+        "backend: or commit: in front says which. Two backends of one run give the surest answer,\n"
+        "because they are timed in turns.",
     .flags = flags,
     .examples =
         "irgate run suites --backend old=iree:bin=a/bin --backend new=iree:bin=b/bin\n"

@@ -162,12 +162,10 @@ static void print_summary(const session *self) {
   if (prepared->result_count == 0) puts("The function has no results. 'irgate run' judges checks.");
   irg_console console = irg_console_on(stdout);
   irg_console_lines(&console, IRG_DIM, 0, prepared->note);
-  char *footer = irg_format("On %s%s: compiled in %s, executed once in %s.", self->spec.label,
-                            self->backend.emulated ? " (emulated)" : "",
-                            irg_duration_phrase(self->execution.compile_ns).text,
-                            irg_duration_phrase(self->execution.execute_ns).text);
-  irg_console_lines(&console, IRG_DIM, 0, footer);
-  free(footer);
+  irg_console_format(&console, IRG_DIM, 0, "On %s%s: compiled in %s, executed once in %s.",
+                     self->spec.label, self->backend.emulated ? " (emulated)" : "",
+                     irg_duration_phrase(self->execution.compile_ns).text,
+                     irg_duration_phrase(self->execution.execute_ns).text);
 }
 
 static bool write_outputs(const session *self, const char *folder, irg_error *error) {

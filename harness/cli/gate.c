@@ -71,13 +71,10 @@ const irg_command irg_gate_command = {
     .operands = "",
     .summary = "Judge the latest run against the history of the baseline branch",
     .details =
-        "A regression is a worse status, a vanished case, or a rise in error, latency, compile "
-        "time,\n"
-        "memory or a backend's metric that the series' noise does not explain. It fails every "
-        "gate\n"
-        "until it is mended or accepted. The exit code is 0 if there is none, 1 if there is one "
-        "or\n"
-        "the run is incomplete, and 2 if the history could not be read.",
+        "A regression is a worse status, a vanished case, or a rise in error, latency, compile\n"
+        "time, memory or a backend's metric that the series' noise does not explain. It fails\n"
+        "every gate until it is mended or accepted. The exit code is 0 if there is none, 1 if\n"
+        "there is one or the run is incomplete, and 2 if the history could not be read.",
     .flags = flags,
     .examples =
         "irgate gate\n"

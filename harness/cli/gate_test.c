@@ -25,15 +25,6 @@ static void set_times(irg_sandbox *box, int run, const char *where, int ns) {
                               ns, ns, ns, ns, ns, ns, run, where));
 }
 
-static const char *read_file(irg_sandbox *box, const char *path) {
-  irg_text text;
-  irg_error error;
-  assert_ok(irg_file_read(path, &text, &error), error);
-  const char *kept = irg_sandbox_format(box, "%s", text.data);
-  free(text.data);
-  return kept;
-}
-
 // One benchmark, in a run of the same date as all others.
 static void import_time(irg_sandbox *box, const char *label, const char *branch, int ns) {
   irg_write_text(
@@ -75,8 +66,8 @@ static void a_wrong_result_fails_each_gate_until_it_is_accepted(void **state) {
     assert_contains(box->err, "s/one on faulty: pass became fail");
     assert_contains(box->err, "between run 1 (good) and run 2 (bad)");
     assert_contains(box->err, "options went from '' to 'fault=zeros'");
-    assert_contains(read_file(box, "gate.xml"), "failures=\"2\"");
-    assert_contains(read_file(box, "gate.md"), "8 of 8 elements differ");
+    assert_contains(irg_sandbox_read(box, "gate.xml"), "failures=\"2\"");
+    assert_contains(irg_sandbox_read(box, "gate.md"), "8 of 8 elements differ");
   }
   assert_irgate(box, 0, "gate", "--run", "1");
   assert_irgate(box, 2, "history", "accept", "s/one");
@@ -134,7 +125,7 @@ static void an_incomplete_run_fails(void **state) {
   assert_irgate(box, 1, "gate", "--json", "-", "--junit", "gate.xml");
   assert_contains(box->err, "shard 2/2 is missing");
   assert_string_equal(listed(box, "regressions"), "");
-  assert_contains(read_file(box, "gate.xml"), "failures=\"1\"");
+  assert_contains(irg_sandbox_read(box, "gate.xml"), "failures=\"1\"");
   assert_irgate(box, 2, RUN, "--shard", "1/2", "--run-key", "night");
   assert_irgate(box, 0, RUN, "--shard", "2/2", "--run-key", "night");
   assert_irgate(box, 0, "gate");
@@ -167,7 +158,7 @@ static void compare_takes_backends_runs_and_commits(void **state) {
   assert_irgate(box, 1, RUN, "--backend", "old=faulty:fault=zeros", "--commit", "abcdef2");
   assert_irgate(box, 0, "compare", "abcdef1", "run:3", "--json", "-", "--markdown", "out.md");
   assert_string_equal(listed(box, "regressions"), "s/one status, s/two missing");
-  assert_contains(read_file(box, "out.md"), "s/three");
+  assert_contains(irg_sandbox_read(box, "out.md"), "s/three");
   assert_irgate(box, 2, "compare", "abcd", "1");
   assert_contains(box->err, "2 commits start with 'abcd'");
   assert_irgate(box, 2, "compare", "1", "nobody");
@@ -235,11 +226,11 @@ static void users_text_stays_text(void **state) {
                   "--markdown", "gate.md");
     assert_contains(listed(box, "changes"), "s/=cmd|<script>\"'`]]>\\x1");
     assert_no_controls(box->err);
-    assert_no_controls(read_file(box, "gate.xml"));
-    assert_no_controls(read_file(box, "gate.md"));
-    assert_null(strstr(read_file(box, "gate.xml"), "<script"));
+    assert_no_controls(irg_sandbox_read(box, "gate.xml"));
+    assert_no_controls(irg_sandbox_read(box, "gate.md"));
+    assert_null(strstr(irg_sandbox_read(box, "gate.xml"), "<script"));
     if (accepted) break;
-    assert_contains(read_file(box, "gate.md"), "s/=cmd&#124;\\<script\\>");
+    assert_contains(irg_sandbox_read(box, "gate.md"), "s/=cmd&#124;\\<script\\>");
     assert_irgate(box, 0, "history", "accept", "--all", "--reason", nasty);
     assert_no_controls(box->out);
   }
@@ -298,8 +289,8 @@ static void a_spare_shard_is_green_in_its_reports(void **state) {
   write_suite(box);
   assert_irgate(box, 0, RUN, "--shard", "3/3", "--junit", "run.xml", "--markdown", "-");
   assert_contains(box->out, "✅");
-  assert_contains(read_file(box, "run.xml"), "<skipped");
-  assert_null(strstr(read_file(box, "run.xml"), "<error"));
+  assert_contains(irg_sandbox_read(box, "run.xml"), "<skipped");
+  assert_null(strstr(irg_sandbox_read(box, "run.xml"), "<error"));
 }
 
 static void a_regression_of_another_backend_is_mentioned(void **state) {

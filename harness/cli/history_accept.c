@@ -122,9 +122,8 @@ const irg_command irg_history_accept_command = {
     .operands = "[CASE]...",
     .summary = "Record that regressions are intended, and why",
     .details =
-        "It takes the regressions that 'irgate gate' shows with the same options. Their new "
-        "values\n"
-        "become what later runs are held to. A CASE is a name or a glob.",
+        "It takes the regressions that 'irgate gate' shows with the same options. Their new\n"
+        "values become what later runs are held to. A CASE is a name or a glob.",
     .flags = flags,
     .examples =
         "irgate history accept models/bert --backend cpu --reason 'Bounds checks are now on'\n"

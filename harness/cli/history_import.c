@@ -42,11 +42,10 @@ static bool record(irg_run *run, const char *path, irg_error *error) {
   warn_of_rounding(run);
   int counts[IRG_STATUS_COUNT];
   irg_run_count(run, 0, counts);
-  char *line = irg_format("%s as run %" PRId64 " of %s: %s", is_new ? "imported" : "already there",
-                          run->id, path, irg_tally_phrase(counts).text);
   irg_console console = irg_console_on(stdout);
-  irg_console_lines(&console, IRG_PLAIN, 0, line);
-  free(line);
+  irg_console_format(&console, IRG_PLAIN, 0, "%s as run %" PRId64 " of %s: %s",
+                     is_new ? "imported" : "already there", run->id, path,
+                     irg_tally_phrase(counts).text);
   return true;
 }
 

@@ -68,9 +68,9 @@ static void print_outcome(FILE *stream, const irg_merge_outcome *outcome, const 
     runs += run->shards_changed > 0;
     bool is_whole = run->shards_finished == run->shard_count;
     if (is_whole && i + 1 < outcome->runs.count) continue;
-    irg_phrase line = irg_phrase_of("run %" PRId64 " has %d of %s", run->id, run->shards_finished,
-                                    irg_count_phrase(run->shard_count, "finished shard").text);
-    irg_console_lines(&console, is_whole ? IRG_PLAIN : IRG_YELLOW, 0, line.text);
+    irg_console_format(&console, is_whole ? IRG_PLAIN : IRG_YELLOW, 0,
+                       "run %" PRId64 " has %d of %s", run->id, run->shards_finished,
+                       irg_count_phrase(run->shard_count, "finished shard").text);
   }
   char *summary =
       shards || outcome->acceptances_added

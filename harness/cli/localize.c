@@ -123,10 +123,9 @@ static void print_culprit(const session *self, const irg_console *console) {
   fputc('\n', console->stream);
   irg_console_lines(console, IRG_PLAIN, INDENT, culprit->symptom.detail.message);
   if (culprit->symptom.born) {
-    irg_console_lines(console, IRG_PLAIN, INDENT,
-                      irg_phrase_of("The backend makes %s here, and the reference does not.",
-                                    culprit->symptom.born)
-                          .text);
+    irg_console_format(console, IRG_PLAIN, INDENT,
+                       "The backend makes %s here, and the reference does not.",
+                       culprit->symptom.born);
   }
   if (blamed_op(culprit)->opcode == IRG_OP_WHILE && culprit->ops.count == 1) {
     irg_console_lines(console, IRG_PLAIN, INDENT,

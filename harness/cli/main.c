@@ -9,25 +9,8 @@
 #include "run/serve.h"
 #include "run/worker.h"
 
-static const irg_command *const commands[] = {
-    &irg_run_command,
-    &irg_exec_command,
-    &irg_inspect_command,
-    &irg_convert_command,
-    &irg_backends_command,
-    &irg_gate_command,
-    &irg_compare_command,
-    &irg_report_command,
-    &irg_history_list_command,
-    &irg_history_accept_command,
-    &irg_history_prune_command,
-    &irg_history_merge_command,
-    &irg_history_export_command,
-    &irg_history_import_command,
-    &irg_fetch_command,
-    &irg_localize_command,
-    &irg_reduce_command,
-};
+#define AS_ADDRESS(name) &irg_##name##_command,
+static const irg_command *const commands[] = {IRG_COMMANDS(AS_ADDRESS)};
 
 static bool is_in_group(const irg_command *command, const char *group) {
   irg_view name = irg_view_of(command->name);

@@ -209,8 +209,7 @@ static bool check_names_differ(const irg_run *run, irg_error *error) {
 
 static bool report(const session *self, irg_error *error) {
   const irg_report_files *files = &self->files;
-  // Files come first: a pager that is closed early ends this process. One that fails costs no
-  // other.
+  // Files come first, since a pager that is closed ends this process. Each is tried in any case.
   bool written = !files->json || irg_json_write(files->json, irg_run_json(&self->run), error);
   written &= !files->junit || irg_file_write_text(files->junit, irg_run_junit(&self->run), error);
   written &=

@@ -6,7 +6,6 @@
 #include "base/map.h"
 #include "base/statistics.h"
 #include "gate/estimate.h"
-#include "gate/judge/scale.h"
 
 // What all cases have in common does not average out in their mean.
 static const double shared_noise_in_turns = 0.005;
@@ -20,8 +19,7 @@ static const irg_observation *latest_of(const irg_entry *entry) {
   return entry->observations.items;
 }
 
-// Sides with one backend each are paired by case. Otherwise, only the backends that both have
-// count.
+// Sides with one backend each are paired by case. Otherwise only shared backends count.
 static bool pairs_by_case(const irg_comparison *self) { return self->a->label && self->b->label; }
 
 static int compare_entries(const irg_comparison *self, const irg_entry *a, const irg_entry *b) {

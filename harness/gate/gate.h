@@ -1,5 +1,6 @@
-// The gate: goes through a past run by run, as if each were tonight's, and tells where the last one
-// stands. It keeps no state of its own, so one history always gives one verdict. docs/gate.md
+// Whether results got worse: against a history (here), or A against B (comparison.h). Machines are
+// noisy, so limits come from each series' own past. The gate goes through that past run by run, as
+// if each were tonight's, and keeps no state, so one history always gives one verdict. docs/gate.md
 // explains the method.
 #ifndef IRGATE_GATE_GATE_H
 #define IRGATE_GATE_GATE_H

@@ -427,8 +427,7 @@ static void change_something(story *self) {
   }
 }
 
-// Whatever happens, the verdict of a night does not depend on later nights, nor on keeping
-// envelopes.
+// Whatever happens, a night's verdict depends neither on later nights nor on keeping envelopes.
 static void replay_tells_what_each_night_was_told(void **state) {
   enum { NIGHTS = 300 };
   story *self = *state;

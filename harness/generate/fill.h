@@ -6,8 +6,7 @@
 #include "base/random.h"
 #include "generate/use.h"
 
-// For the values that their use leaves free. Where one distribution makes a poor test, the next may
-// not.
+// For the values that their use leaves free. Where one makes a poor test, the next may not.
 typedef enum {
   IRG_DISTRIBUTION_CENTRED,
   IRG_DISTRIBUTION_POSITIVE,

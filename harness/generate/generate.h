@@ -1,4 +1,5 @@
-// Invents the inputs and the elided weights that a case lacks.
+// Invents the inputs and the elided weights that a case lacks. Plain noise gives NaN or indices out
+// of range, which test nothing, so data is drawn by what the program does with it (use.h).
 #ifndef IRGATE_GENERATE_GENERATE_H
 #define IRGATE_GENERATE_GENERATE_H
 

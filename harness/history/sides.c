@@ -10,11 +10,6 @@
 
 enum { SHORTEST_PREFIX = 4, FEWEST_NOISE_RUNS = 4, NOISE_RUNS = 30 };
 
-static void name_side(irg_side *side, char *name) {
-  side->name = irg_arena_text(&side->arena, name, strlen(name));
-  free(name);
-}
-
 static void add_run(sqlite3_stmt *row, void *side) {
   IRG_PUSH(((irg_side *)side)->runs, sqlite3_column_int64(row, 0));
 }
@@ -23,13 +18,13 @@ static void add_run(sqlite3_stmt *row, void *side) {
 static bool find_run(irg_history *history, const char *word, irg_side *side, irg_error *error) {
   int64_t id = 0;
   if (!irg_parse_integer(word, 1, INT64_MAX, &id)) return true;
-  name_side(side, irg_format("run %" PRId64, id));
+  side->name = irg_arena_adopt(&side->arena, irg_format("run %" PRId64, id));
   return irg_database_query(history, "SELECT id FROM runs WHERE id = ?",
                             IRG_SQL_VALUES(IRG_SQL_INTEGER(id)), add_run, side, error);
 }
 
 static bool find_commit(irg_history *history, const char *word, irg_side *side, irg_error *error) {
-  name_side(side, irg_format("commit %s", word));
+  side->name = irg_arena_adopt(&side->arena, irg_format("commit %s", word));
   irg_sql_value commit = IRG_SQL_TEXT(word);
   IRG_TRY(irg_database_query(history,
                              "SELECT id FROM runs WHERE commit_id = ? ORDER BY time DESC, id DESC",
@@ -57,7 +52,8 @@ static bool find_backend(irg_history *history, const char *word, const char *oth
       IRG_SQL_VALUES(IRG_SQL_TEXT(word), IRG_SQL_TEXT(other), IRG_SQL_INTEGER(run)), add_run, side,
       error));
   if (side->runs.count == 0) return true;
-  name_side(side, irg_format("backend %s in run %" PRId64, word, side->runs.items[0]));
+  side->name = irg_arena_adopt(&side->arena,
+                               irg_format("backend %s in run %" PRId64, word, side->runs.items[0]));
   side->label = word;
   if (run) return true;
   int64_t latest = 0;

@@ -41,6 +41,19 @@ irg_value irg_builder_add(irg_builder *builder, const irg_op *op,
   return add_to(builder, &builder->open.items[builder->open.count - 1], op, result_types);
 }
 
+irg_value irg_builder_emit(irg_builder *builder, irg_opcode opcode, irg_location location,
+                           const irg_value *operands, int operand_count,
+                           const irg_attribute *attribute, const irg_type *type) {
+  irg_op op = {opcode,
+               location,
+               operand_count,
+               .result_count = 1,
+               .attribute_count = attribute != NULL,
+               .operands = operands,
+               .attributes = attribute};
+  return irg_builder_add(builder, &op, &type);
+}
+
 irg_value irg_builder_add_outermost(irg_builder *builder, const irg_op *op,
                                     const irg_type *const *result_types) {
   return add_to(builder, &builder->open.items[0], op, result_types);

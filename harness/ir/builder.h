@@ -35,6 +35,11 @@ irg_value irg_builder_add(irg_builder *builder, const irg_op *op,
 irg_value irg_builder_add_outermost(irg_builder *builder, const irg_op *op,
                                     const irg_type *const *result_types);
 
+// Adds an op with one result and at most one attribute.
+irg_value irg_builder_emit(irg_builder *builder, irg_opcode opcode, irg_location location,
+                           const irg_value *operands, int operand_count,
+                           const irg_attribute *attribute, const irg_type *type);
+
 // Gives `function` its body and types, and leaves the builder ready for the next one.
 void irg_builder_finish(irg_builder *builder, irg_region body, irg_function *function);
 

@@ -129,14 +129,14 @@ static void a_redirect_leads_neither_to_a_local_file_nor_in_circles(void **state
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      scratch_test(a_file_is_downloaded_once_and_again_if_it_is_damaged),
-      scratch_test(wrong_bytes_stay_out),
-      scratch_test(a_cut_download_goes_on_where_it_stopped),
-      scratch_test(what_an_earlier_process_left_is_never_trusted),
-      scratch_test(a_busy_server_is_tried_again_but_not_for_ever),
-      scratch_test(a_silent_server_times_out),
-      scratch_test(headers_follow_a_redirect_only_within_their_origin),
-      scratch_test(a_redirect_leads_neither_to_a_local_file_nor_in_circles),
+      net_test(a_file_is_downloaded_once_and_again_if_it_is_damaged),
+      net_test(wrong_bytes_stay_out),
+      net_test(a_cut_download_goes_on_where_it_stopped),
+      net_test(what_an_earlier_process_left_is_never_trusted),
+      net_test(a_busy_server_is_tried_again_but_not_for_ever),
+      net_test(a_silent_server_times_out),
+      net_test(headers_follow_a_redirect_only_within_their_origin),
+      net_test(a_redirect_leads_neither_to_a_local_file_nor_in_circles),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

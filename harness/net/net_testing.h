@@ -9,34 +9,20 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/memory.h"
-#include "base/testing.h"
+#include "base/scratch_testing.h"
 #include "net/tree.h"
 
-static inline int enter_scratch(void **state) {
-  char *folder = *state = irg_format("%s/net-XXXXXX", P_tmpdir);
+static inline int enter_net_scratch(void **state) {
   setenv("IRGATE_CACHE_DIR", "cache", 1);
   setenv("no_proxy", "*", 1);
   unsetenv("IRGATE_OFFLINE");
   unsetenv("IRGATE_MAX_ATTEMPTS");
   unsetenv("IRGATE_MAX_DOWNLOAD_MIB");
   unsetenv("IRGATE_MAX_STALL_SECONDS");
-  return mkdtemp(folder) ? chdir(folder) : -1;
+  return enter_scratch(state);
 }
 
-static inline int leave_scratch(void **state) {
-  irg_remove_tree(*state);
-  free(*state);
-  return chdir("/");
-}
-
-#define scratch_test(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
-
-static inline void put_file(const char *path, const char *text) {
-  irg_error error;
-  assert_ok(irg_file_write(path, (irg_view[]){irg_view_of(text)}, 1, &error), error);
-}
+#define net_test(test) cmocka_unit_test_setup_teardown(test, enter_net_scratch, leave_scratch)
 
 static inline void assert_file_holds(const char *path, const char *expected) {
   irg_text text;

@@ -56,9 +56,9 @@ static void a_failure_is_told_without_the_url_and_is_not_repeated(void **state) 
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      scratch_test(names_stay_text),
-      scratch_test(a_long_text_is_cut_between_characters),
-      scratch_test(a_failure_is_told_without_the_url_and_is_not_repeated),
+      net_test(names_stay_text),
+      net_test(a_long_text_is_cut_between_characters),
+      net_test(a_failure_is_told_without_the_url_and_is_not_repeated),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -134,10 +134,10 @@ static void a_bomb_and_a_cut_archive_are_refused(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      scratch_test(each_format_unpacks),
-      scratch_test(nothing_leads_out),
-      scratch_test(no_mix_of_members_leads_out),
-      scratch_test(a_bomb_and_a_cut_archive_are_refused),
+      net_test(each_format_unpacks),
+      net_test(nothing_leads_out),
+      net_test(no_mix_of_members_leads_out),
+      net_test(a_bomb_and_a_cut_archive_are_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

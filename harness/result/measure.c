@@ -1,6 +1,9 @@
 #include "result/measure.h"
 
+#include <math.h>
 #include <string.h>
+
+#include "base/macros.h"
 
 enum { IN_METRICS, COLUMN };
 #define AS_ROW(id, storage, ...) [IRG_MEASURE_##id] = {storage == COLUMN, __VA_ARGS__},
@@ -20,4 +23,34 @@ bool irg_measure_from_name(const char *name, irg_measure *out_measure) {
 int irg_measure_order(irg_measure a, const char *a_metric, irg_measure b, const char *b_metric) {
   if (a != b || a_metric == b_metric) return (int)a - (int)b;
   return strcmp(a_metric ? a_metric : "", b_metric ? b_metric : "");
+}
+
+// An exact result uses none of its tolerance, and differences far below this share mean nothing.
+static const double accuracy_offset = 0.01;
+
+// A metric may be zero or negative. asinh is a logarithm but for values around this size.
+static const double metric_unit = 1e-9;
+
+double irg_to_scale(irg_measure measure, double value) {
+  if (measure == IRG_MEASURE_METRIC) return asinh(IRG_CLAMP(value, -1e290, 1e290) / metric_unit);
+  return log(measure == IRG_MEASURE_ACCURACY ? value + accuracy_offset : value);
+}
+
+double irg_from_scale(irg_measure measure, double scaled) {
+  if (measure == IRG_MEASURE_METRIC) return sinh(scaled) * metric_unit;
+  if (measure != IRG_MEASURE_ACCURACY) return exp(scaled);
+  double value = exp(scaled) - accuracy_offset;
+  return value > 1e-12 ? value : 0;
+}
+
+double irg_least_rise(irg_measure measure, double scaled, double least_effect) {
+  const irg_measure_info *info = &irg_measures[measure];
+  double share = fmax(least_effect, info->least_effect);
+  return log1p(info->least_rise > 0 ? fmax(share, info->least_rise / exp(scaled)) : share);
+}
+
+double irg_least_lone_rise(irg_measure measure, double scaled, double least_effect) {
+  double least = irg_least_rise(measure, scaled, least_effect);
+  double lone = irg_measures[measure].least_lone_rise;
+  return lone > 0 ? fmax(least, log1p(lone / exp(scaled))) : least;
 }

@@ -1,9 +1,8 @@
-// What can get worse from one run to the next. This one table drives the store, the gate,
-// `compare`, the reports and the dashboard, so that none of them can overlook a measure. Lower is
-// better.
+// What can get worse from one run to the next; lower is better. This one table drives the store,
+// the gate, `compare`, the reports and the dashboard, so that none of them can overlook a measure.
 //
 // A new measure is a row before METRIC, kept IN_METRICS so that the schema stays as it is. Its
-// value is whatever is reported under its key after timing, by the backend or by run/host_role.c.
+// value is what is reported under its key after timing, by the backend or by run/host_role.c.
 #ifndef IRGATE_RESULT_MEASURE_H
 #define IRGATE_RESULT_MEASURE_H
 
@@ -71,5 +70,15 @@ bool irg_measure_from_name(const char *name, irg_measure *out_measure);
 
 // By measure, and then by the name of the metric, which is NULL for any other measure.
 int irg_measure_order(irg_measure a, const char *a_metric, irg_measure b, const char *b_metric);
+
+// Measures are judged on a logarithmic scale, so that noise and effects are shares of the value.
+double irg_to_scale(irg_measure measure, double value);
+double irg_from_scale(irg_measure measure, double scaled);
+
+// The smallest rise from `scaled` that matters.
+double irg_least_rise(irg_measure measure, double scaled, double least_effect);
+
+// The same for a rise that only one run has shown.
+double irg_least_lone_rise(irg_measure measure, double scaled, double least_effect);
 
 #endif

@@ -1,4 +1,6 @@
-// What is known of a run: the form in which it is stored and reported.
+// Results, and the words for them: statuses, measures, causes and the filter. The runner, the
+// history, the gate and the reports must all mean the same by these, so they lie below them all and
+// know of neither tensors nor SQLite.
 #ifndef IRGATE_RESULT_RESULT_H
 #define IRGATE_RESULT_RESULT_H
 

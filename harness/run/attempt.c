@@ -1,7 +1,6 @@
 #include "run/attempt.h"
 
 #include <sched.h>
-#include <string.h>
 
 enum {
   SHORTEST_SAMPLE_NS = 10000,
@@ -38,21 +37,16 @@ static bool matched(irg_status status) {
   return status == IRG_STATUS_PASS || status == IRG_STATUS_WEAK || status == IRG_STATUS_COMPILED;
 }
 
-static void set_status(irg_result *result, irg_status status, irg_phase phase,
-                       const char *message) {
-  result->status = status;
+void irg_result_end(irg_result *result, irg_phase phase, const irg_failure *failure) {
+  result->status = failure->status;
   result->phase = phase;
   free(result->message);
-  result->message = message[0] ? irg_duplicate(message) : NULL;
-  if (matched(status)) return;
+  result->message = failure->error.message[0] ? irg_duplicate(failure->error.message) : NULL;
+  if (matched(result->status)) return;
   result->samples_ns.count = 0;
   result->batch = 0;
   IRG_EACH_COST(cost)
     if (cost != IRG_MEASURE_COMPILE_TIME) result->costs[cost] = 0;
-}
-
-void irg_result_fail(irg_result *result, irg_phase phase, const irg_failure *failure) {
-  set_status(result, failure->status, phase, failure->error.message);
 }
 
 // `occasion` is NULL, or says at what later stage a backend that had matched went wrong.
@@ -66,7 +60,7 @@ static void blame(irg_attempt *attempt, int backend, irg_phase phase, const char
     attempt->results[backend].reproduce = irg_duplicate(command);
   }
   irg_examiner_explain(attempt->examiner, &failure->error);
-  irg_result_fail(&attempt->results[backend], phase, failure);
+  irg_result_end(&attempt->results[backend], phase, failure);
 }
 
 static void judge_outputs(irg_attempt *attempt, int backend, irg_execution execution,

@@ -25,8 +25,8 @@ void irg_attempt_time(irg_attempt *attempt);
 // Judges the outputs of the last timed execution, if there was one, and releases the program.
 void irg_attempt_conclude(irg_attempt *attempt, int backend);
 
-// Makes the failure the result, which then has no timing.
-void irg_result_fail(irg_result *result, irg_phase phase, const irg_failure *failure);
+// Gives the result that status and message. Unless it matched, it keeps no timing but the compile.
+void irg_result_end(irg_result *result, irg_phase phase, const irg_failure *failure);
 
 // How a program that takes about `estimate_ns` is sampled.
 typedef struct {

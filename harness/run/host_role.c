@@ -113,10 +113,7 @@ static void forget_program(host *self) {
 }
 
 static const char *keep_bytes(host *self, const json_t *object, const char *key) {
-  char *bytes = irg_wire_take_bytes(json_object_get(object, key));
-  const char *kept = bytes ? irg_arena_text(&self->arena, bytes, strlen(bytes)) : NULL;
-  free(bytes);
-  return kept;
+  return irg_arena_adopt(&self->arena, irg_wire_take_bytes(json_object_get(object, key)));
 }
 
 static irg_backend_program describe_program(host *self, const json_t *facts) {

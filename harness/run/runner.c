@@ -61,7 +61,7 @@ static irg_result *add_results(const job *self, const irg_source *source, const 
 
 static void fail_all(job *self, irg_result *results, irg_phase phase, const irg_failure *failure) {
   for (int backend = 0; backend < self->runner->options->backend_count; backend++) {
-    irg_result_fail(&results[backend], phase, failure);
+    irg_result_end(&results[backend], phase, failure);
     publish(self, &results[backend]);
   }
 }

@@ -1,4 +1,5 @@
-// Runs cases on backends. Each job is a thread that takes one file at a time, and that has an
+// Runs cases on backends. Compilers crash and hang, so each lives in a worker process, and another
+// holds the expected values. Each job is a thread that takes one file at a time, and that has an
 // examiner and a worker for each backend. Jobs check results side by side, and time them alone.
 #ifndef IRGATE_RUN_RUNNER_H
 #define IRGATE_RUN_RUNNER_H

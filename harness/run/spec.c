@@ -1,6 +1,5 @@
 #include "run/spec.h"
 
-#include <dirent.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -96,18 +95,14 @@ void irg_backend_spec_free(irg_backend_spec *spec) {
 
 irg_strings irg_installed_backends(void) {
   char *folder = backends_folder();
-  struct dirent **entries = NULL;
-  int count = scandir(folder, &entries, NULL, alphasort);
+  irg_strings names;
+  (void)!irg_folder_list(folder, &names, &(irg_error){0});
   irg_strings kinds = {0};
-  for (int i = 0; i < count; i++) {
-    const char *name = entries[i]->d_name;
-    size_t length = strspn(name, KIND_CHARACTERS);
-    if (length && strcmp(name + length, ".so") == 0) {
-      IRG_PUSH(kinds, copy_view((irg_view){name, length}));
-    }
-    free(entries[i]);
+  for (int i = 0; i < names.count; i++) {
+    irg_view kind = {names.items[i], strspn(names.items[i], KIND_CHARACTERS)};
+    if (strcmp(kind.data + kind.length, ".so") == 0) IRG_PUSH(kinds, copy_view(kind));
   }
-  free(entries);
+  irg_strings_free(&names);
   free(folder);
   return kinds;
 }

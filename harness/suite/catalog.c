@@ -6,9 +6,7 @@
 
 static const char *absolute_within(irg_catalog *catalog, const char *folder, const char *path) {
   char *joined = irg_path_join(folder, path);
-  char *absolute = irg_path_absolute(joined);
-  const char *kept = irg_arena_text(&catalog->arena, absolute, strlen(absolute));
-  free(absolute);
+  const char *kept = irg_arena_adopt(&catalog->arena, irg_path_absolute(joined));
   free(joined);
   return kept;
 }
@@ -36,10 +34,8 @@ irg_suite *irg_catalog_load(irg_catalog *catalog, const char *path, irg_error *e
     if (!strcmp(catalog->suites.items[i]->path, absolute)) return catalog->suites.items[i];
   }
   irg_suite *suite = IRG_ARENA_NEW(&catalog->arena, irg_suite, 1);
-  char *folder = irg_path_parent(absolute);
   suite->path = absolute;
-  suite->folder = irg_arena_text(&catalog->arena, folder, strlen(folder));
-  free(folder);
+  suite->folder = irg_arena_adopt(&catalog->arena, irg_path_parent(absolute));
   IRG_PUSH(catalog->suites, suite);
   if (!irg_manifest_read(path, &suite->manifest, error)) return NULL;
   index_suite(catalog, suite);

@@ -41,13 +41,6 @@ typedef struct {
 
 static bool visit_path(finder *self, const char *path, const irg_suite *lister, const trail *outer);
 
-// Moves an allocated string into the arena.
-static char *keep(finder *self, char *text) {
-  char *kept = irg_arena_text(&self->arena, text, strlen(text));
-  free(text);
-  return kept;
-}
-
 static const char *last_component(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;
@@ -62,22 +55,22 @@ static bool enter_mount(finder *self, irg_mount_point *point, place *where) {
   if (!point->real_path) {
     char *real_path = irg_mount_open(point->mount, where->path, self->cache, self->error);
     IRG_TRY(real_path);
-    point->real_path = keep(self, real_path);
+    point->real_path = irg_arena_adopt(&self->arena, real_path);
   }
   // Only a manifest of the usual name is found from a path in it.
   if (!where->alias && !strcmp(last_component(point->suite->path), IRG_MANIFEST_NAME)) {
     where->alias = where->path;
   }
   const char *within = where->absolute + strlen(point->absolute);
-  where->path = keep(self, irg_format("%s%s", point->real_path, within));
+  where->path = irg_arena_adopt(&self->arena, irg_format("%s%s", point->real_path, within));
   if (point->mount->kind != IRG_MOUNT_ARCHIVE) where->awaits = point->mount;
   return true;
 }
 
 static place place_within(finder *self, place folder, const char *name) {
-  folder.path = keep(self, irg_path_join(folder.path, name));
-  folder.absolute = keep(self, irg_path_join(folder.absolute, name));
-  if (folder.alias) folder.alias = keep(self, irg_path_join(folder.alias, name));
+  folder.path = irg_arena_adopt(&self->arena, irg_path_join(folder.path, name));
+  folder.absolute = irg_arena_adopt(&self->arena, irg_path_join(folder.absolute, name));
+  if (folder.alias) folder.alias = irg_arena_adopt(&self->arena, irg_path_join(folder.alias, name));
   return folder;
 }
 
@@ -146,7 +139,7 @@ static bool add_case_folder(finder *self, const place *folder, const irg_strings
                              folder->path, models[0], models[1])
                 : irg_format("%s: error: the folder has stored inputs or outputs, but no model.*",
                              folder->path);
-  return add_source(self, folder, folder, keep(self, failure));
+  return add_source(self, folder, folder, irg_arena_adopt(&self->arena, failure));
 }
 
 // The mount that supplies some of the folder's case, or NULL.
@@ -167,11 +160,12 @@ static bool add_mounted_case(finder *self, irg_mount_point *point, place folder)
 static bool visit_suite(finder *self, const char *path, irg_suite *opened, const trail *outer) {
   if (opened->is_open) return true;
   opened->is_open = true;
-  const char *folder = keep(self, irg_path_parent(path));
+  const char *folder = irg_arena_adopt(&self->arena, irg_path_parent(path));
   for (int i = 0; i < opened->manifest.entries.count; i++) {
     const char *entry = opened->manifest.entries.items[i].path;
     if (entry[0] != '/') {
-      entry = strcmp(entry, ".") ? keep(self, irg_path_join(folder, entry)) : folder;
+      entry =
+          strcmp(entry, ".") ? irg_arena_adopt(&self->arena, irg_path_join(folder, entry)) : folder;
     }
     if (!visit_path(self, entry, opened, outer)) return irg_fail_within(self->error, "%s", path);
   }
@@ -197,15 +191,18 @@ static bool visit_child(finder *self, const place *folder, const char *name) {
   // A broken link without an extension may have been a folder of cases.
   if (problem && !is_module && (errno == ELOOP || strchr(name, '.'))) return true;
   if (!problem && !S_ISREG(status.st_mode)) problem = "not a regular file";
-  return add_source(self, &child, NULL,
-                    problem ? keep(self, irg_format("%s: error: %s", child.path, problem)) : NULL);
+  return add_source(
+      self, &child, NULL,
+      problem ? irg_arena_adopt(&self->arena, irg_format("%s: error: %s", child.path, problem))
+              : NULL);
 }
 
 static bool visit_folder(finder *self, place folder, const struct stat *status) {
   for (const trail *step = folder.trail; step; step = step->outer) {
     if (is_same_file(&step->status, status)) return true;
   }
-  const char *manifest = keep(self, irg_path_join(folder.path, IRG_MANIFEST_NAME));
+  const char *manifest =
+      irg_arena_adopt(&self->arena, irg_path_join(folder.path, IRG_MANIFEST_NAME));
   bool is_listed =
       folder.suite && folder.suite->is_open && !strcmp(folder.suite->folder, folder.absolute);
   if (!is_listed && irg_path_exists(manifest)) {
@@ -243,9 +240,10 @@ static bool locate(finder *self, place *start, const irg_suite *lister) {
   start->name_start = last_component(start->absolute) - start->absolute;
   start->suite = lister;
   for (const char *folder = start->absolute; strcmp(folder, "/") != 0 && strcmp(folder, ".") != 0;
-       folder = keep(self, irg_path_parent(folder))) {
+       folder = irg_arena_adopt(&self->arena, irg_path_parent(folder))) {
     if (!lister || strcmp(lister->folder, folder) != 0) {
-      const char *manifest = keep(self, irg_path_join(folder, IRG_MANIFEST_NAME));
+      const char *manifest =
+          irg_arena_adopt(&self->arena, irg_path_join(folder, IRG_MANIFEST_NAME));
       if (!irg_path_exists(manifest)) continue;
       start->suite = irg_catalog_load(&self->catalog, manifest, self->error);
       if (!start->suite) return false;
@@ -260,9 +258,9 @@ static bool locate(finder *self, place *start, const irg_suite *lister) {
 // a suite.
 static bool visit_file(finder *self, place file, const irg_suite *lister) {
   if (!irg_name_is_model(last_component(file.absolute))) return add_source(self, &file, NULL, NULL);
-  place folder = {.path = keep(self, irg_path_parent(file.path)),
-                  .absolute = keep(self, irg_path_parent(file.absolute))};
-  if (file.alias) folder.alias = keep(self, irg_path_parent(file.alias));
+  place folder = {.path = irg_arena_adopt(&self->arena, irg_path_parent(file.path)),
+                  .absolute = irg_arena_adopt(&self->arena, irg_path_parent(file.absolute))};
+  if (file.alias) folder.alias = irg_arena_adopt(&self->arena, irg_path_parent(file.alias));
   IRG_TRY(locate(self, &folder, lister));
   irg_mount_point *point = mounted_case(self, folder.absolute);
   if (point) return add_mounted_case(self, point, folder);
@@ -281,7 +279,7 @@ static bool visit_mounts_below(finder *self, const place *folder, bool *out_has_
     bool is_below = irg_view_consume(&rest, folder->absolute) && irg_view_consume(&rest, "/");
     if (!is_below || point->suite != folder->suite) continue;
     *out_has_any = true;
-    const char *path = keep(self, irg_path_join(folder->path, rest.data));
+    const char *path = irg_arena_adopt(&self->arena, irg_path_join(folder->path, rest.data));
     IRG_TRY(visit_path(self, path, folder->suite, folder->trail));
   }
   return true;
@@ -297,7 +295,8 @@ static bool visit_place(finder *self, place start, const irg_suite *lister, bool
   if (point && point->mount->kind == IRG_MOUNT_ARCHIVE) {
     IRG_TRY(enter_mount(self, point, &start));
     // An archive's own manifest names its cases.
-    if (irg_path_exists(keep(self, irg_path_join(point->real_path, IRG_MANIFEST_NAME)))) {
+    if (irg_path_exists(
+            irg_arena_adopt(&self->arena, irg_path_join(point->real_path, IRG_MANIFEST_NAME)))) {
       return visit_path(self, start.path, NULL, start.trail);
     }
   }
@@ -309,7 +308,7 @@ static bool visit_place(finder *self, place start, const irg_suite *lister, bool
   point = mounted_case(self, start.absolute);
   if (point) return add_mounted_case(self, point, start);
   if (irg_name_is_model(last_component(start.absolute)) &&
-      mounted_case(self, keep(self, irg_path_parent(start.absolute)))) {
+      mounted_case(self, irg_arena_adopt(&self->arena, irg_path_parent(start.absolute)))) {
     return visit_file(self, start, lister);
   }
   *out_is_there = false;
@@ -328,7 +327,9 @@ static bool visit_path(finder *self, const char *path, const irg_suite *lister,
     irg_suite *named = irg_catalog_load(&self->catalog, path, self->error);
     return named && visit_suite(self, path, named, outer);
   }
-  place start = {.path = path, .absolute = keep(self, irg_path_absolute(path)), .trail = outer};
+  place start = {.path = path,
+                 .absolute = irg_arena_adopt(&self->arena, irg_path_absolute(path)),
+                 .trail = outer};
   bool is_there = false;
   IRG_TRY(locate(self, &start, lister) && visit_place(self, start, lister, &is_there));
   if (!lister || !is_there) IRG_TRY(visit_mounts_below(self, &start, &is_there));

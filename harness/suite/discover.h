@@ -1,4 +1,6 @@
-// From the PATHs of a command line to the files that hold cases. No module is parsed here.
+// A suite says which cases there are and what is expected of them: PATHs, manifests, remote files,
+// shards and known failures. The parent process asks this, so no module is parsed here: a reader's
+// crash must cost one case, and not the run.
 #ifndef IRGATE_SUITE_DISCOVER_H
 #define IRGATE_SUITE_DISCOVER_H
 
@@ -22,8 +24,7 @@ typedef IRG_VECTOR(irg_source) irg_sources;
 
 // Gives the sources in the order of `paths`, and within a tree by name. A file that is reached
 // twice under one name counts once. Fails on a missing path, a bad manifest, or two files of one
-// name. Remote files are downloaded, with progress on standard error. Free the sources in either
-// case.
+// name. Remote files are downloaded, with progress on standard error. Always free the sources.
 IRG_MUST_USE bool irg_discover(const char *const *paths, int path_count, irg_sources *out_sources,
                                irg_error *error);
 

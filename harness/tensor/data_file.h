@@ -6,8 +6,7 @@
 #include "tensor/tensor.h"
 
 // Parses the bytes of the file `path` by its extension. If that is of no format, they are raw
-// elements where `shape` is given, and else .npy. A format that tells its own shape ignores
-// `shape`.
+// elements where `shape` is given, and else .npy. Only raw elements need `shape`.
 IRG_MUST_USE irg_tensor *irg_data_parse(const char *path, irg_view bytes, irg_element element,
                                         const irg_shape *shape, irg_error *error);
 IRG_MUST_USE irg_tensor *irg_data_read(const char *path, irg_element element,

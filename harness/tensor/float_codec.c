@@ -1,7 +1,6 @@
 #include "tensor/float_codec.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { DOUBLE_MANTISSA_BITS = 52, DOUBLE_BIAS = 1023 };
 

@@ -21,13 +21,13 @@ static double share_of_bound(const irg_check *check, const irg_tensor *actual,
       }
       break;
     case IRG_CHECK_NEAR:
-      if (is_inexact) return irg_share(distance, check->atol + check->rtol * fabs(wanted));
+      if (is_inexact) return irg_budget_used(distance, check->atol + check->rtol * fabs(wanted));
       break;
     case IRG_CHECK_ULP:
       if (is_inexact && isfinite(wanted) && isfinite(distance)) {
         uint64_t ulps = irg_ulp_distance(actual, expected, position);
         if (ulps < check->min_ulp) return INFINITY;
-        return irg_share((double)ulps, (double)check->max_ulp);
+        return irg_budget_used((double)ulps, (double)check->max_ulp);
       }
       // Where either is not finite, the two are the same or as far apart as can be.
       if (is_inexact) holds = holds ? check->min_ulp == 0 : check->max_ulp == UINT64_MAX;
@@ -87,12 +87,13 @@ void irg_check_judge(const irg_check *check, const irg_tensor *actual, const irg
 static double share_of_bounds(irg_bounds bounds, const irg_tensor *actual,
                               const irg_tensor *expected, int64_t position, double distance) {
   if (!irg_element_is(actual->element, IRG_KIND_INEXACT)) {
-    return irg_share(distance, actual->element == IRG_BOOL ? 0 : bounds.atol);
+    return irg_budget_used(distance, actual->element == IRG_BOOL ? 0 : bounds.atol);
   }
   double bound = bounds.atol + bounds.rtol * fabs(irg_tensor_number(expected, position));
-  double share = irg_share(distance, bound);
+  double share = irg_budget_used(distance, bound);
   if (distance == 0 || !isfinite(distance)) return share;
-  return fmin(share, irg_share((double)irg_ulp_distance(actual, expected, position), bounds.ulp));
+  return fmin(share,
+              irg_budget_used((double)irg_ulp_distance(actual, expected, position), bounds.ulp));
 }
 
 void irg_bounds_judge(irg_bounds bounds, const char *subject, const irg_tensor *actual,

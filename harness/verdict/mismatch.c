@@ -1,7 +1,6 @@
 #include "verdict/mismatch.h"
 
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -31,7 +30,7 @@ uint64_t irg_ulp_distance(const irg_tensor *a, const irg_tensor *b, int64_t posi
   return (uint64_t)IRG_MAX(left, right) - (uint64_t)IRG_MIN(left, right);
 }
 
-double irg_share(double error, double bound) {
+double irg_budget_used(double error, double bound) {
   if (error == 0) return 0;
   return bound > 0 && isfinite(error) ? error / bound : INFINITY;
 }

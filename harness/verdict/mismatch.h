@@ -32,7 +32,7 @@ double irg_scalar_distance(const irg_tensor *a, const irg_tensor *b, int64_t pos
 uint64_t irg_ulp_distance(const irg_tensor *a, const irg_tensor *b, int64_t position);
 
 // `error` as a share of `bound`, where nothing of nothing is 0.
-double irg_share(double error, double bound);
+double irg_budget_used(double error, double bound);
 
 bool irg_has_nonzero(const irg_tensor *tensor);
 

@@ -253,7 +253,7 @@ static void count_misses(const irg_tolerance *tolerance, const irg_tensor *actua
     double distance =
         stored ? irg_scalar_distance(actual, stored, i) : distance_from_truth(tolerance, actual, i);
     if (distance == 0) continue;
-    double share = irg_share(distance, element_bound(tolerance, i));
+    double share = irg_budget_used(distance, element_bound(tolerance, i));
     if (kind == FLIPS || (share > 1 && allow_strays)) {
       double flip_bound = ELEMENT_MULTIPLE * tolerance->largest_flip * flip_scale(tolerance, i);
       if (distance <= flip_bound) {
@@ -278,7 +278,7 @@ static void report_norm(const irg_tolerance *tolerance, const char *subject, dou
   double fair_square = tolerance->norm_bound * tolerance->norm_bound / (double)tolerance->count;
   for (int64_t i = 0; i < tolerance->count; i++) {
     double distance = irg_scalar_distance(actual, largest->expected, i);
-    double share = irg_share(distance, element_bound(tolerance, i));
+    double share = irg_budget_used(distance, element_bound(tolerance, i));
     if (share <= 1 && square_in_units(tolerance, distance) > fair_square) {
       irg_mismatches_add(largest, i, share);
     }
@@ -295,7 +295,7 @@ static void conclude(const irg_tolerance *tolerance, const char *subject, tally 
                           is_exact ? "differ, and must be exact" : "are out of tolerance", verdict);
     return;
   }
-  double norm_share = irg_share(sqrt(found->squares), tolerance->norm_bound);
+  double norm_share = irg_budget_used(sqrt(found->squares), tolerance->norm_bound);
   irg_verdict_measure(verdict, 0, norm_share);
   if (norm_share > 1) {
     verdict->status = IRG_STATUS_FAIL;

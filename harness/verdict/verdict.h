@@ -1,4 +1,6 @@
-// The outcome of comparing a backend's outputs with what was expected.
+// Whether a backend's outputs are right. No fixed tolerance suits both a sum of two numbers and a
+// deep model, so this folder derives one for each output from how far honest variants of the
+// reference stray (criterion.h), applies a module's own checks, and words what went wrong.
 #ifndef IRGATE_VERDICT_VERDICT_H
 #define IRGATE_VERDICT_VERDICT_H
 

@@ -1,4 +1,4 @@
-// A comparison, for people and for programs.
+// What `irgate compare` found. The terminal and Markdown share their rows, so they say the same.
 #ifndef IRGATE_REPORTS_COMPARE_COMPARISON_H
 #define IRGATE_REPORTS_COMPARE_COMPARISON_H
 

@@ -1,4 +1,5 @@
-// The dashboard: a page that draws itself from data, with the assets in dashboard/.
+// The dashboard: a page that draws itself from data, with the scripts and styles in page/. It needs
+// no server, so that any CI can publish it as an artifact.
 #ifndef IRGATE_REPORTS_DASHBOARD_DASHBOARD_H
 #define IRGATE_REPORTS_DASHBOARD_DASHBOARD_H
 

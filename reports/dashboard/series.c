@@ -72,8 +72,7 @@ static bool is_near(float a, float b, float tolerance) {
   return a == b || fabsf(a - b) <= tolerance || (isnan(a) && isnan(b));
 }
 
-// An envelope is repeated while it moves too little to see, but never onto the other side of a
-// value.
+// An envelope is repeated while it moves too little to see, but never across a value.
 static bool can_stand_for(irg_envelope kept, irg_envelope envelope, double value) {
   float tolerance = (envelope.high - envelope.low) / 25;
   return is_near(kept.usual, envelope.usual, tolerance) &&

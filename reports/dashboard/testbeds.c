@@ -125,15 +125,15 @@ json_t *irg_testbeds_json(const irg_past *past, int *out_testbeds) {
   for (int i = 0; i < past->series.count; i++) {
     const irg_series *series = &past->series.items[i];
     if (series->points.count == 0) continue;
-    char *name = irg_format("%s\n%s", series->backend, series->machine);
+    const char *name =
+        irg_arena_adopt(&arena, irg_format("%s\n%s", series->backend, series->machine));
     int index = testbeds.count ? irg_map_get(&by_name, irg_view_of(name)) : IRG_ABSENT;
     if (index == IRG_ABSENT) {
       index = testbeds.count;
-      irg_map_put(&by_name, irg_view_of(irg_arena_text(&arena, name, strlen(name))), index);
+      irg_map_put(&by_name, irg_view_of(name), index);
       IRG_PUSH(testbeds,
                (testbed){series, IRG_ARENA_NEW(&arena, testbed_run, past->runs.count + 1)});
     }
-    free(name);
     out_testbeds[i] = index;
     add_series(&testbeds.items[index], past, series);
   }

@@ -60,6 +60,17 @@ void irg_console_lines(const irg_console *console, irg_style style, int indent, 
     write_line(console, style, indent, irg_view_split(&rest, '\n'));
 }
 
+void irg_console_format(const irg_console *console, irg_style style, int indent, const char *format,
+                        ...) {
+  char *text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  if (vasprintf(&text, format, arguments) < 0) abort();
+  va_end(arguments);
+  irg_console_lines(console, style, indent, text);
+  free(text);
+}
+
 void irg_table_add(irg_table *table, irg_style style, const char *text) {
   IRG_PUSH(table->cells, (irg_cell){style, printable_line(irg_view_of(text))});
 }

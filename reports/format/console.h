@@ -1,5 +1,6 @@
-// Text for people: colour where it is welcome, aligned tables, and units. Every string that passes
-// through here is made printable, so that users' text cannot drive the terminal.
+// The formats that all reports are written in: the terminal (here), JUnit and Markdown. Names and
+// messages come from users and compilers, so each format escapes every string that passes through
+// it, and no report has to remember to.
 #ifndef IRGATE_REPORTS_FORMAT_CONSOLE_H
 #define IRGATE_REPORTS_FORMAT_CONSOLE_H
 
@@ -29,6 +30,8 @@ void irg_console_line(const irg_console *console, irg_style style, int indent, c
 
 // Whole lines, each after `indent` spaces.
 void irg_console_lines(const irg_console *console, irg_style style, int indent, const char *text);
+void irg_console_format(const irg_console *console, irg_style style, int indent, const char *format,
+                        ...) IRG_PRINTF(4, 5);
 
 typedef struct {
   irg_style style;

@@ -1,4 +1,5 @@
-// The gate's verdict, for people and for programs.
+// The gate's verdict, for people and for programs. Its sentences are made once, in words.c, so that
+// the terminal, a CI's summary, a chat and the dashboard cannot disagree.
 #ifndef IRGATE_REPORTS_GATE_GATE_H
 #define IRGATE_REPORTS_GATE_GATE_H
 

@@ -119,11 +119,9 @@ void irg_report_inspection(const irg_console *console, const json_t *inspection)
     const char *format = irg_json_get_text(module, "format");
     bool is_cut = !irg_json_get_bool(module, "complete") && strcmp(format, "fragment") != 0;
     if (index) fputc('\n', console->stream);
-    irg_console_lines(
-        console, IRG_BOLD, 0,
-        irg_phrase_of("Module %zu, line %d: %s%s", index, (int)irg_json_get_integer(module, "line"),
-                      format, is_cut ? ", cut off" : "")
-            .text);
+    irg_console_format(console, IRG_BOLD, 0, "Module %zu, line %d: %s%s", index,
+                       (int)irg_json_get_integer(module, "line"), format,
+                       is_cut ? ", cut off" : "");
     size_t place = 0;
     const json_t *entry = NULL;
     json_array_foreach(json_object_get(module, "functions"), place, entry)

@@ -1,4 +1,4 @@
-// What `irgate inspect` found, for people.
+// What `irgate inspect` found, for people. It is drawn from the JSON, so it says nothing more.
 #ifndef IRGATE_REPORTS_INSPECT_INSPECTION_H
 #define IRGATE_REPORTS_INSPECT_INSPECTION_H
 

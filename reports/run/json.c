@@ -18,14 +18,10 @@ static json_t *backend_json(const irg_run *run, int index) {
   const irg_backend_record *backend = &run->backends.items[index];
   int counts[IRG_STATUS_COUNT];
   irg_run_count(run, index, counts);
-  json_t *object = json_object();
-  json_object_set_new(object, "label", irg_json_text(backend->label));
-  json_object_set_new(object, "kind", irg_json_text(backend->kind));
-  json_object_set_new(object, "options", irg_json_text(backend->options));
-  json_object_set_new(object, "version", irg_json_text(backend->version));
-  json_object_set_new(object, "execution", json_string(irg_backend_execution(backend)));
-  json_object_set_new(object, "counts", counts_json(counts));
-  return object;
+  return json_pack("{so so so so ss so}", "label", irg_json_text(backend->label), "kind",
+                   irg_json_text(backend->kind), "options", irg_json_text(backend->options),
+                   "version", irg_json_text(backend->version), "execution",
+                   irg_backend_execution(backend), "counts", counts_json(counts));
 }
 
 static void add_measurements(json_t *object, const irg_result *result) {
@@ -97,17 +93,11 @@ json_t *irg_run_json(const irg_run *run) {
   for (int i = 0; i < run->results.count; i++) {
     json_array_append_new(results, result_json(run, &run->results.items[i]));
   }
-  json_t *document = json_object();
-  json_object_set_new(document, "format", json_integer(FORMAT));
-  json_object_set_new(document, "run", run->id ? json_integer(run->id) : json_null());
-  json_object_set_new(document, "commit", irg_json_text(run->commit));
-  json_object_set_new(document, "branch", irg_json_text(run->branch));
-  json_object_set_new(document, "machine", irg_json_text(run->machine));
-  json_object_set_new(document, "seed", json_integer(run->seed));
-  json_object_set_new(document, "backends", backends);
-  json_object_set_new(document, "results", results);
-  json_object_set_new(document, "support", support_json(run));
-  return document;
+  return json_pack("{si so so so so sI so so so}", "format", FORMAT, "run",
+                   run->id ? json_integer(run->id) : json_null(), "commit",
+                   irg_json_text(run->commit), "branch", irg_json_text(run->branch), "machine",
+                   irg_json_text(run->machine), "seed", (json_int_t)run->seed, "backends", backends,
+                   "results", results, "support", support_json(run));
 }
 
 json_t *irg_run_list_json(const irg_run_list *list) {

@@ -125,9 +125,8 @@ void irg_report_support(const irg_console *console, const irg_run *run) {
     unknown += run->results.items[i].backend == 0 && !run->results.items[i].ops;
   }
   if (unknown) {
-    irg_phrase line = irg_phrase_of("This leaves out %s that never reached a backend.",
-                                    irg_count_phrase(unknown, "case").text);
-    irg_console_lines(console, IRG_DIM, 0, line.text);
+    irg_console_format(console, IRG_DIM, 0, "This leaves out %s that never reached a backend.",
+                       irg_count_phrase(unknown, "case").text);
   }
   fputc('\n', console->stream);
   free(support.items);

@@ -63,9 +63,7 @@ static char *group_key(const irg_result *result) {
 
 static void print_command(const irg_console *console, const char *purpose, const char *command) {
   if (!command) return;
-  char *line = irg_format("%s: %s", purpose, command);
-  irg_console_lines(console, IRG_DIM, MESSAGE_INDENT, line);
-  free(line);
+  irg_console_format(console, IRG_DIM, MESSAGE_INDENT, "%s: %s", purpose, command);
 }
 
 static void print_group(const irg_console *console, const irg_run *run, const finding *group,
@@ -77,8 +75,8 @@ static void print_group(const irg_console *console, const irg_run *run, const fi
     differ |= strcmp(text_or_empty(first->message), text_or_empty(group[i].result->message)) != 0;
   }
   if (differ) {
-    irg_phrase note = irg_phrase_of("These %d have one cause. The first:", count);
-    irg_console_lines(console, IRG_DIM, MESSAGE_INDENT, note.text);
+    irg_console_format(console, IRG_DIM, MESSAGE_INDENT,
+                       "These %d have one cause. The first:", count);
   }
   irg_console_lines(console, IRG_PLAIN, MESSAGE_INDENT, text_or_empty(first->message));
   if (count == 1 && first->phase == IRG_PHASE_COMPARE) {
@@ -100,9 +98,7 @@ static void print_findings(const irg_console *console, const irg_run *run) {
   for (int i = 0; i < run->results.count; i++) {
     const irg_result *result = &run->results.items[i];
     if (result->status >= IRG_STATUS_COMPILED && !result->message && result->expected) continue;
-    char *text = group_key(result);
-    irg_view key = irg_view_of(irg_arena_text(&keys, text, strlen(text)));
-    free(text);
+    irg_view key = irg_view_of(irg_arena_adopt(&keys, group_key(result)));
     if (irg_map_get(&groups, key) == IRG_ABSENT) irg_map_put(&groups, key, i);
     IRG_PUSH(findings, (finding){result, i, irg_map_get(&groups, key)});
   }
@@ -163,8 +159,8 @@ static void print_matches(const irg_console *console, const irg_run *run) {
     qsort(rows.items, rows.count, sizeof *rows.items, irg_slowest_first);
     rows.count = IRG_MIN(timed, SLOWEST_SHOWN);
     if (timed) {
-      irg_phrase title = irg_phrase_of("The %d slowest of %d (--json has all):", rows.count, timed);
-      irg_console_lines(console, IRG_PLAIN, 0, title.text);
+      irg_console_format(console, IRG_PLAIN, 0,
+                         "The %d slowest of %d (--json has all):", rows.count, timed);
     }
   }
   if (rows.count) {
@@ -212,14 +208,12 @@ static void print_origins(const irg_console *console, const irg_run *run) {
     cached += result->backend == 0 && result->is_cached;
   }
   if (generated) {
-    irg_phrase line = irg_phrase_of("Data for %s was generated from seed %" PRId64 ".",
-                                    irg_count_phrase(generated, "case").text, run->seed);
-    irg_console_lines(console, IRG_DIM, 0, line.text);
+    irg_console_format(console, IRG_DIM, 0, "Data for %s was generated from seed %" PRId64 ".",
+                       irg_count_phrase(generated, "case").text, run->seed);
   }
   if (cached) {
-    irg_phrase line = irg_phrase_of("Expected values for %s came from the cache.",
-                                    irg_count_phrase(cached, "case").text);
-    irg_console_lines(console, IRG_DIM, 0, line.text);
+    irg_console_format(console, IRG_DIM, 0, "Expected values for %s came from the cache.",
+                       irg_count_phrase(cached, "case").text);
   }
 }
 

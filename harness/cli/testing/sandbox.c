@@ -84,7 +84,7 @@ pid_t irg_sandbox_start(const char *program, const char *const *words) {
   return process;
 }
 
-static const char *read_output(irg_sandbox *box, const char *path) {
+const char *irg_sandbox_read(irg_sandbox *box, const char *path) {
   irg_text text;
   irg_error error;
   assert_ok(irg_file_read(path, &text, &error), error);
@@ -94,8 +94,8 @@ static const char *read_output(irg_sandbox *box, const char *path) {
 int irg_sandbox_wait(irg_sandbox *box, pid_t process) {
   int status = 0;
   assert_int_equal(waitpid(process, &status, 0), process);
-  box->out = read_output(box, ".out");
-  box->err = read_output(box, ".err");
+  box->out = irg_sandbox_read(box, ".out");
+  box->err = irg_sandbox_read(box, ".err");
   json_decref(box->report);
   box->report = json_loads(box->out, 0, NULL);
   // A worker's leak would otherwise be a mere warning.

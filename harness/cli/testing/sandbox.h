@@ -23,6 +23,7 @@ int irg_sandbox_leave(void **state);
   cmocka_unit_test_setup_teardown(test, irg_sandbox_enter, irg_sandbox_leave)
 
 const char *irg_sandbox_format(irg_sandbox *box, const char *format, ...) IRG_PRINTF(2, 3);
+const char *irg_sandbox_read(irg_sandbox *box, const char *path);
 
 // The build defines UNRULY as the SPEC of unruly_backend.c. This adds options to it.
 static inline const char *irg_unruly(irg_sandbox *box, const char *options) {

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/statistics.h"
-#include "gate/judge/scale.h"
 
 enum { KEENEST_STEP = 10, LONGEST_STEP = 48 };
 

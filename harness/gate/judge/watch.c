@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "gate/judge/scale.h"
 #include "gate/judge/step.h"
 
 enum { FEWEST_TO_REFIT = 16, LONGEST_BETWEEN_REFITS = 48 };

@@ -1,5 +1,4 @@
 // Reductions within a thread, and the ops in which the lanes of a wave exchange values.
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 

@@ -5,18 +5,6 @@
 #include "read/hlo/parser.h"
 #include "tensor/access.h"
 
-irg_value hlo_emit(hlo_parser *parser, irg_opcode opcode, const irg_value *operands,
-                   int operand_count, const irg_attribute *attribute, const irg_type *type) {
-  irg_op op = {opcode,
-               parser->location,
-               operand_count,
-               .result_count = 1,
-               .attribute_count = attribute != NULL,
-               .operands = operands,
-               .attributes = attribute};
-  return irg_builder_add(&parser->builder, &op, &type);
-}
-
 bool hlo_emit_vector(hlo_parser *parser, const int64_t *items, int count, irg_value *out_value) {
   irg_shape shape = {1, {count}};
   irg_attribute value = {IRG_ATTR_VALUE, .tensor = irg_tensor_new(IRG_I64, &shape, parser->error)};

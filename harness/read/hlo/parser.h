@@ -108,9 +108,8 @@ IRG_MUST_USE bool hlo_lower(hlo_parser *parser, irg_value *out_value);
 // results are gathered into the tuple that the instruction declares.
 IRG_MUST_USE bool hlo_finish_op(hlo_parser *parser, irg_opcode opcode, irg_value *out_value);
 
-// Adds an op with one result and at most one attribute.
-irg_value hlo_emit(hlo_parser *parser, irg_opcode opcode, const irg_value *operands,
-                   int operand_count, const irg_attribute *attribute, const irg_type *type);
+#define hlo_emit(parser, opcode, ...) \
+  irg_builder_emit(&(parser)->builder, opcode, (parser)->location, __VA_ARGS__)
 
 // A constant of integers, of rank 1.
 IRG_MUST_USE bool hlo_emit_vector(hlo_parser *parser, const int64_t *items, int count,

@@ -255,19 +255,6 @@ bool mlir_lower_directly(mlir_parser *parser, mlir_op *op, irg_values *results) 
   return ok;
 }
 
-irg_value mlir_emit(mlir_parser *parser, irg_opcode opcode, irg_location location,
-                    const irg_value *operands, int operand_count, const irg_attribute *attribute,
-                    const irg_type *type) {
-  irg_op op = {opcode,
-               location,
-               operand_count,
-               .result_count = 1,
-               .attribute_count = attribute != NULL,
-               .operands = operands,
-               .attributes = attribute};
-  return irg_builder_add(&parser->builder, &op, &type);
-}
-
 bool mlir_emit_splat(mlir_parser *parser, irg_location location, const irg_type *type,
                      uint64_t code, irg_value *out_value) {
   irg_attribute value = {IRG_ATTR_VALUE,

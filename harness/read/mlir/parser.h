@@ -200,10 +200,7 @@ IRG_MUST_USE bool mlir_read_integer(mlir_parser *parser, const mlir_attribute *a
 IRG_MUST_USE bool mlir_convert_attribute(mlir_parser *parser, const mlir_attribute *attribute,
                                          irg_key key, irg_attribute *out_attribute);
 
-// Adds an op with one result and at most one attribute.
-irg_value mlir_emit(mlir_parser *parser, irg_opcode opcode, irg_location location,
-                    const irg_value *operands, int operand_count, const irg_attribute *attribute,
-                    const irg_type *type);
+#define mlir_emit(parser, ...) irg_builder_emit(&(parser)->builder, __VA_ARGS__)
 
 // Adds a constant of a static type whose every element has these bits.
 IRG_MUST_USE bool mlir_emit_splat(mlir_parser *parser, irg_location location, const irg_type *type,

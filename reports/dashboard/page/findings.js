@@ -82,7 +82,9 @@ const isOfTrack = (track) => (other) => other.kind === track.kind && other.metri
 // A backend that is rebuilt for each run would have a line at each, which the tooltip tells better.
 function shownVersions(chosenTestbeds, { from, to }) {
   const MOST_MARKERS = 12;
-  const markers = chosenTestbeds.flatMap(versionMarkers).filter(({ run }) => run > from && run <= to);
+  const markers = chosenTestbeds
+    .flatMap(versionMarkers)
+    .filter(({ run }) => run > from && run <= to);
   return markers.length <= MOST_MARKERS ? markers : [];
 }
 

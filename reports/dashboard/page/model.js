@@ -65,6 +65,7 @@ const partPromises = new Map();
 const partResolvers = new Map();
 
 // Each script under data/ calls this.
+/* exported receivePart */
 function receivePart(name, value) {
   partResolvers.get(name)(value);
 }
@@ -176,7 +177,13 @@ function trackOf({ kind, metric, values, envelopes }, results) {
   let envelope = -1;
   const points = unpack(values).map((value, i) => {
     if (envelopes.starts[envelope + 1] === i) envelope++;
-    return { ...results[i], value, usual: usual[envelope], low: low[envelope], high: high[envelope] };
+    return {
+      ...results[i],
+      value,
+      usual: usual[envelope],
+      low: low[envelope],
+      high: high[envelope],
+    };
   });
   return { kind, metric, points };
 }

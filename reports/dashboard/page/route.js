@@ -23,7 +23,8 @@ function setParameters(changes) {
 
 // A testbed's label alone would be ambiguous once a second machine joins.
 const testbedParameters = (testbed) => ({ backend: testbed.backend, machine: testbed.machine });
-const caseHref = (series) => href("case", { name: series.name, ...testbedParameters(series.testbed) });
+const caseHref = (series) =>
+  href("case", { name: series.name, ...testbedParameters(series.testbed) });
 
 function isTestbedChosen(testbed) {
   const { backend, machine } = currentRoute().parameters;

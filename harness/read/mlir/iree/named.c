@@ -41,9 +41,8 @@ static bool apply_function(mlir_site *site, irg_view function, const irg_value *
                           SITE_VALUES(is_square ? last : site_like(site, last, 1), last),
                           out_result);
   }
-  char *name = irg_format("math.%.*s", IRG_VIEW_ARGS(function));
-  const char *found = irg_arena_text(&site->parser->scratch, name, strlen(name));
-  free(name);
+  const char *found =
+      irg_arena_adopt(&site->parser->scratch, irg_format("math.%.*s", IRG_VIEW_ARGS(function)));
   for (int i = 0; i < IRG_COUNT_OF(functions); i++) {
     if (!irg_view_among(function, functions[i].name)) continue;
     found = irg_element_is(element, IRG_KIND_FLOAT)     ? functions[i].floats

@@ -14,7 +14,8 @@ function reproducingCommand(series, detail) {
 
 function acceptingCommand({ series, kind, metric }) {
   const words = ["irgate", "history", "accept", series.name, "--backend", series.testbed.backend];
-  if (series.testbed.name !== series.testbed.backend) words.push("--machine", series.testbed.machine);
+  if (series.testbed.name !== series.testbed.backend)
+    words.push("--machine", series.testbed.machine);
   words.push(...(metric ? ["--metric", metric] : ["--kind", kind]));
   if (summary.baseline !== "main") words.push("--baseline", summary.baseline);
   return `${words.map(shellWord).join(" ")} --reason ''`;

@@ -151,7 +151,9 @@ function conformanceView() {
       cellsOf(byType).some((byTestbed) => [...byTestbed.values()].some(hasGap)),
   );
   const cells = named.flatMap(([, byType]) => cellsOf(byType));
-  const shownTestbeds = testbedsByName.filter((testbed) => cells.some((byTestbed) => byTestbed.has(testbed)));
+  const shownTestbeds = testbedsByName.filter((testbed) =>
+    cells.some((byTestbed) => byTestbed.has(testbed)),
+  );
   const unread = seriesList.filter((series) => !series.uses).length;
   const key = html(
     ".legend",

@@ -17,7 +17,8 @@ function headline() {
   if (regressions.length)
     return { tone: "bad", icon: "cross", words: plural(regressions.length, "regression") };
   if (!lastRun.isWhole) return { tone: "bad", icon: "cross", words: "The run is incomplete" };
-  if (!lastRun.testbeds.length) return { tone: "bad", icon: "cross", words: "The run has no results" };
+  if (!lastRun.testbeds.length)
+    return { tone: "bad", icon: "cross", words: "The run has no results" };
   if (!verdict.passes) return { tone: "bad", icon: "cross", words: "The gate fails" };
   if (otherRegressions.length) {
     return {
@@ -339,7 +340,10 @@ function overviewPage() {
     ),
     unexpectedCard(),
     recentCard(),
-    html(".testbed-grid", testbedsByName.filter((testbed) => testbed.series.length).map(testbedCard)),
+    html(
+      ".testbed-grid",
+      testbedsByName.filter((testbed) => testbed.series.length).map(testbedCard),
+    ),
     performanceCard(),
   ];
 }

@@ -5,7 +5,9 @@ function runResults(run) {
     ".run-testbeds",
     [...run.testbeds]
       .sort((a, b) => a.testbed.name.localeCompare(b.testbed.name))
-      .map(({ testbed, counts }) => html("div", testbedLabel(testbed), stateBar(tallyOfCounts(counts)))),
+      .map(({ testbed, counts }) =>
+        html("div", testbedLabel(testbed), stateBar(tallyOfCounts(counts))),
+      ),
   );
 }
 

@@ -1,5 +1,6 @@
-// Holds this build to what each release promised. A release's folder has `commands.txt`, which
-// was recorded from that release's own program, and what those commands need. Its lines are:
+// Holds this build to what each release promised. A release's folder in testdata/ has
+// `commands.txt`, recorded from that release's own program, and what those commands need. Its lines
+// are:
 //
 //   $ COMMAND             for bash, in a copy of files/, with this build's irgate on the PATH
 //   exit CODE
@@ -7,7 +8,7 @@
 //   json PATH MEMBER...   it is JSON, and each NAME:TYPE or NAME=VALUE is in an object at that path
 #include "cli/testing/sandbox.h"
 
-#include "base/file.h"
+#include "base/text.h"
 
 static const char *type_of(const json_t *value) {
   static const char *const names[] = {
@@ -66,19 +67,10 @@ static int run_in_bash(irg_sandbox *box, const char *command) {
   return irg_sandbox_wait(box, irg_sandbox_start("bash", IRG_WORDS("-c", command)));
 }
 
-static const char *text_of(irg_sandbox *box, const char *path) {
-  irg_text text;
-  irg_error error;
-  assert_ok(irg_file_read(path, &text, &error), error);
-  const char *kept = irg_sandbox_format(box, "%s", text.data);
-  free(text.data);
-  return kept;
-}
-
 static void replay(irg_sandbox *box, const char *path) {
   const char *command = NULL;
   int exit_code = 0;
-  irg_view lines = irg_view_of(text_of(box, path));
+  irg_view lines = irg_view_of(irg_sandbox_read(box, path));
   for (int number = 1; lines.length; number++) {
     irg_view line = irg_view_split(&lines, '\n');
     if (!line.length || line.data[0] == '#') continue;
@@ -99,7 +91,7 @@ static void replay(irg_sandbox *box, const char *path) {
   assert_non_null(command);
 }
 
-#define RELEASE_0_1_0 IRGATE_SOURCE_DIR "/harness/cli/released/0.1.0"
+#define RELEASE_0_1_0 IRGATE_SOURCE_DIR "/harness/cli/testdata/release_0.1.0"
 
 static void scripts_for_release_0_1_0_still_work(void **state) {
   irg_sandbox *box = *state;
@@ -108,9 +100,10 @@ static void scripts_for_release_0_1_0_still_work(void **state) {
   setenv("OLD_HEADER", RELEASE_0_1_0 "/irgate/backend.h", 1);
   setenv("HEADER", IRGATE_SOURCE_DIR "/harness/include/irgate/backend.h", 1);
   assert_int_equal(run_in_bash(box, "cp -R '" RELEASE_0_1_0 "'/files/* . && chmod -R u+w ."), 0);
-  irg_sandbox_sql(box, "nights.db",
-                  text_of(box, IRGATE_SOURCE_DIR "/harness/history/testdata/version_1.sql"));
-  irg_sandbox_sql(box, "nights.db", text_of(box, RELEASE_0_1_0 "/nights.sql"));
+  irg_sandbox_sql(
+      box, "nights.db",
+      irg_sandbox_read(box, IRGATE_SOURCE_DIR "/harness/history/testdata/version_1.sql"));
+  irg_sandbox_sql(box, "nights.db", irg_sandbox_read(box, RELEASE_0_1_0 "/nights.sql"));
   replay(box, RELEASE_0_1_0 "/commands.txt");
 }
 
