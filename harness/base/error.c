@@ -4,20 +4,14 @@
 #include <string.h>
 
 void irg_error_set(irg_error *error, irg_error_kind kind, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(error->message, sizeof error->message, format, arguments);
-  va_end(arguments);
+  IRG_FORMAT_INTO(error->message, format);
   error->kind = kind;
   error->location = (irg_location){0};
 }
 
 void irg_error_prefix(irg_error *error, const char *format, ...) {
   char context[sizeof error->message / 2];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(context, sizeof context, format, arguments);
-  va_end(arguments);
+  IRG_FORMAT_INTO(context, format);
 
   size_t shift = strlen(context) + 2;
   size_t kept = strnlen(error->message, sizeof error->message - 1 - shift);

@@ -12,6 +12,15 @@
 #define IRG_CLAMP(value, low, high) IRG_MIN(IRG_MAX(value, low), high)
 #define IRG_CEIL_DIV(a, b) (((a) + (b)-1) / (b))
 
+// In a function whose last named parameter is `format`: prints its arguments into an array.
+#define IRG_FORMAT_INTO(array, format)                  \
+  do {                                                  \
+    va_list arguments;                                  \
+    va_start(arguments, format);                        \
+    vsnprintf(array, sizeof(array), format, arguments); \
+    va_end(arguments);                                  \
+  } while (0)
+
 // Passes a failure up. The callee has already filled in the error.
 #define IRG_TRY(call)          \
   do {                         \

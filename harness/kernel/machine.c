@@ -127,10 +127,7 @@ irg_label gpu_thread_label(const gpu_machine *machine, int width, int thread) {
 
 void gpu_describe_fault(gpu_machine *machine, int width, int thread, const char *format, ...) {
   char message[sizeof machine->error->message / 2];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(message, sizeof message, format, arguments);
-  va_end(arguments);
+  IRG_FORMAT_INTO(message, format);
   irg_error_set(machine->error, IRG_ERROR_INVALID, "%s (%s)", message,
                 gpu_thread_label(machine, width, thread).text);
 }

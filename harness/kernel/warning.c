@@ -17,10 +17,7 @@ bool irg_warnings_admit(const irg_warnings *warnings, irg_location location) {
 void irg_warnings_add(irg_warnings *warnings, irg_location location, const char *format, ...) {
   if (!irg_warnings_admit(warnings, location)) return;
   irg_error warning = {.location = location};
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(warning.message, sizeof warning.message, format, arguments);
-  va_end(arguments);
+  IRG_FORMAT_INTO(warning.message, format);
   if (warnings->count + 1 == IRG_MOST_WARNINGS) {
     size_t used = strlen(warning.message);
     snprintf(warning.message + used, sizeof warning.message - used, "; no more ops are listed");

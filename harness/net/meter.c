@@ -60,10 +60,7 @@ void irg_meter_say(irg_meter *meter, const char *format, ...) {
   if (!meter->stream) return;
   irg_meter_clear(meter);
   char text[1024];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(text, sizeof text, format, arguments);
-  va_end(arguments);
+  IRG_FORMAT_INTO(text, format);
   char *name = printable(meter->name);
   char *line = printable(text);
   fprintf(meter->stream, "%s: %s\n", name, line);

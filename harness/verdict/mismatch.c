@@ -51,10 +51,7 @@ void irg_verdict_say(irg_verdict *verdict, const char *format, ...) {
   static const char more[] = "\n...";
   if (irg_view_ends_with(irg_view_of(verdict->message), more)) return;
   char line[sizeof verdict->message - 2 * sizeof more];
-  va_list arguments;
-  va_start(arguments, format);
-  (void)vsnprintf(line, sizeof line, format, arguments);
-  va_end(arguments);
+  IRG_FORMAT_INTO(line, format);
 
   size_t used = strlen(verdict->message);
   size_t room = sizeof verdict->message - used;

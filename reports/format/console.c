@@ -131,10 +131,7 @@ void irg_table_flush(irg_table *table, const irg_console *console) {
 
 irg_phrase irg_phrase_of(const char *format, ...) {
   irg_phrase phrase;
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
-  va_end(arguments);
+  IRG_FORMAT_INTO(phrase.text, format);
   return phrase;
 }
 

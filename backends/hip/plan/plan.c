@@ -23,10 +23,7 @@ void hip_plan_free(hip_plan *plan) {
 void hip_refuse(hip_plan *plan, const char *format, ...) {
   if (plan->failed) return;
   char detail[256];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(detail, sizeof detail, format, arguments);
-  va_end(arguments);
+  IRG_FORMAT_INTO(detail, format);
   plan->failed = !irg_unsupported(plan->error, "the hip backend has no kernel for %s%s%s",
                                   plan->op_name, *detail ? " " : "", detail);
 }

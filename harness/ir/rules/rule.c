@@ -5,10 +5,7 @@
 
 void irg_rule_describe(const irg_rule *rule, const char *constraint, const char *format, ...) {
   char detail[1024];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(detail, sizeof detail, format, arguments);
-  va_end(arguments);
+  IRG_FORMAT_INTO(detail, format);
   const char *name = irg_opcode_name(rule->op->opcode);
   if (constraint) {
     irg_fail(rule->error, "%s: %s (constraint %s)", name, detail, constraint);

@@ -6,10 +6,7 @@
 void site_describe(mlir_site *site, irg_error_kind kind, const char *format, ...) {
   if (site->failed) return;
   char detail[1024];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(detail, sizeof detail, format, arguments);
-  va_end(arguments);
+  IRG_FORMAT_INTO(detail, format);
   irg_error_set(site->parser->error, kind, "%.*s: %s", IRG_VIEW_ARGS(site->op->name), detail);
   irg_error_locate(site->parser->error, site->op->location);
   site->failed = true;
