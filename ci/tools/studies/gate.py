@@ -17,7 +17,7 @@ from typing import Any
 
 from ci.tools.program import ROOT, Argument, Checklist, call, cores, irgate, run
 
-SIMULATOR = ROOT / "build" / "harness" / "history" / "irgate_simulate"
+SIMULATOR = ROOT / "build" / "harness" / "gate" / "irgate_simulate"
 SUITES = ROOT / "suites"
 MIXED_CASES = [
     SUITES / "conformance" / "convolution.mlir",
