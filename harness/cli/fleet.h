@@ -17,8 +17,4 @@
 IRG_MUST_USE bool irg_find_share(const irg_arguments *arguments, irg_discovery *out_discovery,
                                  irg_sources *out_sources, irg_error *error);
 
-// The key that the shards of one CI run or Slurm array agree on without being told. Elsewhere it is
-// `commit`, or "local" if that is NULL. Free it.
-char *irg_detect_run_key(const char *commit);
-
 #endif
