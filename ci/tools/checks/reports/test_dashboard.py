@@ -139,7 +139,9 @@ class Dashboard(Workspace):
     def test_only_a_pass_on_hardware_is_shown_as_a_pass(self) -> None:
         self.write_nights(8)
         self.report()
-        self.assert_shows(".testbed-card .legend", "1compiled", "1emulated", "2pass", "1unsupported")
+        self.assert_shows(
+            ".testbed-card .legend", "1compiled", "1emulated", "2pass", "1unsupported"
+        )
         self.show("cases?status=pass")
         self.assert_shows("tbody .testbed", "gpu", "gpu")
         self.show("conformance")
