@@ -7,18 +7,18 @@
 #include "tensor/access.h"
 #include "tensor/data_file.h"
 
-static bool check_type(const char *owner, const irg_type *type, irg_element element,
-                       const irg_shape *shape, irg_error *error) {
+static bool check_type(const irg_type *type, irg_element element, const irg_shape *shape,
+                       irg_error *error) {
   return (element == type->element && irg_type_admits(type, shape)) ||
-         irg_fail(error, "it is %s, but the %s has %s", irg_tensor_type_label(element, shape).text,
-                  owner, irg_type_label(type).text);
+         irg_fail(error, "it is %s, but the function has %s",
+                  irg_tensor_type_label(element, shape).text, irg_type_label(type).text);
 }
 
 // `shape` is NULL unless the user gave one, which a raw file needs.
-static irg_tensor *read_file(const char *path, const char *owner, const irg_type *type,
-                             const irg_shape *shape, irg_error *error) {
+static irg_tensor *read_file(const char *path, const irg_type *type, const irg_shape *shape,
+                             irg_error *error) {
   irg_tensor *tensor = irg_data_read(path, type->element, shape, error);
-  if (!tensor || check_type(owner, type, tensor->element, &tensor->shape, error)) return tensor;
+  if (!tensor || check_type(type, tensor->element, &tensor->shape, error)) return tensor;
   irg_error_prefix(error, "%s", path);
   irg_tensor_release(tensor);
   return NULL;
@@ -34,12 +34,19 @@ typedef struct {
 
 static bool are_inputs(const file_set *files) { return strcmp(files->role, "input") == 0; }
 
-static irg_type type_of(const file_set *files, int index) {
-  if (files->program)
-    return *(are_inputs(files) ? irg_program_input_type : irg_program_output_type)(files->program,
-                                                                                   index);
+static bool read_member(const char *path, const file_set *files, int index, irg_tensor **out_tensor,
+                        irg_error *error) {
+  if (files->program) {
+    const irg_type *type = (are_inputs(files) ? irg_program_input_type : irg_program_output_type)(
+        files->program, index);
+    return (*out_tensor = read_file(path, type, NULL, error)) != NULL;
+  }
   const irg_launch_output *output = &files->launch->outputs.items[index];
-  return (irg_type){.element = output->element, .shape = output->shape};
+  IRG_TRY(*out_tensor = irg_data_read(path, output->element, NULL, error));
+  return irg_shape_equal(&(*out_tensor)->shape, &output->shape) ||
+         irg_fail(error, "%s is %s, but the launch has %s", path,
+                  irg_tensor_label(*out_tensor).text,
+                  irg_tensor_type_label(output->element, &output->shape).text);
 }
 
 // Gives each index its file's name, or leaves it NULL.
@@ -77,9 +84,7 @@ static bool read_files(const char *folder, const file_set *wanted, irg_tensor **
   for (int i = 0; ok && i < wanted->count; i++) {
     if (tensors[i] || !files[i]) continue;
     char *path = irg_path_join(folder, files[i]);
-    irg_type type = type_of(wanted, i);
-    tensors[i] = read_file(path, wanted->owner, &type, NULL, error);
-    ok = tensors[i] != NULL;
+    ok = read_member(path, wanted, i, &tensors[i], error);
     free(path);
   }
   free(files);
@@ -134,7 +139,7 @@ static bool parse_elements(const char *text, irg_tensor *tensor, irg_error *erro
 }
 
 irg_tensor *irg_stored_value(const char *spelling, const irg_type *type, irg_error *error) {
-  if (spelling[0] == '@') return read_file(spelling + 1, "function", type, NULL, error);
+  if (spelling[0] == '@') return read_file(spelling + 1, type, NULL, error);
   irg_view rest = irg_view_of(spelling);
   irg_view head = irg_view_trim(irg_view_split(&rest, '='));
   const char *contents = rest.length ? rest.data : "";
@@ -145,10 +150,9 @@ irg_tensor *irg_stored_value(const char *spelling, const irg_type *type, irg_err
     shape.rank = 0;
     contents = spelling;
   }
-  if (!check_type("function", type, element, &shape, error)) return NULL;
+  if (!check_type(type, element, &shape, error)) return NULL;
   if (contents[0] == '@') {
-    return read_file(contents + 1, "function", &(irg_type){.element = element, .shape = shape},
-                     &shape, error);
+    return read_file(contents + 1, &(irg_type){.element = element, .shape = shape}, &shape, error);
   }
   irg_tensor *tensor = irg_tensor_zeros(element, &shape, error);
   if (tensor && !parse_elements(contents, tensor, error)) irg_tensors_release(&tensor, 1);

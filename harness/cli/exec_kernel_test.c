@@ -100,6 +100,9 @@ static void a_folder_with_a_launch_is_one_case(void **state) {
   irg_assert_result(irg_sandbox_result(box, "right"), "unsupported", "compile", "reference");
   assert_irgate(box, 0, "exec", "s/right");
   assert_contains(box->out, "4xf32=1 2 3 4\n");
+  irg_write_multiples("s/right/output_0.npy", 3, 1);
+  assert_irgate(box, 1, "run", "s/right", "--backend", "reference", "--no-db");
+  assert_contains(box->out, "output_0.npy is 3xf32, but the launch has 4xf32");
 }
 
 static void inspect_describes_a_kernel_and_its_overflow(void **state) {

@@ -210,6 +210,41 @@ static void compare_allows_for_a_count_that_varies(void **state) {
   assert_irgate(box, 0, "compare", "8", "7", "--fail-on-regression");
   sql(box, "UPDATE results SET metrics = json_object('cycles', 1000 + (shard = 7) * 100)");
   assert_irgate(box, 1, "compare", "8", "7", "--fail-on-regression");
+  // Steady growth is no noise.
+  sql(box, "UPDATE results SET metrics = json_object('cycles', 1000 + shard * 100)");
+  assert_irgate(box, 1, "compare", "1", "2", "--fail-on-regression");
+}
+
+static void write_many_cases(irg_sandbox *box, int count) {
+  for (int i = 0; i < count; i++)
+    irg_write_doubling_case(box, irg_sandbox_format(box, "s/%d", i), 2);
+}
+
+static void compare_allows_for_the_memory_that_other_cases_leave_behind(void **state) {
+  irg_sandbox *box = *state;
+  write_many_cases(box, 67);
+  assert_irgate(box, 0, RUN, "--filter", "s/9");
+  for (int i = 0; i < 2; i++) assert_irgate(box, 0, RUN);
+  // As jaxlib had it after 66 other cases.
+  sql(box, "UPDATE results SET peak_memory_bytes = iif(shard = 2, 228e6, 206e6)");
+  assert_irgate(box, 0, "compare", "1", "2", "--fail-on-regression");
+  sql(box, "UPDATE results SET peak_memory_bytes = 412e6 WHERE shard = 3");
+  assert_irgate(box, 1, "compare", "1", "3", "--fail-on-regression");
+  sql(box, "UPDATE results SET peak_memory_bytes = 206e6 WHERE shard = 3");
+  assert_irgate(box, 1, "compare", "3", "2", "--fail-on-regression");
+}
+
+static void sizes_do_not_crowd_a_status_out_of_a_comparison(void **state) {
+  irg_sandbox *box = *state;
+  write_many_cases(box, 210);
+  for (int i = 0; i < 2; i++) assert_irgate(box, 0, RUN);
+  sql(box,
+      "UPDATE results SET metrics = json_object('artifact_bytes', 100 * shard);"
+      "UPDATE results SET status = 'error' WHERE shard = 1 AND series = 1");
+  assert_irgate(box, 0, "compare", "1", "2", "--markdown", "c.md");
+  assert_contains(box->out, "error  pass");
+  assert_contains(box->out, "189 rows left out");
+  assert_contains(irg_sandbox_read(box, "c.md"), "| error | pass |");
 }
 
 static void assert_no_controls(const char *text) { assert_null(strpbrk(text, "\033\007\r")); }
@@ -373,6 +408,8 @@ int main(void) {
       irg_sandbox_test(compare_takes_backends_runs_and_commits),
       irg_sandbox_test(compare_sees_memory_and_a_backends_metrics),
       irg_sandbox_test(compare_allows_for_a_count_that_varies),
+      irg_sandbox_test(compare_allows_for_the_memory_that_other_cases_leave_behind),
+      irg_sandbox_test(sizes_do_not_crowd_a_status_out_of_a_comparison),
       irg_sandbox_test(users_text_stays_text),
       irg_sandbox_test(bad_requests_are_refused_and_change_nothing),
       irg_sandbox_test(an_acceptance_does_not_cover_later_runs_of_the_same_date),

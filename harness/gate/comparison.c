@@ -34,12 +34,13 @@ static irg_map backends_of(const irg_side *side) {
   return labels;
 }
 
-// Whether it is news that `other` lacks the entry.
-static bool is_missed(const irg_comparison *self, const irg_entry *entry, const irg_side *other,
-                      const irg_map *other_backends) {
-  return !other->is_filtered &&
-         (pairs_by_case(self) ||
-          irg_map_get(other_backends, irg_view_of(entry->backend)) != IRG_ABSENT);
+// That `other` lacks the entry is news, unless it was filtered or has not the backend.
+static void add_unshared(irg_comparison *self, irg_pair pair, const irg_side *other,
+                         const irg_map *other_backends) {
+  irg_view backend = irg_view_of((pair.a ? pair.a : pair.b)->backend);
+  if (!pairs_by_case(self) && irg_map_get(other_backends, backend) == IRG_ABSENT) return;
+  self->unshared++;
+  if (!other->is_filtered) IRG_PUSH(self->pairs, pair);
 }
 
 static void pair_up(irg_comparison *self) {
@@ -54,10 +55,10 @@ static void pair_up(irg_comparison *self) {
     if (order == 0) {
       IRG_PUSH(self->pairs, (irg_pair){.a = &a[i], .b = &b[j]});
       self->shared++;
-    } else if (order < 0 && is_missed(self, &a[i], self->b, &b_backends)) {
-      IRG_PUSH(self->pairs, (irg_pair){.a = &a[i]});
-    } else if (order > 0 && is_missed(self, &b[j], self->a, &a_backends)) {
-      IRG_PUSH(self->pairs, (irg_pair){.b = &b[j]});
+    } else if (order < 0) {
+      add_unshared(self, (irg_pair){.a = &a[i]}, self->b, &b_backends);
+    } else {
+      add_unshared(self, (irg_pair){.b = &b[j]}, self->a, &a_backends);
     }
     i += order <= 0;
     j += order >= 0;
@@ -171,23 +172,27 @@ static bool is_count(const irg_ratio *ratio) {
 }
 
 // A cost or a metric, of which a run has one value.
-static void measure_once(irg_pair *pair, const irg_reading *a, measurements *all) {
+static void measure_once(const irg_comparison *self, irg_pair *pair, const irg_reading *a,
+                         measurements *all) {
+  const irg_measure_info *info = &irg_measures[a->measure];
   irg_reading b = irg_entry_reading(pair->b, a->measure, a->metric);
   bool failed = IRG_MIN(latest_of(pair->a)->status, latest_of(pair->b)->status) < IRG_STATUS_WEAK;
   if (!isfinite(a->value - b.value) || (a->metric && failed)) return;
-  measurement one = {
-      pair,
-      {a->measure, a->metric, .a = a->value, .b = b.value},
-      {.value = irg_to_scale(a->measure, b.value) - irg_to_scale(a->measure, a->value)},
-      .is_in_turns = latest_of(pair->a)->shard == latest_of(pair->b)->shard};
+  double least = fmin(a->value, b.value);
+  double rise = least > 0 ? log(b.value) - log(a->value)
+                          : irg_to_scale(a->measure, b.value) - irg_to_scale(a->measure, a->value);
+  measurement one = {pair,
+                     {a->measure, a->metric, .a = a->value, .b = b.value},
+                     {.value = rise},
+                     .is_in_turns = latest_of(pair->a)->shard == latest_of(pair->b)->shard};
   double deviation = 0;
   if (!is_count(&one.ratio)) {
-    one.shared_noise = irg_measures[a->measure].noise.share;
-    deviation = least_noise(a->measure, fmin(a->value, b.value));
+    double inherited = least > 0 ? log1p(self->unshared * info->noise.inherited / least) : 0;
+    one.shared_noise = hypot(info->noise.share, inherited);
+    deviation = hypot(least_noise(a->measure, least), inherited);
   }
   // Times vary with the machine, which the probe and the other cases allow for.
-  if (irg_measures[a->measure].unit != IRG_UNIT_NS)
-    deviation = fmax(deviation, hypot(a->noise, b.noise));
+  if (info->unit != IRG_UNIT_NS) deviation = fmax(deviation, hypot(a->noise, b.noise));
   irg_estimate_add_doubt(&one.estimate, deviation, ASSUMED_FREEDOM);
   IRG_PUSH(*all, one);
 }
@@ -298,7 +303,7 @@ irg_comparison irg_compare_sides(const irg_side *a, const irg_side *b, double le
     measure_latency(&self, pair, &all);
     for (int i = 0; i < pair->a->readings.count; i++) {
       const irg_reading *reading = &pair->a->readings.items[i];
-      if (reading->measure > IRG_MEASURE_LATENCY) measure_once(pair, reading, &all);
+      if (reading->measure > IRG_MEASURE_LATENCY) measure_once(&self, pair, reading, &all);
     }
   }
   if (all.count) qsort(all.items, all.count, sizeof *all.items, by_measure);

@@ -41,7 +41,7 @@ typedef struct {
   double least_effect;
   IRG_VECTOR(irg_pair) pairs;
   irg_ratios means;               // Geometric.
-  int shared;                     // Pairs with both sides.
+  int shared, unshared;           // Cases of the paired backends that both sides ran; only one.
   int regressions, improvements;  // Among the pairs' conclusions.
   int uninterleaved, assumed;     // Timed pairs from separate runs; those of unknown noise.
   double machine_ratio;           // Of the calibration probes, B over A; 1 if not known.

@@ -220,11 +220,16 @@ static void read_earlier(sqlite3_stmt *row, void *self) {
 
 static void fit_noise(irg_reading *reading, double *logarithms, int count) {
   if (count < FEWEST_NOISE_RUNS) return;
-  double widest = 0;
-  for (int i = 1; i < count; i++) widest = fmax(widest, fabs(logarithms[i - 1] -= logarithms[i]));
+  double rise = 0;
+  double fall = 0;
+  for (int i = 1; i < count; i++) {
+    rise = fmax(rise, logarithms[i - 1] -= logarithms[i]);
+    fall = fmax(fall, -logarithms[i - 1]);
+  }
   reading->noise = irg_robust_deviation(logarithms, count - 1, 0) * M_SQRT1_2;
-  // A size that hops between two values deviates by half a hop. A time has no such bound.
-  if (reading->measure != IRG_MEASURE_LATENCY) reading->noise = fmin(reading->noise, widest / 2);
+  // A size that hops to and fro deviates by half a hop, and one that only grows not at all.
+  if (reading->measure != IRG_MEASURE_LATENCY)
+    reading->noise = fmin(reading->noise, fmin(rise, fall) / 2);
   reading->noise_freedom = count / 2.0;
 }
 

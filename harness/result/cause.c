@@ -20,11 +20,15 @@ bool irg_cause_matches(const char *cause, const char *message) {
 }
 
 // A tool's own diagnosis says more than the line that reports its exit.
-static irg_view telling_line(const char *message) {
+static const char *find_diagnosis(const char *message) {
   const char *start = strstr(message, "Assertion ");
   const char *diagnosis = strcasestr(message, "error: ");
   if (!start) start = diagnosis ? diagnosis + strlen("error: ") : message;
-  start += strspn(start, " \n");
+  return start + strspn(start, " \n");
+}
+
+static irg_view telling_line(const char *message, irg_cause_scope scope) {
+  const char *start = scope == IRG_CAUSE_OF_ONE_CASE ? find_diagnosis(message) : message;
   const char *end = strchrnul(start, '\n');
   // A diagnostic that was passed on has gained a place at each step.
   static const char marker[] = ": error: ";
@@ -38,6 +42,10 @@ static bool is_word_byte(char c) { return isalnum((unsigned char)c) || c == '_' 
 
 // The length of the path or number that starts at `at`, or 0. "f32" is neither.
 static size_t varying_length(const char *line, const char *at, irg_cause_scope scope) {
+  if (scope == IRG_CAUSE_ACROSS_CASES) {
+    bool is_in_word = at > line && isalnum((unsigned char)at[-1]);
+    return isdigit((unsigned char)*at) && !is_in_word ? strspn(at, "0123456789x") : 0;
+  }
   if (at > line && is_word_byte(at[-1])) return 0;
   size_t word = strcspn(at, " \n'\"`()<>,");
   const char *colon = memchr(at, ':', word);
@@ -46,12 +54,11 @@ static size_t varying_length(const char *line, const char *at, irg_cause_scope s
   if (!isdigit((unsigned char)at[*at == '-'])) return 0;
   char *end = NULL;
   (void)strtod(at, &end);
-  if (!is_word_byte(*end)) return end - at;
-  return scope == IRG_CAUSE_ACROSS_CASES ? strspn(at, "0123456789x") : 0;
+  return is_word_byte(*end) ? 0 : (size_t)(end - at);
 }
 
 char *irg_cause_of(const char *message, irg_cause_scope scope) {
-  irg_view line = telling_line(message);
+  irg_view line = telling_line(message, scope);
   irg_text cause = {0};
   for (const char *at = line.data; at < line.data + line.length;) {
     size_t slack = *at == ' ' ? 0 : LONGEST_CAUSE / 2;  // Better to stop between words.

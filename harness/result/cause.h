@@ -1,13 +1,15 @@
-// A failure's cause: the telling line of its message, with `*` for what changes from night to
-// night, such as paths, lines, counts and addresses.
+// A failure's cause: the telling line of its message, with `*` for what varies, such as numbers.
 #ifndef IRGATE_RESULT_CAUSE_H
 #define IRGATE_RESULT_CAUSE_H
 
 #include <stdbool.h>
 
 typedef enum {
-  IRG_CAUSE_OF_ONE_CASE,   // To store as its expectation: short, and with its tensors' sizes.
-  IRG_CAUSE_ACROSS_CASES,  // To tell whether two failures are one: whole, and without the sizes.
+  // To store as its expectation: short, from the diagnosis wherever that is, and without paths.
+  IRG_CAUSE_OF_ONE_CASE,
+  // To tell whether two failures are one: the first line, without tensors' sizes. Unrelated
+  // failures often end in the same "error: ...", and to join them would hide one.
+  IRG_CAUSE_ACROSS_CASES,
 } irg_cause_scope;
 
 // Free it.

@@ -34,9 +34,12 @@ static void failures_of_one_cause_may_differ_in_places_and_sizes(void **state) {
   } examples[] = {
       {"a.mlir:2:8: error: no tile for 4x8xf32", "b.mlir:9:1: error: no tile for 16xf32", true},
       {"a.mlir: error: <stdin>:3:4: error: no tile", "no tile", true},
-      {"cannot load /tmp/a/m.vmfb after 12ms", "cannot load /tmp/b/m.vmfb after 7ms", true},
+      {"fusion_3 took 12ms", "fusion_41 took 7ms", true},
       {"no tile for 4xf32", "no tile for 4xf16", false},
-      {"exited with 1\nError: out of memory", "exited with 1\nError: no device", false},
+      {"no kernel for add/sub", "no kernel for f32/f64", false},
+      {"ValueError: bad", "TypeError: bad", false},
+      {"no pattern: internal error: see the log", "deadlock: internal error: see the log", false},
+      {"cannot lower add\nerror: it failed", "out of registers\nerror: it failed", false},
   };
   for (int i = 0; i < IRG_COUNT_OF(examples); i++) {
     char *a = irg_cause_of(examples[i].a, IRG_CAUSE_ACROSS_CASES);

@@ -19,9 +19,9 @@
   /* It is measured once a run, and a busy machine can take the core away for 25 ms. */ \
   X(COMPILE_TIME, COLUMN, "compile_ns", "compile_time", "compile time", "compile", IRG_UNIT_NS, \
     .least_rise = 2e6, .least_lone_rise = 25e6, .noise = {0.07, 3e6, 0.5}) \
-  /* A worker keeps some of what its earlier cases allocated. */ \
+  /* A worker keeps some of what its earlier cases allocated: jaxlib a third of a megabyte each. */ \
   X(MEMORY, COLUMN, "peak_memory_bytes", "memory", "peak memory", "memory", IRG_UNIT_BYTES, \
-    .least_rise = 4 << 20, .noise = {0.03, 2 << 20, 0.5}) \
+    .least_rise = 4 << 20, .noise = {0.03, 2 << 20, 0.5, 256 << 10}) \
   /* Any other figure of a backend's, known by its own name. Counts have no noise. */ \
   X(METRIC, IN_METRICS, "", "metric", "metric", "metric", IRG_UNIT_NONE, .noise = {0.07})
 // clang-format on
@@ -55,9 +55,10 @@ typedef struct {
   double least_effect, least_rise, least_lone_rise;
 
   // The deviation between two processes that `compare` assumes: a share of the value, and an amount
-  // in the unit that counts for at most `most` of the value.
+  // in the unit that counts for at most `most` of the value; and an amount for each case that only
+  // one of them may have run before.
   struct {
-    double share, amount, most;
+    double share, amount, most, inherited;
   } noise;
 } irg_measure_info;
 

@@ -7,7 +7,7 @@
 
 #include "reports/format/markdown.h"
 
-enum { LONGEST_TABLE = 40, MOST_CHANGES = 200 };
+enum { LONGEST_TABLE = 40, MOST_CHANGES = 200, MOST_OF_A_SIZE = 20 };
 
 const char *irg_conclusion_word(irg_measure measure, irg_conclusion conclusion) {
   static const char *const words[] = {NULL, "inconclusive", "unchanged", "lower", "higher"};
@@ -100,24 +100,40 @@ static void add_rows(rows *all, const irg_pair *pair, bool shows_every_latency) 
   }
 }
 
+static int group_order(const row *a, const row *b) {
+  int order =
+      (int)IRG_MAX(b->conclusion, IRG_UNCHANGED) - (int)IRG_MAX(a->conclusion, IRG_UNCHANGED);
+  return order ? order : irg_measure_order(a->measure, a->metric, b->measure, b->metric);
+}
+
 static int worst_first(const void *left, const void *right) {
   const row *a = left;
   const row *b = right;
-  int order =
-      (int)IRG_MAX(b->conclusion, IRG_UNCHANGED) - (int)IRG_MAX(a->conclusion, IRG_UNCHANGED);
-  if (!order) order = irg_measure_order(a->measure, a->metric, b->measure, b->metric);
+  int order = group_order(a, b);
   if (!order) order = (a->size < b->size) - (a->size > b->size);
   if (!order) order = strcmp(a->entry->case_name, b->entry->case_name);
   return order ? order : strcmp(a->entry->backend, b->entry->backend);
 }
 
-static rows rows_of(const irg_comparison *comparison) {
+// A new release changes nearly every size, so sizes have room of their own and crowd nothing out.
+static rows rows_of(const irg_comparison *comparison, int *out_hidden) {
   rows all = {0};
   for (int i = 0; i < comparison->pairs.count; i++) {
     add_rows(&all, &comparison->pairs.items[i], comparison->pairs.count <= LONGEST_TABLE);
   }
   if (all.count) qsort(all.items, all.count, sizeof(row), worst_first);
-  return all;
+  rows shown = {0};
+  for (int i = 0, others = 0; i < all.count; i++) {
+    const row *each = &all.items[i];
+    bool is_size =
+        each->measure > IRG_MEASURE_LATENCY && irg_measures[each->measure].unit != IRG_UNIT_NS;
+    if (is_size ? i < MOST_OF_A_SIZE || group_order(each - MOST_OF_A_SIZE, each)
+                : others++ < MOST_CHANGES)
+      IRG_PUSH(shown, *each);
+  }
+  *out_hidden = all.count - shown.count;
+  free(all.items);
+  return shown;
 }
 
 static irg_phrase title_of(const row *each) {
@@ -232,11 +248,12 @@ void irg_report_comparison(const irg_console *console, const irg_comparison *com
     free(side);
   }
   fputc('\n', console->stream);
-  rows all = rows_of(comparison);
+  int hidden = 0;
+  rows all = rows_of(comparison, &hidden);
   if (all.count) {
     irg_table table = {.alignments = "llllrrrl"};
     irg_table_add_titles(&table, ",case,backend,measure,A,B,B/A,interval");
-    for (const row *each = all.items; each < all.items + IRG_MIN(all.count, MOST_CHANGES); each++) {
+    for (const row *each = all.items; each < all.items + all.count; each++) {
       irg_table_add(&table, style_of(each->conclusion), each->word);
       irg_table_add(&table, IRG_PLAIN, each->entry->case_name);
       irg_table_add(&table, IRG_PLAIN, comparison->b->label ? "" : each->entry->backend);
@@ -249,7 +266,7 @@ void irg_report_comparison(const irg_console *console, const irg_comparison *com
     irg_table_flush(&table, console);
     fputc('\n', console->stream);
   }
-  sentences notes = sentences_of(comparison, all.count - MOST_CHANGES);
+  sentences notes = sentences_of(comparison, hidden);
   for (int i = 0; i < notes.count; i++)
     irg_console_line(console, IRG_PLAIN, 0, notes.items[i].text);
   irg_console_line(console, irg_comparison_has(comparison, IRG_WORSE) ? IRG_RED : IRG_GREEN, 0,
@@ -267,12 +284,13 @@ char *irg_comparison_markdown(const irg_comparison *comparison) {
     irg_markdown_end_paragraph(&markdown);
     free(side);
   }
-  rows all = rows_of(comparison);
-  sentences notes = sentences_of(comparison, all.count - MOST_CHANGES);
+  int hidden = 0;
+  rows all = rows_of(comparison, &hidden);
+  sentences notes = sentences_of(comparison, hidden);
   for (int i = 0; i < notes.count; i++) irg_markdown_paragraph(&markdown, notes.items[i].text);
   if (all.count)
     irg_markdown_table(&markdown, "llllrrrl", "Finding,Case,Backend,Measure,A,B,B/A,Interval");
-  for (int i = 0; i < IRG_MIN(all.count, MOST_CHANGES); i++) {
+  for (int i = 0; i < all.count; i++) {
     const row *each = &all.items[i];
     irg_markdown_cell(&markdown,
                       each->conclusion == IRG_WORSE ? IRG_MARKDOWN_BOLD : IRG_MARKDOWN_PLAIN,
