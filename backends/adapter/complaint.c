@@ -8,14 +8,10 @@
 
 enum { LONGEST_LINE = 300, QUOTED_LINES = 4 };
 
-static const char *find(irg_view view, const char *needle) {
-  return memmem(view.data, view.length, needle, strlen(needle));
-}
-
 static const char *end_of(irg_view view) { return view.data + view.length; }
 
 static void cut_at(irg_view *view, const char *mark) {
-  const char *at = find(*view, mark);
+  const char *at = irg_view_find(*view, mark);
   if (at) *view = irg_view_between(view->data, at);
 }
 
@@ -32,7 +28,7 @@ static int32_t take_number(irg_view *view) {
 static irg_location read_place(irg_view place) {
   static const char *const files[] = {IRG_SOURCE_LOCATION_NAME, IRG_ORIGINAL_FILE};
   for (int i = 0; i < IRG_COUNT_OF(files); i++) {
-    const char *file = find(place, files[i]);
+    const char *file = irg_view_find(place, files[i]);
     if (!file) continue;
     irg_view rest = irg_view_between(file + strlen(files[i]), end_of(place));
     irg_view_consume(&rest, "\"");
@@ -46,7 +42,7 @@ static irg_location read_place(irg_view place) {
 
 // "runtime/src/iree/hal/buffer.c:12: OUT_OF_RANGE; cause; context; ..."
 static const char *find_iree_status(irg_view line) {
-  const char *end = find(line, "; ");
+  const char *end = irg_view_find(line, "; ");
   const char *code = end;
   while (code > line.data && (isupper((unsigned char)code[-1]) || code[-1] == '_')) code--;
   bool stands_alone = code == line.data || (end && code[-1] == ' ');
@@ -57,24 +53,26 @@ static const char *find_iree_status(irg_view line) {
 static const char *find_fatal_log(irg_view line) {
   bool is_fatal =
       (line.length > 1 && line.data[0] == 'F' && isdigit((unsigned char)line.data[1])) ||
-      find(line, ": F ");
-  const char *end = is_fatal ? find(line, "] ") : NULL;
+      irg_view_find(line, ": F ");
+  const char *end = is_fatal ? irg_view_find(line, "] ") : NULL;
   return end ? end + strlen("] ") : NULL;
 }
 
 // Where the cause starts, if this line is a diagnostic.
 static const char *find_cause(irg_view line) {
-  if (find(line, "warning: ") || find(line, "note: ") || find(line, "remark: ")) {
-    const char *error = find(line, "error: ");
+  if (irg_view_find(line, "warning: ") || irg_view_find(line, "note: ") ||
+      irg_view_find(line, "remark: ")) {
+    const char *error = irg_view_find(line, "error: ");
     irg_view before = irg_view_between(line.data, error ? error : end_of(line));
-    if (find(before, "warning: ") || find(before, "note: ") || find(before, "remark: "))
+    if (irg_view_find(before, "warning: ") || irg_view_find(before, "note: ") ||
+        irg_view_find(before, "remark: "))
       return NULL;
   }
-  const char *cause = find(line, "error: ");
+  const char *cause = irg_view_find(line, "error: ");
   if (cause) return cause + strlen("error: ");
   static const char *const starts[] = {"LLVM ERROR: ", "Assertion ", "UNREACHABLE executed",
                                        "Unknown command line argument"};
-  for (int i = 0; i < IRG_COUNT_OF(starts) && !cause; i++) cause = find(line, starts[i]);
+  for (int i = 0; i < IRG_COUNT_OF(starts) && !cause; i++) cause = irg_view_find(line, starts[i]);
   if (!cause) cause = find_fatal_log(line);
   return cause ? cause : find_iree_status(line);
 }

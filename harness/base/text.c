@@ -39,8 +39,8 @@ bool irg_view_ends_with(irg_view view, const char *suffix) {
   return length <= view.length && memcmp(view.data + view.length - length, suffix, length) == 0;
 }
 
-bool irg_view_contains(irg_view view, const char *needle) {
-  return view.length && memmem(view.data, view.length, needle, strlen(needle));
+const char *irg_view_find(irg_view view, const char *needle) {
+  return view.length ? memmem(view.data, view.length, needle, strlen(needle)) : NULL;
 }
 
 bool irg_view_consume(irg_view *view, const char *prefix) {

@@ -24,7 +24,10 @@ bool irg_view_equal(irg_view a, irg_view b);
 bool irg_view_is(irg_view view, const char *text);
 bool irg_view_starts_with(irg_view view, const char *prefix);
 bool irg_view_ends_with(irg_view view, const char *suffix);
-bool irg_view_contains(irg_view view, const char *needle);
+const char *irg_view_find(irg_view view, const char *needle);  // NULL if it is not there.
+static inline bool irg_view_contains(irg_view view, const char *needle) {
+  return irg_view_find(view, needle) != NULL;
+}
 
 // Removes `prefix` if the view starts with it.
 bool irg_view_consume(irg_view *view, const char *prefix);

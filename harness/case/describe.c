@@ -1,19 +1,13 @@
 #include "case/describe.h"
 
 #include <inttypes.h>
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <string.h>
 
+#include "base/sha256.h"
 #include "ir/print.h"
 
-// With its terminator, so that where one part ends is hashed too.
-static void hash_text(struct sha256_ctx *hash, const char *text) {
-  sha256_update(hash, strlen(text) + 1, (const uint8_t *)text);
-}
-
 static void hash_tensor(struct sha256_ctx *hash, const irg_tensor *tensor) {
-  hash_text(hash, tensor ? irg_tensor_label(tensor).text : "absent");
+  irg_hash_text(hash, tensor ? irg_tensor_label(tensor).text : "absent");
   if (tensor && tensor->count) sha256_update(hash, irg_tensor_bytes(tensor), tensor->data);
 }
 
@@ -21,7 +15,7 @@ static void hash_check(struct sha256_ctx *hash, const irg_check *check) {
   char *rule = irg_format("check %d %d %d %a %a %" PRIu64 " %" PRIu64, check->rule,
                           check->actual_output, check->expected ? -1 : check->expected_output,
                           check->atol, check->rtol, check->min_ulp, check->max_ulp);
-  hash_text(hash, rule);
+  irg_hash_text(hash, rule);
   free(rule);
   if (check->expected) hash_tensor(hash, check->expected);
 }
@@ -33,17 +27,13 @@ void irg_fingerprint(const irg_program *program, irg_tensor *const *inputs,
   sha256_init(&hash);
   irg_text text = {0};
   irg_print_program(program->main, false, &text);
-  hash_text(&hash, text.data);
+  irg_hash_text(&hash, text.data);
   free(text.data);
   for (int i = 0; i < program->inputs.count; i++) hash_tensor(&hash, inputs[i]);
   for (int i = 0; i < program->checks.count; i++) hash_check(&hash, &program->checks.items[i]);
   for (int i = 0; stored && i < program->result_count; i++) hash_tensor(&hash, stored[i]);
-  if (settings[0]) hash_text(&hash, settings);
-
-  uint8_t digest[SHA256_DIGEST_SIZE];
-  sha256_digest(&hash, sizeof digest, digest);
-  base16_encode_update(out_hex, sizeof digest, digest);
-  out_hex[2 * sizeof digest] = '\0';
+  if (settings[0]) irg_hash_text(&hash, settings);
+  irg_hash_finish(&hash, out_hex);
 }
 
 typedef struct {

@@ -1,10 +1,9 @@
 #include "case/kernel_case.h"
 
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <string.h>
 
 #include "base/file.h"
+#include "base/sha256.h"
 #include "case/folder.h"
 #include "case/kernel_verdict.h"
 #include "case/launch_data.h"
@@ -114,8 +113,7 @@ static bool read_kernel(irg_kernel_case *test, const irg_document *document,
 
 static void hash_tensors(struct sha256_ctx *hash, irg_tensor *const *tensors, int count) {
   for (int i = 0; i < count && tensors[i]; i++) {
-    irg_label type = irg_tensor_label(tensors[i]);
-    sha256_update(hash, strlen(type.text) + 1, (const uint8_t *)type.text);
+    irg_hash_text(hash, irg_tensor_label(tensors[i]).text);
     sha256_update(hash, irg_tensor_bytes(tensors[i]), tensors[i]->data);
   }
 }
@@ -126,13 +124,11 @@ static void find_fingerprint(irg_kernel_case *test) {
   irg_launch_digest(&test->launch, &text);
   irg_text_append(&text, irg_bounds_label(test->bounds, "", " ").text);
   struct sha256_ctx hash;
-  uint8_t digest[SHA256_DIGEST_SIZE];
   sha256_init(&hash);
   sha256_update(&hash, text.length, (const uint8_t *)text.data);
   hash_tensors(&hash, test->inputs, test->launch.inputs.count);
   hash_tensors(&hash, test->stored, test->launch.outputs.count);
-  sha256_digest(&hash, sizeof digest, digest);
-  base16_encode_update(test->prepared.fingerprint, sizeof digest, digest);
+  irg_hash_finish(&hash, test->prepared.fingerprint);
   free(text.data);
 }
 

@@ -4,21 +4,17 @@
 #include "kernel/dispatch.h"
 #include "read/mlir/cursor.h"
 
-static const char *find(irg_view text, const char *needle) {
-  return memmem(text.data, text.length, needle, strlen(needle));
-}
-
 // Where a function starts in the line, or NULL.
 static const char *find_function(irg_view line) {
-  const char *generic = find(line, "\"func.func\"(");
+  const char *generic = irg_view_find(line, "\"func.func\"(");
   if (generic) return generic;
-  const char *pretty = find(line, "func.func ");
+  const char *pretty = irg_view_find(line, "func.func ");
   return pretty && irg_view_contains(line, " @") ? pretty : NULL;
 }
 
 static irg_view name_of(irg_view head) {
-  const char *key = find(head, "sym_name = ");
-  const char *at = key ? key + strlen("sym_name = ") : find(head, "@");
+  const char *key = irg_view_find(head, "sym_name = ");
+  const char *at = key ? key + strlen("sym_name = ") : irg_view_find(head, "@");
   irg_view name = irg_view_of("");
   if (!at) return name;
   mlir_cursor cursor = {at, head.data + head.length, at, 1};
@@ -52,7 +48,7 @@ irg_dispatch_sites irg_find_dispatches(const irg_document *document) {
   static const char subspan[] = "hal.interface.binding.subspan";
   finder self = {.document = document};
   irg_view rest = {document->text.data, document->text.length};
-  if (!rest.length || !find(rest, subspan)) return self.sites;
+  if (!rest.length || !irg_view_find(rest, subspan)) return self.sites;
   const char *section = rest.data;
   for (int number = 1; rest.length; number++) {
     irg_view line = irg_view_split(&rest, '\n');
@@ -65,7 +61,7 @@ irg_dispatch_sites irg_find_dispatches(const irg_document *document) {
       self.open = (irg_dispatch_site){
           .text = {section, 0}, .start = function - section, .line = number, .name = name_of(line)};
     }
-    self.takes_memrefs |= find(line, subspan) && find(line, "memref<");
+    self.takes_memrefs |= irg_view_find(line, subspan) && irg_view_find(line, "memref<");
   }
   close_function(&self, document->text.data + document->text.length);
   return self.sites;

@@ -5,30 +5,23 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/sha256.h"
 
 enum { CHUNK_BYTES = 1 << 16, OPEN_FOLDERS = 16 };
-
-static irg_digest finish(struct sha256_ctx *hash) {
-  uint8_t bytes[SHA256_DIGEST_SIZE];
-  sha256_digest(hash, sizeof bytes, bytes);
-  irg_digest digest = {0};
-  base16_encode_update(digest.text, sizeof bytes, bytes);
-  return digest;
-}
 
 irg_digest irg_digest_bytes(irg_view bytes) {
   struct sha256_ctx hash;
   sha256_init(&hash);
   if (bytes.length) sha256_update(&hash, bytes.length, (const uint8_t *)bytes.data);
-  return finish(&hash);
+  irg_digest digest;
+  irg_hash_finish(&hash, digest.text);
+  return digest;
 }
 
 static bool fail_to_read(const char *path, irg_error *error) {
@@ -47,20 +40,15 @@ static bool hash_file(struct sha256_ctx *hash, const char *path, irg_error *erro
   return ok;
 }
 
-// With its terminator, so that where it ends is hashed too.
-static void hash_text(struct sha256_ctx *hash, const char *text) {
-  sha256_update(hash, strlen(text) + 1, (const uint8_t *)text);
-}
-
 static bool hash_child(struct sha256_ctx *hash, const char *folder, const char *name,
                        irg_error *error) {
   char *path = irg_path_join(folder, name);
   char *target = IRG_NEW(char, PATH_MAX + 1);
   irg_digest digest = {0};
   bool ok = readlink(path, target, PATH_MAX) > 0 || irg_digest_path(path, &digest, error);
-  hash_text(hash, name);
-  hash_text(hash, target);
-  hash_text(hash, digest.text);
+  irg_hash_text(hash, name);
+  irg_hash_text(hash, target);
+  irg_hash_text(hash, digest.text);
   free(target);
   free(path);
   return ok;
@@ -74,7 +62,7 @@ static bool hash_folder(struct sha256_ctx *hash, const char *path, irg_error *er
   struct dirent **children = NULL;
   int count = scandir(path, &children, NULL, in_byte_order);
   bool ok = count >= 0 || fail_to_read(path, error);
-  hash_text(hash, "folder");
+  irg_hash_text(hash, "folder");
   for (int i = 0; i < count; i++) {
     const char *name = children[i]->d_name;
     if (ok && !irg_view_among(irg_view_of(name), ". ..")) ok = hash_child(hash, path, name, error);
@@ -89,7 +77,7 @@ bool irg_digest_path(const char *path, irg_digest *out_digest, irg_error *error)
   sha256_init(&hash);
   bool ok =
       irg_path_is_directory(path) ? hash_folder(&hash, path, error) : hash_file(&hash, path, error);
-  *out_digest = finish(&hash);
+  irg_hash_finish(&hash, out_digest->text);
   return ok;
 }
 

@@ -123,7 +123,7 @@ static void read_fragment(irg_document *document, mlir_cursor *section) {
 // Moves to a module that starts within the line, behind a compiler's note or a logger's words.
 static bool enter_line(mlir_cursor *cursor, irg_view line) {
   static const char note[] = "see current operation: ";
-  const char *noted = memmem(line.data, line.length, note, strlen(note));
+  const char *noted = irg_view_find(line, note);
   const char *named = memmem(line.data + 1, line.length - 1, "HloModule ", strlen("HloModule "));
   if (!noted && !named) return false;
   mlir_cursor inside = *cursor;

@@ -31,7 +31,7 @@ static char type_letter(irg_element element) {
 
 // What follows `'key':` in the header's dictionary.
 static irg_view field(irg_view dictionary, const char *key) {
-  const char *found = memmem(dictionary.data, dictionary.length, key, strlen(key));
+  const char *found = irg_view_find(dictionary, key);
   if (!found) return irg_view_of("");
   irg_view rest = irg_view_between(found, dictionary.data + dictionary.length);
   irg_view_split(&rest, ':');
