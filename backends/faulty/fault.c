@@ -17,8 +17,7 @@ static bool parse_kind(const char *name, planted_fault *fault, irg_error *error)
   for (int i = 0; i < FAULT_KIND_COUNT; i++) {
     irg_text_format(&names, "%s%s", i ? ", " : "", kind_names[i]);
   }
-  irg_error_set(error, IRG_ERROR_INVALID, "unknown fault '%s'; the faults are %s", name,
-                names.data);
+  irg_fail(error, "unknown fault '%s'; the faults are %s", name, names.data);
   free(names.data);
   return false;
 }

@@ -134,9 +134,7 @@ static bool compile(void *state, const irg_submission *submission, irg_complaint
 }
 
 static json_t *describe_tensor(const irg_backend_tensor *tensor) {
-  json_t *shape = json_array();
-  for (int d = 0; d < tensor->rank; d++)
-    json_array_append_new(shape, json_integer(tensor->dims[d]));
+  json_t *shape = irg_json_integers(tensor->dims, tensor->rank);
   return json_pack("{ss so sI}", "dtype", irg_numpy_name(tensor->element), "shape", shape, "bytes",
                    (json_int_t)tensor->byte_count);
 }

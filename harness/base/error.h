@@ -37,7 +37,7 @@ void irg_error_locate(irg_error *error, irg_location location);
 static inline bool irg_false(void) { return false; }
 
 // Each of these is an expression with the value false: `return irg_fail(error, "...")`. They are
-// macros so that the static analyzer can see that value.
+// macros so that the static analyzer can see that value. They serve as statements too.
 #define irg_fail(error, ...) (irg_error_set(error, IRG_ERROR_INVALID, __VA_ARGS__), irg_false())
 #define irg_unsupported(error, ...) \
   (irg_error_set(error, IRG_ERROR_UNSUPPORTED, __VA_ARGS__), irg_false())

@@ -15,6 +15,12 @@ json_t *irg_json_text(const char *text) {
 
 json_t *irg_json_number(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 
+json_t *irg_json_integers(const int64_t *values, int count) {
+  json_t *list = json_array();
+  for (int i = 0; i < count; i++) json_array_append_new(list, json_integer(values[i]));
+  return list;
+}
+
 const char *irg_json_get_text(const json_t *object, const char *key) {
   const char *text = json_string_value(json_object_get(object, key));
   return text ? text : "";

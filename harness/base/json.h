@@ -12,6 +12,8 @@ json_t *irg_json_text(const char *text);
 // A JSON number, or null for what JSON cannot hold (NaN and the infinities).
 json_t *irg_json_number(double value);
 
+json_t *irg_json_integers(const int64_t *values, int count);
+
 // A member's value. A missing one is "", 0, NaN or false.
 const char *irg_json_get_text(const json_t *object, const char *key);
 int64_t irg_json_get_integer(const json_t *object, const char *key);

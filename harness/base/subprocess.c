@@ -20,15 +20,6 @@ enum { LOG_HEAD_BYTES = 1 << 18, LOG_TAIL_BYTES = 1 << 16 };
 // A child's own children can hold its pipe open after its death, so silence is checked this often.
 enum { LIVENESS_CHECK_MS = 50 };
 
-void irg_argv_add(irg_strings *argv, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  char *word = NULL;
-  if (vasprintf(&word, format, arguments) < 0) abort();
-  va_end(arguments);
-  IRG_PUSH(*argv, word);
-}
-
 void irg_argv_extend(irg_strings *argv, const irg_strings *more) {
   for (int i = 0; i < more->count; i++) IRG_PUSH(*argv, irg_duplicate(more->items[i]));
 }

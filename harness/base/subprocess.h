@@ -12,7 +12,7 @@
 #include "base/text.h"
 
 // `argv` is a program and its arguments.
-void irg_argv_add(irg_strings *argv, const char *format, ...) IRG_PRINTF(2, 3);
+#define irg_argv_add(argv, ...) IRG_PUSH(*(argv), irg_format(__VA_ARGS__))
 void irg_argv_extend(irg_strings *argv, const irg_strings *more);
 
 // Appends each word after a space, quoted for a shell if need be.

@@ -37,8 +37,7 @@ static bool choose_oracle(irg_case *test, const char *folder, irg_error *error) 
       return irg_fail(error, "%s/%s is missing, and the stored outputs depend on it", folder,
                       irg_data_name("input", i).text);
     }
-    irg_error_set(error, IRG_ERROR_INVALID,
-                  "this constant's data is elided, so the stored outputs cannot be reproduced");
+    irg_fail(error, "this constant's data is elided, so the stored outputs cannot be reproduced");
     return irg_fail_at(error, program->inputs.items[i].location);
   }
   return true;
@@ -52,7 +51,7 @@ static bool load(irg_case *test, const irg_case_entry *entry, const irg_case_opt
     return false;
   }
   if (!entry->function) {
-    irg_error_set(error, IRG_ERROR_INVALID, "the module has no function to run");
+    irg_fail(error, "the module has no function to run");
     return irg_fail_at(error, ((irg_location){found->line, 1}));
   }
   irg_program *program = &test->program;

@@ -57,7 +57,7 @@ static irg_exit list(const irg_arguments *arguments, irg_error *error) {
   irg_console console = irg_console_on(stdout);
   irg_table_flush(&table, &console);
   if (missing == 0) return IRG_EXIT_OK;
-  irg_error_set(error, IRG_ERROR_INVALID, "%d of the %d named cannot run", missing, named.count);
+  irg_fail(error, "%d of the %d named cannot run", missing, named.count);
   return IRG_EXIT_UNABLE;
 }
 

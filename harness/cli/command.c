@@ -128,7 +128,7 @@ static irg_exit dispatch(const irg_command *command, const struct option *table,
     return command->run(arguments, error);
   }
   char *message = irg_format("%s; see 'irgate %s --help'", error->message, command->name);
-  irg_error_set(error, IRG_ERROR_INVALID, "%s", message);
+  irg_fail(error, "%s", message);
   free(message);
   return IRG_EXIT_UNABLE;
 }

@@ -25,7 +25,7 @@ static bool make_scratch(session *self, irg_error *error) {
   char *folder = irg_format("%s/irgate-XXXXXX", temporary && temporary[0] ? temporary : P_tmpdir);
   self->scratch = mkdtemp(folder);
   if (self->scratch) return true;
-  irg_error_set(error, IRG_ERROR_INVALID, "cannot create %s: %s", folder, strerror(errno));
+  irg_fail(error, "cannot create %s: %s", folder, strerror(errno));
   free(folder);
   return false;
 }

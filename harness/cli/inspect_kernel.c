@@ -24,10 +24,8 @@ static json_t *count_ops(const irg_dispatch *dispatch) {
 
 void irg_describe_dispatch(const irg_dispatch *dispatch, json_t *entry) {
   const irg_dispatch_interface *interface = irg_dispatch_interface_of(dispatch);
-  json_t *size = interface->workgroup_size[0] ? json_array() : json_null();
-  for (int i = 0; i < 3 && json_is_array(size); i++) {
-    json_array_append_new(size, json_integer(interface->workgroup_size[i]));
-  }
+  json_t *size =
+      interface->workgroup_size[0] ? irg_json_integers(interface->workgroup_size, 3) : json_null();
   json_t *bindings = json_array();
   for (int i = 0; i < interface->subspans.count; i++) {
     const irg_subspan *view = &interface->subspans.items[i];

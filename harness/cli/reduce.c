@@ -29,8 +29,7 @@ static void save(session *self, const irg_subgraph *subgraph, const irg_symptom 
     return;
   }
   self->save_failed = true;
-  irg_error_set(&self->save_error, IRG_ERROR_INVALID, "writing reproduce.sh: %s",
-                failure.error.message);
+  irg_fail(&self->save_error, "writing reproduce.sh: %s", failure.error.message);
 }
 
 static void on_try(void *context, const irg_subgraph *subgraph, const irg_symptom *symptom) {

@@ -244,8 +244,7 @@ static irg_exit perform(session *self, irg_error *error) {
   if (self->updates_expectations && !save_expectations(self, error)) return IRG_EXIT_UNABLE;
   if (!report(self, error) || !check_names_differ(&self->run, error)) return IRG_EXIT_UNABLE;
   if (self->history_failed) {
-    irg_error_set(error, IRG_ERROR_INVALID, "the run is only partly recorded: %s",
-                  self->history_error.message);
+    irg_fail(error, "the run is only partly recorded: %s", self->history_error.message);
     return IRG_EXIT_UNABLE;
   }
   bool good = (self->run.results.count > 0 || self->run.is_spare_shard) &&

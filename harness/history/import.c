@@ -66,8 +66,7 @@ static json_t *read_document(const char *path, irg_error *error) {
   json_t *document = json_loads(json, JSON_DECODE_INT_AS_REAL, &cause);
   free(json);
   if (!document) {
-    irg_error_set(error, IRG_ERROR_INVALID, "%s:%d:%d: %s", path, cause.line, cause.column,
-                  cause.text);
+    irg_fail(error, "%s:%d:%d: %s", path, cause.line, cause.column, cause.text);
   }
   return document;
 }

@@ -128,8 +128,7 @@ irg_label gpu_thread_label(const gpu_machine *machine, int width, int thread) {
 void gpu_describe_fault(gpu_machine *machine, int width, int thread, const char *format, ...) {
   char message[sizeof machine->error->message / 2];
   IRG_FORMAT_INTO(message, format);
-  irg_error_set(machine->error, IRG_ERROR_INVALID, "%s (%s)", message,
-                gpu_thread_label(machine, width, thread).text);
+  irg_fail(machine->error, "%s (%s)", message, gpu_thread_label(machine, width, thread).text);
 }
 
 void gpu_note_nan(gpu_machine *machine, const gpu_op *op, int width, int thread,

@@ -57,11 +57,11 @@ static bool take_output(gpu_machine *machine, int index, irg_tensor **out_tensor
                                        irg_tensor_bytes(tensor), tensor->data);
   if (written == irg_tensor_bytes(tensor)) return true;
   int64_t position = (int64_t)written / irg_element_bytes(tensor->element);
-  irg_error_set(machine->error, IRG_ERROR_INVALID,
-                "the kernel left element %s of output %d unwritten (byte %" PRId64
-                " of binding %" PRId64 ")",
-                irg_position_label(&tensor->shape, position).text, index,
-                output->offset + (int64_t)written, output->binding);
+  irg_fail(machine->error,
+           "the kernel left element %s of output %d unwritten (byte %" PRId64 " of binding %" PRId64
+           ")",
+           irg_position_label(&tensor->shape, position).text, index,
+           output->offset + (int64_t)written, output->binding);
   return irg_fail_at(machine->error, machine->dispatch->ops.items[0]->location);
 }
 

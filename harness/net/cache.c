@@ -21,14 +21,13 @@ void irg_remote_free(irg_remote *remote) {
 static char *place(const char *kind, const char *name, irg_error *error) {
   char *downloads = irg_cache_folder("downloads");
   if (!downloads) {
-    irg_error_set(error, IRG_ERROR_INVALID,
-                  "there is no folder for downloads: set IRGATE_CACHE_DIR");
+    irg_fail(error, "there is no folder for downloads: set IRGATE_CACHE_DIR");
     return NULL;
   }
   char *folder = irg_format("%s/1/%s", downloads, kind);  // 1 is the version of the layout.
   char *absolute = NULL;
   if (irg_make_directories(folder, error) && !(absolute = realpath(folder, NULL))) {
-    irg_error_set(error, IRG_ERROR_INVALID, "%s: %s", folder, strerror(errno));
+    irg_fail(error, "%s: %s", folder, strerror(errno));
   }
   char *path = absolute ? irg_path_join(absolute, name) : NULL;
   free(absolute);

@@ -16,7 +16,7 @@ static bool load(const char *file, const symbol *symbols, int count, irg_error *
     memcpy(symbols[i].member, &address, sizeof address);
     ok = address != NULL;
   }
-  if (!ok) irg_error_set(error, IRG_ERROR_INVALID, "this needs %s: %s", file, dlerror());
+  if (!ok) irg_fail(error, "this needs %s: %s", file, dlerror());
   if (library) dlclose(library);
   return ok;
 }

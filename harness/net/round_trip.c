@@ -130,8 +130,7 @@ static const char *explain_status(long status) {
 }
 
 static irg_answer interpret_status(const transfer *self, long status) {
-  irg_error_set(self->error, IRG_ERROR_INVALID, "HTTP status %ld%s", status,
-                explain_status(status));
+  irg_fail(self->error, "HTTP status %ld%s", status, explain_status(status));
   const char *location = NULL;
   self->curl->easy_getinfo(self->handle, CURLINFO_REDIRECT_URL, &location);
   // After any other redirect, a post would arrive as a get, without its document.
@@ -152,8 +151,8 @@ static irg_answer interpret_status(const transfer *self, long status) {
 static irg_answer_kind interpret_failure(const transfer *self, CURLcode code) {
   long cause = 0;
   self->curl->easy_getinfo(self->handle, CURLINFO_OS_ERRNO, &cause);
-  irg_error_set(self->error, IRG_ERROR_INVALID, "%s%s%s", self->curl->easy_strerror(code),
-                cause ? ": " : "", cause ? strerror((int)cause) : "");
+  irg_fail(self->error, "%s%s%s", self->curl->easy_strerror(code), cause ? ": " : "",
+           cause ? strerror((int)cause) : "");
   switch (code) {
     case CURLE_ABORTED_BY_CALLBACK:
     case CURLE_OPERATION_TIMEDOUT:
@@ -202,7 +201,7 @@ irg_answer irg_round_trip_perform(const irg_round_trip *trip, irg_error *error) 
       .stall_seconds = irg_limit_value(IRG_LIMIT_STALL_SECONDS),
   };
   if (!self.handle) {
-    irg_error_set(error, IRG_ERROR_INVALID, "libcurl cannot start");
+    irg_fail(error, "libcurl cannot start");
     return (irg_answer){.kind = IRG_ANSWER_REFUSED};
   }
   set_options(&self);

@@ -38,11 +38,7 @@ double irg_result_value(const irg_result *result, irg_measure measure) {
 }
 
 json_t *irg_result_samples_json(const irg_result *result) {
-  json_t *samples = json_array();
-  for (int i = 0; i < result->samples_ns.count; i++) {
-    json_array_append_new(samples, json_integer(result->samples_ns.items[i]));
-  }
-  return samples;
+  return irg_json_integers(result->samples_ns.items, result->samples_ns.count);
 }
 
 void irg_result_free(irg_result *result) {

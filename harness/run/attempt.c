@@ -79,7 +79,7 @@ static void judge_outputs(irg_attempt *attempt, int backend, irg_execution execu
     result->max_abs = verdict.max_abs;
     result->budget_used = verdict.budget_used;
     failure.status = verdict.status;
-    irg_error_set(&failure.error, IRG_ERROR_INVALID, "%s", verdict.message);
+    irg_fail(&failure.error, "%s", verdict.message);
   }
   blame(attempt, backend, execution.phase, occasion, &failure);
 }

@@ -50,8 +50,7 @@ bool irg_examiner_prepare(irg_examiner *examiner, irg_message *out_program, irg_
 bool irg_examiner_judge(irg_examiner *examiner, int outputs, bool is_reference,
                         irg_verdict *out_verdict, irg_failure *failure) {
   if (!irg_worker_is_running(&examiner->worker)) {
-    irg_error_set(&failure->error, IRG_ERROR_INVALID,
-                  "the expected values were lost while another backend was judged");
+    irg_fail(&failure->error, "the expected values were lost while another backend was judged");
     return irg_failure_from_error(failure);
   }
   json_t *arguments = json_pack("{sb}", "is_reference", is_reference);

@@ -35,7 +35,7 @@ static void *reserve(irg_backend_sink *sink, int32_t element, int32_t rank, cons
   if (element >= 0 && element < IRG_ELEMENT_COUNT && read_shape(rank, dims, &shape)) {
     target->tensor = irg_tensor_new(element, &shape, &target->refusal);
   } else {
-    irg_error_set(&target->refusal, IRG_ERROR_INVALID, "its type or shape is impossible");
+    irg_fail(&target->refusal, "its type or shape is impossible");
   }
   target->refused = !target->tensor;
   if (target->refused) return NULL;
@@ -49,12 +49,12 @@ static irg_fetch_outcome fetch_over(int poison, const irg_backend_table *table, 
   irg_backend_code code = table->fetch(executable, index, &target.sink, &report);
   *out_tensor = target.tensor;
   if (target.refused) {
-    irg_error_set(error, IRG_ERROR_INVALID, "output %d: %s", index, target.refusal.message);
+    irg_fail(error, "output %d: %s", index, target.refusal.message);
     return IRG_FETCH_REFUSED;
   }
   if (!irg_backend_call_ok(code, &report, error)) return IRG_FETCH_REFUSED;
   if (target.tensor) return IRG_FETCH_WHOLE;
-  irg_error_set(error, IRG_ERROR_INVALID, "the backend wrote nothing to output %d", index);
+  irg_fail(error, "the backend wrote nothing to output %d", index);
   return IRG_FETCH_DEFECTIVE;
 }
 

@@ -114,8 +114,7 @@ bool irg_backend_spec_check_installed(const irg_backend_spec *spec, irg_error *e
   irg_text choices = {0};
   for (int i = 0; i < kinds.count; i++) irg_text_format(&choices, "%s, ", kinds.items[i]);
   irg_text_append(&choices, "plugin:path=FILE");
-  irg_error_set(error, IRG_ERROR_INVALID, "there is no such kind here; choose from %s",
-                choices.data);
+  irg_fail(error, "there is no such kind here; choose from %s", choices.data);
   free(choices.data);
   irg_strings_free(&kinds);
   return false;

@@ -136,19 +136,18 @@ static void append_tail(const irg_worker *worker, irg_error *error) {
     irg_text_append(&message, "\n  ");
     irg_text_append_printable(&message, irg_view_split(&rest, '\n'));
   }
-  irg_error_set(error, IRG_ERROR_INVALID, "%s", message.data);
+  irg_fail(error, "%s", message.data);
   free(message.data);
 }
 
 static void describe_exit(const irg_worker *worker, int status, irg_error *error) {
   if (!WIFSIGNALED(status)) {
-    irg_error_set(error, IRG_ERROR_INVALID, "%s exited with status %d", worker->name,
-                  WEXITSTATUS(status));
+    irg_fail(error, "%s exited with status %d", worker->name, WEXITSTATUS(status));
     return;
   }
   int number = WTERMSIG(status);
-  irg_error_set(error, IRG_ERROR_INVALID, "%s crashed with signal %d (%s)%s", worker->name, number,
-                strsignal(number), number == SIGKILL ? ", perhaps for lack of memory" : "");
+  irg_fail(error, "%s crashed with signal %d (%s)%s", worker->name, number, strsignal(number),
+           number == SIGKILL ? ", perhaps for lack of memory" : "");
 }
 
 // Ends the process after a request that stopped at `transfer`.
@@ -157,14 +156,13 @@ static bool give_up(irg_worker *worker, irg_transfer transfer, irg_failure *fail
   int status = destroy(worker);
   failure->status = transfer == IRG_TRANSFER_PENDING ? IRG_STATUS_TIMEOUT : IRG_STATUS_CRASH;
   if (transfer == IRG_TRANSFER_PENDING) {
-    irg_error_set(&failure->error, IRG_ERROR_INVALID, "%s timed out after %g s", worker->name,
-                  (double)worker->timeout_ns * 1e-9);
+    irg_fail(&failure->error, "%s timed out after %g s", worker->name,
+             (double)worker->timeout_ns * 1e-9);
   } else if (exited) {
     describe_exit(worker, status, &failure->error);
   } else {
-    irg_error_set(&failure->error, IRG_ERROR_INVALID, "%s %s descriptor %d, which is irgate's",
-                  worker->name, transfer == IRG_TRANSFER_CLOSED ? "closed" : "wrote to",
-                  IRG_WORKER_SOCKET);
+    irg_fail(&failure->error, "%s %s descriptor %d, which is irgate's", worker->name,
+             transfer == IRG_TRANSFER_CLOSED ? "closed" : "wrote to", IRG_WORKER_SOCKET);
   }
   append_tail(worker, &failure->error);
   return false;
@@ -242,7 +240,7 @@ bool irg_worker_stop(irg_worker *worker, irg_failure *failure) {
   if (exited) {
     describe_exit(worker, status, &failure->error);
   } else {
-    irg_error_set(&failure->error, IRG_ERROR_INVALID, "%s had to be killed", worker->name);
+    irg_fail(&failure->error, "%s had to be killed", worker->name);
   }
   append_tail(worker, &failure->error);
   return false;

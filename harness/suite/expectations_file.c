@@ -97,7 +97,7 @@ static bool read_document(irg_expectations *expectations, json_t *document, irg_
 
 irg_expectations *irg_expectations_read(const char *path, bool to_update, irg_error *error) {
   if (to_update && strcmp(path, "-") == 0) {
-    irg_error_set(error, IRG_ERROR_INVALID, "expectations to update must be in a file, not -");
+    irg_fail(error, "expectations to update must be in a file, not -");
     return NULL;
   }
   if (to_update && !irg_file_check_writable(path, error)) return NULL;

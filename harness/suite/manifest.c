@@ -119,8 +119,8 @@ static irg_mount *find_mount(reader *self, const irg_mounted_file *file) {
   irg_mount *earlier = &self->manifest->mounts.items[index];
   bool is_new = irg_map_get(&self->files, irg_view_of(file->path)) == IRG_ABSENT;
   if (is_new && is_shared && earlier->kind == IRG_MOUNT_CASE_FILES) return earlier;
-  irg_error_set(self->error, IRG_ERROR_INVALID, "an earlier \"url\" already supplies %s",
-                is_new ? earlier->path : file->path);
+  irg_fail(self->error, "an earlier \"url\" already supplies %s",
+           is_new ? earlier->path : file->path);
   return NULL;
 }
 
@@ -140,7 +140,7 @@ static const irg_mount *read_mount(reader *self, const json_t *item) {
   irg_map_put(&self->files, irg_view_of(file.path), 0);
   const json_t *root = json_object_get(item, "root");
   if (root && !(file.remote.is_archive && (mount->root = inner_path(root)))) {
-    irg_error_set(self->error, IRG_ERROR_INVALID, "\"root\" must name a folder within an archive");
+    irg_fail(self->error, "\"root\" must name a folder within an archive");
     return NULL;
   }
   return mount;

@@ -31,8 +31,7 @@ static char *open_archive(const irg_mount *mount, irg_cache *cache, irg_error *e
   char *root = irg_path_join(tree, mount->root);
   free(tree);
   if (irg_path_is_directory(root)) return root;
-  irg_error_set(error, IRG_ERROR_INVALID, "the archive for %s has no folder %s", mount->path,
-                mount->root);
+  irg_fail(error, "the archive for %s has no folder %s", mount->path, mount->root);
   free(root);
   return NULL;
 }

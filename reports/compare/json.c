@@ -4,9 +4,7 @@
 enum { FORMAT = 1 };
 
 static json_t *side_json(const irg_side *side) {
-  json_t *runs = json_array();
-  for (int i = 0; i < side->runs.count; i++)
-    json_array_append_new(runs, json_integer(side->runs.items[i]));
+  json_t *runs = irg_json_integers(side->runs.items, side->runs.count);
   return json_pack("{so so so sb}", "name", irg_json_text(side->name), "runs", runs, "backend",
                    irg_json_text(side->label), "complete", side->is_whole);
 }

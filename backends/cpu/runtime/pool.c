@@ -138,8 +138,7 @@ cpu_pool *cpu_pool_new(int thread_count, irg_error *error) {
     added->worker = (cpu_worker){.pool = pool, .index = i};
     int failure = i == 0 ? 0 : pthread_create(&added->thread, NULL, serve, added);
     if (failure) {
-      irg_error_set(error, IRG_ERROR_INVALID, "cannot start thread %d of %d: %s", i + 1,
-                    thread_count, strerror(failure));
+      irg_fail(error, "cannot start thread %d of %d: %s", i + 1, thread_count, strerror(failure));
       cpu_pool_free(pool);
       return NULL;
     }

@@ -8,8 +8,7 @@ enum { POISON_BYTE = 0xFF };
 static bool refuse_early_use(const gfx_wave *wave, int code) {
   irg_text name = {0};
   gfx_print_register(code, 1, &name);
-  irg_error_set(wave->error, IRG_ERROR_INVALID, "%s is used before the s_waitcnt for its load",
-                name.data);
+  irg_fail(wave->error, "%s is used before the s_waitcnt for its load", name.data);
   free(name.data);
   return false;
 }

@@ -25,11 +25,9 @@ static void explain_stray_access(const gfx_wave *wave, uint64_t address, int byt
       nearest = &dispatch->ranges[i];
     }
   }
-  irg_error_set(wave->error, IRG_ERROR_INVALID,
-                "out of bounds: it %s %d bytes at offset %" PRId64 " of %s %zu bytes",
-                writes ? "writes" : "reads", bytes, (int64_t)(address - (uintptr_t)nearest->start),
-                nearest == dispatch->ranges ? "read-only arguments of" : "a buffer of",
-                nearest->size);
+  irg_fail(wave->error, "out of bounds: it %s %d bytes at offset %" PRId64 " of %s %zu bytes",
+           writes ? "writes" : "reads", bytes, (int64_t)(address - (uintptr_t)nearest->start),
+           nearest == dispatch->ranges ? "read-only arguments of" : "a buffer of", nearest->size);
 }
 
 static char *reach(const gfx_wave *wave, uint64_t address, int bytes, bool writes) {

@@ -128,8 +128,8 @@ static bool parse_operand(parser *self, draft *parts) {
   }
   int place = irg_map_get(&self->bindings_by_name, name);
   if (place == IRG_ABSENT || index < 0 || index >= self->scope.items[place].count) {
-    irg_error_set(self->error, IRG_ERROR_INVALID, "%%%.*s %s", IRG_VIEW_ARGS(name),
-                  place == IRG_ABSENT ? "is not defined" : "has no such result");
+    irg_fail(self->error, "%%%.*s %s", IRG_VIEW_ARGS(name),
+             place == IRG_ABSENT ? "is not defined" : "has no such result");
     return irg_fail_at(self->error, location);
   }
   gpu_value *value = &self->scope.items[place].values[index];

@@ -239,8 +239,8 @@ static int start_threads(process_grid *grid) {
     irg_process *process = &grid->processes[started];
     int failure = pthread_create(&process->thread, &attributes, run_process, process);
     if (failure) {
-      irg_error_set(grid->step->error, IRG_ERROR_INVALID, "cannot start process %d of %d: %s",
-                    started + 1, grid->count, strerror(failure));
+      irg_fail(grid->step->error, "cannot start process %d of %d: %s", started + 1, grid->count,
+               strerror(failure));
       grid->failed = true;
       break;
     }
