@@ -108,7 +108,7 @@ static const irg_flag flags[] = {
     {"all", NULL, "Every case, in place of naming them", false},
     {"backend", "LABEL", "Only on this backend", false},
     {"machine", "NAME", "Only on this machine", false},
-    {"kind", "KIND", "Only one of " KINDS, false},
+    {"kind", "KIND", "One of " KINDS, false},
     {"metric", "NAME", "Only this metric", false},
     IRG_DB_FLAG,
     IRG_RUN_FLAG,
