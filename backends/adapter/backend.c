@@ -246,6 +246,15 @@ static irg_backend_code measure(void *executable, int64_t count, int64_t *out_ns
   return conclude(driver->measure(self->compiler, count, out_ns, &complaint), &complaint, error);
 }
 
+static irg_backend_code measure_series(void *executable, int64_t count, int64_t length,
+                                       int64_t *out_ns, irg_backend_error *error) {
+  adapter *self = executable;
+  if (!driver->measure_series) return IRG_BACKEND_UNSUPPORTED;
+  irg_complaint complaint = {0};
+  bool ok = driver->measure_series(self->compiler, count, length, out_ns, &complaint);
+  return conclude(ok, &complaint, error);
+}
+
 static irg_backend_code fetch(void *executable, size_t index, irg_backend_sink *sink,
                               irg_backend_error *error) {
   adapter *self = executable;
@@ -295,6 +304,7 @@ const irg_backend_table *irgate_backend(void) {
       .measure = measure,
       .report = report,
       .write_reproducer = write_reproducer,
+      .measure_series = measure_series,
   };
   return &table;
 }

@@ -40,6 +40,9 @@ typedef struct {
   // Appends a shell command that compiles the submission from its standard input, after a space, if
   // there is one. It may be NULL.
   bool (*print_compile_command)(void *self, irg_text *command);
+  // As in the ABI. It may be NULL.
+  bool (*measure_series)(void *self, int64_t count, int64_t length, int64_t *out_ns,
+                         irg_complaint *complaint);
   // Reports the compiled code and the compiler's counts, as far as it can. It may be NULL.
   void (*report_code)(void *self, irg_backend_reporter *reporter);
   bool (*write_reproducer)(void *self, irg_reproducer *reproducer, irg_error *error);

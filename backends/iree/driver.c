@@ -1,7 +1,6 @@
 // IREE, through its command-line tools.
 #include "backends/adapter/driver.h"
 
-#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,10 +14,6 @@
 
 #define ARTIFACT "module.vmfb"
 #define STATISTICS "statistics.json"
-
-// Each measurement is a new process, so a first repetition warms it up and the second counts.
-#define BENCHMARK_REPETITIONS "--benchmark_repetitions=2"
-#define BENCHMARK_TIME "--benchmark_min_time=0.01s"
 
 typedef struct {
   iree_installation installation;
@@ -179,25 +174,40 @@ static bool execute(void *state, irg_complaint *complaint) {
          (all_static || learn_shapes(self, complaint));
 }
 
-// The tool chooses how often to run, which for a short program is more often than `count`.
-static bool measure(void *state, int64_t count, int64_t *out_ns, irg_complaint *complaint) {
-  iree *self = state;
+// Gives the time of `count` executions for each of `length` repetitions, which last `duration`.
+static bool run_benchmark(iree *self, const char *duration, int64_t count, int64_t length,
+                          int64_t *out_ns, irg_complaint *complaint) {
   char *path = irg_path_join(self->workspace->path, "benchmark.json");
   unlink(path);
   irg_strings arguments = {0};
   irg_argv_extend(&arguments, &self->invocation);
-  irg_argv_add(&arguments, BENCHMARK_REPETITIONS);
-  irg_argv_add(&arguments, BENCHMARK_TIME);
+  irg_argv_add(&arguments, "--benchmark_repetitions=%lld", (long long)length);
+  irg_argv_add(&arguments, "--benchmark_min_time=%s", duration);
   irg_argv_add(&arguments, "--benchmark_out_format=json");
   irg_argv_add(&arguments, "--benchmark_out=%s", path);
   json_t *report = run_tool(self, IREE_BENCHMARK, &arguments, complaint)
                        ? irg_json_read(path, &complaint->error)
                        : NULL;
-  double mean_ns = 0;
-  bool ok = report && iree_read_latency(report, &mean_ns, &complaint->error);
-  *out_ns = ok ? llround(mean_ns * (double)count) : 0;
+  bool ok = report && iree_read_latencies(report, count, length, out_ns, &complaint->error);
   json_decref(report);
   free(path);
+  return ok;
+}
+
+// Each measurement is a new process, so a first repetition warms it up and the second counts. The
+// tool chooses how often to run, which for a short program is more often than `count`.
+static bool measure(void *state, int64_t count, int64_t *out_ns, irg_complaint *complaint) {
+  int64_t both_ns[2] = {0};
+  bool ok = run_benchmark(state, "0.01s", count, 2, both_ns, complaint);
+  *out_ns = both_ns[1];
+  return ok;
+}
+
+static bool measure_series(void *state, int64_t count, int64_t length, int64_t *out_ns,
+                           irg_complaint *complaint) {
+  char *iterations = irg_format("%lldx", (long long)count);
+  bool ok = run_benchmark(state, iterations, count, length, out_ns, complaint);
+  free(iterations);
   return ok;
 }
 
@@ -267,6 +277,7 @@ const irg_driver irg_the_driver = {
     .bind = bind_arguments,
     .execute = execute,
     .measure = measure,
+    .measure_series = measure_series,
     .fetch = fetch,
     .figures = figures,
     .report_code = report_code,

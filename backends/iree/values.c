@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -108,17 +109,21 @@ static double nanoseconds_in(const char *unit) {
   return 0;
 }
 
-bool iree_read_latency(const json_t *report, double *out_ns, irg_error *error) {
+bool iree_read_latencies(const json_t *report, int64_t count, int64_t length, int64_t *out_ns,
+                         irg_error *error) {
   const json_t *rows = json_object_get(report, "benchmarks");
-  *out_ns = 0;
+  int64_t found = 0;
   for (size_t i = 0; i < json_array_size(rows); i++) {
     const json_t *row = json_array_get(rows, i);
     if (irg_json_get_bool(row, "error_occurred")) {
       return irg_fail(error, "iree-benchmark-module: %s", irg_json_get_text(row, "error_message"));
     }
-    if (json_object_get(row, "aggregate_name")) continue;
-    *out_ns =
+    double ns =
         irg_json_get_number(row, "real_time") * nanoseconds_in(irg_json_get_text(row, "time_unit"));
+    if (json_object_get(row, "aggregate_name") || !(ns > 0)) continue;
+    for (int64_t k = IRG_MIN(found, length - 1); k < length; k++)
+      out_ns[k] = llround(ns * (double)count);
+    found++;
   }
-  return *out_ns > 0 || irg_fail(error, "iree-benchmark-module reported no time");
+  return found > 0 || irg_fail(error, "iree-benchmark-module reported no time");
 }

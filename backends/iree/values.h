@@ -19,7 +19,9 @@ IRG_MUST_USE bool iree_read_output(const char *path, irg_element element, const 
 IRG_MUST_USE bool iree_find_shape(irg_view printed, int index, irg_shape *out_shape,
                                   irg_error *error);
 
-// The mean time of an iteration in the last repetition of a Google Benchmark report.
-IRG_MUST_USE bool iree_read_latency(const json_t *report, double *out_ns, irg_error *error);
+// The time of `count` iterations in each repetition of a Google Benchmark report. Its last
+// repetition fills the end of the `length` places, however many it has.
+IRG_MUST_USE bool iree_read_latencies(const json_t *report, int64_t count, int64_t length,
+                                      int64_t *out_ns, irg_error *error);
 
 #endif

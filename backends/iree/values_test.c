@@ -5,7 +5,9 @@
 
 static bool latency_of(const char *rows, double *out_ns, irg_error *error) {
   json_t *report = json_pack("{so}", "benchmarks", json_loads(rows, 0, NULL));
-  bool ok = iree_read_latency(report, out_ns, error);
+  int64_t ns = 0;
+  bool ok = iree_read_latencies(report, 1, 1, &ns, error);
+  *out_ns = (double)ns;
   json_decref(report);
   return ok;
 }
@@ -25,6 +27,17 @@ static void latency_is_the_last_repetition_in_its_own_unit(void **state) {
   assert_contains(error.message, "lost");
   assert_false(latency_of("[{\"real_time\": 1, \"time_unit\": \"weeks\"}]", &ns, &error));
   assert_false(latency_of("[]", &ns, &error));
+}
+
+static void a_series_has_each_repetition(void **state) {
+  (void)state;
+  json_t *report = json_pack("{s[{sf ss}{sf ss}]}", "benchmarks", "real_time", 9.0, "time_unit",
+                             "us", "real_time", 2.5, "time_unit", "us");
+  int64_t ns[3];
+  irg_error error;
+  assert_ok(iree_read_latencies(report, 2, 3, ns, &error), error);
+  assert_memory_equal(ns, ((int64_t[]){18000, 5000, 5000}), sizeof ns);
+  json_decref(report);
 }
 
 static void shapes_are_read_from_printed_results(void **state) {
@@ -60,6 +73,7 @@ static void small_integers_are_packed_from_the_lowest_bits(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(latency_is_the_last_repetition_in_its_own_unit),
+      cmocka_unit_test(a_series_has_each_repetition),
       cmocka_unit_test(shapes_are_read_from_printed_results),
       cmocka_unit_test(small_integers_are_packed_from_the_lowest_bits),
   };

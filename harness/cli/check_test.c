@@ -73,7 +73,7 @@ static void what_the_budget_leaves_open_is_a_suspect(void **state) {
 static void the_same_code_on_the_same_runtime_is_never_slower(void **state) {
   irg_sandbox *box = *state;
   write_suite(box);
-  // Both sides count their processes in one file, so only the second is slow.
+  // Both sides count their processes in one file, so only the one that starts second is slow.
   const char *both = irg_paced(box, "code=a,runtime=r,counter=count,clock=1e6/2e6");
   assert_irgate(box, 0, "check", "s", "--jobs", "1", "--base", both, "--head", both, "--json", "-",
                 "--db", "irgate.db");
@@ -82,7 +82,9 @@ static void the_same_code_on_the_same_runtime_is_never_slower(void **state) {
   assert_irgate(box, 0, "compare", "base", "head", "--fail-on-regression");
   assert_contains(box->out, "2 cases ran the same code");
   irg_sandbox_sql(box, "irgate.db", "UPDATE backends SET runtime = label");
-  assert_irgate(box, 1, "compare", "base", "head", "--fail-on-regression");
+  assert_shell(box, 1,
+               "irgate compare base head --fail-on-regression; one=$?; "
+               "irgate compare head base --fail-on-regression; exit $((one + $?))");
 }
 
 static void a_new_failure_fails_whatever_the_budget(void **state) {

@@ -245,7 +245,8 @@ static bool save_expectations(const irg_session *self, irg_error *error) {
 
 void irg_session_run(irg_session *session) {
   const double budget_factor = 1.5;
-  const double least_budget_seconds = 10;
+  // Somebody waits for a check. A night has the time for the eight takes that a small step needs.
+  const double least_budget_seconds = session->compares_builds ? 10 : 30;
   int64_t start_ns = irg_now_ns();
   session->progress = irg_progress_start(stderr, session->sources.count);
   irg_runner_run(session->runner, &session->sources, &session->run.results);

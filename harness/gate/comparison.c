@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/estimate.h"
 #include "base/map.h"
 #include "base/statistics.h"
-#include "gate/estimate.h"
 
 // What all cases have in common does not average out in their mean.
 static const double shared_noise_in_turns = 0.005;

@@ -2,7 +2,7 @@
 #ifndef IRGATE_GATE_COMPARISON_H
 #define IRGATE_GATE_COMPARISON_H
 
-#include "gate/estimate.h"
+#include "gate/conclusion.h"
 #include "gate/policy.h"
 #include "history/sides.h"
 

@@ -34,14 +34,7 @@ static double value_of(const irg_question *question, const irg_result *result) {
 }
 
 static irg_take latency_take(const irg_result *sides) {
-  int count = IRG_MIN(sides[IRG_BASE].samples_ns.count, sides[IRG_HEAD].samples_ns.count);
-  double *samples = IRG_NEW(double, 2 * count);
-  for (int i = 0; i < count; i++) {
-    samples[i] = (double)sides[IRG_BASE].samples_ns.items[i];
-    samples[count + i] = (double)sides[IRG_HEAD].samples_ns.items[i];
-  }
-  irg_estimate ratio = irg_estimate_paired_ratio(samples, samples + count, count);
-  free(samples);
+  irg_estimate ratio = irg_result_ratio(&sides[IRG_HEAD], &sides[IRG_BASE]);
   return (irg_take){ratio.value, ratio.variance};
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/estimate.h"
 #include "base/statistics.h"
 #include "result/result.h"
 

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#include "gate/estimate.h"
+#include "gate/conclusion.h"
 
 // The logarithm of a ratio, and the variance that its own samples leave it with.
 typedef struct {

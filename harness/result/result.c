@@ -37,15 +37,27 @@ double irg_result_value(const irg_result *result, irg_measure measure) {
   return round(quartile);
 }
 
-double irg_result_ratio(const irg_result *result, const irg_result *other) {
-  int count = IRG_MIN(result->samples_ns.count, other->samples_ns.count);
-  if (count == 0) return 0;
-  double *logs = IRG_NEW(double, count);
-  for (int i = 0; i < count; i++)
-    logs[i] = log((double)result->samples_ns.items[i] / (double)other->samples_ns.items[i]);
-  double ratio = exp(irg_median(logs, count));
-  free(logs);
+static irg_estimate paired_ratio(const irg_times *times, const irg_times *others) {
+  int count = IRG_MIN(times->count, others->count);
+  double *both = IRG_NEW(double, 2 * count);
+  for (int i = 0; i < count; i++) {
+    both[i] = (double)others->items[i];
+    both[count + i] = (double)times->items[i];
+  }
+  irg_estimate ratio = irg_estimate_paired_ratio(both, both + count, count);
+  free(both);
   return ratio;
+}
+
+// Interference only adds time, so the quickest of each turn are far steadier than its last. But a
+// build may slow down most executions and spare a few, which only the samples can show.
+irg_estimate irg_result_ratio(const irg_result *result, const irg_result *other) {
+  const double deviations = 4;
+  irg_estimate usual = paired_ratio(&result->samples_ns, &other->samples_ns);
+  if (!result->quickest_ns.count || !other->quickest_ns.count) return usual;
+  irg_estimate quickest = paired_ratio(&result->quickest_ns, &other->quickest_ns);
+  double excess = fabs(usual.value) - fabs(quickest.value);
+  return excess > deviations * sqrt(usual.variance + quickest.variance) ? usual : quickest;
 }
 
 bool irg_same_hash(const char *a, const char *b) { return a && b && strcmp(a, b) == 0; }
@@ -114,6 +126,7 @@ void irg_result_free(irg_result *result) {
   free(result->generated);
   json_decref(result->ops);
   free(result->samples_ns.items);
+  free(result->quickest_ns.items);
   *result = (irg_result){0};
 }
 

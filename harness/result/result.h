@@ -4,10 +4,13 @@
 #ifndef IRGATE_RESULT_RESULT_H
 #define IRGATE_RESULT_RESULT_H
 
+#include "base/estimate.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "result/measure.h"
 #include "result/status.h"
+
+typedef IRG_VECTOR(int64_t) irg_times;
 
 enum { IRG_MOST_TAKES = 16 };
 
@@ -50,8 +53,9 @@ typedef struct {
 
   // 0 or empty if not measured.
   int64_t costs[IRG_MEASURE_COUNT];  // By measure.
-  IRG_VECTOR(int64_t) samples_ns;
-  int batch;  // How many executions each sample is the mean of.
+  irg_times samples_ns;
+  irg_times quickest_ns;  // The least time in each sample's turn. It is not recorded.
+  int batch;              // How many executions each sample is the mean of.
 
   double control_ratio;  // Of its latency to the control's, timed in turns; 0 if there is none.
   // If it was timed again, what each take gave, under "latency", "compile_time" and
@@ -73,8 +77,8 @@ int irg_slowest_first(const void *left, const void *right);
 // Of a measure other than a metric; NaN if it was not measured.
 double irg_result_value(const irg_result *result, irg_measure measure);
 
-// The median ratio of samples that were taken in turns; 0 if one of the two has none.
-double irg_result_ratio(const irg_result *result, const irg_result *other);
+// The logarithm of its latency over the other's. Both have samples, which were taken in turns.
+irg_estimate irg_result_ratio(const irg_result *result, const irg_result *other);
 
 // Of code or of a runtime. NULL is not known, and so is the same as none.
 bool irg_same_hash(const char *a, const char *b);

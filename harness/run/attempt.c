@@ -1,5 +1,6 @@
 #include "run/attempt.h"
 
+#include <limits.h>
 #include <math.h>
 #include <sched.h>
 
@@ -15,19 +16,28 @@ enum {
   WAKING_SAMPLES = 3,
   // Within a longer one, the scheduler itself moves threads.
   STICKY_TURN_NS = 10000000,
+  // For a ratio, a turn has enough timings that one is likely to be undisturbed.
+  RATIO_TURN_NS = 16000000,
+  RATIO_TIMINGS = 8,
 };
 
-irg_sampling irg_sampling_for(int64_t estimate_ns, int64_t call_ns, irg_timing_plan plan) {
-  estimate_ns = IRG_MAX(estimate_ns, 1);
+irg_sampling irg_sampling_for(irg_pace pace, irg_timing_plan plan) {
+  int64_t estimate_ns = IRG_MAX(pace.execution_ns, 1);
   int64_t batch = IRG_CEIL_DIV(SHORTEST_SAMPLE_NS, estimate_ns);
-  int64_t sample_ns = IRG_MAX(call_ns, estimate_ns) + (batch - 1) * estimate_ns;
+  int64_t sample_ns = IRG_MAX(pace.call_ns, estimate_ns) + (batch - 1) * estimate_ns;
+  int64_t discarded_ns = pace.has_series ? batch * estimate_ns : sample_ns;
+  int64_t discarded = sample_ns < SHORT_TURN_NS ? WAKING_SAMPLES : 0;
+  int64_t turn_ns = sample_ns;
+  if (plan.is_for_ratios) {
+    discarded = IRG_CLAMP(RATIO_TURN_NS / discarded_ns, 1, RATIO_TIMINGS) - 1;
+    turn_ns += discarded * discarded_ns;
+  }
   int64_t count = IRG_CLAMP(SAMPLING_BUDGET_NS / estimate_ns, FEWEST_SAMPLES, MOST_SAMPLES);
-  count = IRG_MAX(count, IRG_MIN(plan.paired_ns / sample_ns, plan.most_paired));
+  count = IRG_MAX(count, IRG_MIN(plan.paired_ns / turn_ns, plan.most_paired));
   // The time between samples is filled with more of the same, since a core that rests goes cold.
   int64_t filling = IRG_CEIL_DIV(plan.span_ns, count * sample_ns) - 1;
-  return (irg_sampling){(int)batch,
-                        (int)IRG_MAX(filling, sample_ns < SHORT_TURN_NS ? WAKING_SAMPLES : 0),
-                        (int)count, plan.deals_threads && sample_ns < STICKY_TURN_NS};
+  return (irg_sampling){(int)batch, (int)IRG_MAX(filling, discarded), (int)count,
+                        plan.is_for_ratios && !pace.has_series && sample_ns < STICKY_TURN_NS};
 }
 
 // As far as the backend goes.
@@ -42,7 +52,7 @@ void irg_result_end(irg_result *result, irg_phase phase, const irg_failure *fail
   result->message = failure->error.message[0] ? irg_duplicate(failure->error.message) : NULL;
   if (matched(result->status)) return;
   result->has_detects = false;
-  result->samples_ns.count = 0;
+  result->samples_ns.count = result->quickest_ns.count = 0;
   result->batch = 0;
   result->control_ratio = 0;
   IRG_EACH_COST(cost)
@@ -176,8 +186,7 @@ static irg_sampling get_ready(irg_attempt *attempt, int backend, irg_timing_plan
   irg_backend *candidate = &attempt->backends[backend];
   irg_result *result = &attempt->results[backend];
   irg_failure failure;
-  int64_t estimate_ns = 0;
-  int64_t call_ns = 0;
+  irg_pace pace;
   if (!irg_backend_compile(candidate, attempt->program, true,
                            &result->costs[IRG_MEASURE_COMPILE_TIME], &failure)) {
     blame(attempt, backend, IRG_PHASE_COMPILE, while_timed, &failure);
@@ -185,10 +194,10 @@ static irg_sampling get_ready(irg_attempt *attempt, int backend, irg_timing_plan
     if (!irg_backend_report(candidate, true, result, &failure)) {
       blame(attempt, backend, IRG_PHASE_COMPILE, while_timed, &failure);
     }
-  } else if (!irg_backend_warm_up(candidate, &estimate_ns, &call_ns, &failure)) {
+  } else if (!irg_backend_warm_up(candidate, plan.is_for_ratios, &pace, &failure)) {
     blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &failure);
   } else {
-    irg_sampling sampling = irg_sampling_for(estimate_ns, call_ns, plan);
+    irg_sampling sampling = irg_sampling_for(pace, plan);
     result->batch = sampling.batch;
     return sampling;
   }
@@ -208,8 +217,8 @@ static void take_turn(irg_attempt *attempt, int backend, const irg_sampling *sam
   if (!ok) blame(attempt, backend, IRG_PHASE_EXECUTE, while_timed, &failure);
 }
 
-// Another core that we may use, if there is one. Rounds alternate between two, so that no backend
-// keeps a lucky placement of its threads.
+// Another core that we may use, if there is one. Pairs of rounds alternate between two, so that no
+// backend keeps a lucky placement of its threads.
 static int neighbour_of(int core) {
   cpu_set_t allowed;
   if (core < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return core;
@@ -217,6 +226,15 @@ static int neighbour_of(int core) {
     if (CPU_ISSET(core ^ distance, &allowed)) return core ^ distance;
   }
   return core;
+}
+
+// The quickest of more timings would be quicker by luck alone.
+static void even_out(irg_sampling *samplings, int count) {
+  int fewest = INT_MAX;
+  for (int i = 0; i < count; i++) {
+    if (samplings[i].count) fewest = IRG_MIN(fewest, samplings[i].discarded);
+  }
+  for (int i = 0; i < count; i++) samplings[i].discarded = fewest;
 }
 
 void irg_attempt_time(irg_attempt *attempt, irg_timing_plan plan) {
@@ -229,13 +247,14 @@ void irg_attempt_time(irg_attempt *attempt, irg_timing_plan plan) {
       samplings[backend] = get_ready(attempt, backend, plan);
     rounds = IRG_MAX(rounds, samplings[backend].count);
   }
+  if (plan.is_for_ratios) even_out(samplings, count);
   // Backends take turns, in alternating order, so that a drift of the machine reaches all alike.
   int core = sched_getcpu();
   const int cores[] = {core, neighbour_of(core)};
   for (int round = 0; round < rounds; round++) {
     for (int turn = 0; turn < count; turn++) {
       int backend = round % 2 ? count - 1 - turn : turn;
-      take_turn(attempt, backend, &samplings[backend], cores[round % 2]);
+      take_turn(attempt, backend, &samplings[backend], cores[round / 2 % 2]);
     }
   }
   free(samplings);

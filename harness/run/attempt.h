@@ -11,7 +11,7 @@ typedef struct {
   int64_t paired_ns;
   int most_paired;
   int64_t span_ns;     // Samples are spread over at least this, so that no short burst covers them.
-  bool deals_threads;  // Anew in each turn, which steadies a ratio and may cost a little time.
+  bool is_for_ratios;  // Turns are longer, and threads are dealt anew in each. Both steady a ratio.
   bool is_reversed;    // The last backend compiles first.
 } irg_timing_plan;
 
@@ -46,8 +46,6 @@ typedef struct {
   bool deals_threads;
 } irg_sampling;
 
-// An execution takes `estimate_ns`, and asking for one `call_ns`, which is far more for a backend
-// that starts a process each time.
-irg_sampling irg_sampling_for(int64_t estimate_ns, int64_t call_ns, irg_timing_plan plan);
+irg_sampling irg_sampling_for(irg_pace pace, irg_timing_plan plan);
 
 #endif

@@ -114,12 +114,14 @@ bool irg_backend_compile(irg_backend *backend, const irg_message *program, bool 
   return ask_time(backend, "compile", arguments, program->memfd, out_ns, failure);
 }
 
-bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, int64_t *out_call_ns,
+bool irg_backend_warm_up(irg_backend *backend, bool allows_series, irg_pace *out_pace,
                          irg_failure *failure) {
+  json_t *arguments = json_pack("{sb}", "allows_series", allows_series);
   irg_message reply;
-  IRG_TRY(irg_worker_ask(&backend->worker, "warm_up", NULL, IRG_NO_MEMFD, &reply, failure));
-  *out_ns = irg_json_get_integer(reply.body, "ns");
-  *out_call_ns = irg_json_get_integer(reply.body, "call_ns");
+  IRG_TRY(irg_worker_ask(&backend->worker, "warm_up", arguments, IRG_NO_MEMFD, &reply, failure));
+  *out_pace = (irg_pace){irg_json_get_integer(reply.body, "ns"),
+                         irg_json_get_integer(reply.body, "call_ns"),
+                         irg_json_get_bool(reply.body, "has_series")};
   irg_message_free(&reply);
   return true;
 }
@@ -129,9 +131,11 @@ bool irg_backend_sample(irg_backend *backend, irg_sample_request request, irg_re
   json_t *arguments =
       json_pack("{si si sb si}", "discarded", request.discarded, "core", request.core,
                 "deals_threads", request.deals_threads, "batch", result->batch);
-  int64_t ns = 0;
-  IRG_TRY(ask_time(backend, "sample", arguments, IRG_NO_MEMFD, &ns, failure));
-  IRG_PUSH(result->samples_ns, ns);
+  irg_message reply;
+  IRG_TRY(irg_worker_ask(&backend->worker, "sample", arguments, IRG_NO_MEMFD, &reply, failure));
+  IRG_PUSH(result->samples_ns, irg_json_get_integer(reply.body, "ns"));
+  IRG_PUSH(result->quickest_ns, irg_json_get_integer(reply.body, "quickest_ns"));
+  irg_message_free(&reply);
   return true;
 }
 

@@ -38,8 +38,15 @@ IRG_MUST_USE bool irg_backend_close(irg_backend *backend, irg_failure *failure);
 IRG_MUST_USE bool irg_backend_compile(irg_backend *backend, const irg_message *program,
                                       bool measure_memory, int64_t *out_ns, irg_failure *failure);
 
-// Binds the inputs, and gives the best time that it saw of an execution, and of asking for one.
-IRG_MUST_USE bool irg_backend_warm_up(irg_backend *backend, int64_t *out_ns, int64_t *out_call_ns,
+typedef struct {
+  int64_t execution_ns;
+  int64_t call_ns;  // Of asking for one: far more for a backend that starts a process each time.
+  bool has_series;  // A turn's timings take one call.
+} irg_pace;
+
+// Binds the inputs, and gives the best times that it saw. Turns are series, if that is allowed and
+// the backend can.
+IRG_MUST_USE bool irg_backend_warm_up(irg_backend *backend, bool allows_series, irg_pace *out_pace,
                                       irg_failure *failure);
 
 typedef struct {
@@ -48,7 +55,7 @@ typedef struct {
   bool deals_threads;  // Those of the backend's own processes are placed too: see placement.h.
 } irg_sample_request;
 
-// Adds a sample to the result, the mean of `result->batch` executions.
+// Adds a sample to the result, the mean of `result->batch` executions, and its turn's quickest.
 IRG_MUST_USE bool irg_backend_sample(irg_backend *backend, irg_sample_request request,
                                      irg_result *result, irg_failure *failure);
 

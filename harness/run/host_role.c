@@ -32,6 +32,7 @@ typedef struct {
   int output_count;
   void *executable;
   bool is_compiled;
+  bool times_in_series;
 } host;
 
 // As `irg_backend_call_ok`, for the calls that may run a tool.
@@ -215,20 +216,49 @@ static bool execute_timed(host *self, int64_t count, int64_t *out_ns, irg_messag
   return tool_ok(code, &report, reply, error);
 }
 
-// Gives the mean time of `batch` executions, by the backend's own clock if it has one.
-static bool time_executions(host *self, int64_t batch, int64_t *out_ns, irg_message *reply,
-                            irg_error *error) {
-  int64_t total_ns = 0;
-  if (self->table.measure) {
-    irg_backend_error report = {.size = sizeof report};
-    irg_backend_code code = self->table.measure(self->executable, batch, &total_ns, &report);
-    IRG_TRY(tool_ok(code, &report, reply, error));
-    if (total_ns <= 0)
-      return irg_fail(error, "`measure` gave a time of %lld ns", (long long)total_ns);
-  } else {
-    IRG_TRY(execute_timed(self, batch, &total_ns, reply, error));
+// Gives the total time of `batch` executions, `count` times over, by the backend's own clock if it
+// has one.
+static bool time_batches(host *self, int64_t batch, int64_t count, int64_t *out_ns,
+                         irg_message *reply, irg_error *error) {
+  irg_backend_error report = {.size = sizeof report};
+  const irg_backend_table *table = &self->table;
+  if (self->times_in_series && count > 1) {
+    irg_backend_code code = table->measure_series(self->executable, batch, count, out_ns, &report);
+    if (code != IRG_BACKEND_UNSUPPORTED) return tool_ok(code, &report, reply, error);
+    self->times_in_series = false;
   }
-  *out_ns = IRG_MAX((total_ns + batch / 2) / batch, 1);
+  for (int64_t i = 0; i < count; i++) {
+    IRG_TRY(table->measure ? tool_ok(table->measure(self->executable, batch, &out_ns[i], &report),
+                                     &report, reply, error)
+                           : execute_timed(self, batch, &out_ns[i], reply, error));
+  }
+  return true;
+}
+
+// Of one execution.
+typedef struct {
+  int64_t sample_ns, quickest_ns;
+} turn_times;
+
+// The sample is the last batch. A series stands in for a `measure` that takes the mean of many, so
+// its sample is the mean of its later half.
+static bool time_turn(host *self, int64_t batch, int64_t count, turn_times *out_times,
+                      irg_message *reply, irg_error *error) {
+  int64_t *totals_ns = IRG_NEW(int64_t, count);
+  bool ok = time_batches(self, batch, count, totals_ns, reply, error);
+  int64_t counted = self->times_in_series ? IRG_MAX(count / 2, 1) : 1;
+  int64_t sum_ns = 0;
+  int64_t least_ns = INT64_MAX;
+  for (int64_t i = 0; i < count; i++) {
+    least_ns = IRG_MIN(least_ns, totals_ns[i]);
+    if (i >= count - counted) sum_ns += totals_ns[i];
+  }
+  free(totals_ns);
+  IRG_TRY(ok);
+  if (self->table.measure && least_ns <= 0)
+    return irg_fail(error, "`measure` gave a time of %lld ns", (long long)least_ns);
+  *out_times = (turn_times){IRG_MAX((sum_ns / counted + batch / 2) / batch, 1),
+                            IRG_MAX((least_ns + batch / 2) / batch, 1)};
   return true;
 }
 
@@ -251,8 +281,9 @@ static bool execute(void *state, const irg_message *request, irg_message *reply,
 }
 
 static bool warm_up(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
-  (void)request;
   host *self = state;
+  self->times_in_series = self->table.measure && self->table.measure_series &&
+                          irg_json_get_bool(request->body, "allows_series");
   IRG_TRY(bind_inputs(self, error));
   // `measure` need not leave outputs to fetch.
   if (self->table.measure) IRG_TRY(execute_timed(self, 1, &(int64_t){0}, reply, error));
@@ -260,11 +291,11 @@ static bool warm_up(void *state, const irg_message *request, irg_message *reply,
   int64_t best_call_ns = INT64_MAX;
   int64_t start_ns = irg_now_ns();
   for (int executions = 1;; executions++) {
-    int64_t ns = 0;
+    turn_times times;
     int64_t called_ns = irg_now_ns();
-    IRG_TRY(time_executions(state, 1, &ns, reply, error));
+    IRG_TRY(time_turn(self, 1, self->times_in_series ? 2 : 1, &times, reply, error));
     best_call_ns = IRG_MIN(best_call_ns, irg_now_ns() - called_ns);
-    best_ns = IRG_MIN(best_ns, ns);
+    best_ns = IRG_MIN(best_ns, times.quickest_ns);
     int64_t spent_ns = irg_now_ns() - start_ns;
     if (spent_ns >= (executions < WARM_UP_EXECUTIONS ? LONGEST_WARM_UP_NS : SHORTEST_WARM_UP_NS)) {
       break;
@@ -272,6 +303,7 @@ static bool warm_up(void *state, const irg_message *request, irg_message *reply,
   }
   json_object_set_new(reply->body, "ns", json_integer(best_ns));
   json_object_set_new(reply->body, "call_ns", json_integer(best_call_ns));
+  json_object_set_new(reply->body, "has_series", json_boolean(self->times_in_series));
   return true;
 }
 
@@ -279,16 +311,17 @@ static bool sample(void *state, const irg_message *request, irg_message *reply, 
   int core = (int)irg_json_get_integer(request->body, "core");
   irg_move_to_core(core);
   int64_t batch = irg_json_get_integer(request->body, "batch");
-  int64_t ns = 0;
+  turn_times times;
   if (irg_json_get_bool(request->body, "deals_threads")) {
     irg_held_threads held = irg_hold_children(core);
-    bool ok = held.count == 0 || time_executions(state, 1, &ns, reply, error);
+    bool ok = held.count == 0 || time_turn(state, 1, 1, &times, reply, error);
     irg_let_children_go(&held);
     IRG_TRY(ok);
   }
-  for (int64_t left = irg_json_get_integer(request->body, "discarded"); left >= 0; left--)
-    IRG_TRY(time_executions(state, batch, &ns, reply, error));
-  json_object_set_new(reply->body, "ns", json_integer(ns));
+  int64_t count = irg_json_get_integer(request->body, "discarded") + 1;
+  IRG_TRY(time_turn(state, batch, count, &times, reply, error));
+  json_object_set_new(reply->body, "ns", json_integer(times.sample_ns));
+  json_object_set_new(reply->body, "quickest_ns", json_integer(times.quickest_ns));
   return true;
 }
 

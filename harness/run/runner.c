@@ -111,7 +111,7 @@ static irg_timing_plan plan_for(const job *self) {
   irg_timing_plan plan = {0};
   if (options->backend_count > 1) plan = self->retake ? later_turns : first_turns;
   plan.span_ns = options->spreads_samples ? SPAN_NS : 0;
-  plan.deals_threads = options->is_for_ratios;
+  plan.is_for_ratios = options->is_for_ratios;
   plan.is_reversed = self->runner->rounds % 2;
   return plan;
 }
@@ -142,8 +142,10 @@ static void hold_against_control(const job *self, irg_attempt *attempt) {
   int count = candidate_count(self->runner);
   const irg_result *control = &attempt->results[count];
   irg_attempt_conclude(attempt, count);
-  for (int backend = 0; backend < count; backend++)
-    attempt->results[backend].control_ratio = irg_result_ratio(&attempt->results[backend], control);
+  for (irg_result *each = attempt->results; each < control; each++) {
+    if (each->samples_ns.count && control->samples_ns.count)
+      each->control_ratio = exp(irg_result_ratio(each, control).value);
+  }
   if (control->status >= IRG_STATUS_WEAK || self->retake) return;
   char *line = irg_format("warning: %s has no control, whose status is %s", control->case_name,
                           irg_status_name(control->status));
@@ -328,15 +330,39 @@ static irg_runner *new_runner(const irg_run_options *options) {
   return runner;
 }
 
+typedef struct {
+  irg_backend *backend;
+  bool is_open;
+  irg_error error;
+} opening;
+
+static void open_one(void *context, int index, int thread) {
+  (void)thread;
+  opening *self = (opening *)context + index;
+  self->is_open = irg_backend_require(self->backend, &self->error);
+}
+
+// Side by side, since jaxlib takes over a second to start.
+static bool open_all(irg_backend *backends, int count, irg_error *error) {
+  opening *openings = IRG_NEW(opening, count);
+  for (int i = 0; i < count; i++) openings[i].backend = &backends[i];
+  irg_parallel_for(count, count, open_one, openings);
+  int opened = 0;
+  while (opened < count && openings[opened].is_open) opened++;
+  if (opened < count) *error = openings[opened].error;
+  free(openings);
+  return opened == count;
+}
+
 irg_runner *irg_runner_open(const irg_run_options *options, irg_run *run, irg_error *error) {
   irg_runner *runner = new_runner(options);
+  if (!open_all(runner->jobs[0].backends, options->backend_count, error)) {
+    irg_runner_close(runner);
+    return NULL;
+  }
   for (int i = 0; i < options->backend_count; i++) {
-    irg_backend *backend = &runner->jobs[0].backends[i];
+    const irg_backend *backend = &runner->jobs[0].backends[i];
     const irg_backend_spec *spec = backend->spec;
-    if (!irg_backend_require(backend, error)) {
-      irg_runner_close(runner);
-      return NULL;
-    }
     if (i == candidate_count(runner)) {
       run->control = runner->control = irg_format("%s %s%s%s", spec->kind, backend->version,
                                                   spec->options[0] ? ", " : "", spec->options);

@@ -27,18 +27,25 @@ from ci.tools.program import ROOT, Argument, Checklist, irgate, run
 
 BUILD = ROOT / "build"
 LEAST_HISTORY = 5
-# They would add to a plain run, and so to the budget, and tell nothing of timing.
+# A night's budget does not depend on them, and they tell nothing of timing.
 NO_SETS = "--input-sets=none"
 
 # Each is the body of a function of %x and %w, on tensors of ROWS x 256 and 256 x 256 floats.
-DOT = "stablehlo.dot_general {}, %w, contracting_dims = [1] x [0] : (X, W) -> X"
+DOT = "stablehlo.dot_general {}, %w, contracting_dims = [1] x [{}] : (X, W) -> X"
 PROGRAMS = {
-    "planted": (1024, f"%h = {DOT.format('%x')}\n %y = stablehlo.tanh %h : X"),
-    "mlp": (128, f"%h = {DOT.format('%x')}\n %t = stablehlo.tanh %h : X\n %y = {DOT.format('%t')}"),
-    "small_dot": (8, f"%y = {DOT.format('%x')}"),
-    "large_dot": (2048, f"%y = {DOT.format('%x')}"),
-    "sigmoid": (2048, "%s = stablehlo.logistic %x : X\n %y = stablehlo.multiply %s, %x : X"),
-    "reverse": (512, "%r = stablehlo.reverse %x, dims = [0] : X\n %y = stablehlo.add %r, %x : X"),
+    "planted": (
+        1280,
+        f"%h = {DOT.format('%x', 0)}\n %s = stablehlo.logistic %h : X\n"
+        " %y = stablehlo.multiply %s, %h : X",
+    ),
+    "residual": (
+        192,
+        f"%h = {DOT.format('%x', 0)}\n %r = stablehlo.add %h, %x : X\n %y = {DOT.format('%r', 0)}",
+    ),
+    "thin_dot": (16, f"%y = {DOT.format('%x', 0)}"),
+    "transposed_dot": (512, f"%y = {DOT.format('%x', 1)}"),
+    "softplus": (1024, "%e = stablehlo.exponential %x : X\n %y = stablehlo.log_plus_one %e : X"),
+    "magnitude": (1536, "%a = stablehlo.abs %x : X\n %y = stablehlo.sqrt %a : X"),
 }
 
 
@@ -53,10 +60,14 @@ def write_suite(folder: Path) -> Path:
 
 
 def spec(kind: str, slowdown: float = 1) -> str:
-    installation = max((ROOT / ".tools").glob(f"{kind}-*"))
-    place = f"python={installation}/bin/python" if kind == "xla" else f"bin={installation}/bin"
+    options = ""
+    if kind != "cpu":
+        installation = max((ROOT / ".tools").glob(f"{kind}-*"))
+        options = (
+            f"python={installation}/bin/python," if kind == "xla" else f"bin={installation}/bin,"
+        )
     return (
-        f"plugin:path={BUILD}/harness/cli/paced.so,library={BUILD}/backends/{kind}.so,{place},"
+        f"plugin:path={BUILD}/harness/cli/paced.so,library={BUILD}/backends/{kind}.so,{options}"
         f"only=planted.mlir,slow={slowdown}"
     )
 
@@ -95,6 +106,7 @@ class Verdict:
 def verdict_of(*arguments: Argument, keep: Path) -> Verdict:
     outcome = irgate(*arguments, "--json", "-", codes=(0, 1))
     keep.write_text(outcome.output)
+    print(f"{keep.stem}: {outcome.seconds:.0f} s", file=sys.stderr, flush=True)
     report: dict[str, Any] = json.loads(outcome.output)
     regressions = [f"{each['case']}: {each['summary']}" for each in report["regressions"]]
     return Verdict(regressions, len(report["suspects"]), outcome.seconds)
@@ -119,7 +131,7 @@ def study_check(folder: Path, options: argparse.Namespace, checks: Checklist) ->
     suite = write_suite(folder)
 
     def trials(kind: str, slowdown: float, count: int) -> list[Verdict]:
-        sides = ["--base", spec(kind), "--head", spec(kind, slowdown), NO_SETS]
+        sides = ["--base", spec(kind), "--head", spec(kind, slowdown)]
         return [
             verdict_of("check", suite, *sides, keep=folder / f"{kind}-{slowdown}-{trial}.json")
             for trial in range(count)
@@ -127,16 +139,20 @@ def study_check(folder: Path, options: argparse.Namespace, checks: Checklist) ->
 
     unchanged: list[Verdict] = []
     for kind in options.backend:
-        sides = ["--backend", f"a={spec(kind)}", "--backend", f"b={spec(kind)}", NO_SETS]
+        sides = ["--backend", f"a={spec(kind)}", "--backend", f"b={spec(kind)}"]
         run(suite, *sides)  # It fills the cache.
         plain = statistics.median(run(suite, *sides).seconds for _ in range(3))
-        verdicts = trials(kind, 1, options.trials or 30)
-        unchanged += verdicts
-        for slowdown in [1.1] if options.neighbour else [1.1, 1.05]:
-            slower = trials(kind, slowdown, options.steps or 20)
+        verdicts: list[Verdict] = []
+        steps = options.steps or 10
+        for slowdown, count in ((1.05, 0 if options.neighbour else 2 * steps), (1.1, steps)):
+            if not count:
+                continue
+            slower = trials(kind, slowdown, count)
             claim_found(f"{kind}, one case {slowdown - 1:.0%} slower", slower, 0.95, checks)
-            verdicts = verdicts + slower
-        ratios = [each.seconds / plain for each in verdicts]
+            verdicts += slower
+        quiet = trials(kind, 1, options.trials or 30)
+        unchanged += quiet
+        ratios = [each.seconds / plain for each in verdicts + quiet]
         checks.claim(
             max(ratios) < 3,
             f"{kind}: a check takes {statistics.median(ratios):.1f} times a run of both sides "
@@ -161,7 +177,7 @@ def study_nightly(folder: Path, kind: str, options: argparse.Namespace, checks: 
     what = f"{kind} {'without' if options.no_control else 'with'} a control"
     claim_quiet(f"{what}, unchanged nights", nights[LEAST_HISTORY:], 0.01, checks)
     steps = []
-    for step in range(options.steps or 20):
+    for step in range(options.steps or 10):
         # Each follows the same quiet nights.
         copy = shutil.copy(history, folder / f"{kind}-step.db")
         steps.append(night(Path(copy), 1.05, f"step{step}"))
@@ -171,10 +187,10 @@ def study_nightly(folder: Path, kind: str, options: argparse.Namespace, checks: 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=["check", "nightly"])
-    parser.add_argument("--backend", action="append", choices=["xla", "iree"])
+    parser.add_argument("--backend", action="append", choices=["xla", "iree", "cpu"])
     parser.add_argument("--neighbour", action="store_true", help="keep a core busy in bursts")
     parser.add_argument("--trials", type=int, help="unchanged: 30 checks a backend, or 100 nights")
-    parser.add_argument("--steps", type=int, help="trials of each slowdown: 20")
+    parser.add_argument("--steps", type=int, help="trials of a slowdown: 10; a check's 5%% gets twice that")
     parser.add_argument("--no-control", action="store_true")
     parser.add_argument("--keep", type=Path, help="a new folder, for every report and history")
     options = parser.parse_args()

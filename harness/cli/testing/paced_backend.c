@@ -13,10 +13,12 @@
 //
 // With a `clock`, everything that it measures is steady, in the other files too.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "irgate/backend.h"
 
@@ -52,10 +54,10 @@ static double pick(const paced *self, int option, double fallback) {
 }
 
 static long count_process(const char *path) {
-  FILE *stream = path ? fopen(path, "ae") : NULL;
-  if (!stream) return -1;
-  long earlier = fputc('.', stream) == EOF || fflush(stream) ? -1 : ftell(stream) - 1;
-  fclose(stream);
+  int file = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
+  if (file < 0) return -1;
+  long earlier = write(file, ".", 1) == 1 ? lseek(file, 0, SEEK_CUR) - 1 : -1;
+  close(file);
   return earlier;
 }
 
@@ -141,6 +143,17 @@ static irg_backend_code measure(void *executable, int64_t count, int64_t *out_ns
   return code;
 }
 
+static irg_backend_code measure_series(void *executable, int64_t count, int64_t length,
+                                       int64_t *out_ns, irg_backend_error *error) {
+  const paced *self = executable;
+  if (self->options[CLOCK] || !self->inner->measure_series) return IRG_BACKEND_UNSUPPORTED;
+  irg_backend_code code =
+      self->inner->measure_series(self->executable, count, length, out_ns, error);
+  for (int64_t i = 0; i < length; i++)
+    out_ns[i] = (int64_t)((double)out_ns[i] * pick(self, SLOW, 1));
+  return code;
+}
+
 static irg_backend_code fetch(void *executable, size_t index, irg_backend_sink *sink,
                               irg_backend_error *error) {
   const paced *self = executable;
@@ -170,8 +183,8 @@ static void close_backend(void *backend) {
 
 const irg_backend_table *irgate_backend(void) {
   static const irg_backend_table table = {
-      sizeof table, open_backend, describe,      compile, bind_inputs, execute,
-      fetch,        release,      close_backend, measure, report,      NULL,
+      sizeof table, open_backend,  describe, compile, bind_inputs, execute,        fetch,
+      release,      close_backend, measure,  report,  NULL,        measure_series,
   };
   return &table;
 }

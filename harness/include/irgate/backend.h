@@ -194,6 +194,11 @@ typedef struct {
   // phase, and may stand beside a model.hlo.
   irg_backend_code (*write_reproducer)(void *backend, const char *folder, double atol,
                                        irg_backend_error *error);
+  // As `length` calls of `measure` in a row, with a time for each, for a backend whose `measure`
+  // starts a process. irgate takes ratios of the quickest, which a mean would hide. The first may
+  // be cold. If it answers IRG_BACKEND_UNSUPPORTED, `measure` is used. It came after release 0.1.0.
+  irg_backend_code (*measure_series)(void *executable, int64_t count, int64_t length,
+                                     int64_t *out_ns, irg_backend_error *error);
 } irg_backend_table;
 
 __attribute__((visibility("default"))) const irg_backend_table *irgate_backend(void);

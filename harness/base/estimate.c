@@ -1,4 +1,4 @@
-#include "gate/estimate.h"
+#include "base/estimate.h"
 
 #include <math.h>
 #include <string.h>

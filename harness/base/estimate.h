@@ -1,16 +1,6 @@
 // Estimates of the logarithm of a time, or of a ratio of times, with their uncertainty.
-#ifndef IRGATE_GATE_ESTIMATE_H
-#define IRGATE_GATE_ESTIMATE_H
-
-typedef enum {
-  IRG_NOT_MEASURED,
-  IRG_INCONCLUSIVE,
-  IRG_UNCHANGED,  // Surely within IRG_UNCHANGED_MARGIN, or the least effect if that is larger.
-  IRG_BETTER,
-  IRG_WORSE,
-} irg_conclusion;
-
-#define IRG_UNCHANGED_MARGIN 0.05
+#ifndef IRGATE_BASE_ESTIMATE_H
+#define IRGATE_BASE_ESTIMATE_H
 
 // Zero-initialise it, and add its sources of doubt.
 typedef struct {
