@@ -52,13 +52,35 @@ irg_estimate irg_estimate_time(const double *samples_ns, int count) {
   return estimate;
 }
 
-irg_estimate irg_estimate_paired_ratio(const double *a_ns, const double *b_ns, int count) {
-  const double median_error = 1.253;
+static double *sorted_log_ratios(const double *a_ns, const double *b_ns, int count) {
   double *logs = IRG_NEW(double, count);
   for (int i = 0; i < count; i++) logs[i] = log(b_ns[i] / a_ns[i]);
+  qsort(logs, count, sizeof *logs, irg_ascending_reals);
+  return logs;
+}
+
+// Its error is Yuen's, from the values that are left when the ends are drawn in.
+irg_estimate irg_estimate_trimmed_ratio(const double *a_ns, const double *b_ns, int count) {
+  double *logs = sorted_log_ratios(a_ns, b_ns, count);
+  int cut = 3 * count / 10;
+  int kept = count - 2 * cut;
+  double sum = 0;
+  for (int i = cut; i < count - cut; i++) sum += logs[i];
+  double centre = (sum + cut * (logs[cut] + logs[count - 1 - cut])) / count;
+  double squares = 0;
+  for (int i = 0; i < count; i++)
+    squares += pow(logs[IRG_CLAMP(i, cut, count - 1 - cut)] - centre, 2);
+  free(logs);
+  irg_estimate estimate = {.value = sum / kept};
+  if (kept > 1) irg_estimate_add_doubt(&estimate, sqrt(squares / kept / (kept - 1)), kept - 1);
+  return estimate;
+}
+
+irg_estimate irg_estimate_paired_ratio(const double *a_ns, const double *b_ns, int count) {
+  const double median_error = 1.253;
+  double *logs = sorted_log_ratios(a_ns, b_ns, count);
   irg_estimate estimate = {.value = irg_median(logs, count)};
   // The quartiles, unlike the median distance, notice ratios that fall into two groups.
-  qsort(logs, count, sizeof *logs, irg_ascending_reals);
   int low = count / 4;
   int high = count - 1 - low;
   double deviation = count > 1 ? (logs[high] - logs[low]) / (2 * normal_score(high, count)) : 0;

@@ -25,4 +25,7 @@ irg_estimate irg_estimate_time(const double *samples_ns, int count);
 // Of the median of `b[i] / a[i]`, for samples that were taken in turns.
 irg_estimate irg_estimate_paired_ratio(const double *a_ns, const double *b_ns, int count);
 
+// Of their trimmed mean, which needs fewer pairs if outliers are few.
+irg_estimate irg_estimate_trimmed_ratio(const double *a_ns, const double *b_ns, int count);
+
 #endif

@@ -8,7 +8,7 @@
 // The chance that one look finds a change in any case where there is none, were the noise normal.
 // A check takes several looks. Latency is what most checks are for, so it gets the most.
 static double false_alarm_chance(irg_measure measure) {
-  return measure == IRG_MEASURE_LATENCY ? 1e-3 : 3e-5;
+  return measure == IRG_MEASURE_LATENCY ? 2e-3 : 3e-5;
 }
 
 // A status must be worse in so many takes, of at most so many. Two would often be the bad luck of a
@@ -232,11 +232,13 @@ static irg_take_rule rule_for(const irg_question *question, const peers *others)
   double rough = irg_is_cost(measure) && !question->ruling.has_own_least_effect
                      ? fmin(4 * assumed, others->common_rise)
                      : 0;
+  // Processes differ far less in their quickest executions than in their usual ones.
   return (irg_take_rule){
       .least = least,
       .margin = fmax(fmax(log1p(IRG_UNCHANGED_MARGIN), rough), fmax(lone, least + assumed)),
-      .deviation = fmax(assumed, others->deviation),
+      .deviation = fmax(measure == IRG_MEASURE_LATENCY ? assumed / 2 : assumed, others->deviation),
       .freedom = trust,
+      .wary_deviation = assumed,
       .chance = chance,
       .fewest = 3,
   };

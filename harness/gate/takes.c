@@ -95,13 +95,19 @@ static double least_sure_change(const irg_take *takes, int count, const irg_take
   return fmin(margin, irg_estimate_margin(&alone, rule->chance));
 }
 
+static double doubt_of_sameness(const irg_take *takes, int count, irg_take_rule rule) {
+  rule.deviation = fmax(rule.deviation, rule.wary_deviation);
+  return irg_normal_limit(chance_of_missing) *
+         sqrt(pool(takes, count, &rule, rule.freedom).variance);
+}
+
 irg_decision irg_decide(const irg_take *takes, int count, const irg_take_rule *rule) {
   irg_estimate mean = pool(takes, count, rule, rule->freedom);
   double size = fabs(mean.value);
   double usual = irg_estimate_margin(&mean, 0.025);
   irg_decision decision = {IRG_INCONCLUSIVE, mean.value, mean.value - usual,
                            .high = mean.value + usual};
-  double doubt = irg_normal_limit(chance_of_missing) * sqrt(mean.variance);
+  double doubt = doubt_of_sameness(takes, count, *rule);
   // Three takes of a noisy case now and then agree by chance, but not on so large a change.
   int fewest = rule->fewest + (rule->freedom > 0 && size < log(1.5));
   double lurking = intermittent_rise(takes, count);

@@ -21,6 +21,9 @@ typedef struct {
   // How much takes are expected to differ beyond their own variance, and how many takes' worth of
   // trust that deserves. Without any, they are expected to agree exactly.
   double deviation, freedom;
+  // At least this much is expected before anything is called the same, which one take may do. A
+  // change needs several, whose scatter speaks for itself.
+  double wary_deviation;
   double common_variance;  // Of what they are all held against, which no take reduces.
   double chance;           // That one look finds a rise where there is none.
   int fewest;              // Takes, for a change. A small one in what is noisy needs one more.

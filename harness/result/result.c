@@ -37,14 +37,15 @@ double irg_result_value(const irg_result *result, irg_measure measure) {
   return round(quartile);
 }
 
-static irg_estimate paired_ratio(const irg_times *times, const irg_times *others) {
+static irg_estimate paired_ratio(irg_estimate (*estimator)(const double *, const double *, int),
+                                 const irg_times *times, const irg_times *others) {
   int count = IRG_MIN(times->count, others->count);
   double *both = IRG_NEW(double, 2 * count);
   for (int i = 0; i < count; i++) {
     both[i] = (double)others->items[i];
     both[count + i] = (double)times->items[i];
   }
-  irg_estimate ratio = irg_estimate_paired_ratio(both, both + count, count);
+  irg_estimate ratio = estimator(both, both + count, count);
   free(both);
   return ratio;
 }
@@ -53,9 +54,11 @@ static irg_estimate paired_ratio(const irg_times *times, const irg_times *others
 // build may slow down most executions and spare a few, which only the samples can show.
 irg_estimate irg_result_ratio(const irg_result *result, const irg_result *other) {
   const double deviations = 4;
-  irg_estimate usual = paired_ratio(&result->samples_ns, &other->samples_ns);
+  irg_estimate usual =
+      paired_ratio(irg_estimate_paired_ratio, &result->samples_ns, &other->samples_ns);
   if (!result->quickest_ns.count || !other->quickest_ns.count) return usual;
-  irg_estimate quickest = paired_ratio(&result->quickest_ns, &other->quickest_ns);
+  irg_estimate quickest =
+      paired_ratio(irg_estimate_trimmed_ratio, &result->quickest_ns, &other->quickest_ns);
   double excess = fabs(usual.value) - fabs(quickest.value);
   return excess > deviations * sqrt(usual.variance + quickest.variance) ? usual : quickest;
 }
