@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "case/assertions.h"
 #include "case/coverage.h"
 #include "generate/input_set.h"
 #include "tensor/access.h"
@@ -122,6 +123,7 @@ static bool is_chaotic(const irg_criterion *criterion, const irg_criterion *firs
 // Data on which the program has no meaning, may trap or loops far longer is no test of a compiler.
 // What the first set does already is the program's own affair.
 static bool admit(const irg_sets *self, irg_exam *exam) {
+  IRG_TRY(irg_check_assertions(self->plan.program, exam->inputs, &(irg_error){0}));
   const irg_criterion *criterion = irg_exam_criterion(exam, 0, &(irg_error){0});
   IRG_TRY(criterion);
   const irg_criterion *first = self->plan.first->strict;

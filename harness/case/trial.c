@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "case/assertions.h"
 #include "generate/fill.h"
 #include "verdict/work.h"
 
@@ -32,7 +33,7 @@ static bool compile(search *self) {
   return self->reference != NULL;
 }
 
-static bool make_data(search *self, int attempt) {
+static bool draw_data(search *self, int attempt) {
   irg_trial *trial = self->trial;
   irg_criterion_free(&trial->criterion);
   irg_tensors_release(trial->inputs, self->program->inputs.count);
@@ -45,6 +46,16 @@ static bool make_data(search *self, int attempt) {
                                                    trial->factors, self->error));
   irg_rescale_weights(trial->inputs, trial->factors, self->program->inputs.count);
   return true;
+}
+
+// Data that the module rules out is drawn again, from the next distribution.
+static bool make_data(search *self, int attempt) {
+  int draws = lacks(&self->trial->recipe, 0) ? IRG_DISTRIBUTION_COUNT : 1;
+  for (int draw = 0; draw < draws; draw++) {
+    IRG_TRY(draw_data(self, attempt + draw * (MOST_ATTEMPTS * IRG_DISTRIBUTION_COUNT + 1)));
+    if (irg_check_assertions(self->program, self->trial->inputs, self->error)) return true;
+  }
+  return draws > 1 && irg_fail_within(self->error, "no generated data suits the module");
 }
 
 static bool find_truth(search *self) {

@@ -1,6 +1,7 @@
 #include "generate/generate.h"
 
 #include "generate/fill.h"
+#include "ir/assertions.h"
 #include "tensor/access.h"
 
 // The sizes of an argument's first dynamic dimension, its second, and so on. The last serves for
@@ -49,11 +50,13 @@ static sizes find_sizes(const irg_recipe *recipe, irg_tensor *const *given) {
   return found;
 }
 
-static irg_shape static_shape(const irg_type *type, const sizes *known) {
+static irg_shape static_shape(const irg_type *type, const irg_size_rule *rules,
+                              const sizes *known) {
   irg_shape shape = type->shape;
   for (int d = 0, seen = 0; d < shape.rank; d++) {
     if (shape.dims[d] != IRG_DYNAMIC) continue;
     shape.dims[d] = size_at(known, seen++);
+    if (rules) shape.dims[d] = irg_size_by_rule(rules[d], shape.dims[d]);
     if (type->bounds && type->bounds[d] != IRG_DYNAMIC) {
       shape.dims[d] = IRG_MIN(shape.dims[d], type->bounds[d]);
     }
@@ -86,7 +89,9 @@ static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, i
         .dynamic_size = size_at(&known, 0),
         .random = irg_random_stream(recipe->seed, stream),
     };
-    irg_shape shape = given[i] ? given[i]->shape : static_shape(filler.type, &known);
+    irg_shape shape = given[i]
+                          ? given[i]->shape
+                          : static_shape(filler.type, program->inputs.items[i].size_rules, &known);
     out_inputs[i] = irg_tensor_new(filler.type->element, &shape, error);
     ok = out_inputs[i] || irg_fail_within(error, "input %d", i);
     if (ok) irg_fill(&filler, out_inputs[i]);

@@ -26,6 +26,20 @@ void irg_use_need_from(irg_use_analysis *self, const irg_op *op, int first, irg_
 
 static void visit_region(irg_use_analysis *self, const irg_region *region);
 
+// Only what a program needs to have a meaning passes through, such as indices in range.
+static void visit_generic(irg_use_analysis *self, const irg_op *op) {
+  const irg_region *body = op->regions;
+  for (int k = 0; k < op->result_count; k++) {
+    irg_use use = self->uses[op->first_result + k];
+    if (use.kind >= IRG_USE_INDEX) irg_use_need(self, body->yields[k], loosened(use));
+  }
+  visit_region(self, body);
+  for (int k = 0; k < op->operand_count; k++) {
+    irg_use use = self->uses[body->parameters[k]];
+    if (use.kind >= IRG_USE_INDEX) irg_use_need(self, op->operands[k], loosened(use));
+  }
+}
+
 // One pass over each region will do: a parameter's use goes straight to the loop's operand.
 static void visit_regions(irg_use_analysis *self, const irg_op *op) {
   bool is_loop = op->opcode == IRG_OP_WHILE;
@@ -54,7 +68,7 @@ static void visit_regions(irg_use_analysis *self, const irg_op *op) {
 static void visit_region(irg_use_analysis *self, const irg_region *region) {
   for (int i = region->op_count - 1; i >= 0; i--) {
     const irg_op *op = &region->ops[i];
-    visit_regions(self, op);
+    (op->opcode == IRG_OP_GENERIC ? visit_generic : visit_regions)(self, op);
     irg_use_visit_domain(self, op);
     if (op->result_count) irg_use_visit_flow(self, op, self->uses[op->first_result]);
   }

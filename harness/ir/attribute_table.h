@@ -101,6 +101,8 @@
   X(SCORE_INDICES,             "score_indices",                    "",             LIST,    NONE) \
   X(USE_EXP2,                  "use_exp2",                         "",             BOOL,    NONE) \
   X(CALLEE,                    "callee",                           "decomposition", SYMBOLS, NONE) \
+  X(PARAMETER,                 "parameter",                        "",             SYMBOLS, NONE) \
+  X(ASSUMED,                   "assumed",                          "",             LIST,    NONE) \
   X(PROGRAMS,                  "programs",                         "",             SYMBOLS, NONE) \
   X(INFEED,                    "infeed",                           "",             SYMBOLS, NONE) \
   X(CHECK_RULE,                "check_rule",                       "",             INTEGER, NONE) \

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   const irg_module *source;
   irg_map weights;  // The bytes of a source op to its flat value.
+  irg_map globals;  // The name of one that has been stored to, to its flat value.
   irg_builder builder;
   irg_values leaves;
   irg_values arguments, outfed;
@@ -175,12 +176,30 @@ static bool inline_call(flattener *flat, const scope *in, const irg_op *call,
                         const irg_values *operands, irg_values *results) {
   const irg_attribute *names = irg_op_attribute(call, IRG_ATTR_CALLEE);
   if (names->list.count != 1) return irg_fail(flat->error, "call: needs one callee");
+  irg_value stored = irg_map_get(&flat->globals, irg_view_of(names->words[0]));
+  if (stored != IRG_ABSENT) {
+    IRG_PUSH(*results, stored);
+    return true;
+  }
   scope callee;
   IRG_TRY(enter(flat, names->words[0], &callee));
   bool ok = check_call(in, call, callee.function, flat->error) &&
             inline_region(flat, &callee, &callee.function->body, operands, results);
   free(callee.spans);
   return ok;
+}
+
+// Each run starts afresh, so a global is only a name for the value that was last stored to it.
+static bool store_global(flattener *flat, const irg_op *store, const irg_values *operands) {
+  const char *name = irg_op_attribute(store, IRG_ATTR_CALLEE)->words[0];
+  if (!irg_module_find(flat->source, name))
+    return irg_fail(flat->error, "there is no global @%s", name);
+  if (flat->builder.open.count > 1) {
+    return irg_unsupported(flat->error,
+                           "a store to a global inside a loop or a branch is not supported");
+  }
+  if (operands->count) irg_map_put(&flat->globals, irg_view_of(name), operands->items[0]);
+  return true;
 }
 
 // Adds a grid whose processes run the named functions, replica by replica.
@@ -269,7 +288,9 @@ static bool copy_op(flattener *flat, const scope *in, const irg_op *op, const ir
   copy.regions = regions;
   bool is_constant = op->opcode == IRG_OP_CONSTANT;
   if (is_constant && in->supplies_test_data && op->attribute_count) copy.opcode = IRG_OP_TEST_DATA;
-  bool hoisted = copy.opcode == IRG_OP_TEST_DATA || (is_constant && irg_constant_is_weight(op));
+  if (op->opcode == IRG_OP_VIEW_SIZE) copy.opcode = IRG_OP_GET_DIMENSION_SIZE;
+  bool hoisted = copy.opcode == IRG_OP_TEST_DATA || op->opcode == IRG_OP_NAMED_WEIGHT ||
+                 (is_constant && irg_constant_is_weight(op));
   irg_value first =
       (hoisted ? irg_builder_add_outermost : irg_builder_add)(&flat->builder, &copy, types.items);
   if (hoisted) irg_map_put(&flat->weights, (irg_view){(const char *)op, sizeof *op}, first);
@@ -298,6 +319,7 @@ static bool translate(flattener *flat, const scope *in, const irg_op *op, irg_va
   flat->needs_grid |= irg_opcode_has(op->opcode, IRG_TRAIT_GRID) && !flat->in_grid;
   switch (op->opcode) {
     case IRG_OP_CALL: return inline_call(flat, in, op, operands, results);
+    case IRG_OP_GLOBAL_STORE: return store_global(flat, op, operands);
     case IRG_OP_RUN_PARALLEL: return inline_run_parallel(flat, op, operands, results);
     case IRG_OP_ASYNC_START:
       if (op->regions->parameter_count == 0) operands->count = 0;
@@ -338,6 +360,21 @@ static bool flatten_op(flattener *flat, const scope *in, const irg_op *op) {
             bind(flat, in, NULL, op->first_result, op->result_count, &results);
   free(operands.items);
   free(results.items);
+  return ok;
+}
+
+static bool run_initializers(flattener *flat) {
+  bool ok = true;
+  for (int i = 0; ok && i < flat->source->functions.count; i++) {
+    const irg_function *function = flat->source->functions.items[i];
+    if (!function->is_initializer) continue;
+    scope own = {0};
+    irg_values results = {0};
+    ok = enter(flat, function->name, &own) &&
+         inline_region(flat, &own, &function->body, &(irg_values){0}, &results);
+    free(results.items);
+    free(own.spans);
+  }
   return ok;
 }
 
@@ -395,11 +432,12 @@ static irg_function *attempt(const irg_module *module, const irg_function *entry
                     .error = error};
   irg_values results = {0};
   irg_builder_open_region(&flat.builder);
-  bool ok = flatten_entry(&flat, entry, *on_grid, &results);
+  bool ok = run_initializers(&flat) && flatten_entry(&flat, entry, *on_grid, &results);
   *on_grid = ok && flat.needs_grid && module->replica_count * module->partition_count > 1;
   irg_function *function = ok && !*on_grid ? finish(&flat, entry, &results) : NULL;
   irg_builder_discard(&flat.builder);
   irg_map_free(&flat.weights);
+  irg_map_free(&flat.globals);
   free(flat.leaves.items);
   free(flat.arguments.items);
   free(flat.outfed.items);

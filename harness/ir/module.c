@@ -74,3 +74,9 @@ int irg_op_first_size_operand(const irg_op *op) {
     default: return 1;
   }
 }
+
+static bool is_other(const irg_op *op, void *opcode) { return op->opcode != *(irg_opcode *)opcode; }
+
+bool irg_op_holds(const irg_op *op, irg_opcode opcode) {
+  return !irg_region_walk(&(irg_region){.op_count = 1, .ops = op}, is_other, &opcode);
+}

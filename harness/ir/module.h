@@ -45,11 +45,19 @@ typedef struct irg_op {
   const irg_region *regions;
 } irg_op;
 
+// What a reader drops that a test of the compiler might have been meant to cover.
+typedef enum {
+  IRG_OMITS_SHARDINGS = 1,
+  IRG_OMITS_CALLBACKS = 2,
+  IRG_OMITS_MUTATION = 4,  // Of an argument.
+} irg_omission;
+
 typedef struct {
   const char *name;
   irg_location location;
   bool is_public;
   bool is_called;
+  bool is_initializer;  // It runs before any entry, and stores to globals.
   // Why the body could not be read, or NULL. Only the cases that reach this function fail with it.
   // Its body then tells no more than its signature, and that only if `types` is set.
   const irg_error *failure;
@@ -64,6 +72,7 @@ typedef struct {
   irg_map function_indices;          // By name. Of two with one name, the later.
   IRG_VECTOR(irg_tensor *) tensors;  // The references that its attributes hold.
   int replica_count, partition_count;
+  unsigned omissions;
 } irg_module;
 
 irg_module *irg_module_new(void);
@@ -94,6 +103,9 @@ int irg_list_find(irg_list list, int64_t item);
 static inline bool irg_list_has(irg_list list, int64_t item) {
   return irg_list_find(list, item) >= 0;
 }
+
+// Whether the op, or one within it, has this opcode.
+bool irg_op_holds(const irg_op *op, irg_opcode opcode);
 
 // Calls `visit` on each op of the region, nested ones after their parent, until it returns false.
 bool irg_region_walk(const irg_region *region, bool (*visit)(const irg_op *op, void *context),

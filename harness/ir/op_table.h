@@ -187,6 +187,7 @@
   X(INFEED,               "stablehlo.infeed",               1,    MANY, 0, ANY, PASSES,        receive,        NO_ATTRIBUTES)
 
 // These occur only in modules as read: `irg_program_extract` leaves none, so no engine has them.
+// But a program's `assertions` have ASSERT, and the program of an opaque case is one OPAQUE.
 #define IRG_SOURCE_OPS(X) \
   X(CALL,              "func.call",                   MANY, MANY, 0, ANY, SOURCE | PASSES, unchecked,  NEED(CALLEE)) \
   X(TUPLE,             "stablehlo.tuple",             MANY, 1,    0, ANY, SOURCE | PASSES, tuple,      NO_ATTRIBUTES) \
@@ -195,6 +196,11 @@
   X(CAST,              "tensor.cast",                 1,    1,    0, ANY, SOURCE | PASSES, cast,       NO_ATTRIBUTES) \
   X(TEST_DATA,         "util.unfoldable_constant",    0,    1,    0, ANY, SOURCE | MOVES,  constant,   NEED(VALUE)) \
   X(CHECK,             "irgate.check",                2,    0,    0, ANY, SOURCE,          check,      NEED(CHECK_RULE), MAY(ATOL), MAY(RTOL), MAY(MIN_ULP), MAY(MAX_ULP)) \
+  X(ASSERT,            "irgate.assert",               MANY, 0,    0, ANY, SOURCE,          unchecked,  MAY(ASSUMED)) \
+  X(NAMED_WEIGHT,      "irgate.named_weight",         0,    1,    0, ANY, SOURCE | MOVES,  unchecked,  NEED(PARAMETER)) \
+  X(GLOBAL_STORE,      "irgate.global_store",         1,    0,    0, ANY, SOURCE | PASSES, unchecked,  NEED(CALLEE)) \
+  X(VIEW_SIZE,         "irgate.view_size",            1,    1,    0, ANY, SOURCE | PASSES, unchecked,  NEED(DIMENSION)) \
+  X(OPAQUE,            "irgate.opaque",               MANY, MANY, 0, ANY, SOURCE | PASSES, unchecked,  NO_ATTRIBUTES) \
   X(RUN_PARALLEL,      "interpreter.run_parallel",    MANY, MANY, 0, ANY, SOURCE | PASSES, unchecked,  NEED(PROGRAMS), MAY(INFEED))
 
 #define IRG_OP_TABLE(X) \

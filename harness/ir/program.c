@@ -2,6 +2,7 @@
 // Values keep their numbers; only the function's own body changes.
 #include "ir/program.h"
 
+#include "ir/assertions.h"
 #include "ir/builder.h"
 #include "ir/census.h"
 #include "ir/flatten.h"
@@ -114,6 +115,7 @@ static irg_input_role role_of(const lifter *lift, const irg_op *constant) {
 static bool lift_constant(lifter *lift, const irg_op *constant, irg_op_vector *kept) {
   if (!lift->facts[constant->first_result].used) return true;
   irg_program_input input = {.role = role_of(lift, constant), .location = constant->location};
+  if (constant->opcode == IRG_OP_NAMED_WEIGHT) input.name = irg_weight_name_of(constant);
   if (input.role == IRG_INPUT_ARGUMENT) {
     IRG_PUSH(*kept, *constant);
     kept->items[kept->count - 1].opcode = IRG_OP_CONSTANT;
@@ -158,7 +160,8 @@ static bool lift_body(lifter *lift) {
   irg_op_vector kept = {0};
   bool ok = true;
   for (const irg_op *op = body->ops; ok && op < end; op++) {
-    if (op->opcode == IRG_OP_CONSTANT || op->opcode == IRG_OP_TEST_DATA) {
+    if (op->opcode == IRG_OP_CONSTANT || op->opcode == IRG_OP_TEST_DATA ||
+        op->opcode == IRG_OP_NAMED_WEIGHT) {
       ok = lift_constant(lift, op, &kept);
     } else if (op->opcode != IRG_OP_CHECK) {
       IRG_PUSH(kept, *op);
@@ -177,7 +180,7 @@ static bool lift_body(lifter *lift) {
 
 bool irg_program_extract(const irg_module *module, const irg_function *entry,
                          irg_program *out_program, irg_error *error) {
-  *out_program = (irg_program){.module = irg_module_new()};
+  *out_program = (irg_program){.module = irg_module_new(), .omissions = module->omissions};
   irg_function *main = irg_flatten(module, entry, out_program->module, error);
   bool ok = main && irg_verify_function(main, error);
   if (ok) {
@@ -186,6 +189,7 @@ bool irg_program_extract(const irg_module *module, const irg_function *entry,
     out_program->result_count = main->body.yield_count;
     lifter lift = {out_program, main, IRG_NEW(value_facts, main->value_count), .error = error};
     ok = lift_body(&lift);
+    if (ok) irg_separate_assertions(out_program);
     free(lift.facts);
     free(lift.parameters.items);
     free(lift.yields.items);

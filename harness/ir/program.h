@@ -12,10 +12,27 @@ typedef enum {
   IRG_INPUT_ELIDED,     // A weight whose data the module lacks, for the caller to invent.
 } irg_input_role;
 
+// What the module assumes of a dynamic size. All zeros is nothing.
+typedef struct {
+  int64_t least, most, divisor;
+} irg_size_rule;
+
+// A weight that the module leaves to an archive.
+typedef struct {
+  const char *scope, *key;  // The scope may be "".
+} irg_weight_name;
+
+static inline irg_weight_name irg_weight_name_of(const irg_op *named_weight) {
+  const char *const *words = irg_op_attribute(named_weight, IRG_ATTR_PARAMETER)->words;
+  return (irg_weight_name){words[0], words[1]};
+}
+
 typedef struct {
   irg_input_role role;
   irg_tensor *value;  // Set for test data and weights. The program owns it.
   irg_location location;
+  irg_weight_name name;       // Of an elided weight that has one.
+  irg_size_rule *size_rules;  // By dimension, or NULL.
 } irg_program_input;
 
 // An infinity matches only itself, and the parts of complex numbers are compared apart.
@@ -48,6 +65,10 @@ typedef struct {
   // Likewise the entry's own results are the first outputs, before those that only checks need.
   int result_count;
   IRG_VECTOR(irg_check) checks;
+
+  // Takes the same inputs and gives nothing, but fails on data that the module rules out; or NULL.
+  const irg_function *assertions;
+  unsigned omissions;
 } irg_program;
 
 // The functions that are cases: `main` if there is one, and the uncalled functions that hold

@@ -55,10 +55,19 @@ static bool evaluate_while(irg_step *step) {
 
 static bool evaluate_after_all(irg_step *step) { return irg_step_allocate(step, 0) != NULL; }
 
+static bool evaluate_assert(irg_step *step) {
+  if (irg_tensor_code(step->operands[0], 0)) return true;
+  if (!irg_op_attribute(step->op, IRG_ATTR_ASSUMED))
+    return irg_fail(step->error, "the assertion fails on this data");
+  return irg_fail(step->error, "the assumption is false on this data: the value is %s",
+                  irg_tensor_element_label(step->operands[1], 0).text);
+}
+
 irg_evaluator *const irg_control_evaluators[IRG_OP_COUNT] = {
     [IRG_OP_IF] = evaluate_if,
     [IRG_OP_CASE] = evaluate_case,
     [IRG_OP_WHILE] = evaluate_while,
     [IRG_OP_OPTIMIZATION_BARRIER] = hand_on_operands,
     [IRG_OP_AFTER_ALL] = evaluate_after_all,
+    [IRG_OP_ASSERT] = evaluate_assert,
 };

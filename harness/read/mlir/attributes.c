@@ -141,7 +141,7 @@ static bool parse_dialect_attribute(mlir_parser *parser, mlir_attribute *attribu
     *attribute = meaning;
     return true;
   }
-  irg_view mnemonic = name;
+  irg_view mnemonic = attribute->mnemonic = name;
   if (!irg_view_among(irg_view_split(&mnemonic, '.'), "stablehlo mhlo chlo"))
     return parse_other(parser, attribute);
   if (irg_view_is(mnemonic, "bounds"))

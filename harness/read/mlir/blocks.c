@@ -1,6 +1,6 @@
 // A region of several blocks becomes a loop around a `case` on the number of the next block. All
 // that one block hands to another is carried by the loop, which suits any control flow.
-#include "read/mlir/parser.h"
+#include "read/mlir/iree/iree.h"
 
 enum { RETURNED = -1, MAX_CARRIED_IN_ALL = 1 << 22 };
 
@@ -28,6 +28,8 @@ typedef struct {
   irg_values carried;  // The loop body's parameters: the block's number first, the results last.
   int result_count;
   int *places;  // By value: where it is among `carried`, or 0.
+  // The only block that returns, if it holds checks, which no loop may. It runs behind the loop.
+  block *last;
 } machine;
 
 bool mlir_starts_branch(mlir_cursor cursor) {
@@ -161,6 +163,7 @@ static bool follow(const machine *flow, const block *from, const successor *way,
     state[parameters ? flow->places[parameters->items[i]] : flow->carried.count - wanted + i] =
         way->arguments.items[i];
   }
+  if (target != RETURNED && &flow->blocks.items[target] == flow->last) target = RETURNED;
   return emit_splat(flow, scalar_type(flow, IRG_I32), target, &state[0]);
 }
 
@@ -173,6 +176,12 @@ static bool build_branch(const machine *flow, block *from, irg_region *out_regio
   for (int i = 0; i < from->defined.count; i++) {
     int place = flow->places[from->stand_ins.items[i]];
     if (place) taken[place] = otherwise[place] = from->defined.items[i];
+  }
+  if (from == flow->last) {
+    irg_builder_open_region(builder);
+    *out_region = irg_builder_close_region(builder, NULL, 0, flow->carried.items, count);
+    free(taken);
+    return true;
   }
   IRG_PUSH(builder->open, from->ops);
   from->ops = (irg_op_vector){0};
@@ -231,6 +240,31 @@ static bool build_body(machine *flow, const irg_type *const *types, irg_region *
   return ok;
 }
 
+static block *find_last_block(const machine *flow) {
+  block *last = NULL;
+  for (block *each = flow->blocks.items; each < flow->blocks.items + flow->blocks.count; each++) {
+    if (each->successors[0].label.length) continue;
+    if (last) return NULL;
+    last = each;
+  }
+  for (int i = 0; last && i < last->ops.count; i++) {
+    if (last->ops.items[i].opcode == IRG_OP_CHECK) return last;
+  }
+  return NULL;
+}
+
+// `first` is the loop's first result.
+static bool run_last_block(const machine *flow, irg_value first, irg_value *out_results) {
+  const irg_values *results = &flow->last->successors[0].arguments;
+  irg_region region = {flow->carried.count, flow->last->ops.count, results->count,
+                       flow->carried.items, flow->last->ops.items, results->items};
+  mlir_site site = {flow->parser,
+                    .op = &(mlir_op){irg_view_of("a block"), .location = flow->location}};
+  irg_value *state = iree_value_array(&site, flow->carried.count);
+  for (int i = 0; i < flow->carried.count; i++) state[i] = first + i;
+  return iree_inline(&site, &region, state, flow->carried.count, NULL, out_results, results->count);
+}
+
 static bool build_loop(machine *flow, irg_values *yields) {
   irg_builder *builder = &flow->parser->builder;
   int count = flow->carried.count;
@@ -254,6 +288,7 @@ static bool build_loop(machine *flow, irg_values *yields) {
     irg_value end = irg_builder_add(builder, &loop, types) + count;
     for (irg_value result = end - flow->result_count; result < end; result++)
       IRG_PUSH(*yields, result);
+    if (flow->last) ok = run_last_block(flow, end - count, yields->items);
   }
   free(types);
   free(zeros);
@@ -269,6 +304,7 @@ bool mlir_parse_blocks(mlir_parser *parser, irg_values *yields) {
     ok = parse_block(&flow, &flow.blocks.items[flow.blocks.count - 1]);
   }
   if (ok) choose_carried(&flow);
+  if (ok) flow.last = find_last_block(&flow);
   ok = ok && build_loop(&flow, yields);
   for (block *each = flow.blocks.items; each < flow.blocks.items + flow.blocks.count; each++) {
     void *vectors[] = {each->parameters.items,

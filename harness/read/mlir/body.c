@@ -118,9 +118,10 @@ static bool define_results(mlir_parser *parser, const mlir_op *op, const result_
 }
 
 static bool is_return(irg_view name) {
-  return irg_view_among(name,
-                        "return func.return stablehlo.return mhlo.return std.return util.return "
-                        "linalg.yield iree_linalg_ext.yield tensor.yield scf.yield scf.condition");
+  return irg_view_among(
+      name,
+      "return func.return stablehlo.return mhlo.return std.return util.return "
+      "flow.return linalg.yield iree_linalg_ext.yield tensor.yield scf.yield scf.condition");
 }
 
 static bool parse_statement(mlir_parser *parser, mlir_op *op, result_groups *groups,
@@ -205,4 +206,18 @@ bool mlir_parse_region(mlir_parser *parser, const irg_values *parameters, irg_re
   free(labelled.items);
   free(yields.items);
   return ok && mlir_expect(parser, "}");
+}
+
+bool mlir_parse_dispatch_region(mlir_parser *parser, const irg_values *parameters,
+                                irg_region *out_region) {
+  mlir_dispatch *outer = parser->dispatch;
+  mlir_dispatch own = {parameters,
+                       IRG_ARENA_COPY(&parser->module->arena, parameters->items, parameters->count),
+                       parser->builder.open.count + 1};
+  parser->dispatch = &own;
+  bool ok = mlir_parse_region(parser, parameters, out_region);
+  parser->dispatch = outer;
+  out_region->yields = own.contents;
+  out_region->yield_count = parameters->count;
+  return ok;
 }

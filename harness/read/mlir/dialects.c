@@ -4,8 +4,10 @@
 #include "read/mlir/iree/iree.h"
 
 static const mlir_row *const tables[] = {
-    iree_arith_ops, iree_math_ops, iree_affine_ops, iree_tensor_ops, iree_slice_ops,
-    iree_pack_ops,  iree_scf_ops,  iree_linalg_ops, iree_named_ops,  iree_attention_ops};
+    iree_arith_ops,    iree_math_ops,      iree_affine_ops,        iree_tensor_ops,
+    iree_slice_ops,    iree_pack_ops,      iree_scf_ops,           iree_linalg_ops,
+    iree_named_ops,    iree_attention_ops, iree_runtime_ops,       iree_dispatch_ops,
+    iree_ordering_ops, iree_indexed_ops,   iree_arithmetic_ext_ops};
 
 // A name without a dialect here is one of StableHLO, MHLO or CHLO, which share most of their ops.
 static const struct {
@@ -34,7 +36,7 @@ static const struct {
      IRG_OP_OPTIMIZATION_BARRIER, mlir_lower_directly},
     {"linalg.tensor_expand_shape linalg.tensor_collapse_shape linalg.tensor_reshape",
      IRG_OP_RESHAPE, mlir_lower_without_attributes},
-    {"copy hal.tensor.cast hal.tensor.import hal.tensor.export sdy.sharding_constraint "
+    {"copy hal.tensor.cast sdy.sharding_constraint "
      "flow.variable.load.indirect util.global.load.indirect",
      IRG_OP_CAST, mlir_lower_without_attributes},
     {"flow.variable.load flow.variable.address util.global.load util.global.address "
@@ -61,7 +63,9 @@ void mlir_learn_dialects(mlir_parser *parser) {
   for (irg_opcode opcode = 0; opcode < IRG_OP_COUNT; opcode++) {
     irg_view name = irg_view_of(irg_ops[opcode].name);
     strip_hlo_dialect(&name);
-    if (opcode != IRG_OP_CHECK)
+    // No text may hold our own ops, but for those that our printer writes.
+    if (!irg_view_starts_with(name, "irgate.") || opcode == IRG_OP_PROCESS_GRID ||
+        opcode == IRG_OP_OPAQUE)
       learn(parser, name, (mlir_meaning){opcode, mlir_lower_directly, NULL});
   }
   for (int i = 0; i < IRG_COUNT_OF(other_names); i++) {

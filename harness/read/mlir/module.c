@@ -3,13 +3,24 @@
 #include "read/mlir/mlir.h"
 #include "read/mlir/parser.h"
 
-typedef enum { NO_ITEM, MODULE, FUNCTION, GLOBAL, ALIAS, RESOURCES, MESH } item_kind;
+typedef enum {
+  NO_ITEM,
+  MODULE,
+  FUNCTION,
+  GLOBAL,
+  INITIALIZER,
+  EXECUTABLE,
+  ALIAS,
+  RESOURCES,
+  MESH
+} item_kind;
 
 // The module being read, and what is known of its symbols.
 typedef struct {
   mlir_parser parser;
-  irg_map functions;  // Name to index.
-  irg_map called;     // A set of names.
+  irg_map functions;    // Name to index.
+  irg_map called;       // A set of names.
+  irg_view executable;  // The name of the one that is being read, whose functions are dispatches.
 } reader;
 
 // Prose may start with the same words, so each needs the token that follows it too.
@@ -30,10 +41,13 @@ static item_kind classify(mlir_cursor cursor) {
   if (irg_view_among(name, "module builtin.module")) {
     return has_symbol || next == '{' || irg_view_is(modifier, "attributes") ? MODULE : NO_ITEM;
   }
+  if (irg_view_is(name, "util.initializer") && (next == '{' || irg_view_is(modifier, "attributes")))
+    return INITIALIZER;
   if (!has_symbol) return NO_ITEM;
   if (irg_view_among(name, "func func.func builtin.func util.func")) return FUNCTION;
   if (generic) return NO_ITEM;
   if (irg_view_among(name, "flow.variable util.global ml_program.global")) return GLOBAL;
+  if (irg_view_is(name, "flow.executable")) return EXECUTABLE;
   return irg_view_is(name, "sdy.mesh") ? MESH : NO_ITEM;
 }
 
@@ -41,6 +55,11 @@ bool mlir_starts_item(mlir_cursor cursor) { return classify(cursor) != NO_ITEM; 
 
 static bool add_function(reader *read, irg_view name, const irg_function *parsed) {
   irg_module *module = read->parser.module;
+  if (read->executable.length) {
+    name = irg_view_of(irg_arena_adopt(
+        &read->parser.scratch, irg_format("%.*s::%.*s", (int)read->executable.length,
+                                          read->executable.data, (int)name.length, name.data)));
+  }
   if (irg_map_get(&read->functions, name) != IRG_ABSENT) {
     return mlir_fail_at(&read->parser, parsed->location, "@%.*s is defined twice",
                         IRG_VIEW_ARGS(name));
@@ -50,6 +69,7 @@ static bool add_function(reader *read, irg_view name, const irg_function *parsed
   const char *kept_name = function->name;
   *function = *parsed;
   function->name = kept_name;
+  function->is_called |= read->executable.length > 0;
   return true;
 }
 
@@ -92,7 +112,9 @@ static bool parse_body(reader *read, irg_view name, const irg_values *parameters
   mlir_cursor start = parser->cursor;
   int nesting = parser->nesting;
   irg_region body;
-  if (mlir_parse_region(parser, parameters, &body)) {
+  if (read->executable.length) declared = NULL;
+  if ((read->executable.length ? mlir_parse_dispatch_region : mlir_parse_region)(parser, parameters,
+                                                                                 &body)) {
     irg_builder_finish(&parser->builder, body, function);
     if (!irg_verify_function(function, parser->error) ||
         (declared && !check_returns(parser, function, declared))) {
@@ -163,6 +185,10 @@ static bool parse_generic_function(reader *read, irg_function *function) {
               : mlir_fail_at(parser, function->location, "the function has no sym_name");
 }
 
+static bool skip_attributes(mlir_parser *parser) {
+  return !mlir_accept_word(&parser->cursor, "attributes") || mlir_expect_group(parser);
+}
+
 static bool parse_function_head(mlir_parser *parser, irg_values *parameters, irg_types *results) {
   mlir_cursor *cursor = &parser->cursor;
   mlir_cursor ahead = *cursor;
@@ -176,7 +202,7 @@ static bool parse_function_head(mlir_parser *parser, irg_values *parameters, irg
     IRG_TRY(mlir_expect(parser, ")"));
   }
   return (!mlir_accept(cursor, "->") || mlir_parse_type_group(parser, results)) &&
-         (!mlir_accept_word(cursor, "attributes") || mlir_expect_group(parser));
+         skip_attributes(parser);
 }
 
 static bool parse_function(reader *read) {
@@ -213,38 +239,22 @@ static bool parse_function(reader *read) {
   return ok && add_function(read, name, &function);
 }
 
-// A global becomes a function that returns its initial value. Storing to one is not supported.
 static bool parse_global(reader *read) {
-  mlir_parser *parser = &read->parser;
-  mlir_cursor *cursor = &parser->cursor;
-  irg_function function = {.location = mlir_location(cursor), .is_called = true};
-  while (mlir_take_word(cursor).length) continue;
-  irg_view name = mlir_take_name(cursor, '@');
-  mlir_attribute value = {0};
-  mlir_attribute attributes = {0};
-  const irg_type *type = NULL;
-  mlir_accept_word(cursor, "mutable");
-  IRG_TRY(mlir_parse_dictionary(parser, &attributes));
-  mlir_accept(cursor, "=");
-  bool parenthesised = mlir_accept(cursor, "(");
-  IRG_TRY(mlir_peek(cursor) == ':' || mlir_parse_attribute(parser, true, &value));
-  IRG_TRY((!parenthesised || mlir_expect(parser, ")")) &&
-          (!mlir_accept(cursor, ":") || mlir_parse_type(parser, &type)));
-  if (mlir_accept_word(cursor, "attributes")) IRG_TRY(mlir_expect_group(parser));
+  irg_view name;
+  irg_function function;
+  return mlir_parse_global(&read->parser, &name, &function) && add_function(read, name, &function);
+}
 
-  if (value.kind == MLIR_DENSE) {
-    irg_attribute data = {IRG_ATTR_VALUE, .tensor = value.tensor};
-    irg_builder_open_region(&parser->builder);
-    irg_value result = mlir_emit(parser, IRG_OP_CONSTANT, function.location, NULL, 0,
-                                 value.tensor ? &data : NULL, value.type);
-    irg_builder_finish(&parser->builder,
-                       irg_builder_close_region(&parser->builder, NULL, 0, &result, 1), &function);
-  } else {
-    mlir_unsupported_at(parser, function.location,
-                        "a global that does not start as dense data is not supported");
-    keep_failure(parser, &function);
-  }
-  return add_function(read, name, &function);
+static bool parse_initializer(reader *read) {
+  mlir_parser *parser = &read->parser;
+  irg_function function = {
+      .location = mlir_location(&parser->cursor), .is_called = true, .is_initializer = true};
+  mlir_take_word(&parser->cursor);
+  irg_view name = irg_view_of(irg_arena_adopt(
+      &parser->scratch, irg_format("initializer %d", parser->module->functions.count)));
+  return skip_attributes(parser) &&
+         parse_body(read, name, &(irg_values){0}, &(irg_types){0}, &function) &&
+         add_function(read, name, &function);
 }
 
 static bool parse_alias(mlir_parser *parser) {
@@ -302,6 +312,29 @@ static bool parse_module(reader *read) {
                             &parser->module->partition_count);
 }
 
+// Its exports only say how many workgroups there are, so all but its module is passed over.
+static bool parse_executable(reader *read) {
+  mlir_parser *parser = &read->parser;
+  mlir_cursor *cursor = &parser->cursor;
+  if (read->executable.length) return mlir_expected(parser, "a function");
+  while (mlir_take_word(cursor).length) continue;
+  read->executable = mlir_take_name(cursor, '@');
+  bool ok = (read->executable.length || mlir_expected(parser, "an executable's @name")) &&
+            skip_attributes(parser) && mlir_expect(parser, "{");
+  while (ok && !mlir_accept(cursor, "}")) {
+    char next = mlir_peek(cursor);
+    if (classify(*cursor) == MODULE) {
+      ok = parse_item(read, MODULE);
+    } else if (next == '{' || next == '(' || !next) {
+      ok = mlir_expect_group(parser);
+    } else if (!mlir_take_word(cursor).length && !mlir_take_name(cursor, '@').length) {
+      cursor->at++;
+    }
+  }
+  read->executable.length = 0;
+  return ok;
+}
+
 static bool refuse_item(mlir_parser *parser) {
   mlir_cursor ahead = parser->cursor;
   irg_location location = mlir_location(&ahead);
@@ -318,9 +351,12 @@ static bool parse_item(reader *read, item_kind kind) {
     case MODULE: IRG_TRY(parse_module(read)); break;
     case FUNCTION: IRG_TRY(parse_function(read)); break;
     case GLOBAL: IRG_TRY(parse_global(read)); break;
+    case INITIALIZER: IRG_TRY(parse_initializer(read)); break;
+    case EXECUTABLE: IRG_TRY(parse_executable(read)); break;
     case ALIAS: return parse_alias(parser);
     case RESOURCES: return mlir_expect_group(parser);  // Constants have looked ahead for them.
     case MESH:
+      parser->module->omissions |= IRG_OMITS_SHARDINGS;
       mlir_peek(&parser->cursor);
       mlir_take_line(&parser->cursor);
       return true;

@@ -25,6 +25,7 @@ typedef struct mlir_attribute {
   irg_location location;
   irg_view name;  // Empty in a list, and for a pretty form's positional values.
   irg_view text;
+  irg_view mnemonic;  // Of a dialect's attribute: what follows its `#`.
   const irg_type *type;
   irg_tensor *tensor;
   struct mlir_attribute *first, *last;  // Its items.
@@ -63,6 +64,13 @@ typedef struct {
   int shadowed;  // The binding that the name had before, or IRG_ABSENT.
 } mlir_binding;
 
+// The arguments of a dispatch are buffers, and its stores change what they hold.
+typedef struct {
+  const irg_values *buffers;
+  irg_value *contents;
+  int depth;  // Of its body, among the regions under construction.
+} mlir_dispatch;
+
 struct mlir_parser {
   mlir_cursor cursor;
   irg_error *error;
@@ -81,7 +89,8 @@ struct mlir_parser {
   irg_map bindings_by_name;
   IRG_VECTOR(mlir_binding) bindings;
   irg_values slots;
-  int scope_start;  // The first binding of the innermost region.
+  int scope_start;          // The first binding of the innermost region.
+  mlir_dispatch *dispatch;  // The one whose body is being read, or NULL.
 };
 
 // parser.c: errors, and the names of values.
@@ -166,8 +175,24 @@ IRG_MUST_USE bool mlir_parse_statements(mlir_parser *parser, irg_values *yields,
 IRG_MUST_USE bool mlir_parse_region(mlir_parser *parser, const irg_values *parameters,
                                     irg_region *out_region);
 
+// The same for a dispatch. The region yields what each of its parameters holds in the end.
+IRG_MUST_USE bool mlir_parse_dispatch_region(mlir_parser *parser, const irg_values *parameters,
+                                             irg_region *out_region);
+
 // `(operand types) -> result types`, or a list of types on either side.
 IRG_MUST_USE bool mlir_parse_signature(mlir_parser *parser, mlir_op *op);
+
+// global.c
+
+// What follows a global's keyword. It becomes a function that returns its first value, or fails.
+IRG_MUST_USE bool mlir_parse_global(mlir_parser *parser, irg_view *out_name,
+                                    irg_function *out_function);
+
+static inline bool mlir_names_weight(const mlir_attribute *attribute) {
+  return irg_view_among(attribute->mnemonic, "stream.parameter.named flow.parameter.named");
+}
+IRG_MUST_USE bool mlir_lower_named_weight(mlir_parser *parser, const mlir_attribute *named,
+                                          irg_location location, irg_values *results);
 
 // blocks.c
 

@@ -38,6 +38,8 @@ bool mlir_lower_constant(mlir_parser *parser, mlir_op *op, irg_values *results) 
   mlir_attribute *value = mlir_take_item(&op->attributes, "value -");
   if (!value)
     return mlir_fail_at(parser, op->location, "%.*s has no value", IRG_VIEW_ARGS(op->name));
+  if (mlir_names_weight(value))
+    return mlir_lower_named_weight(parser, value, op->location, results);
   IRG_TRY(box_scalar(parser, IRG_BOOL, value));
   if (op->result_types.count == 0) IRG_PUSH(op->result_types, value->type);
   IRG_TRY(mlir_require_tensors(parser, op, 0, 1));

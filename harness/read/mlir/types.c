@@ -180,6 +180,25 @@ static bool parse_members(mlir_parser *parser, irg_type *type) {
   return ok;
 }
 
+// `<[2,?],f32>`. No op of torch's is read, but an opaque case needs its signature.
+static bool parse_torch_tensor(mlir_parser *parser, irg_type *type) {
+  mlir_cursor *cursor = &parser->cursor;
+  irg_location location = mlir_location(cursor);
+  if (!mlir_accept(cursor, "<") || !mlir_accept(cursor, "["))
+    return mlir_unsupported_at(parser, location,
+                               "a !torch.vtensor of unknown rank is not supported");
+  while (!mlir_accept(cursor, "]")) {
+    if (type->shape.rank == IRG_MAX_RANK)
+      return mlir_fail_at(parser, location, "the rank is past the limit of %d", IRG_MAX_RANK);
+    IRG_TRY(parse_size(parser, &type->shape.dims[type->shape.rank++]));
+    mlir_accept(cursor, ",");
+  }
+  return (irg_shape_is_sane(&type->shape) ||
+          mlir_fail_at(parser, location, "the shape is past the limit of 2^48 elements")) &&
+         mlir_expect(parser, ",") && parse_scalar_type(parser, &type->element) &&
+         mlir_expect(parser, ">");
+}
+
 static bool parse_dialect_type(mlir_parser *parser, irg_type *type) {
   irg_location location = mlir_location(&parser->cursor);
   irg_view name = mlir_take_name(&parser->cursor, '!');
@@ -194,6 +213,14 @@ static bool parse_dialect_type(mlir_parser *parser, irg_type *type) {
     IRG_TRY(mlir_expect(parser, "<") && mlir_parse_type(parser, &same) && mlir_expect(parser, ">"));
   } else if (irg_view_is(name, "hal.buffer_view")) {
     type->kind = IRG_TYPE_OPAQUE;
+  } else if (irg_view_among(name, "hal.fence hal.device")) {
+    type->kind = IRG_TYPE_TUPLE;  // Of nothing, since it bears on no value.
+  } else if (irg_view_among(name, "flow.dispatch.tensor iree_tensor_ext.dispatch.tensor")) {
+    IRG_TRY(mlir_expect(parser, "<"));
+    mlir_take_word(&parser->cursor);
+    IRG_TRY(mlir_expect(parser, ":") && mlir_parse_type(parser, &same) && mlir_expect(parser, ">"));
+  } else if (irg_view_among(name, "torch.vtensor torch.tensor")) {
+    return parse_torch_tensor(parser, type);
   } else if (irg_view_is(name, "quant.uniform")) {
     return parse_quantized(parser, type);
   } else if (irg_view_is(name, "stablehlo.future")) {

@@ -50,6 +50,7 @@ static bool check_parts(mlir_site *site) {
   SITE_REQUIRE(!(row->flags & SITE_DECLARES_RESULT) || op->result_types.count == 1,
                "has one result, not %d", op->result_types.count);
   SITE_REQUIRE(op->regions.count == 0 || row->flags & SITE_HAS_REGIONS, "takes no region");
+  if (row->flags & SITE_TAKES_ANY_TYPE) return true;
   for (int i = 0; i < site->operand_count + op->result_types.count; i++) {
     const irg_type *type = i < site->operand_count
                                ? site_type(site, site->operands[i])

@@ -15,7 +15,8 @@ typedef struct {
   IRG_VECTOR(int64_t) rows;  // Of its maps.
 } mlir_nest;
 
-// One op while it is lowered. Its operands and its declared results are tensors.
+// One op while it is lowered. Its operands and declared results are tensors, unless its row says
+// otherwise.
 typedef struct {
   mlir_parser *parser;
   mlir_op *op;
@@ -29,7 +30,12 @@ typedef struct {
 
 typedef bool site_lowering(mlir_site *site);
 
-enum { SITE_DECLARES_RESULT = 1, SITE_HAS_REGIONS = 2, SITE_VARIADIC = 4 };
+enum {
+  SITE_DECLARES_RESULT = 1,
+  SITE_HAS_REGIONS = 2,
+  SITE_VARIADIC = 4,
+  SITE_TAKES_ANY_TYPE = 8,  // Such as fences and buffer views.
+};
 
 // A table ends with a row without names.
 struct mlir_row {

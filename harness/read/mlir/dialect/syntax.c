@@ -11,7 +11,13 @@
 //   body  args   a region; the same behind `(%a: f32, ...)`
 //   payload      `{ arith.addf }`, which stands for a region
 //   <for>        what scf.for has behind its name, up to its region; <while> likewise
-//   ?WORD ... ;  directives that are there if WORD is. `?{` leaves the brace to them.
+//   group        anything in brackets, which is dropped; `string` likewise, if one is next
+//   @NAME        a symbol, which may be nested
+//   assumptions  `%a<umin = 1>, %b<udiv = 4>`
+//   ties         results that may take over operands: `(%a{%n}, %b as T, U{%m})`
+//   dispatch     `args`, whose region yields what each argument holds in the end
+//   ?WORD ... ;  directives that are there if WORD is. `?{` leaves the brace to them, and `??[` any
+//                other bracket.
 //
 // Anything else stands for itself.
 #include <ctype.h>
@@ -109,7 +115,7 @@ static bool parse_body(mlir_parser *parser, mlir_op *op, const irg_values *param
   return true;
 }
 
-static bool parse_arguments_and_body(mlir_parser *parser, mlir_op *op) {
+static bool parse_arguments_and_body(mlir_parser *parser, mlir_op *op, bool is_dispatch) {
   if (!mlir_accept(&parser->cursor, "(")) return true;
   irg_values parameters = {0};
   int outer = mlir_open_scope(parser);
@@ -118,7 +124,10 @@ static bool parse_arguments_and_body(mlir_parser *parser, mlir_op *op) {
     ok = mlir_parse_parameter(parser, &parameters);
     mlir_accept(&parser->cursor, ",");
   }
-  ok = ok && mlir_expect(parser, ")") && parse_body(parser, op, &parameters);
+  irg_region region;
+  ok = ok && mlir_expect(parser, ")") &&
+       (is_dispatch ? mlir_parse_dispatch_region : mlir_parse_region)(parser, &parameters, &region);
+  if (ok) IRG_PUSH(op->regions, region);
   mlir_close_scope(parser, outer);
   free(parameters.items);
   return ok;
@@ -129,6 +138,55 @@ static bool parse_payload(mlir_parser *parser, mlir_op *op) {
   mlir_attribute *payload = mlir_add_item(parser, &op->attributes, irg_view_of("payload"));
   payload->text = mlir_take_word(&parser->cursor);
   return mlir_parse_dictionary(parser, payload) && mlir_expect(parser, "}");
+}
+
+static bool parse_assumptions(mlir_parser *parser, mlir_op *op) {
+  do {
+    IRG_TRY(mlir_parse_operand(parser, &op->operands) &&
+            parse_value(parser, op, irg_view_of("assumption")));
+  } while (mlir_accept(&parser->cursor, ","));
+  return true;
+}
+
+static bool parse_symbol(mlir_parser *parser, mlir_op *op, irg_view name) {
+  irg_text path = {0};
+  do {
+    irg_view part = mlir_take_name(&parser->cursor, '@');
+    irg_text_format(&path, "%s%.*s", path.length ? "::" : "", (int)part.length, part.data);
+  } while (mlir_accept(&parser->cursor, "::"));
+  mlir_attribute *symbol = mlir_add_item(parser, &op->attributes, name);
+  symbol->kind = MLIR_SYMBOL;
+  symbol->text = irg_view_of(irg_arena_adopt(&parser->scratch, irg_text_take(&path)));
+  return symbol->text.length || mlir_expected(parser, "a symbol such as @name");
+}
+
+// Adds to "ties" the operand that the result takes over, or -1. The dynamic sizes of one that takes
+// over none become operands.
+static bool parse_tied_result(mlir_parser *parser, mlir_op *op, mlir_attribute *ties) {
+  const irg_type *type = NULL;
+  int tie = -1;
+  if (mlir_peek(&parser->cursor) == '%') {
+    IRG_TRY(mlir_parse_operand(parser, &op->operands));
+    irg_value tied = op->operands.items[--op->operands.count];
+    for (tie = op->operands.count - 1; tie >= 0 && op->operands.items[tie] != tied;) tie--;
+    if (tie < 0) return mlir_fail_at(parser, op->location, "a result is tied to no operand");
+    type = irg_builder_type(&parser->builder, tied);
+  }
+  if (!type || mlir_accept_word(&parser->cursor, "as")) IRG_TRY(mlir_parse_type(parser, &type));
+  IRG_PUSH(op->result_types, type);
+  mlir_add_integer(parser, ties, "", tie);
+  return parse_sizes(parser, op, tie < 0);
+}
+
+static bool parse_tied_results(mlir_parser *parser, mlir_op *op) {
+  mlir_add_integer(parser, &op->attributes, "argument_count", op->operands.count);
+  mlir_attribute *ties = mlir_add_list(parser, &op->attributes, "ties");
+  if (!mlir_accept(&parser->cursor, "(")) return parse_tied_result(parser, op, ties);
+  while (!mlir_accept(&parser->cursor, ")")) {
+    IRG_TRY(parse_tied_result(parser, op, ties));
+    mlir_accept(&parser->cursor, ",");
+  }
+  return true;
 }
 
 typedef IRG_VECTOR(irg_view) name_list;
@@ -222,7 +280,16 @@ static bool parse_directive(mlir_parser *parser, mlir_op *op, irg_view directive
   if (irg_view_is(directive, "keys")) return parse_keys(parser, op);
   if (irg_view_is(directive, "flags")) return parse_flags(parser, op);
   if (irg_view_is(directive, "body")) return parse_body(parser, op, &(irg_values){0});
-  if (irg_view_is(directive, "args")) return parse_arguments_and_body(parser, op);
+  if (irg_view_among(directive, "args dispatch"))
+    return parse_arguments_and_body(parser, op, directive.data[0] == 'd');
+  if (irg_view_is(directive, "group")) return mlir_expect_group(parser);
+  if (irg_view_is(directive, "assumptions")) return parse_assumptions(parser, op);
+  if (irg_view_is(directive, "ties")) return parse_tied_results(parser, op);
+  if (irg_view_is(directive, "string")) {
+    mlir_take_string(&parser->cursor, &(irg_view){0});
+    return true;
+  }
+  if (irg_view_consume(&directive, "@")) return parse_symbol(parser, op, directive);
   if (irg_view_is(directive, "payload")) return parse_payload(parser, op);
   if (irg_view_among(directive, "<for> <while>"))
     return parse_loop(parser, op, directive.data[1] == 'f');
@@ -239,8 +306,9 @@ bool mlir_parse_syntax(mlir_parser *parser, mlir_op *op, const char *syntax) {
     if (irg_view_is(directive, ";")) {
       skipped -= skipped > 0;
     } else if (irg_view_consume(&directive, "?")) {
-      skipped += skipped || !(irg_view_is(directive, "{") ? mlir_peek(&parser->cursor) == '{'
-                                                          : accept(parser, directive));
+      bool only_looks = irg_view_is(directive, "{") || irg_view_consume(&directive, "?");
+      skipped += skipped || !(only_looks ? mlir_peek(&parser->cursor) == directive.data[0]
+                                         : accept(parser, directive));
     } else if (!skipped) {
       IRG_TRY(parse_directive(parser, op, directive));
     }

@@ -7,12 +7,21 @@
 
 extern const mlir_row iree_arith_ops[], iree_math_ops[], iree_affine_ops[], iree_tensor_ops[],
     iree_slice_ops[], iree_pack_ops[], iree_scf_ops[], iree_linalg_ops[], iree_named_ops[],
-    iree_attention_ops[];
+    iree_attention_ops[], iree_runtime_ops[], iree_dispatch_ops[], iree_ordering_ops[],
+    iree_indexed_ops[], iree_arithmetic_ext_ops[];
 
 #define IREE_ELEMENTWISE_SYNTAX "%* flags {} : T"
 #define IREE_CAST_SYNTAX "% flags {} : T to R"
 #define IREE_STRUCTURED_SYNTAX \
   "keys {} ?ins ( %* ?: T ; ) ; outs ( %* : T ) keys ?{ body ; ?-> R ; keys"
+
+#define IREE_EXT_OPERANDS "?ins ( %* : T ) ; outs ( %* : T )"
+
+// ---- tensor.c
+
+// The same bits under another type and shape. Narrow elements are packed from the low bits up.
+IRG_MUST_USE bool iree_reinterpret(mlir_site *site, irg_value bits, irg_element to,
+                                   const site_extents *sizes, irg_value *out_result);
 
 // ---- slice.c. Each list has an item for each dimension of `tensor`.
 
@@ -21,6 +30,17 @@ irg_value iree_slice(mlir_site *site, irg_value tensor, const site_extents *offs
                      const site_extents *sizes, const site_extents *strides);
 irg_value iree_pad(mlir_site *site, irg_value tensor, irg_value padding, const site_extents *low,
                    const site_extents *high, const site_extents *interior);
+irg_value iree_insert(mlir_site *site, irg_value update, irg_value tensor,
+                      const site_extents *offsets, const site_extents *sizes,
+                      const site_extents *strides);
+
+// The offsets, the sizes and the strides of a window in operand `tensor`. Those that are computed
+// are the operands behind that.
+enum { IREE_OFFSETS, IREE_SIZES, IREE_STRIDES };
+IRG_MUST_USE bool iree_take_window(mlir_site *site, int tensor, site_extents out_lists[3]);
+
+// The window, without those of its dimensions of size 1 that the declared result lacks.
+irg_value iree_slice_as_declared(mlir_site *site, irg_value tensor, const site_extents lists[3]);
 site_extents iree_repeated(int count, int64_t number);
 
 // ---- arith.c
@@ -79,6 +99,9 @@ IRG_MUST_USE bool iree_read_maps(mlir_site *site, const mlir_attribute *list, in
 
 // Adds the site's operands with these maps, which must be linear.
 IRG_MUST_USE bool iree_add_mapped_operands(mlir_site *site, const mlir_attribute *list);
+
+// The numbers from 0 along one dimension.
+irg_value iree_iota(mlir_site *site, const site_extents *sizes, int dimension, irg_element element);
 
 irg_attribute iree_nest_maps(mlir_site *site);
 

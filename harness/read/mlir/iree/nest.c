@@ -1,4 +1,5 @@
 // Builds a structured op: its operands with their maps, and then its body.
+#include "ir/prune.h"
 #include "read/mlir/iree/iree.h"
 
 int64_t *iree_add_row(mlir_site *site, int loop) {
@@ -161,18 +162,24 @@ static irg_value contract(mlir_site *site, const irg_region *body, const irg_op 
   return site_binary(site, IRG_OP_ADD, initial, site_transpose(site, sums, permutation));
 }
 
+irg_value iree_iota(mlir_site *site, const site_extents *sizes, int dimension,
+                    irg_element element) {
+  irg_shape shape = site_extents_shape(sizes);
+  bool is_known = site_extents_are_known(sizes);
+  irg_value vector = is_known ? 0 : site_extents_vector(site, sizes);
+  irg_attribute attributes[2] = {
+      site_list(site, IRG_ATTR_IOTA_DIMENSION, &(int64_t){dimension}, 1)};
+  return site_emit(site, is_known ? IRG_OP_IOTA : IRG_OP_DYNAMIC_IOTA, &vector, !is_known,
+                   attributes, site_type_of(site, element, &shape));
+}
+
 static bool count_loop(mlir_site *site, int loop, irg_value *out_indices) {
   for (int i = 0; i < site->nest.operands.count; i++) {
     irg_affine_map map = map_of(site, i);
     for (int d = 0; d < map.rank; d++) {
       if (irg_affine_plain_loop(map, d) != loop) continue;
       site_extents size = {1, {site_size(site, site->nest.operands.items[i], d)}};
-      irg_shape shape = site_extents_shape(&size);
-      bool is_known = site_extents_are_known(&size);
-      irg_value vector = is_known ? 0 : site_extents_vector(site, &size);
-      irg_attribute attributes[2] = {site_list(site, IRG_ATTR_IOTA_DIMENSION, &(int64_t){0}, 1)};
-      *out_indices = site_emit(site, is_known ? IRG_OP_IOTA : IRG_OP_DYNAMIC_IOTA, &vector,
-                               !is_known, attributes, site_type_of(site, IRG_I64, &shape));
+      *out_indices = iree_iota(site, &size, 0, IRG_I64);
       return true;
     }
   }
@@ -207,8 +214,7 @@ static bool pass_indices(mlir_site *site, irg_region *body) {
   return ok;
 }
 
-bool iree_give_nest(mlir_site *site, irg_region body) {
-  IRG_TRY(!site->failed && pass_indices(site, &body));
+static bool give_alike(mlir_site *site, irg_region body) {
   const irg_op *product = find_product(site, &body);
   if (product) return site_give(site, contract(site, &body, product));
 
@@ -223,4 +229,72 @@ bool iree_give_nest(mlir_site *site, irg_region body) {
                .region_count = 1,   .operands = operands->items,
                .attributes = &maps, .regions = &body};
   return site_give_op(site, op, types);
+}
+
+// Gives the outputs that depend on the same loops as `chosen`. The others count as inputs.
+static bool give_group(mlir_site *site, const irg_region *body, const irg_loop_set *loops,
+                       irg_loop_set chosen) {
+  int count = site->nest.operands.count;
+  int first_output = count - body->yield_count;
+  mlir_nest group = {.loop_count = site->nest.loop_count};
+  irg_value *parameters = iree_value_array(site, count);
+  irg_value *yields = iree_value_array(site, body->yield_count);
+  irg_region part = {count, body->op_count, 0, parameters, body->ops, yields};
+  for (int k = 0; k < 2 * count; k++) {
+    int i = k % count;
+    bool is_own = i >= first_output && loops[i - first_output] == chosen;
+    if (is_own != (k >= count)) continue;
+    if (is_own) yields[part.yield_count++] = body->yields[i - first_output];
+    parameters[group.operands.count] = body->parameters[i];
+    IRG_PUSH(group.operands, site->nest.operands.items[i]);
+    irg_affine_map map = map_of(site, i);
+    for (int c = 0; c < map.rank * (map.loop_count + 1); c++) IRG_PUSH(group.rows, map.rows[c]);
+  }
+  part = irg_region_pruned(site->parser->module, &part, IRG_KEEP_ASSERTIONS);
+  mlir_nest whole = site->nest;
+  site->nest = group;
+  for (int i = 0; i < body->yield_count; i++) {
+    bool reduces = loops[i] != (1U << whole.loop_count) - 1;
+    if (loops[i] == chosen || !reduces ||
+        !iree_region_reads(&part, body->parameters[first_output + i]))
+      continue;
+    site_describe(
+        site, IRG_ERROR_UNSUPPORTED,
+        "an output that reads the running total of one with other loops is not supported");
+  }
+  irg_value *arguments = iree_open_body(site);
+  bool ok = iree_inline(site, &part, arguments, count, NULL, yields, part.yield_count);
+  irg_region copy = iree_close_body(site, arguments, yields, part.yield_count);
+  ok = ok && !site->failed && give_alike(site, copy);
+  free(group.operands.items);
+  free(group.rows.items);
+  site->nest = whole;
+  return ok;
+}
+
+// All outputs of the IR's generic op reduce the same loops, so others take several ops.
+bool iree_give_nest(mlir_site *site, irg_region body) {
+  IRG_TRY(!site->failed && pass_indices(site, &body));
+  int count = body.yield_count;
+  irg_loop_set *loops = IRG_ARENA_NEW(&site->parser->scratch, irg_loop_set, count);
+  bool are_alike = true;
+  for (int i = 0; i < count; i++) {
+    loops[i] = irg_affine_loops(map_of(site, site->nest.operands.count - count + i));
+    are_alike &= loops[i] == loops[0];
+  }
+  if (are_alike) return give_alike(site, body);
+  irg_value *results = iree_value_array(site, count);
+  int given = site->results->count;
+  for (int first = 0; first < count; first++) {
+    bool is_new = true;
+    for (int i = 0; i < first; i++) is_new &= loops[i] != loops[first];
+    if (!is_new) continue;
+    IRG_TRY(give_group(site, &body, loops, loops[first]));
+    for (int i = first, next = given; i < count; i++) {
+      if (loops[i] == loops[first]) results[i] = site->results->items[next++];
+    }
+    site->results->count = given;
+  }
+  for (int i = 0; i < count; i++) site_give(site, results[i]);
+  return true;
 }

@@ -127,9 +127,9 @@ irg_value iree_extract(mlir_site *site, irg_value tensor, const irg_value *indic
 }
 
 // With strides, the update is spread out and merged with what lies between its elements.
-static irg_value insert(mlir_site *site, irg_value update, irg_value tensor,
-                        const site_extents *offsets, const site_extents *sizes,
-                        const site_extents *strides) {
+irg_value iree_insert(mlir_site *site, irg_value update, irg_value tensor,
+                      const site_extents *offsets, const site_extents *sizes,
+                      const site_extents *strides) {
   if (site_shape(site, update)->rank != sizes->count) update = site_reshape(site, update, sizes);
   if (!are_all(strides, 1)) {
     site_extents gaps = gaps_of(site, strides);
@@ -169,12 +169,10 @@ static bool lower_insert(mlir_site *site) {
   IRG_TRY(find_index(site, tensor, 2, 0, &index));
   site_extents offsets = of_operands(index, site_shape(site, tensor)->rank);
   site_extents ones = iree_repeated(offsets.count, 1);
-  return site_give(site, insert(site, site->operands[0], tensor, &offsets, &ones, &ones));
+  return site_give(site, iree_insert(site, site->operands[0], tensor, &offsets, &ones, &ones));
 }
 
-enum { OFFSETS, SIZES, STRIDES };
-
-static bool take_window(mlir_site *site, int tensor, site_extents out_lists[3]) {
+bool iree_take_window(mlir_site *site, int tensor, site_extents out_lists[3]) {
   static const char *const names[] = {"static_offsets", "static_sizes", "static_strides"};
   int next = tensor + 1;
   for (int i = 0; i < 3; i++) {
@@ -185,31 +183,35 @@ static bool take_window(mlir_site *site, int tensor, site_extents out_lists[3]) 
   return true;
 }
 
-// The result may lack dimensions of size 1.
-static bool lower_extract_slice(mlir_site *site) {
-  site_extents lists[3];
-  IRG_TRY(take_window(site, 0, lists));
-  const site_extents *sizes = &lists[SIZES];
-  irg_value slice = iree_slice(site, site->operands[0], &lists[OFFSETS], sizes, &lists[STRIDES]);
+irg_value iree_slice_as_declared(mlir_site *site, irg_value tensor, const site_extents lists[3]) {
+  const site_extents *sizes = &lists[IREE_SIZES];
+  irg_value slice = iree_slice(site, tensor, &lists[IREE_OFFSETS], sizes, &lists[IREE_STRIDES]);
   const irg_shape *declared = &site_declared(site)->shape;
-  if (declared->rank == sizes->count) return site_give(site, slice);
+  if (declared->rank == sizes->count) return slice;
   site_extents kept = {0};
   for (int d = 0; d < sizes->count; d++) {
     bool wants_one = kept.count < declared->rank && declared->dims[kept.count] == 1;
     if (sizes->items[d].known != 1 || wants_one) kept.items[kept.count++] = sizes->items[d];
   }
-  return site_give(site, site_reshape(site, slice, &kept));
+  return site_reshape(site, slice, &kept);
+}
+
+static bool lower_extract_slice(mlir_site *site) {
+  site_extents lists[3];
+  return iree_take_window(site, 0, lists) &&
+         site_give(site, iree_slice_as_declared(site, site->operands[0], lists));
 }
 
 static bool lower_insert_slice(mlir_site *site) {
   site_extents lists[3];
-  IRG_TRY(take_window(site, 1, lists));
+  IRG_TRY(iree_take_window(site, 1, lists));
   const irg_shape *update = site_shape(site, site->operands[0]);
-  irg_shape sizes = site_extents_shape(&lists[SIZES]);
+  irg_shape sizes = site_extents_shape(&lists[IREE_SIZES]);
   SITE_REQUIRE(update->rank < sizes.rank || irg_shapes_agree(update, &sizes),
                "the source does not have the sizes %s", irg_shape_label(&sizes).text);
-  return site_give(site, insert(site, site->operands[0], site->operands[1], &lists[OFFSETS],
-                                &lists[SIZES], &lists[STRIDES]));
+  return site_give(site,
+                   iree_insert(site, site->operands[0], site->operands[1], &lists[IREE_OFFSETS],
+                               &lists[IREE_SIZES], &lists[IREE_STRIDES]));
 }
 
 static bool lower_flow_slice(mlir_site *site) {

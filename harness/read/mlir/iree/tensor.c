@@ -154,29 +154,34 @@ static site_extent element_count(mlir_site *site, const site_extents *sizes) {
   return count;
 }
 
-// The same bits under another type and shape. Narrow elements are packed from the low bits up.
-static bool lower_reinterpret(mlir_site *site) {
-  site_extents sizes;
-  IRG_TRY(site_declared_sizes(site, 1, &sizes));
-  irg_value bits = site->operands[0];
+bool iree_reinterpret(mlir_site *site, irg_value bits, irg_element to, const site_extents *sizes,
+                      irg_value *out_result) {
   irg_element from = site_element(site, bits);
-  irg_element to = site_declared(site)->element;
-  if (from == to) return site_give(site, site_reshape(site, bits, &sizes));
-  SITE_REQUIRE(site->row->opcode == IRG_OP_BITCAST_CONVERT, "cannot change the element type");
   int from_bits = irg_elements[from].bits;
   int to_bits = irg_elements[to].bits;
   SITE_SUPPORT(!irg_element_is(from, IRG_KIND_COMPLEX) && !irg_element_is(to, IRG_KIND_COMPLEX) &&
                    IRG_MAX(from_bits, to_bits) % IRG_MIN(from_bits, to_bits) == 0,
                "from %s to %s is not supported", irg_element_name(from), irg_element_name(to));
   site_extents source = site_sizes(site, bits);
-  site_extents wide = {1, {element_count(site, from_bits > to_bits ? &source : &sizes)}};
+  site_extents wide = {1, {element_count(site, from_bits > to_bits ? &source : sizes)}};
   site_extents narrow = {
       1 + (from_bits != to_bits),
       {wide.items[0], site_known(IRG_MAX(from_bits, to_bits) / IRG_MIN(from_bits, to_bits))}};
   bits = site_reshape(site, bits, from_bits > to_bits ? &wide : &narrow);
   irg_shape shape = site_extents_shape(from_bits > to_bits ? &narrow : &wide);
   bits = site_emit(site, IRG_OP_BITCAST_CONVERT, &bits, 1, NULL, site_type_of(site, to, &shape));
-  return site_give(site, site_reshape(site, bits, &sizes));
+  *out_result = site_reshape(site, bits, sizes);
+  return true;
+}
+
+static bool lower_reinterpret(mlir_site *site) {
+  site_extents sizes;
+  IRG_TRY(site_declared_sizes(site, 1, &sizes));
+  irg_value bits = site->operands[0];
+  irg_element to = site_declared(site)->element;
+  if (site_element(site, bits) == to) return site_give(site, site_reshape(site, bits, &sizes));
+  SITE_REQUIRE(site->row->opcode == IRG_OP_BITCAST_CONVERT, "cannot change the element type");
+  return iree_reinterpret(site, bits, to, &sizes, &bits) && site_give(site, bits);
 }
 
 // clang-format off
@@ -201,7 +206,12 @@ const mlir_row iree_tensor_ops[] = {
     {"flow.tensor.reshape",  RESHAPE_SYNTAX,               1, SHAPED, lower_reinterpret, .opcode = IRG_OP_RESHAPE},
     {"flow.tensor.bitcast iree_tensor_ext.bitcast", RESHAPE_SYNTAX,
                                                            1, SHAPED, lower_reinterpret, .opcode = IRG_OP_BITCAST_CONVERT},
-    {"flow.tensor.clone flow.tensor.tie_shape", "% {} : T0 d {}", 1, SITE_VARIADIC, .lower = lower_identity},
+    {"flow.tensor.clone flow.tensor.tie_shape flow.dispatch.tie_shape",
+                             "% {} : T0 d {}", 1, SITE_VARIADIC, .lower = lower_identity},
+    {"iree_tensor_ext.compute_barrier.start iree_tensor_ext.compute_barrier.end",
+                             "% : T0 d -> _ d {}",         1, SITE_VARIADIC, .lower = lower_identity},
+    {"iree_tensor_ext.dispatch.workload.ordinal flow.dispatch.workload.ordinal",
+                             "% , =_ordinal {} : T0",      1, .lower = lower_identity},
     {"flow.tensor.transfer", "% : T0 d to =target {}",     1, SITE_VARIADIC, .lower = lower_identity},
     {"flow.tensor.barrier",  "% : T0 d on =target {}",     1, SITE_VARIADIC, .lower = lower_identity},
     {0},

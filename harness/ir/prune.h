@@ -1,0 +1,13 @@
+// Drops the ops that nothing needs.
+#ifndef IRGATE_IR_PRUNE_H
+#define IRGATE_IR_PRUNE_H
+
+#include "ir/module.h"
+
+typedef enum { IRG_KEEP_ASSERTIONS, IRG_DROP_ASSERTIONS } irg_pruning;
+
+// The region with only the ops that its yields and its assertions depend on, at every depth. Values
+// keep their numbers. Ops without results, and those of a grid of processes, always stay.
+irg_region irg_region_pruned(irg_module *module, const irg_region *region, irg_pruning pruning);
+
+#endif
