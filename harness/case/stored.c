@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "case/folder.h"
+#include "ir/flatten.h"
 #include "tensor/access.h"
 #include "tensor/data_file.h"
 
@@ -18,6 +19,7 @@ static bool check_type(const irg_type *type, irg_element element, const irg_shap
 // `shape` is NULL unless the user gave one, which a raw file needs.
 static irg_tensor *read_file(const char *path, const irg_type *type, const irg_shape *shape,
                              irg_error *error) {
+  if (type == &irg_unread_type) return irg_tensor_zeros(type->element, &type->shape, error);
   irg_tensor *tensor = irg_data_read(path, type->element, shape, error);
   if (!tensor || check_type(type, tensor->element, &tensor->shape, error)) return tensor;
   irg_error_prefix(error, "%s", path);

@@ -30,6 +30,8 @@ typedef struct {
   irg_error *error;
 } flattener;
 
+const irg_type irg_unread_type = {.element = IRG_I32};
+
 bool irg_constant_is_weight(const irg_op *constant) {
   const irg_attribute *value = irg_op_attribute(constant, IRG_ATTR_VALUE);
   return !value || value->tensor->count > IRG_MOST_INLINE_ELEMENTS;
@@ -402,7 +404,26 @@ static bool flatten_entry(flattener *flat, const irg_function *entry, bool on_gr
   return ok;
 }
 
+static bool is_not_read_by(const irg_op *op, void *value) {
+  for (int i = 0; i < op->operand_count; i++) IRG_TRY(op->operands[i] != *(irg_value *)value);
+  return true;
+}
+
+static void type_unread_arguments(flattener *flat, const irg_values *results) {
+  const irg_op_vector *ops = flat->builder.open.items;
+  irg_op returned = {.operand_count = results->count, .operands = results->items};
+  for (int i = 0; i < flat->arguments.count; i++) {
+    irg_value *argument = &flat->arguments.items[i];
+    const irg_type **type = &flat->builder.types.items[*argument];
+    if ((*type)->kind == IRG_TYPE_OPAQUE && is_not_read_by(&returned, argument) &&
+        irg_region_walk(&(irg_region){.op_count = ops->count, .ops = ops->items}, is_not_read_by,
+                        argument))
+      *type = &irg_unread_type;
+  }
+}
+
 static irg_function *finish(flattener *flat, const irg_function *entry, irg_values *results) {
+  type_unread_arguments(flat, results);
   for (int i = 0; i < flat->builder.types.count; i++) {
     if (flat->builder.types.items[i]->kind != IRG_TYPE_OPAQUE) continue;
     irg_unsupported(flat->error,

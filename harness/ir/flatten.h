@@ -7,6 +7,10 @@
 // A constant of more elements is a weight, and stays out of the program's text.
 enum { IRG_MOST_INLINE_ELEMENTS = 1024 };
 
+// The type of an argument that arrives as a runtime's handle and is never read, so that the module
+// does not tell its type. Any data may stand for it. Compare its address.
+extern const irg_type irg_unread_type;
+
 // Whether a constant is a weight, with its data or without.
 bool irg_constant_is_weight(const irg_op *constant);
 

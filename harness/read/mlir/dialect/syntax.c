@@ -294,7 +294,7 @@ static bool parse_directive(mlir_parser *parser, mlir_op *op, irg_view directive
   if (irg_view_among(directive, "<for> <while>"))
     return parse_loop(parser, op, directive.data[1] == 'f');
   if (irg_view_consume(&directive, "[]")) return parse_mixed_list(parser, op, directive);
-  if (directive.length > 1 && irg_view_consume(&directive, "="))
+  if (!irg_view_among(directive, "= =>") && irg_view_consume(&directive, "="))
     return parse_value(parser, op, directive);
   return expect(parser, directive);
 }

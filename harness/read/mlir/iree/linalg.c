@@ -18,12 +18,27 @@ static irg_value look_up(mlir_site *site, irg_value tensor, const mlir_map *map)
   return iree_extract(site, tensor, index);
 }
 
+// A body that only asserts has no output, and gets one that it leaves alone.
+static bool give_without_outputs(mlir_site *site) {
+  IRG_TRY(iree_add_mapped_operands(site, site_take(site, "indexing_maps")));
+  iree_add_operand(site, site_scalar(site, IRG_BOOL, 0), ~0U);
+  irg_value *parameters = iree_open_body(site);
+  int count = site->operand_count;
+  bool ok = iree_inline(site, site->op->regions.items, parameters, count, NULL, NULL, 0);
+  irg_region body = iree_close_body(site, parameters, parameters + count, 1);
+  IRG_TRY(ok && iree_give_nest(site, body));
+  site->results->count--;
+  return true;
+}
+
 // An input whose map divides or takes a remainder is no operand: the body looks its elements up.
 static bool lower_generic(mlir_site *site) {
   int count = site->operand_count;
   int output_count = site->op->result_types.count;
-  SITE_REQUIRE(site->op->regions.count == 1 && output_count > 0 && output_count <= count,
+  SITE_REQUIRE(site->op->regions.count == 1 && output_count <= count &&
+                   site->op->regions.items->yield_count == output_count,
                "needs a region, and a result for each output");
+  if (output_count == 0) return give_without_outputs(site);
   mlir_map *maps = NULL;
   IRG_TRY(iree_read_maps(site, site_take(site, "indexing_maps"), count, &maps));
   bool *is_linear = IRG_ARENA_NEW(&site->parser->scratch, bool, count);
@@ -179,12 +194,13 @@ static bool lower_softmax(mlir_site *site) {
 
 // clang-format off
 #define OPERANDS_SYNTAX "?ins ( %* : T ) ; outs ( %* : T ) keys {}"
+#define GENERIC_SYNTAX "keys {} ?ins ( %* ?: T ; ) ; ?outs ( %* : T ) ; keys ?{ body ; ?-> R ; keys"
 #define WITH_BODY (SITE_VARIADIC | SITE_HAS_REGIONS)
 
 // In generic form, a named op has a region that says again what its name does.
 const mlir_row iree_linalg_ops[] = {
     {"linalg.index iree_linalg_ext.index", "=dim {} : R",       0, .lower = lower_index},
-    {"linalg.generic",   IREE_STRUCTURED_SYNTAX,                1, WITH_BODY,        .lower = lower_generic},
+    {"linalg.generic",   GENERIC_SYNTAX,                        1, WITH_BODY,        .lower = lower_generic},
     {"linalg.map",       "payload " OPERANDS_SYNTAX " args",    1, WITH_BODY,        .lower = lower_map},
     {"linalg.reduce",    "payload " OPERANDS_SYNTAX " args",    2, WITH_BODY,        .lower = lower_reduce},
     {"linalg.transpose", OPERANDS_SYNTAX,                       2, SITE_HAS_REGIONS, .lower = lower_transpose},

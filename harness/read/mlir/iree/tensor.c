@@ -154,13 +154,47 @@ static site_extent element_count(mlir_site *site, const site_extents *sizes) {
   return count;
 }
 
+// A row of two parts for each complex number.
+static irg_value split_parts(mlir_site *site, irg_value numbers) {
+  site_extents sizes = site_sizes(site, numbers);
+  site_extents column = {2, {element_count(site, &sizes), site_known(1)}};
+  irg_shape shape = site_extents_shape(&column);
+  irg_element part = irg_element_part(site_element(site, numbers));
+  numbers = site_reshape(site, numbers, &column);
+  irg_value parts[2];
+  for (int i = 0; i < 2; i++) {
+    parts[i] = site_emit(site, i ? IRG_OP_IMAG : IRG_OP_REAL, &numbers, 1, NULL,
+                         site_type_of(site, part, &shape));
+  }
+  shape.dims[1] = 2;
+  return concatenate(site, parts, 2, 1, site_type_of(site, part, &shape));
+}
+
+static bool reinterpret_as_complex(mlir_site *site, irg_value bits, irg_element to,
+                                   const site_extents *sizes, irg_value *out_result) {
+  site_extents rows = {2, {element_count(site, sizes), site_known(2)}};
+  IRG_TRY(iree_reinterpret(site, bits, irg_element_part(to), &rows, &bits));
+  site_extents ones = iree_repeated(2, 1);
+  rows.items[1] = site_known(1);
+  irg_value parts[2];
+  for (int i = 0; i < 2; i++) {
+    site_extents start = {2, {site_known(0), site_known(i)}};
+    parts[i] = site_reshape(site, iree_slice(site, bits, &start, &rows, &ones), sizes);
+  }
+  *out_result = site_emit(site, IRG_OP_COMPLEX, parts, 2, NULL,
+                          site_type_of(site, to, site_shape(site, parts[0])));
+  return true;
+}
+
 bool iree_reinterpret(mlir_site *site, irg_value bits, irg_element to, const site_extents *sizes,
                       irg_value *out_result) {
+  if (irg_element_is(to, IRG_KIND_COMPLEX))
+    return reinterpret_as_complex(site, bits, to, sizes, out_result);
+  if (irg_element_is(site_element(site, bits), IRG_KIND_COMPLEX)) bits = split_parts(site, bits);
   irg_element from = site_element(site, bits);
   int from_bits = irg_elements[from].bits;
   int to_bits = irg_elements[to].bits;
-  SITE_SUPPORT(!irg_element_is(from, IRG_KIND_COMPLEX) && !irg_element_is(to, IRG_KIND_COMPLEX) &&
-                   IRG_MAX(from_bits, to_bits) % IRG_MIN(from_bits, to_bits) == 0,
+  SITE_SUPPORT(IRG_MAX(from_bits, to_bits) % IRG_MIN(from_bits, to_bits) == 0,
                "from %s to %s is not supported", irg_element_name(from), irg_element_name(to));
   site_extents source = site_sizes(site, bits);
   site_extents wide = {1, {element_count(site, from_bits > to_bits ? &source : sizes)}};
