@@ -6,6 +6,7 @@
 
 #include "backends/adapter/driver.h"
 #include "base/file.h"
+#include "read/op_name.h"
 #include "read/read.h"
 
 enum { SOURCE_AUTO, SOURCE_ORIGINAL, SOURCE_CONVERTED };
@@ -141,11 +142,20 @@ static bool is_elsewhere(const irg_op *op, void *context) {
   return true;
 }
 
-static void name_op(const adapter *self, irg_complaint *complaint) {
+static void name_op(const adapter *self, const irg_backend_program *program,
+                    irg_complaint *complaint) {
   op_search search = {complaint->error.location, NULL};
   if (search.location.line)
     irg_region_walk(&self->submission.function->body, is_elsewhere, &search);
-  if (search.found) irg_complaint_add(complaint, "op: %s", irg_ops[search.found->opcode].name);
+  if (!search.found) return;
+  irg_text file = {0};
+  bool is_read =
+      program->original_path && irg_file_read_raw(program->original_path, &file, &(irg_error){0});
+  irg_view name =
+      irg_lowered_op_at(irg_view_of(is_read && file.data ? file.data : ""), search.found->location);
+  if (!name.length) name = irg_view_of(irg_ops[search.found->opcode].name);
+  irg_complaint_add(complaint, "op: %.*s", IRG_VIEW_ARGS(name));
+  free(file.data);
 }
 
 static bool holds_only_comments(irg_view text) {
@@ -211,7 +221,7 @@ static irg_backend_code compile(void *backend, const irg_backend_program *progra
     return IRG_BACKEND_OK;
   }
   if (self->submission.text.length) {  // The compiler saw it.
-    name_op(self, &complaint);
+    name_op(self, program, &complaint);
     irg_complaint_add(&complaint, "text: %s", source_name(self));
     tell_how_to_reproduce(self, program, error);
   }

@@ -4,12 +4,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "backends/adapter/refine.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "ir/decompose.h"
 #include "ir/print.h"
 #include "ir/program.h"
+#include "ir/refine.h"
 #include "read/read.h"
 #include "tensor/data_file.h"
 
@@ -54,14 +54,16 @@ static bool fix_dynamic_arguments(const irg_reproducer *reproducer, irg_program 
     shapes[i] = reproducer->inputs.items[i]->shape;
     is_dynamic |= !irg_shape_is_static(&irg_program_input_type(program, i)->shape);
   }
-  if (is_dynamic) irg_refine_shapes(program->module, program->module->functions.items[0], shapes);
+  if (is_dynamic || irg_decomposing_wants_sizes(program->main, false))
+    irg_refine_shapes(program->module, program->module->functions.items[0], shapes);
   return is_dynamic;
 }
 
 // As irgate prints them, structured ops are in a dialect of its own. XLA needs static shapes too.
 static bool convert_if_needed(irg_reproducer *reproducer, irg_program *program, bool for_iree,
                               irg_error *error) {
-  bool was_dynamic = !for_iree && fix_dynamic_arguments(reproducer, program);
+  bool was_dynamic = (!for_iree || irg_decomposing_wants_sizes(program->main, true)) &&
+                     fix_dynamic_arguments(reproducer, program);
   if (!was_dynamic && irg_region_walk(&program->main->body, is_unstructured, NULL)) return true;
   IRG_TRY(
       irg_make_stablehlo(program->module, program->module->functions.items[0], for_iree, error));

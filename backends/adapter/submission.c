@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "backends/adapter/refine.h"
 #include "ir/builder.h"
 #include "ir/decompose.h"
 #include "ir/print.h"
+#include "ir/refine.h"
 
 static bool has_dynamic_arguments(const irg_function *function) {
   for (int i = 0; i < function->body.parameter_count; i++) {
@@ -76,9 +76,10 @@ bool irg_submit_converted(const irg_backend_program *program, irg_module *module
   irg_function *function = module->functions.items[0];
   *out_submission = (irg_submission){
       .entry = "main", .function = function, .is_dynamic = has_dynamic_arguments(function)};
-  if (conversion.static_arguments && out_submission->is_dynamic) {
+  if ((conversion.static_arguments && out_submission->is_dynamic) ||
+      irg_decomposing_wants_sizes(function, conversion.for_iree)) {
     out_submission->is_tailored = true;
-    out_submission->is_dynamic = !refine(program, module);
+    out_submission->is_dynamic &= !refine(program, module);
   }
   IRG_TRY(irg_make_stablehlo(module, function, conversion.for_iree, error));
   choose_arguments(program, module, conversion.constant_weights, out_submission);

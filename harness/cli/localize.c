@@ -3,6 +3,7 @@
 
 #include "cli/report_files.h"
 #include "cli/triage.h"
+#include "read/op_name.h"
 #include "reports/run/progress.h"
 #include "triage/nonfinite.h"
 
@@ -17,6 +18,15 @@ typedef struct {
 // The op of a group that gives its result.
 static const irg_op *blamed_op(const irg_culprit *culprit) {
   return culprit->ops.count ? culprit->ops.items[culprit->ops.count - 1] : NULL;
+}
+
+// As the user's file has it, without the dialect.
+static irg_phrase name_of(const session *self, const irg_op *op) {
+  const irg_text *text = &self->triage.file.document.text;
+  irg_view name = irg_lowered_op_at((irg_view){text->data, text->length}, op->location);
+  if (!name.length) return irg_phrase_of("%s", irg_opcode_name(op->opcode));
+  irg_view_split(&name, '.');
+  return irg_phrase_of("%.*s", IRG_VIEW_ARGS(name));
 }
 
 // "(4x8xf32, 8xf32) -> (4xf32)". Free it.
@@ -38,7 +48,7 @@ static char *signature_of(const session *self, const irg_op *op) {
 static json_t *op_json(const session *self, const irg_op *op) {
   if (!op) return json_pack("{sn sn}", "op", "line");
   char *signature = signature_of(self, op);
-  json_t *object = json_pack("{ss si si ss}", "op", irg_opcode_name(op->opcode), "line",
+  json_t *object = json_pack("{ss si si ss}", "op", name_of(self, op).text, "line",
                              op->location.line, "column", op->location.column, "types", signature);
   free(signature);
   return object;
@@ -91,7 +101,7 @@ static bool write_json(const session *self, const char *path, irg_error *error) 
 static void print_op(const session *self, const irg_console *console, const irg_op *op) {
   char *signature = signature_of(self, op);
   char *heading = irg_format("%s:%d:%d: %s %s", self->triage.file.document.path, op->location.line,
-                             op->location.column, irg_opcode_name(op->opcode), signature);
+                             op->location.column, name_of(self, op).text, signature);
   char *excerpt = irg_document_excerpt(&self->triage.file.document, op->location);
   irg_console_lines(console, IRG_BOLD, 0, heading);
   irg_console_lines(console, IRG_PLAIN, 0, excerpt);

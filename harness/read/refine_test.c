@@ -1,7 +1,7 @@
 #include "base/testing.h"
 
-#include "backends/adapter/refine.h"
 #include "ir/print.h"
+#include "ir/refine.h"
 #include "read/read.h"
 
 // It reshapes ?x4 to (2 * FACTOR)x2, where FACTOR is `%n` or `%data`.

@@ -1,4 +1,4 @@
-#include "backends/adapter/refine.h"
+#include "ir/refine.h"
 
 #include "ir/verify.h"
 #include "tensor/access.h"
@@ -47,6 +47,7 @@ static bool fold_binary(const irg_op *op, int64_t a, int64_t b, int64_t *out) {
     case IRG_OP_MINIMUM: *out = IRG_MIN(a, b); return true;
     case IRG_OP_AND: *out = a & b; return true;
     case IRG_OP_OR: *out = a | b; return true;
+    case IRG_OP_XOR: *out = a ^ b; return true;
     case IRG_OP_COMPARE:
       *out = holds((irg_direction)irg_op_integer(op, IRG_ATTR_DIRECTION), a, b);
       return true;
@@ -79,6 +80,19 @@ static bool fold_element(const refiner *self, const irg_op *op, int64_t position
       return true;
     case IRG_OP_SELECT:
       *out = element_of(self, operands[element_of(self, operands[0], position) ? 1 : 2], position);
+      return true;
+    case IRG_OP_NEGATE:
+      return !__builtin_sub_overflow(0, element_of(self, operands[0], position), out);
+    case IRG_OP_SLICE:
+      IRG_TRY(shape_of(self, operands[0])->rank == 1);
+      position *= irg_op_list(op, IRG_ATTR_STRIDES).items[0];
+      *out = element_of(self, operands[0], position + irg_op_integer(op, IRG_ATTR_START_INDICES));
+      return true;
+    case IRG_OP_DYNAMIC_SLICE:
+      IRG_TRY(shape_of(self, operands[0])->rank == 1);
+      position += IRG_CLAMP(element_of(self, operands[1], 0), 0,
+                            count_of(self, operands[0]) - count_of(self, op->first_result));
+      *out = element_of(self, operands[0], position);
       return true;
     case IRG_OP_CONCATENATE:
       IRG_TRY(irg_op_integer(op, IRG_ATTR_DIMENSION) == 0);
@@ -138,6 +152,25 @@ static bool specialize(refiner *self, const irg_op *op, irg_op *out_op) {
   return ok;
 }
 
+static bool refine_region(refiner *self, const irg_region *region, irg_region *out_region);
+
+// A loop's values keep the sizes that they start with, and a branch's results get those of its
+// first region. The verifier refuses in the end what does not bear that out.
+static bool refine_regions(refiner *self, const irg_op *op, irg_op *out_op) {
+  bool is_loop = op->opcode == IRG_OP_WHILE;
+  irg_region *regions = IRG_ARENA_NEW(self->arena, irg_region, op->region_count);
+  for (int r = 0; r < op->region_count; r++) {
+    for (int i = 0; is_loop && i < op->operand_count; i++)
+      self->types[op->regions[r].parameters[i]] = self->types[op->operands[i]];
+    IRG_TRY(refine_region(self, &op->regions[r], &regions[r]));
+  }
+  out_op->regions = regions;
+  if (!is_loop && op->opcode != IRG_OP_IF && op->opcode != IRG_OP_CASE) return true;
+  for (int i = 0; i < op->result_count; i++)
+    self->types[op->first_result + i] = self->types[is_loop ? op->operands[i] : regions->yields[i]];
+  return true;
+}
+
 static bool refine_op(refiner *self, const irg_op *op, irg_op *out_op) {
   *out_op = *op;
   for (int i = 0; op->opcode == IRG_OP_OPTIMIZATION_BARRIER && i < op->result_count; i++) {
@@ -145,6 +178,14 @@ static bool refine_op(refiner *self, const irg_op *op, irg_op *out_op) {
   }
   IRG_TRY(!irg_op_is_dynamic(self->dynamic, op) || specialize(self, op, out_op));
   fold(self, out_op);
+  return refine_regions(self, op, out_op);
+}
+
+static bool refine_region(refiner *self, const irg_region *region, irg_region *out_region) {
+  irg_op *ops = IRG_ARENA_NEW(self->arena, irg_op, region->op_count);
+  for (int i = 0; i < region->op_count; i++) IRG_TRY(refine_op(self, &region->ops[i], &ops[i]));
+  *out_region = *region;
+  out_region->ops = ops;
   return true;
 }
 
@@ -171,11 +212,9 @@ bool irg_refine_shapes(irg_module *module, irg_function *function, const irg_sha
 
   refiner self = {arena, &dynamic, IRG_ARENA_COPY(arena, types, function->value_count),
                   IRG_ARENA_NEW(arena, int64_t *, function->value_count)};
-  irg_op *ops = IRG_ARENA_NEW(arena, irg_op, body->op_count);
-  for (int i = 0; i < body->op_count; i++) IRG_TRY(refine_op(&self, &body->ops[i], &ops[i]));
   irg_function refined = dynamic;
   refined.types = self.types;
-  refined.body.ops = ops;
+  IRG_TRY(refine_region(&self, body, &refined.body));
   irg_error error;
   IRG_TRY(irg_region_walk(&refined.body, has_static_results, &refined) &&
           irg_verify_function(&refined, &error));
