@@ -18,7 +18,7 @@ static void append_file(const char *path, irg_text *text) {
 }
 
 static bool uses(const char *text, irg_view name) {
-  char *needle = irg_format("= %.*s", IRG_VIEW_ARGS(name));
+  char *needle = irg_format(" %.*s", IRG_VIEW_ARGS(name));
   size_t length = strlen(needle);
   const char *found = strstr(text, needle);
   while (found && (isalnum((unsigned char)found[length]) || found[length] == '_'))

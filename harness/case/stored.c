@@ -16,10 +16,24 @@ static bool check_type(const irg_type *type, irg_element element, const irg_shap
                   irg_tensor_type_label(element, shape).text, irg_type_label(type).text);
 }
 
+// The file's elements may be of any type.
+static irg_tensor *read_bytes(const char *path, const irg_shape *shape, irg_error *error) {
+  irg_tensor *tensor = NULL;
+  for (int element = 0; !tensor && element < IRG_ELEMENT_COUNT; element++)
+    tensor = irg_data_read(path, (irg_element)element, shape, error);
+  if (!tensor) return NULL;
+  size_t length = irg_tensor_bytes(tensor);
+  irg_tensor *bytes = irg_tensor_new(IRG_I8, &(irg_shape){1, {(int64_t)length}}, error);
+  if (bytes) memcpy(bytes->data, tensor->data, length);
+  irg_tensor_release(tensor);
+  return bytes;
+}
+
 // `shape` is NULL unless the user gave one, which a raw file needs.
 static irg_tensor *read_file(const char *path, const irg_type *type, const irg_shape *shape,
                              irg_error *error) {
   if (type == &irg_unread_type) return irg_tensor_zeros(type->element, &type->shape, error);
+  if (type == &irg_returned_type) return read_bytes(path, shape, error);
   irg_tensor *tensor = irg_data_read(path, type->element, shape, error);
   if (!tensor || check_type(type, tensor->element, &tensor->shape, error)) return tensor;
   irg_error_prefix(error, "%s", path);
@@ -241,7 +255,8 @@ static bool parse_elements(const char *text, irg_tensor *tensor, irg_error *erro
 }
 
 irg_tensor *irg_stored_value(const char *spelling, const irg_type *type, irg_error *error) {
-  if (spelling[0] == '@') return read_file(spelling + 1, type, NULL, error);
+  if (spelling[0] == '@' || type == &irg_unread_type)
+    return read_file(spelling + 1, type, NULL, error);
   irg_view rest = irg_view_of(spelling);
   irg_view head = irg_view_trim(irg_view_split(&rest, '='));
   const char *contents = rest.length ? rest.data : "";
@@ -252,6 +267,8 @@ irg_tensor *irg_stored_value(const char *spelling, const irg_type *type, irg_err
     shape.rank = 0;
     contents = spelling;
   }
+  if (type == &irg_returned_type && contents[0] == '@')
+    return read_bytes(contents + 1, &shape, error);
   if (!check_type(type, element, &shape, error)) return NULL;
   if (contents[0] == '@') {
     return read_file(contents + 1, &(irg_type){.element = element, .shape = shape}, &shape, error);

@@ -64,13 +64,43 @@ static irg_shape static_shape(const irg_type *type, const irg_size_rule *rules,
   return shape;
 }
 
+// By input, to free.
+static irg_shape *find_shapes(const irg_program *program, irg_tensor *const *given,
+                              const sizes *known) {
+  const irg_program_input *inputs = program->inputs.items;
+  irg_shape *shapes = IRG_NEW(irg_shape, program->inputs.count);
+  for (int i = 0; i < program->inputs.count; i++) {
+    shapes[i] = given[i]
+                    ? given[i]->shape
+                    : static_shape(irg_program_input_type(program, i), inputs[i].size_rules, known);
+  }
+  for (int i = 0; i < program->argument_count; i++) {
+    for (int d = 0; !given[i] && inputs[i].size_rules && d < shapes[i].rank; d++) {
+      irg_size_rule rule = inputs[i].size_rules[d];
+      if (!rule.factor) continue;
+      // The larger of two tied sizes is the one that comes near what was asked for.
+      int64_t *source = &shapes[rule.argument].dims[rule.dimension];
+      if (!given[rule.argument] &&
+          irg_program_input_type(program, rule.argument)->shape.dims[rule.dimension] ==
+              IRG_DYNAMIC) {
+        *source = irg_size_by_rule(inputs[rule.argument].size_rules[rule.dimension],
+                                   IRG_CEIL_DIV(shapes[i].dims[d], rule.factor));
+      }
+      shapes[i].dims[d] = rule.factor * IRG_MIN(*source, INT32_MAX);
+    }
+  }
+  return shapes;
+}
+
 // One pass over the inputs. With `like`, arguments are drawn again in its shapes.
 static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, int draw,
                             irg_tensor **out_inputs, irg_error *error) {
   const irg_program *program = recipe->program;
   irg_tensor *const *given = like ? like : recipe->given;
   sizes known = find_sizes(recipe, given);
+  irg_shape *shapes = find_shapes(program, given, &known);
   irg_use *uses = irg_find_uses(program, size_at(&known, 0));
+  irg_fit_index_uses(program, shapes, uses);
   bool ok = true;
   for (int i = 0; ok && i < program->inputs.count; i++) {
     irg_use use = i < known.carrier_count ? (irg_use){.kind = IRG_USE_SIZE} : uses[i];
@@ -89,14 +119,12 @@ static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, i
         .dynamic_size = size_at(&known, 0),
         .random = irg_random_stream(recipe->seed, stream),
     };
-    irg_shape shape = given[i]
-                          ? given[i]->shape
-                          : static_shape(filler.type, program->inputs.items[i].size_rules, &known);
-    out_inputs[i] = irg_tensor_new(filler.type->element, &shape, error);
+    out_inputs[i] = irg_tensor_new(filler.type->element, &shapes[i], error);
     ok = out_inputs[i] || irg_fail_within(error, "input %d", i);
     if (ok) irg_fill(&filler, out_inputs[i]);
   }
   free(uses);
+  free(shapes);
   return ok;
 }
 

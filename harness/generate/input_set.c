@@ -44,6 +44,10 @@ irg_set_maker irg_set_maker_for(const irg_program *program, irg_tensor *const *f
   irg_set_maker maker = {
       program, first, is_varied, seed,
       .uses = irg_find_uses(program, dynamic_size ? dynamic_size : IRG_DEFAULT_DIM)};
+  irg_shape *shapes = IRG_NEW(irg_shape, program->inputs.count);
+  for (int i = 0; i < program->inputs.count; i++) shapes[i] = first[i]->shape;
+  irg_fit_index_uses(program, shapes, maker.uses);
+  free(shapes);
   IRG_PUSH(maker.constants, 0);
   irg_region_walk(&program->main->body, collect_constant, &maker);
   return maker;

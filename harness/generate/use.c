@@ -3,6 +3,7 @@
 #include "generate/use.h"
 
 #include "generate/use_analysis.h"
+#include "ir/refine.h"
 
 // Of two uses of one kind, the one that is earlier in the program stays, within both ranges.
 void irg_use_need(irg_use_analysis *self, irg_value value, irg_use use) {
@@ -85,4 +86,23 @@ irg_use *irg_find_uses(const irg_program *program, int64_t dynamic_size) {
   free(self.uses);
   free(lineages);
   return uses;
+}
+
+void irg_fit_index_uses(const irg_program *program, const irg_shape *shapes, irg_use *uses) {
+  bool has_rules = false;
+  for (int i = 0; i < program->argument_count; i++)
+    has_rules |= program->inputs.items[i].size_rules != NULL;
+  if (!has_rules) return;
+  irg_module *scratch = irg_module_new();
+  irg_function function = *program->main;
+  irg_program refined = *program;
+  refined.main = &function;
+  irg_use *exact =
+      irg_refine_shapes(scratch, &function, shapes) ? irg_find_uses(&refined, 1) : NULL;
+  for (int i = 0; exact && i < program->inputs.count; i++) {
+    if (uses[i].kind == IRG_USE_INDEX && exact[i].kind == IRG_USE_INDEX)
+      uses[i] = loosened(exact[i]);
+  }
+  free(exact);
+  irg_module_free(scratch);
 }

@@ -43,6 +43,10 @@ typedef struct {
 // One for each input, to free. `dynamic_size` stands for every dynamic dimension.
 irg_use *irg_find_uses(const irg_program *program, int64_t dynamic_size);
 
+// Where a module states what it assumes, its sizes differ from one another, and no one number
+// stands for them. This gives the uses as indices the ranges that follow from the inputs' `shapes`.
+void irg_fit_index_uses(const irg_program *program, const irg_shape *shapes, irg_use *uses);
+
 // How many starts, from 0, keep the window of a gather or scatter in bounds along one component of
 // its index vectors. They are `*out_step` apart, so that unique windows do not overlap.
 int64_t irg_index_choices(const irg_function *function, const irg_op *op, int component,

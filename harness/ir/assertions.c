@@ -33,16 +33,49 @@ static const irg_op *find_size(const irg_op *const *makers, irg_value value) {
   return op;
 }
 
-static void add_size_rule(irg_program *program, const irg_op *size, irg_list assumed) {
+// Whose size an op reads, or -1.
+static int measured_argument(const irg_program *program, const irg_op *size) {
   for (int i = 0; size && i < program->argument_count; i++) {
-    if (program->main->body.parameters[i] != size->operands[0]) continue;
-    irg_program_input *input = &program->inputs.items[i];
-    if (!input->size_rules)
-      input->size_rules = IRG_ARENA_NEW(&program->module->arena, irg_size_rule, IRG_MAX_RANK);
-    input->size_rules[irg_op_integer(size, IRG_ATTR_DIMENSION)] =
-        (irg_size_rule){assumed.items[IRG_ASSUMED_LEAST], assumed.items[IRG_ASSUMED_MOST],
-                        assumed.items[IRG_ASSUMED_DIVISOR]};
+    if (program->main->body.parameters[i] == size->operands[0]) return i;
   }
+  return -1;
+}
+
+// NULL unless the op reads a size of an argument.
+static irg_size_rule *rule_of(irg_program *program, const irg_op *size) {
+  int argument = measured_argument(program, size);
+  if (argument < 0) return NULL;
+  irg_program_input *input = &program->inputs.items[argument];
+  if (!input->size_rules)
+    input->size_rules = IRG_ARENA_NEW(&program->module->arena, irg_size_rule, IRG_MAX_RANK);
+  return &input->size_rules[irg_op_integer(size, IRG_ATTR_DIMENSION)];
+}
+
+static void add_bounds(irg_size_rule *rule, irg_list assumed) {
+  if (!rule) return;
+  rule->least = assumed.items[IRG_ASSUMED_LEAST];
+  rule->most = assumed.items[IRG_ASSUMED_MOST];
+  rule->divisor = assumed.items[IRG_ASSUMED_DIVISOR];
+}
+
+// Other ties than to a multiple of one size are only checked.
+static void add_tie(irg_program *program, const irg_op *const *makers, const irg_op *tie) {
+  irg_value target = tie->operands[IRG_TIE_TARGET];
+  const irg_op *product = makers[target];
+  int64_t factor = 1;
+  for (int k = 0; k < 2 && product && product->opcode == IRG_OP_MULTIPLY; k++) {
+    const irg_tensor *constant = constant_of(makers, product->operands[k]);
+    if (!constant) continue;
+    factor = irg_tensor_index(constant, 0);
+    target = product->operands[1 - k];
+  }
+  const irg_op *source = find_size(makers, target);
+  irg_size_rule *rule = rule_of(program, find_size(makers, tie->operands[IRG_TIE_SIZE]));
+  const irg_size_rule *other = rule_of(program, source);
+  if (!rule || !other || other == rule || other->factor || factor < 1 || factor > INT32_MAX) return;
+  rule->factor = factor;
+  rule->argument = measured_argument(program, source);
+  rule->dimension = (int)irg_op_integer(source, IRG_ATTR_DIMENSION);
 }
 
 static void find_size_rules(irg_program *program) {
@@ -51,7 +84,9 @@ static void find_size_rules(irg_program *program) {
   for (const irg_op *op = body->ops; op < body->ops + body->op_count; op++) {
     if (op->result_count == 1) makers[op->first_result] = op;
     irg_list assumed = irg_op_list(op, IRG_ATTR_ASSUMED);
-    if (assumed.count) add_size_rule(program, find_size(makers, op->operands[1]), assumed);
+    if (assumed.count) add_bounds(rule_of(program, find_size(makers, op->operands[1])), assumed);
+    if (op->opcode == IRG_OP_ASSERT && op->operand_count == IRG_TIE_COUNT)
+      add_tie(program, makers, op);
   }
   free(makers);
 }

@@ -5,6 +5,9 @@
 
 #include "ir/program.h"
 
+// The operands of an ASSERT that ties a dynamic size to a value.
+enum { IRG_TIE_HOLDS, IRG_TIE_SIZE, IRG_TIE_TARGET, IRG_TIE_COUNT };
+
 // The items of ASSUMED, which are about an ASSERT's second operand.
 enum { IRG_ASSUMED_LEAST, IRG_ASSUMED_MOST, IRG_ASSUMED_DIVISOR, IRG_ASSUMED_COUNT };
 

@@ -31,6 +31,7 @@ typedef struct {
 } flattener;
 
 const irg_type irg_unread_type = {.element = IRG_I32};
+const irg_type irg_returned_type = {.element = IRG_I8, .shape = {1, {IRG_DYNAMIC}}};
 
 bool irg_constant_is_weight(const irg_op *constant) {
   const irg_attribute *value = irg_op_attribute(constant, IRG_ATTR_VALUE);
@@ -415,10 +416,10 @@ static void type_unread_arguments(flattener *flat, const irg_values *results) {
   for (int i = 0; i < flat->arguments.count; i++) {
     irg_value *argument = &flat->arguments.items[i];
     const irg_type **type = &flat->builder.types.items[*argument];
-    if ((*type)->kind == IRG_TYPE_OPAQUE && is_not_read_by(&returned, argument) &&
+    if ((*type)->kind == IRG_TYPE_OPAQUE &&
         irg_region_walk(&(irg_region){.op_count = ops->count, .ops = ops->items}, is_not_read_by,
                         argument))
-      *type = &irg_unread_type;
+      *type = is_not_read_by(&returned, argument) ? &irg_unread_type : &irg_returned_type;
   }
 }
 

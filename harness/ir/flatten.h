@@ -11,6 +11,9 @@ enum { IRG_MOST_INLINE_ELEMENTS = 1024 };
 // does not tell its type. Any data may stand for it. Compare its address.
 extern const irg_type irg_unread_type;
 
+// The same for one that is also returned. Data stands for it as a row of bytes.
+extern const irg_type irg_returned_type;
+
 // Whether a constant is a weight, with its data or without.
 bool irg_constant_is_weight(const irg_op *constant);
 

@@ -15,6 +15,8 @@ typedef enum {
 // What the module assumes of a dynamic size. All zeros is nothing.
 typedef struct {
   int64_t least, most, divisor;
+  int64_t factor;  // If not 0, the size is this many times that of another argument's dimension.
+  int argument, dimension;
 } irg_size_rule;
 
 // A weight that the module leaves to an archive.

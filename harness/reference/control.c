@@ -1,6 +1,7 @@
 // Branches, loops, barriers and tokens.
 #include "base/limits.h"
 #include "base/system.h"
+#include "ir/assertions.h"
 #include "reference/evaluators.h"
 #include "tensor/access.h"
 
@@ -57,6 +58,11 @@ static bool evaluate_after_all(irg_step *step) { return irg_step_allocate(step, 
 
 static bool evaluate_assert(irg_step *step) {
   if (irg_tensor_code(step->operands[0], 0)) return true;
+  if (step->op->operand_count == IRG_TIE_COUNT) {
+    return irg_fail(step->error, "a size of this data is %s, but the module ties it to %s",
+                    irg_tensor_element_label(step->operands[IRG_TIE_SIZE], 0).text,
+                    irg_tensor_element_label(step->operands[IRG_TIE_TARGET], 0).text);
+  }
   if (!irg_op_attribute(step->op, IRG_ATTR_ASSUMED))
     return irg_fail(step->error, "the assertion fails on this data");
   return irg_fail(step->error, "the assumption is false on this data: the value is %s",

@@ -73,7 +73,7 @@ static bool computes_nothing(const irg_step *step) {
   for (int i = 0; i < step->op->result_count; i++) {
     if (irg_shape_count(&step->result_types[i]->shape) != 0) return false;
   }
-  return true;
+  return step->op->opcode != IRG_OP_ASSERT;
 }
 
 static bool evaluate_static(irg_step *step, bool dequantizes) {

@@ -5,8 +5,12 @@
 #include "reference/layout.h"
 #include "reference/quantize.h"
 
+// A kernel, or else an assertion, or else a look-up of one element.
 typedef struct {
   irg_block_function kernel;
+  const irg_block *asserted;
+  irg_tensor *table;
+  const irg_block *indices[IRG_MAX_RANK];
   const irg_block *operands[IRG_KERNEL_OPERANDS];
   irg_block *result;
 } instruction;
@@ -43,10 +47,12 @@ static irg_view value_bytes(const irg_value *value) {
   return (irg_view){(const char *)value, sizeof *value};
 }
 
-// NULL unless the value is a plain scalar. `value` points into the module.
+// NULL unless the value is one plain element. `value` points into the module.
 static irg_block *define(lane_program *program, const irg_step *step, const irg_value *value) {
   const irg_type *type = irg_frame_type(step->frame, *value);
-  if (type->kind != IRG_TYPE_TENSOR || type->shape.rank != 0 || type->quantization) return NULL;
+  if (type->kind != IRG_TYPE_TENSOR || type->quantization || !irg_shape_is_static(&type->shape) ||
+      irg_shape_count(&type->shape) != 1)
+    return NULL;
   irg_block *block = IRG_NEW(irg_block, 1);
   irg_map_put(&program->block_indices, value_bytes(value), program->blocks.count);
   IRG_PUSH(program->blocks, block);
@@ -70,7 +76,47 @@ static const irg_block *block_of(lane_program *program, const irg_step *step,
   return define_constant(program, step, value, irg_frame_value(step->frame, *value));
 }
 
+// NULL if the region defines it.
+static irg_tensor *captured(const lane_program *program, const irg_step *step,
+                            const irg_value *value) {
+  bool is_own = irg_map_get(&program->block_indices, value_bytes(value)) != IRG_ABSENT;
+  return is_own ? NULL : irg_frame_value(step->frame, *value);
+}
+
+static bool compile_look_up(lane_program *program, const irg_step *step, const irg_op *op) {
+  instruction next = {.table = captured(program, step, op->operands)};
+  for (int d = 0; d + 1 < op->operand_count; d++)
+    IRG_TRY(next.indices[d] = block_of(program, step, &op->operands[1 + d]));
+  next.result = define(program, step, &op->first_result);
+  IRG_TRY(next.table && next.result);
+  IRG_PUSH(program->instructions, next);
+  return true;
+}
+
+static bool compile_size(lane_program *program, const irg_step *step, const irg_op *op) {
+  const irg_tensor *tensor = captured(program, step, op->operands);
+  irg_block *block = define(program, step, &op->first_result);
+  IRG_TRY(tensor && block);
+  int64_t size = tensor->shape.dims[irg_op_integer(op, IRG_ATTR_DIMENSION)];
+  for (int lane = 0; lane < IRG_LANES; lane++) block->bits[lane] = (uint64_t)size;
+  return size <= INT32_MAX;
+}
+
 static bool compile_op(lane_program *program, const irg_step *step, const irg_op *op) {
+  if (op->opcode == IRG_OP_DYNAMIC_SLICE) return compile_look_up(program, step, op);
+  if (op->opcode == IRG_OP_GET_DIMENSION_SIZE) return compile_size(program, step, op);
+  if (op->opcode == IRG_OP_ASSERT) {
+    instruction next = {.asserted = block_of(program, step, op->operands)};
+    IRG_TRY(next.asserted);
+    IRG_PUSH(program->instructions, next);
+    return true;
+  }
+  if (op->opcode == IRG_OP_RESHAPE) {
+    IRG_TRY(block_of(program, step, op->operands));
+    irg_map_put(&program->block_indices, value_bytes(&op->first_result),
+                irg_map_get(&program->block_indices, value_bytes(op->operands)));
+    return true;
+  }
   if (op->opcode == IRG_OP_CONSTANT) {
     const irg_attribute *value = irg_op_attribute(op, IRG_ATTR_VALUE);
     return value && define_constant(program, step, &op->first_result, value->tensor);
@@ -191,7 +237,27 @@ static void round_result(const instruction *step, int count) {
   irg_block_round(step->result, irg_storage_element(options, kernel->result), count);
 }
 
-static void run_block(const irg_lanes *lanes, int64_t lane, int count) {
+static bool all_hold(const irg_block *block, int count) {
+  for (int i = 0; i < count; i++) IRG_TRY(block->bits[i]);
+  return true;
+}
+
+static bool look_up(lane_program *program, const instruction *step, int count) {
+  const irg_shape *shape = &step->table->shape;
+  int64_t positions[IRG_LANES] = {0};
+  for (int d = 0; d < shape->rank; d++) {
+    for (int i = 0; i < count; i++) {
+      IRG_TRY(step->indices[d]->bits[i] < (uint64_t)shape->dims[d]);
+      positions[i] = positions[i] * shape->dims[d] + (int64_t)step->indices[d]->bits[i];
+    }
+  }
+  load(program, &(irg_place){step->table, .positions = positions}, 0, count, step->result);
+  return true;
+}
+
+// It stores nothing, and leaves the block to the frame, if an assertion fails or an index is out of
+// bounds.
+static bool run_block(const irg_lanes *lanes, int64_t lane, int count) {
   lane_program *program = lanes->program;
   for (int i = 0; i < lanes->region->parameter_count; i++) {
     irg_block *block = program->blocks.items[i];
@@ -201,12 +267,17 @@ static void run_block(const irg_lanes *lanes, int64_t lane, int count) {
   }
   for (int i = 0; i < program->instructions.count; i++) {
     const instruction *next = &program->instructions.items[i];
+    if (next->asserted || next->table) {
+      IRG_TRY(next->asserted ? all_hold(next->asserted, count) : look_up(program, next, count));
+      continue;
+    }
     irg_kernel_run(&next->kernel, next->operands, next->result, count);
     round_result(next, count);
   }
   for (int i = 0; i < program->yields.count; i++) {
     store(program, &lanes->yields[i], lane, count, program->yields.items[i]);
   }
+  return true;
 }
 
 // `values` has room for the arguments and for the yields. The caller releases what is left in it.
@@ -229,22 +300,25 @@ static bool run_lane(const irg_lanes *lanes, int64_t lane, irg_tensor **values) 
   return true;
 }
 
-bool irg_lanes_run(irg_lanes *lanes, int64_t count) {
-  if (lanes->program) {
-    for (int64_t lane = 0; lane < count; lane += IRG_LANES) {
-      run_block(lanes, lane, irg_block_size(count - lane));
-    }
-    return true;
-  }
+static bool run_one_by_one(const irg_lanes *lanes, int64_t first, int64_t end) {
   int room = IRG_MAX(lanes->region->parameter_count, lanes->region->yield_count);
   irg_tensor **values = IRG_NEW(irg_tensor *, room);
   bool ok = true;
-  for (int64_t lane = 0; ok && lane < count; lane++) {
+  for (int64_t lane = first; ok && lane < end; lane++) {
     ok = run_lane(lanes, lane, values);
     irg_tensors_release(values, room);
   }
   free(values);
   return ok;
+}
+
+bool irg_lanes_run(irg_lanes *lanes, int64_t count) {
+  if (!lanes->program) return run_one_by_one(lanes, 0, count);
+  for (int64_t lane = 0; lane < count; lane += IRG_LANES) {
+    int size = irg_block_size(count - lane);
+    IRG_TRY(run_block(lanes, lane, size) || run_one_by_one(lanes, lane, lane + size));
+  }
+  return true;
 }
 
 bool irg_step_apply(irg_step *step, const irg_region *region, irg_tensor *const *arguments,

@@ -1,7 +1,7 @@
 // Runs a region over scalars for many sets of arguments, or lanes, at once.
 //
-// A region of elementwise ops becomes a list of kernels over blocks. Any other is run through the
-// frame, lane by lane.
+// A region of elementwise ops, look-ups of one element and assertions becomes a list of steps over
+// blocks. Any other is run through the frame, lane by lane.
 #ifndef IRGATE_REFERENCE_REGION_LANES_H
 #define IRGATE_REFERENCE_REGION_LANES_H
 

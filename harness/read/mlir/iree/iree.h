@@ -17,6 +17,12 @@ extern const mlir_row iree_arith_ops[], iree_math_ops[], iree_affine_ops[], iree
 
 #define IREE_EXT_OPERANDS "?ins ( %* : T ) ; outs ( %* : T )"
 
+// ---- runtime.c
+
+// If the first operand is imported from a buffer view, asserts that its dynamic sizes are the
+// operands behind it.
+void iree_tie_sizes(mlir_site *site);
+
 // ---- tensor.c
 
 // The same bits under another type and shape. Narrow elements are packed from the low bits up.

@@ -106,6 +106,33 @@ static bool lower_assert(mlir_site *site) {
                       NULL);
 }
 
+static bool is_imported(const mlir_site *site, irg_value value) {
+  const irg_op_vector *ops = site->parser->builder.open.items;
+  for (const irg_op *op = ops->items; op < ops->items + ops->count; op++) {
+    if (op->result_count && op->first_result >= value) {
+      return op->first_result == value && op->opcode == IRG_OP_CAST &&
+             site_type(site, op->operands[0])->kind == IRG_TYPE_OPAQUE;
+    }
+  }
+  return false;
+}
+
+void iree_tie_sizes(mlir_site *site) {
+  irg_value tensor = site->operands[0];
+  const irg_shape *shape = site_shape(site, tensor);
+  if (irg_shape_is_static(shape) || !is_imported(site, tensor)) return;
+  for (int d = 0, next = 1; d < shape->rank && next < site->operand_count; d++) {
+    if (shape->dims[d] != IRG_DYNAMIC) continue;
+    irg_value size = site_extent_value(site, site_size(site, tensor, d));
+    irg_value tied = site_convert(site, site->operands[next++], IRG_I64);
+    irg_value holds = site_compare(site, IRG_EQ, size, tied);
+    site_give_op(site,
+                 (irg_op){IRG_OP_ASSERT, .operand_count = IRG_TIE_COUNT,
+                          .operands = (irg_value[]){holds, size, tied}},
+                 NULL);
+  }
+}
+
 // Bounds are unsigned, so one past the signed range says nothing of a size.
 static int64_t assumed_number(mlir_attribute *fields, const char *name, int64_t fallback) {
   const mlir_attribute *field = mlir_take_item(fields, name);

@@ -208,9 +208,15 @@ bool iree_reinterpret(mlir_site *site, irg_value bits, irg_element to, const sit
   return true;
 }
 
+static bool lower_tie(mlir_site *site) {
+  iree_tie_sizes(site);
+  return lower_identity(site);
+}
+
 static bool lower_reinterpret(mlir_site *site) {
   site_extents sizes;
   IRG_TRY(site_declared_sizes(site, 1, &sizes));
+  iree_tie_sizes(site);
   irg_value bits = site->operands[0];
   irg_element to = site_declared(site)->element;
   if (site_element(site, bits) == to) return site_give(site, site_reshape(site, bits, &sizes));
@@ -220,7 +226,7 @@ static bool lower_reinterpret(mlir_site *site) {
 
 // clang-format off
 #define SHAPED (SITE_DECLARES_RESULT | SITE_VARIADIC)
-#define RESHAPE_SYNTAX "% : T0 d -> R D {} ?attributes {} ;"
+#define RESHAPE_SYNTAX "% : T0 D -> R D {} ?attributes {} ;"
 
 const mlir_row iree_tensor_ops[] = {
     {"tensor.empty",         "( %* ) {} : R",              0, SHAPED, .lower = lower_empty},
@@ -241,7 +247,7 @@ const mlir_row iree_tensor_ops[] = {
     {"flow.tensor.bitcast iree_tensor_ext.bitcast", RESHAPE_SYNTAX,
                                                            1, SHAPED, lower_reinterpret, .opcode = IRG_OP_BITCAST_CONVERT},
     {"flow.tensor.clone flow.tensor.tie_shape flow.dispatch.tie_shape",
-                             "% {} : T0 d {}", 1, SITE_VARIADIC, .lower = lower_identity},
+                             "% {} : T0 D {}", 1, SITE_VARIADIC, .lower = lower_tie},
     {"iree_tensor_ext.compute_barrier.start iree_tensor_ext.compute_barrier.end",
                              "% : T0 d -> _ d {}",         1, SITE_VARIADIC, .lower = lower_identity},
     {"iree_tensor_ext.dispatch.workload.ordinal flow.dispatch.workload.ordinal",
