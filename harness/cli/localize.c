@@ -20,6 +20,19 @@ static const irg_op *blamed_op(const irg_culprit *culprit) {
   return culprit->ops.count ? culprit->ops.items[culprit->ops.count - 1] : NULL;
 }
 
+// Where no part fails alone, a compiler's error may still point at an op's line.
+static const irg_op *accused_op(const session *self) {
+  const irg_symptom *outcome = &self->triage.tester.sought;
+  if (self->culprit.ops.count || !irg_symptom_is_failure(outcome) ||
+      outcome->phase != IRG_PHASE_COMPILE || !outcome->detail.location.line)
+    return NULL;
+  const irg_region *body = &self->triage.whole.function->body;
+  for (int i = body->op_count - 1; i >= 0; i--) {
+    if (body->ops[i].location.line == outcome->detail.location.line) return &body->ops[i];
+  }
+  return NULL;
+}
+
 // As the user's file has it, without the dialect.
 static irg_phrase name_of(const session *self, const irg_op *op) {
   const irg_text *text = &self->triage.file.document.text;
@@ -80,7 +93,8 @@ static bool write_json(const session *self, const char *path, irg_error *error) 
       "status", irg_status_name(triage->tester.sought.status), "phase",
       irg_phase_name(triage->tester.sought.phase));
   // Where the backend is not at fault, a NaN of the program's own is the culprit.
-  json_object_update_new(document, op_json(self, op ? op : self->birth.op));
+  const irg_op *named = op ? op : self->birth.op;
+  json_object_update_new(document, op_json(self, named ? named : accused_op(self)));
   json_object_update_new(
       document,
       json_pack("{so so so si}", "group", group, "within", within, "message",
@@ -166,6 +180,10 @@ static void print_report(const session *self, const irg_console *console) {
     irg_console_lines(console, IRG_PLAIN, 0,
                       fails ? irg_triage_why_no_part_fails(triage) : acquittal);
     free(acquittal);
+  }
+  if (accused_op(self)) {
+    fputs("\nThe compiler's error points at this op:\n\n", console->stream);
+    print_op(self, console, accused_op(self));
   }
   if (self->birth.what) {
     fprintf(console->stream, "\nThe program itself gives %s, on the reference too. It %s\n",
