@@ -71,6 +71,27 @@ static void generated_data_keeps_to_sizes_ranges_and_uniqueness(void **state) {
   }
 }
 
+// No result needs the scatter, but a compiler that gets this text runs it.
+static void indices_of_a_write_to_an_argument_are_valid_too(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_text(
+      "a.mlir",
+      "util.func public @main(%p: tensor<2xi32>, %view: !hal.buffer_view) -> tensor<2xi32> {\n"
+      "  %n = hal.buffer_view.dim<%view : !hal.buffer_view>[0] : index\n"
+      "  %cache = hal.tensor.import %view : !hal.buffer_view -> tensor<?xi32>{%n}\n"
+      "  %two = util.assume.int %n<umax = 2> : index\n"
+      "  %new = iree_linalg_ext.scatter dimension_map = [0] unique_indices(true)\n"
+      "      ins(%p, %p : tensor<2xi32>, tensor<2xi32>) outs(%cache : tensor<?xi32>) {\n"
+      "  ^bb0(%update: i32, %old: i32):\n"
+      "    iree_linalg_ext.yield %update : i32\n"
+      "  } -> tensor<?xi32>\n"
+      "  %kept = hal.tensor.alias %new : tensor<?xi32>{%n} to %view : !hal.buffer_view\n"
+      "  util.return %p : tensor<2xi32>\n"
+      "}\n");
+  assert_irgate(box, 0, "exec", "a.mlir");
+  assert_true(strstr(box->out, "2xi32=0 1\n") || strstr(box->out, "2xi32=1 0\n"));
+}
+
 static void a_view_that_is_only_returned_keeps_its_bytes(void **state) {
   irg_sandbox *box = *state;
   irg_write_doubling_case(box, "a", 3);
@@ -87,6 +108,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(data_that_a_module_rules_out_is_reported),
       irg_sandbox_test(generated_data_keeps_to_sizes_ranges_and_uniqueness),
+      irg_sandbox_test(indices_of_a_write_to_an_argument_are_valid_too),
       irg_sandbox_test(a_view_that_is_only_returned_keeps_its_bytes),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -76,7 +76,7 @@ static void visit_region(irg_use_analysis *self, const irg_region *region) {
 }
 
 irg_use *irg_find_uses(const irg_program *program, int64_t dynamic_size) {
-  const irg_function *function = program->main;
+  const irg_function *function = program->unpruned ? program->unpruned : program->main;
   irg_lineage *lineages = irg_find_lineages(function);
   irg_use_analysis self = {program, function, dynamic_size, lineages,
                            IRG_NEW(irg_use, function->value_count)};
@@ -94,9 +94,9 @@ void irg_fit_index_uses(const irg_program *program, const irg_shape *shapes, irg
     has_rules |= program->inputs.items[i].size_rules != NULL;
   if (!has_rules) return;
   irg_module *scratch = irg_module_new();
-  irg_function function = *program->main;
+  irg_function function = *program->unpruned;
   irg_program refined = *program;
-  refined.main = &function;
+  refined.unpruned = &function;
   irg_use *exact =
       irg_refine_shapes(scratch, &function, shapes) ? irg_find_uses(&refined, 1) : NULL;
   for (int i = 0; exact && i < program->inputs.count; i++) {

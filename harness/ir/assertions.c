@@ -96,6 +96,7 @@ void irg_separate_assertions(irg_program *program) {
   irg_function *main = module->functions.items[0];
   if (!irg_op_holds(&(irg_op){.region_count = 1, .regions = &main->body}, IRG_OP_ASSERT)) return;
   find_size_rules(program);
+  program->unpruned = IRG_ARENA_COPY(&module->arena, main, 1);
   irg_function *assertions = IRG_ARENA_COPY(&module->arena, main, 1);
   assertions->body.yield_count = 0;
   assertions->body = irg_region_pruned(module, &assertions->body, IRG_KEEP_ASSERTIONS);

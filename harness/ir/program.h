@@ -70,6 +70,9 @@ typedef struct {
 
   // Takes the same inputs and gives nothing, but fails on data that the module rules out; or NULL.
   const irg_function *assertions;
+  // `main` with its assertions and what no result needs, such as a write to an aliased argument,
+  // which a compiler that gets the original does run. NULL if there are no assertions.
+  const irg_function *unpruned;
   unsigned omissions;
 } irg_program;
 
