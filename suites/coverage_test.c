@@ -71,7 +71,7 @@ static void every_op_has_a_case(void **state) {
   const coverage *seen = *state;
   int missing = 0;
   for (int op = 0; op < IRG_OP_COUNT; op++) {
-    if (seen->ops[op]) continue;
+    if (seen->ops[op] || op == IRG_OP_OPAQUE) continue;  // No text spells that one.
     print_error("%s has no case: add one in suites/generate\n", irg_ops[op].name);
     missing++;
   }

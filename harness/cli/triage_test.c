@@ -71,6 +71,18 @@ static void a_fault_anywhere_in_a_random_program_is_found_and_kept(void **state)
   }
 }
 
+static void an_op_of_linalg_has_the_name_that_the_file_gives_it(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_text("a.mlir",
+                 "!m = tensor<4x4xf32>\n"
+                 "func.func @main(%a: !m, %b: !m, %c: !m) -> !m {\n"
+                 "  %r = linalg.matmul ins(%a, %b : !m, !m) outs(%c : !m) -> !m\n"
+                 "  return %r : !m\n}\n");
+  assert_irgate(box, 0, "localize", "a.mlir", "--backend", "faulty:fault=nan,op=dot_general",
+                "--json", "-");
+  assert_blames(box->report, "matmul", 3);
+}
+
 static void it_goes_into_a_loop(void **state) {
   irg_sandbox *box = *state;
   assert_irgate(box, 0, "localize", network, "--backend", "faulty:fault=nan,line=16", "--json",
@@ -283,6 +295,7 @@ static void an_interrupted_reduction_leaves_a_case(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(a_fault_anywhere_in_a_random_program_is_found_and_kept),
+      irg_sandbox_test(an_op_of_linalg_has_the_name_that_the_file_gives_it),
       irg_sandbox_test(it_goes_into_a_loop),
       irg_sandbox_test(it_goes_into_a_call_and_the_branch_that_is_taken),
       irg_sandbox_test(a_loop_that_is_itself_at_fault_loses_its_body),

@@ -47,6 +47,22 @@ func.func @globals() {
   return
 }
 
+util.global private @weight = #flow.parameter.named<"model"::"weight"> : tensor<3x4xi32>
+
+func.func @named_weight() {
+  %x = util.unfoldable_constant dense<[[-3, -2, -1, 0], [1, 2, 3, 4], [5, 6, 7, 8]]> : tensor<3x4xi32>
+  %first = util.global.load @weight : tensor<3x4xi32>
+  %hidden = arith.xori %x, %first : tensor<3x4xi32>
+  %second = util.global.load @weight : tensor<3x4xi32>
+  %r0 = arith.xori %hidden, %second : tensor<3x4xi32>
+  %bias = flow.tensor.constant #flow.parameter.named<"bias"> : tensor<3x4xi32>
+  %shifted = arith.addi %x, %bias : tensor<3x4xi32>
+  %r1 = arith.subi %shifted, %bias : tensor<3x4xi32>
+  check.expect_eq_const(%r0, dense<[[-3, -2, -1, 0], [1, 2, 3, 4], [5, 6, 7, 8]]> : tensor<3x4xi32>) : tensor<3x4xi32>
+  check.expect_eq_const(%r1, dense<[[-3, -2, -1, 0], [1, 2, 3, 4], [5, 6, 7, 8]]> : tensor<3x4xi32>) : tensor<3x4xi32>
+  return
+}
+
 flow.executable private @square {
   flow.executable.export public @entry
   builtin.module {

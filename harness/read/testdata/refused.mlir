@@ -224,3 +224,21 @@ func.func @main(%q: tensor<2x4xf32>, %k: tensor<3x5xf32>) {
   %r = iree_linalg_ext.attention ins(%q, %k, %k : tensor<2x4xf32>, tensor<3x5xf32>, tensor<3x5xf32>) outs(%q : tensor<2x4xf32>) -> tensor<2x4xf32>
   return
 }
+// -----
+func.func @main(%a: tensor<4xf32>, %i: tensor<2x1xi32>, %o: tensor<2xf32>) {
+  // error: dimension_map must hold dimensions below 1
+  %r = iree_linalg_ext.gather dimension_map = [1] ins(%a, %i : tensor<4xf32>, tensor<2x1xi32>) outs(%o : tensor<2xf32>) -> tensor<2xf32>
+  return
+}
+// -----
+func.func @main(%n: i32) {
+  // error: takes an i1
+  cf.assert %n, "never"
+  return
+}
+// -----
+func.func @main(%a: tensor<4xf32>) {
+  // error: needs a region, and a result for each output
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i)>]} outs(%a : tensor<4xf32>) { ^bb0(%x: f32): linalg.yield %x : f32 }
+  return
+}

@@ -51,6 +51,20 @@ flow.variable.store %x, @state : $x
     yield case("globals", body, [np.full_like(X, 3), X + 3, X], x=X)
 
 
+def named_weight() -> Iterator[str]:
+    """Whatever data a weight gets, each load has the same."""
+    yield f'util.global private @weight = #flow.parameter.named<"model"::"weight"> : {T}\n'
+    body = """
+%first = util.global.load @weight : $x
+%hidden = arith.xori %x, %first : $x
+%second = util.global.load @weight : $x
+%r0 = arith.xori %hidden, %second : $x
+%bias = flow.tensor.constant #flow.parameter.named<"bias"> : $x
+%shifted = arith.addi %x, %bias : $x
+%r1 = arith.subi %shifted, %bias : $x"""
+    yield case("named_weight", body, [X, X], x=X)
+
+
 def dispatches() -> Iterator[str]:
     whole = "offsets = [0, 0], sizes = [3, 4], strides = [1, 1]"
     source = f"!flow.dispatch.tensor<readonly:{T}>"
@@ -127,6 +141,7 @@ cf.br ^head(%next, %twice : index, $x)
 def cases() -> Iterator[str]:
     yield views()
     yield from globals_()
+    yield from named_weight()
     yield from dispatches()
     yield mixed_outputs()
     yield complex_bitcasts()
