@@ -63,7 +63,8 @@ static irg_shape write_map(irg_random *random, const irg_shape *loops, int opera
   irg_shape shape = {0};
   for (int d = 0; d < loops->rank + (operand > 0); d++) {
     unsigned used = 1U << (d < loops->rank ? order[d] : pick(random, 0, 7));
-    if (operand == 1) used = (unsigned)pick(random, 0, 7) & (unsigned)pick(random, 0, 7);
+    if (operand == 1) used = (unsigned)pick(random, 0, 7);
+    if (operand == 1) used &= (unsigned)pick(random, 0, 7);  // Mostly few loops.
     used &= operand >= INPUTS ? parallel : (1U << loops->rank) - 1;
     if (operand && !used && pick(random, 0, 1)) continue;
     if (shape.rank) irg_text_append(map, ", ");
