@@ -37,7 +37,7 @@ endif()
 include(ci/targets.cmake)
 
 add_custom_target(program)  # irgate and its backends, without the tests.
-set(harness_folders base tensor ir read reference kernel net result verdict generate case suite
+set(harness_folders base tensor ir read import reference kernel net result verdict generate case suite
                     history gate run triage cli)
 foreach(folder ${harness_folders})
   add_subdirectory(harness/${folder})

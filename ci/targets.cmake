@@ -51,3 +51,13 @@ function(irgate_backend kind source)
   add_dependencies(program irgate_backend_${kind})
   set_property(GLOBAL APPEND PROPERTY IRGATE_BACKENDS irgate_backend_${kind})
 endfunction()
+
+# irgate_embed(TARGET SYMBOL FILE) gives TARGET the text of FILE, as `const char SYMBOL[]`.
+function(irgate_embed target symbol file)
+  file(READ ${file} hex HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes ${hex})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+  file(CONFIGURE OUTPUT ${source} CONTENT "const char ${symbol}[] = {${bytes}0};\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  target_sources(${target} PRIVATE ${source})
+endfunction()

@@ -78,6 +78,8 @@ static void describe(void *backend, irg_backend_description *out_description) {
   if (out_description->size > offsetof(irg_backend_description, runtime)) {
     out_description->runtime = self->description.runtime;
   }
+  if (out_description->size > offsetof(irg_backend_description, takes_opaque))
+    out_description->takes_opaque = true;
   out_description->compiles_only = self->description.compiles_only;
 }
 
@@ -95,8 +97,9 @@ static void release(void *executable) {
 
 static bool compile_original(adapter *self, const irg_backend_program *program,
                              irg_complaint *complaint) {
-  const char *objection = "it cannot run without irgate";
-  if (program->original_text) {
+  const char *objection =
+      program->iree_text ? "it is in a dialect of IREE's" : "it cannot run without irgate";
+  if (program->original_text || (program->iree_text && driver->conversion.for_iree)) {
     irg_submit_original(program, self->module->functions.items[0], &self->submission);
     objection = driver->objection_to(&self->submission);
   }
@@ -110,6 +113,7 @@ static bool compile_original(adapter *self, const irg_backend_program *program,
 // own, which a second try must not hide.
 static bool compile_either(adapter *self, const irg_backend_program *program,
                            irg_complaint *complaint) {
+  if (program->is_opaque) return compile_original(self, program, complaint);
   if (self->source != SOURCE_CONVERTED) {
     if (compile_original(self, program, complaint)) return true;
     IRG_TRY(complaint->unreadable && self->source == SOURCE_AUTO);
@@ -173,7 +177,7 @@ static void print_text_command(const adapter *self, const irg_backend_program *p
   if (!self->submission.is_original) {
     irg_text_format(command, "%s%s", lifting.data,
                     driver->conversion.for_iree ? " --for-iree" : "");
-  } else if (is_whole_file(program)) {
+  } else if (program->original_text && is_whole_file(program)) {
     irg_text_append(command, "cat ");
     irg_text_append_shell_path(command, program->original_path);
   } else {
@@ -204,14 +208,18 @@ static irg_backend_code compile(void *backend, const irg_backend_program *progra
                                 void **out_executable, irg_backend_error *error) {
   adapter *self = backend;
   irg_complaint complaint = {0};
-  self->module =
-      irg_read_program((irg_view){program->text, program->text_length}, &complaint.error);
+  // An older irgate passes a shorter struct.
+  irg_backend_program whole = {0};
+  memcpy(&whole, program, IRG_MIN(program->size, sizeof whole));
+  program = &whole;
+  self->module = (program->is_opaque ? irg_read_opaque_program : irg_read_program)(
+      (irg_view){program->text, program->text_length}, &complaint.error);
   if (self->module && compile_either(self, program, &complaint)) {
     *out_executable = self;
     return IRG_BACKEND_OK;
   }
   if (self->submission.text.length) {  // The compiler saw it.
-    name_op(self, &complaint);
+    if (!program->is_opaque) name_op(self, &complaint);
     irg_complaint_add(&complaint, "text: %s", source_name(self));
     tell_how_to_reproduce(self, program, error);
   }

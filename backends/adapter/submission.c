@@ -19,6 +19,8 @@ void irg_submit_original(const irg_backend_program *program, const irg_function 
   *out_submission = (irg_submission){
       .is_original = true,
       .is_hlo = strcmp(program->original_format, "hlo") == 0,
+      .is_for_iree = program->iree_text != NULL,
+      .program = program,
       .entry = program->original_entry,
       .function = function,
       .is_dynamic = has_dynamic_arguments(function),
@@ -27,7 +29,9 @@ void irg_submit_original(const irg_backend_program *program, const irg_function 
     irg_text_append(&out_submission->text, "\n");
   }
   irg_text_append_view(&out_submission->text,
-                       (irg_view){program->original_text, program->original_length});
+                       program->iree_text
+                           ? (irg_view){program->iree_text, program->iree_length}
+                           : (irg_view){program->original_text, program->original_length});
   for (int i = 0; i < (int)program->original_input_count; i++)
     IRG_PUSH(out_submission->arguments, i);
 }

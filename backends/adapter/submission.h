@@ -7,6 +7,8 @@
 
 typedef struct {
   bool is_original, is_hlo;
+  bool is_for_iree;                    // An original that only IREE's front ends take.
+  const irg_backend_program *program;  // Valid while it is compiled.
   irg_text text;  // An original is led by blank lines, so that its lines keep their numbers.
   const char *entry;
   IRG_VECTOR(int) arguments;  // For each of the entry's, which of the program's inputs it is.

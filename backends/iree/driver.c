@@ -7,6 +7,7 @@
 
 #include "backends/iree/artifact.h"
 #include "backends/iree/installation.h"
+#include "backends/iree/parameters.h"
 #include "backends/iree/respell.h"
 #include "backends/iree/script.h"
 #include "backends/iree/values.h"
@@ -23,6 +24,7 @@ typedef struct {
   const irg_submission *submission;
   bool is_respelled;
   irg_figures figures;
+  irg_strings parameters;  // The flags that give it its named weights.
   irg_strings invocation;  // Names the module, the function and the inputs.
   char *printed;           // The results as text, without elements, if some have dynamic shapes.
 } iree;
@@ -114,10 +116,14 @@ static bool compile(void *state, const irg_submission *submission, irg_complaint
                               submission->is_original ? IRG_ORIGINAL_FILE : "converted.mlir");
   char *output = irg_path_join(self->workspace->path, ARTIFACT);
   bool compiled = run_compiler_as_it_likes(self, input, output, complaint);
-  if (!compiled && submission->is_original && !complaint->crashed) {
+  // For its own dialects the front end is under test too, and no other text stands in.
+  if (!compiled && submission->is_original && !submission->is_for_iree && !complaint->crashed) {
     complaint->unreadable = is_unreadable(self, input, output);
   }
-  bool ok = compiled && weigh_artifact(self, output, &complaint->error);
+  bool ok =
+      compiled && weigh_artifact(self, output, &complaint->error) &&
+      (!submission->is_for_iree || iree_write_parameters(submission->program, self->workspace->path,
+                                                         &self->parameters, &complaint->error));
   free(input);
   free(output);
   return ok;
@@ -131,6 +137,7 @@ static bool bind_arguments(void *state, const irg_backend_tensor *const *argumen
   irg_argv_add(invocation, "--module=%s/" ARTIFACT, self->workspace->path);
   irg_argv_add(invocation, "--function=%s", self->submission->entry);
   irg_argv_extend(invocation, &self->installation.run_flags);
+  irg_argv_extend(invocation, &self->parameters);
   bool ok = true;
   for (int i = 0; ok && i < self->submission->arguments.count; i++) {
     irg_shape shape = irg_shape_of_input(arguments[i]);
@@ -245,6 +252,7 @@ static void release(void *state) {
   irg_workspace_empty(self->workspace);
   irg_subprocess_free(&self->process);
   irg_strings_free(&self->invocation);
+  irg_strings_free(&self->parameters);
   free(self->printed);
   self->printed = NULL;
   self->figures = (irg_figures){0};
@@ -268,7 +276,7 @@ static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error 
 }
 
 const irg_driver irg_the_driver = {
-    .options = "bin target mode device run_flag",
+    .options = "bin target mode device run_flag config",
     .state_bytes = sizeof(iree),
     .conversion.for_iree = true,
     .open = open_iree,

@@ -1,10 +1,10 @@
 #include "backends/iree/installation.h"
 
-#include <glob.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/file.h"
+#include "base/json.h"
+#include "base/launcher.h"
 #include "base/sha256.h"
 
 #define HOW_TO_GET                                                                                \
@@ -15,41 +15,12 @@
 #define OLDER_GPU_FLAG "--iree-hip-target"
 
 static const struct {
-  const char *name, *package_folder;
+  const char *name, *within_package;
 } tools[IREE_TOOL_COUNT] = {
-    [IREE_COMPILE] = {"iree-compile", "iree/compiler/_mlir_libs"},
-    [IREE_RUN] = {"iree-run-module", "iree/_runtime_libs"},
-    [IREE_BENCHMARK] = {"iree-benchmark-module", "iree/_runtime_libs"},
+    [IREE_COMPILE] = {"iree-compile", "iree/compiler/_mlir_libs/iree-compile"},
+    [IREE_RUN] = {"iree-run-module", "iree/_runtime_libs/iree-run-module"},
+    [IREE_BENCHMARK] = {"iree-benchmark-module", "iree/_runtime_libs/iree-benchmark-module"},
 };
-
-static bool is_pip_launcher(const char *path) {
-  char head[1024] = {0};
-  FILE *stream = fopen(path, "re");
-  if (!stream) return false;
-  bool is_script = fread(head, 1, sizeof head - 1, stream) > 2 && strncmp(head, "#!", 2) == 0;
-  fclose(stream);
-  return is_script && strstr(head, "\nfrom iree.") && strstr(head, ".__main__ import main");
-}
-
-// pip installs a Python script in front of each tool, whose start would count as compile time and
-// which hides signals. Returns the tool behind it, to free, or NULL.
-static char *look_behind_launcher(const char *launcher, iree_tool tool) {
-  if (!is_pip_launcher(launcher)) return NULL;
-  char *folder = irg_path_parent(launcher);
-  irg_text pattern = {0};
-  for (const char *at = folder; *at; at++) {
-    irg_text_format(&pattern, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-  }
-  irg_text_format(&pattern, "/../lib/python*/*-packages/%s/%s", tools[tool].package_folder,
-                  tools[tool].name);
-  glob_t found = {0};
-  bool is_sure = glob(pattern.data, 0, NULL, &found) == 0 && found.gl_pathc == 1;
-  char *path = is_sure ? realpath(found.gl_pathv[0], NULL) : NULL;
-  globfree(&found);
-  free(pattern.data);
-  free(folder);
-  return path;
-}
 
 static char *find_tool(const char *bin, iree_tool tool) {
   char *name = bin ? irg_path_join(bin, tools[tool].name) : irg_duplicate(tools[tool].name);
@@ -61,7 +32,7 @@ static char *find_tool(const char *bin, iree_tool tool) {
 bool iree_run_tool(const iree_installation *installation, iree_tool tool, irg_strings *arguments,
                    irg_subprocess *process, irg_complaint *complaint) {
   const char *path = installation->tools[tool];
-  char *native = path ? look_behind_launcher(path, tool) : NULL;
+  char *native = path ? irg_look_behind_launcher(path, tools[tool].within_package) : NULL;
   irg_strings command = {0};
   irg_argv_add(&command, "%s", native ? native : path ? path : "");
   irg_argv_extend(&command, arguments);
@@ -134,10 +105,30 @@ static void merge_flags(irg_strings *ours, const irg_strings *theirs, irg_string
   irg_strings_free(ours);
 }
 
-static void choose_compile_flags(const irg_backend_options *options, const char *gpu,
-                                 irg_strings *out_flags) {
+// Adds the flags that a config of iree-test-suites has under this key.
+static void collect_from(const json_t *config, const char *key, irg_strings *flags) {
+  const json_t *list = json_object_get(config, key);
+  for (size_t i = 0; i < json_array_size(list); i++) {
+    const char *flag = json_string_value(json_array_get(list, i));
+    if (flag) irg_argv_add(flags, "%s", flag);
+  }
+}
+
+static bool read_config(const irg_backend_options *options, json_t **out_config, irg_error *error) {
+  const char *path = irg_setting(options, "config", NULL);
+  if (!path) return true;
+  IRG_TRY(*out_config = irg_json_read(path, error));
+  if (json_is_array(json_object_get(*out_config, "iree_compile_flags"))) return true;
+  json_decref(*out_config);
+  return irg_fail(error, "%s is no config of iree-test-suites: it lacks \"iree_compile_flags\"",
+                  path);
+}
+
+static void choose_compile_flags(const irg_backend_options *options, const json_t *config,
+                                 const char *gpu, irg_strings *out_flags) {
   irg_strings ours = {0};
   irg_strings theirs = {0};
+  collect_from(config, "iree_compile_flags", &theirs);
   irg_settings_collect(options, "flag", &theirs);
   if (!has_flag(&theirs, irg_view_of("iree-hal-target-backends"))) {
     irg_argv_add(&ours, "--iree-hal-target-device=%s", gpu ? "hip" : "local");
@@ -151,10 +142,11 @@ static void choose_compile_flags(const irg_backend_options *options, const char 
   irg_strings_free(&theirs);
 }
 
-static void choose_run_flags(const irg_backend_options *options, const char *gpu, int threads,
-                             irg_strings *out_flags) {
+static void choose_run_flags(const irg_backend_options *options, const json_t *config,
+                             const char *gpu, int threads, irg_strings *out_flags) {
   irg_strings ours = {0};
   irg_strings theirs = {0};
+  collect_from(config, "iree_run_module_flags", &theirs);
   irg_settings_collect(options, "run_flag", &theirs);
   irg_argv_add(&ours, "--device=%s", irg_setting(options, "device", gpu ? "hip" : "local-task"));
   if (threads) irg_argv_add(&ours, "--task_topology_group_count=%d", threads);
@@ -193,7 +185,7 @@ static bool find_tools(const irg_backend_options *options, iree_installation *in
 // The runtime is linked into each tool. A script, or a build with shared libraries, has it
 // elsewhere.
 static char *identify_runtime(const char *tool) {
-  char *native = tool ? look_behind_launcher(tool, IREE_BENCHMARK) : NULL;
+  char *native = tool ? irg_look_behind_launcher(tool, tools[IREE_BENCHMARK].within_package) : NULL;
   irg_text file = {0};
   bool is_read = tool && irg_file_read_raw(native ? native : tool, &file, &(irg_error){0});
   irg_view bytes = {file.data, file.length};
@@ -228,8 +220,11 @@ bool iree_installation_open(const irg_backend_options *options, iree_installatio
     installation->accelerator =
         gpu ? irg_duplicate(gpu) : irg_format("%.*s", (int)strcspn(device, ":"), device);
   }
-  choose_compile_flags(options, gpu, &installation->compile_flags);
-  choose_run_flags(options, gpu, threads, &installation->run_flags);
+  json_t *config = NULL;
+  IRG_TRY(read_config(options, &config, &complaint->error));
+  choose_compile_flags(options, config, gpu, &installation->compile_flags);
+  choose_run_flags(options, config, gpu, threads, &installation->run_flags);
+  json_decref(config);
   installation->dumps_own_statistics =
       has_flag(&installation->compile_flags, irg_view_of("iree-scheduling-dump-statistics-format"));
   IRG_TRY(find_tools(options, installation, complaint));

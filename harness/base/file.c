@@ -169,6 +169,11 @@ bool irg_make_directories(const char *path, irg_error *error) {
 
 bool irg_path_exists(const char *path) { return access(path, F_OK) == 0; }
 
+bool irg_path_is_regular(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool irg_path_is_directory(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);

@@ -41,6 +41,7 @@ IRG_MUST_USE bool irg_file_check_writable(const char *path, irg_error *error);
 IRG_MUST_USE bool irg_make_directories(const char *path, irg_error *error);
 bool irg_path_exists(const char *path);
 bool irg_path_is_directory(const char *path);
+bool irg_path_is_regular(const char *path);
 bool irg_paths_are_one_file(const char *a, const char *b);
 
 // These return strings to free.

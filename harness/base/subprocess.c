@@ -167,6 +167,21 @@ bool irg_subprocess_wait(irg_subprocess *process) {
   return process->exit_code == 0 && process->signal == 0;
 }
 
+bool irg_subprocess_wait_within(irg_subprocess *process, int64_t limit_ns) {
+  while (limit_ns && process->pid && irg_now_ns() - process->start_ns < limit_ns) {
+    if (irg_child_has_ended(process->pid)) break;
+    if (process->output >= 0) {
+      attend(process, 0);
+    } else {
+      poll(NULL, 0, 1);
+    }
+  }
+  bool is_late = limit_ns && process->pid && !irg_child_has_ended(process->pid);
+  if (is_late) kill(process->pid, SIGKILL);
+  irg_subprocess_wait(process);
+  return !is_late;
+}
+
 void irg_subprocess_free(irg_subprocess *process) {
   if (process->pid) kill(process->pid, SIGKILL);
   while (process->pid) reap(process);

@@ -1,6 +1,6 @@
 // Other programs, run as children. Arguments reach them as they are, with no shell in between.
 //
-// Nothing here has a time limit: a child ends with the worker that started it.
+// A child needs no time limit: it ends with the worker that started it.
 #ifndef IRGATE_BASE_SUBPROCESS_H
 #define IRGATE_BASE_SUBPROCESS_H
 
@@ -46,6 +46,9 @@ IRG_MUST_USE bool irg_subprocess_receive(irg_subprocess *process, void *out_byte
 
 // Hangs up, waits for the child's end, and tells whether it exited with 0.
 bool irg_subprocess_wait(irg_subprocess *process);
+
+// Kills the child if it runs for longer than this from its start, and then fails. 0 is no limit.
+IRG_MUST_USE bool irg_subprocess_wait_within(irg_subprocess *process, int64_t limit_ns);
 
 // Leaves the child unreaped, so that its id, and its group's, cannot be reused yet.
 bool irg_child_has_ended(pid_t pid);

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "case/bundle.h"
 #include "case/case_state.h"
 #include "case/describe.h"
+#include "case/opaque.h"
 #include "case/reference_cache.h"
 #include "case/stored.h"
 #include "ir/census.h"
@@ -18,19 +20,24 @@ static bool read_input_values(irg_case *test, const irg_case_options *options, i
                     options->input_value_count, program->argument_count);
   }
   for (int i = 0; i < options->input_value_count; i++) {
-    test->given[i] =
-        irg_stored_value(options->input_values[i], irg_program_input_type(program, i), error);
+    test->given[i] = irg_stored_value_for(program, options->input_values[i],
+                                          irg_program_input_type(program, i), error);
     if (!test->given[i]) return irg_fail_within(error, "--input for argument %d", i);
   }
   return true;
 }
 
-static bool choose_oracle(irg_case *test, const char *folder, irg_error *error) {
+static bool choose_oracle(irg_case *test, const char *folder, const irg_io_flags *flags,
+                          irg_error *error) {
   const irg_program *program = &test->program;
-  test->oracle = program->checks.count ? IRG_ORACLE_CHECKS : IRG_ORACLE_REFERENCE;
+  test->oracle = test->opacity           ? IRG_ORACLE_BACKEND
+                 : program->checks.count ? IRG_ORACLE_CHECKS
+                                         : IRG_ORACLE_REFERENCE;
   if (!folder || program->checks.count) return true;
-  IRG_TRY(irg_stored_outputs(folder, program, test->stored, error));
-  if (!program->result_count || !test->stored[0]) return true;
+  IRG_TRY(irg_stored_outputs(folder, flags, program, test->stored, error));
+  bool has_any = false;
+  for (int i = 0; i < program->result_count; i++) has_any |= test->stored[i] != NULL;
+  if (!has_any) return true;
   test->oracle = IRG_ORACLE_STORED;
   for (int i = 0; i < program->inputs.count; i++) {
     if (test->given[i]) continue;
@@ -38,26 +45,56 @@ static bool choose_oracle(irg_case *test, const char *folder, irg_error *error) 
       return irg_fail(error, "%s/%s is missing, and the stored outputs depend on it", folder,
                       irg_data_name("input", i).text);
     }
-    irg_fail(error, "this constant's data is elided, so the stored outputs cannot be reproduced");
+    const char *key = program->inputs.items[i].name.key;
+    if (key) {
+      irg_fail(error,
+               "the stored outputs depend on the weight \"%s\": give its archive with "
+               "--parameters, or put that in the case's folder",
+               key);
+    } else {
+      irg_fail(error, "this constant's data is elided, so the stored outputs cannot be reproduced");
+    }
     return irg_fail_at(error, program->inputs.items[i].location);
   }
   return true;
 }
 
-static bool load(irg_case *test, const irg_case_entry *entry, const irg_case_options *options,
-                 irg_error *error) {
+static bool extract(irg_case *test, const irg_case_file *file, const irg_case_entry *entry,
+                    irg_error *error) {
   const irg_found_module *found = &test->document->modules.items[entry->module];
+  if (found->module && entry->function &&
+      irg_program_extract(found->module, entry->function, &test->program, error))
+    return true;
   if (!found->module) {
     *error = *found->failure;
-    return false;
-  }
-  if (!entry->function) {
+  } else if (!entry->function) {
     irg_fail(error, "the module has no function to run");
-    return irg_fail_at(error, ((irg_location){found->line, 1}));
+    irg_error_locate(error, (irg_location){found->line, 1});
   }
+  irg_document_explain(test->document, error);
+  if (file->import.failure) *error = *file->import.failure;
+  IRG_TRY(error->kind == IRG_ERROR_UNSUPPORTED && entry->function &&
+          irg_opaque_program(found->module, entry->function, &test->program));
+  test->opacity = irg_duplicate(error->message);
+  return true;
+}
+
+static bool supply_weights(irg_case *test, const irg_case_options *options,
+                           const irg_io_flags *flags, irg_error *error) {
+  const char **listed = IRG_NEW(const char *, flags->parameters.count + 1);
+  for (int i = 0; i < flags->parameters.count; i++) listed[i] = flags->parameters.items[i];
+  bool ok =
+      irg_supply_weights(&test->program, options->parameters[0] ? options->parameters : listed,
+                         options->folder, error);
+  free((void *)listed);
+  return ok;
+}
+
+static bool read_data(irg_case *test, const irg_case_options *options, const irg_io_flags *flags,
+                      irg_error *error) {
   irg_program *program = &test->program;
-  IRG_TRY(irg_program_extract(found->module, entry->function, program, error));
-  IRG_TRY(irg_program_check_memory(program, options->dim, error));
+  IRG_TRY(irg_program_check_memory(program, options->dim, error) &&
+          supply_weights(test, options, flags, error));
   test->given = IRG_NEW(irg_tensor *, program->inputs.count);
   test->stored = IRG_NEW(irg_tensor *, program->result_count);
   for (int i = 0; i < program->inputs.count; i++) {
@@ -65,18 +102,39 @@ static bool load(irg_case *test, const irg_case_entry *entry, const irg_case_opt
     if (value) test->given[i] = irg_tensor_retain(value);
   }
   IRG_TRY(read_input_values(test, options, error));
-  if (options->folder) IRG_TRY(irg_stored_inputs(options->folder, program, test->given, error));
+  if (options->folder)
+    IRG_TRY(irg_stored_inputs(options->folder, flags, program, test->given, error));
+  IRG_TRY(irg_bundle_inputs(test->document->path, program, test->given, error));
   if (options->without_oracle) return true;
   if (options->folder) {
-    IRG_TRY(irg_stored_check_all_used(options->folder, program, test->given, error));
+    IRG_TRY(irg_stored_check_all_used(options->folder, flags, program, test->given, error));
   }
-  if (!program->checks.count) test->bounds = options->bounds;
+  if (!program->checks.count) test->bounds = irg_bounds_or(options->bounds, flags->bounds);
   test->numerics = options->numerics;
   // The user's bounds are meant for the outputs of the whole program on its own data.
   test->sets_depth =
       test->bounds.given && !options->input_sets ? IRG_DEPTH_NONE : options->input_sets;
   test->stages_depth = test->bounds.given && !options->stages ? IRG_DEPTH_NONE : options->stages;
-  return choose_oracle(test, options->folder, error);
+  return choose_oracle(test, options->folder, flags, error);
+}
+
+// An opaque case is only worth having if a compiler can take it, and something can judge that.
+static bool load(irg_case *test, const irg_case_file *file, const irg_case_entry *entry,
+                 const irg_case_options *options, irg_error *error) {
+  IRG_TRY(extract(test, file, entry, error));
+  test->program.is_signless =
+      strcmp(test->document->modules.items[entry->module].format, "hlo") != 0;
+  test->original = irg_original_of(file, entry, &test->program);
+  irg_error opacity = *error;
+  irg_io_flags flags = {0};
+  bool is_of_use = !test->opacity || test->original.format;
+  bool ok = is_of_use && irg_io_flags_read(options->folder, &flags, error) &&
+            read_data(test, options, &flags, error);
+  irg_io_flags_free(&flags);
+  if (is_of_use && !ok) irg_document_explain(test->document, error);
+  if (is_of_use && !(ok && test->oracle == IRG_ORACLE_BACKEND && !options->has_oracle)) return ok;
+  *error = opacity;
+  return false;
 }
 
 irg_case *irg_case_load(const irg_case_file *file, const irg_case_entry *entry,
@@ -92,11 +150,8 @@ irg_case *irg_case_load(const irg_case_file *file, const irg_case_entry *entry,
   test->dim = options->dim;
   test->uses_cache = options->uses_cache;
   test->clamps_indices = file->clamps_indices[entry->module];
-  if (load(test, entry, options, error)) {
-    test->original = irg_original_of(file, entry);
-    return test;
-  }
-  irg_document_explain(test->document, error);
+  test->importer = file->import.importer;
+  if (load(test, file, entry, options, error)) return test;
   irg_case_free(test);
   return NULL;
 }
@@ -111,6 +166,7 @@ void irg_case_free(irg_case *test) {
   if (test->given) irg_tensors_free(test->given, test->program.inputs.count);
   if (test->stored) irg_tensors_free(test->stored, test->program.result_count);
   irg_program_free(&test->program);
+  free(test->opacity);
   free(test->text.data);
   free(test->note.data);
   free(test->is_weight);
@@ -155,7 +211,7 @@ static void write_note(irg_case *test) {
 }
 
 static void describe(irg_case *test) {
-  static const char *const oracle_names[] = {"", "checks", "stored", "reference"};
+  static const char *const oracle_names[] = {"", "checks", "stored", "reference", "backend"};
   const irg_program *program = &test->program;
   irg_print_program(program->main, true, &test->text);
   write_note(test);
@@ -168,7 +224,10 @@ static void describe(irg_case *test) {
   test->uses = irg_list_op_uses(program->main, &use_count);
   irg_prepared described = {
       .text = {test->text.data, test->text.length},
+      .opacity = test->opacity,
+      .importer = test->importer,
       .original = test->original,
+      .input_facts = program->inputs.items,
       .input_count = program->inputs.count,
       .inputs = test->trial.inputs,
       .is_weight = test->is_weight,
@@ -177,7 +236,7 @@ static void describe(irg_case *test) {
       .oracle = oracle_names[test->oracle],
       .note = test->note.length ? test->note.data : "",
       .generator_version = test->note.length ? IRG_GENERATOR_VERSION : 0,
-      .use_count = use_count,
+      .use_count = test->opacity ? 0 : use_count,
       .uses = test->uses,
   };
   memcpy(described.fingerprint, test->prepared.fingerprint, sizeof described.fingerprint);
@@ -185,8 +244,16 @@ static void describe(irg_case *test) {
 }
 
 void irg_case_find_fingerprint(irg_case *test) {
-  irg_fingerprint(&test->program, test->trial.inputs, irg_case_stored(test),
-                  irg_bounds_label(test->bounds, "", " ").text, test->prepared.fingerprint);
+  irg_text settings = {0};
+  irg_text_append(&settings, irg_bounds_label(test->bounds, "", " ").text);
+  if (test->opacity) {  // Its program says nothing of what it computes.
+    irg_text_append(&settings, test->original.entry);
+    irg_text_append_view(
+        &settings, test->original.text.length ? test->original.text : test->original.iree_text);
+  }
+  irg_fingerprint(&test->program, test->trial.inputs, irg_case_stored(test), settings.data,
+                  test->prepared.fingerprint);
+  free(settings.data);
 }
 
 // The signature may leave a size open that the inputs then fix.
@@ -198,6 +265,45 @@ static bool check_stored_shapes(const irg_case *test, irg_error *error) {
                     irg_data_name("output", i).text, irg_tensor_label(test->stored[i]).text,
                     irg_tensor_label(computed).text);
   }
+  return true;
+}
+
+// Those that the flags ignore are left to the reference.
+static bool complete_stored_outputs(irg_case *test, irg_error *error) {
+  int count = test->program.result_count;
+  bool lacks_any = false;
+  for (int i = 0; test->oracle == IRG_ORACLE_STORED && i < count; i++)
+    lacks_any |= !test->stored[i];
+  if (!lacks_any) return true;
+  irg_tensor **outputs = IRG_NEW(irg_tensor *, count);
+  irg_reference *reference = irg_reference_compile(test->program.main, error);
+  bool ok = reference &&
+            irg_reference_run(reference, &(irg_reference_options){.summation = IRG_SUM_BLOCKED},
+                              test->given, outputs, error);
+  for (int i = 0; ok && i < count; i++) {
+    if (!test->stored[i]) test->stored[i] = irg_tensor_retain(outputs[i]);
+  }
+  irg_tensors_free(outputs, count);
+  irg_reference_free(reference);
+  return ok;
+}
+
+static const irg_prepared *prepare_opaque(irg_case *test, const irg_recipe *recipe,
+                                          irg_error *error) {
+  test->trial = irg_trial_new(recipe);
+  if (!irg_generate(recipe, test->trial.inputs, error)) {
+    irg_document_explain(test->document, error);
+    return NULL;
+  }
+  irg_case_find_fingerprint(test);
+  describe(test);
+  return &test->prepared;
+}
+
+bool irg_case_adopt(irg_case *test, irg_tensor *const *outputs, irg_error *error) {
+  irg_tensors_release(test->stored, test->program.result_count);
+  for (int i = 0; i < test->program.result_count; i++)
+    IRG_TRY(test->stored[i] = irg_tensor_clone(outputs[i], error));
   return true;
 }
 
@@ -216,6 +322,11 @@ const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error) {
   if (test->kernel) return irg_kernel_case_prepared(test->kernel);
   irg_recipe recipe = {
       .program = &test->program, .given = test->given, .seed = test->seed, .dim = test->dim};
+  if (test->opacity) return prepare_opaque(test, &recipe, error);
+  if (!complete_stored_outputs(test, error)) {
+    irg_document_explain(test->document, error);
+    return NULL;
+  }
   irg_goal goal = goal_of(test);
   if (test->uses_cache && (goal == IRG_GOAL_CRITERION || goal == IRG_GOAL_PROOF)) {
     irg_reference_cache_find_key(test);

@@ -10,6 +10,7 @@
 #include "case/case_file.h"
 #include "case/depth.h"
 #include "case/original.h"
+#include "case/weights.h"
 #include "ir/program.h"
 #include "verdict/bounds.h"
 #include "verdict/verdict.h"
@@ -30,6 +31,9 @@ typedef struct {
   irg_numerics numerics;  // Declared for every backend, and for the stored outputs.
   irg_depth input_sets, stages;
   bool uses_cache;  // Of the reference's results: see reference_cache.h.
+  irg_importers importers;
+  const char *parameters[IRG_MOST_ARCHIVES + 1];  // See weights.h.
+  bool has_oracle;  // A backend can supply the expected outputs of an opaque case.
 
   // For `exec`: data for the first arguments, in IREE's spellings, which overrides the folder's;
   // and no expected values, so that the case cannot be judged.
@@ -50,7 +54,11 @@ enum { IRG_FINGERPRINT_SIZE = 65 };
 typedef struct {
   irg_view text;   // Terminated, with locations: the `text` of the backend ABI.
   bool is_kernel;  // The text is a GPU kernel and its launch, which only the reference runs.
+  // Why irgate cannot interpret it, explained; or NULL. `text` then has only a signature.
+  const char *opacity;
+  const char *importer;  // That made text of the file, or NULL.
   irg_original original;
+  const irg_program_input *input_facts;  // By input, where `original` names weights.
   int input_count;
   irg_tensor *const *inputs;
   const bool *is_weight;  // By input.
@@ -59,7 +67,7 @@ typedef struct {
 
   // SHA-256, in hex, of the text without locations, of all data, and of explicit bounds.
   char fingerprint[IRG_FINGERPRINT_SIZE];
-  const char *oracle;     // "checks", "stored" or "reference"; "" without one.
+  const char *oracle;     // "checks", "stored", "reference" or "backend"; "" without one.
   const char *note;       // Which data was generated, from what seed; "" if none was.
   int generator_version;  // 0 if no data was generated.
   bool is_cached;         // The expected values and bounds came from the cache.
@@ -81,6 +89,9 @@ const irg_program *irg_case_program(const irg_case *test);
 // The phase `reference`: generates missing data, and finds expected values and tolerances. Call it
 // once.
 IRG_MUST_USE const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error);
+
+// Gives a case whose oracle is "backend" its expected outputs.
+IRG_MUST_USE bool irg_case_adopt(irg_case *test, irg_tensor *const *outputs, irg_error *error);
 
 // What a verdict needs to know of a backend.
 typedef struct {

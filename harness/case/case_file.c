@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "case/io_flags.h"
 #include "case/kernel_case.h"
 #include "case/original.h"
 #include "ir/program.h"
@@ -26,7 +27,8 @@ static void list_module(irg_case_file *file, int index) {
   }
   free(entries);
   file->stands_alone[index] = found->module && irg_module_stands_alone(found->module, count);
-  file->clamps_indices[index] = found->module && clamps_indices(found->text);
+  file->clamps_indices[index] = found->module && strcmp(found->format, IRG_FORMAT_FOR_IREE) != 0 &&
+                                clamps_indices(found->text);
 }
 
 // A function's name is the steadiest suffix, since it survives edits elsewhere in the file.
@@ -62,9 +64,20 @@ static void name_cases(irg_case_file *file) {
   irg_map_free(&counts);
 }
 
-bool irg_case_file_open(const char *path, irg_case_file *out_file, irg_error *error) {
+// Flags that cannot be read are reported by the case.
+static bool keep_named_function(irg_case_file *file, const char *folder, irg_error *error) {
+  irg_io_flags flags;
+  bool is_named = irg_io_flags_read(folder, &flags, &(irg_error){0}) && flags.function;
+  bool ok = !is_named || irg_case_file_select(file, -1, flags.function, file->cases.items, error);
+  if (is_named) file->cases.count = 1;
+  irg_io_flags_free(&flags);
+  return ok;
+}
+
+bool irg_case_file_open(const char *path, const char *folder, const irg_importers *importers,
+                        irg_case_file *out_file, irg_error *error) {
   *out_file = (irg_case_file){0};
-  IRG_TRY(irg_document_read(path, &out_file->document, error));
+  IRG_TRY(irg_document_import(path, importers, &out_file->document, &out_file->import, error));
   out_file->stands_alone = IRG_NEW(bool, out_file->document.modules.count);
   out_file->clamps_indices = IRG_NEW(bool, out_file->document.modules.count);
   for (int i = 0; i < out_file->document.modules.count; i++) list_module(out_file, i);
@@ -75,6 +88,7 @@ bool irg_case_file_open(const char *path, irg_case_file *out_file, irg_error *er
     irg_forgive_fragments(&out_file->document);
   }
   free(launch);
+  IRG_TRY(keep_named_function(out_file, folder, error));
   name_cases(out_file);
   return true;
 }
@@ -85,6 +99,7 @@ void irg_case_file_close(irg_case_file *file) {
   free(file->dispatches.items);
   free(file->stands_alone);
   free(file->clamps_indices);
+  irg_import_free(&file->import);
   irg_document_free(&file->document);
   *file = (irg_case_file){0};
 }

@@ -13,6 +13,7 @@ typedef enum {
   IRG_ORACLE_CHECKS,
   IRG_ORACLE_STORED,
   IRG_ORACLE_REFERENCE,
+  IRG_ORACLE_BACKEND,
 } irg_oracle;
 
 enum { IRG_WEAKNESS_SIZE = 128 };
@@ -22,6 +23,8 @@ struct irg_case {
   const irg_document *document;
   irg_original original;
   irg_program program;
+  char *opacity;
+  const char *importer;
   uint64_t seed;
   int64_t dim;
   irg_bounds bounds;  // Not given for the oracle CHECKS.
@@ -30,7 +33,7 @@ struct irg_case {
   bool clamps_indices;
   irg_oracle oracle;
   irg_tensor **given;   // By input, where the case has data.
-  irg_tensor **stored;  // By result, for the oracle STORED.
+  irg_tensor **stored;  // By result, for the oracles STORED and BACKEND.
 
   bool uses_cache;
   char cache_key[IRG_FINGERPRINT_SIZE];

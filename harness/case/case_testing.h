@@ -47,7 +47,8 @@ static inline void run_honestly(fixture *self) {
 static inline void try_case(fixture *self, const char *text, irg_case_options options) {
   *self = (fixture){0};
   put_file("model.mlir", text);
-  assert_ok(irg_case_file_open("model.mlir", &self->file, &self->error), self->error);
+  assert_ok(irg_case_file_open("model.mlir", NULL, &(irg_importers){0}, &self->file, &self->error),
+            self->error);
   self->test = irg_case_load(&self->file, &self->file.cases.items[0], &options, &self->error);
   if (self->test) self->prepared = irg_case_prepare(self->test, &self->error);
 }

@@ -4,15 +4,35 @@
 #include <string.h>
 #include <strings.h>
 
+#include "case/io_flags.h"
+#include "tensor/archive/archive.h"
 #include "tensor/data_file.h"
 
-bool irg_name_is_module(const char *name) {
-  return irg_extension_of(name) != IRG_EXTENSION_NONE &&
-         !irg_view_among(irg_view_of(name),
-                         "CMakeLists.txt LICENSE.txt README.txt requirements.txt");
+// XLA writes these reports beside each module that it dumps.
+static bool is_side_file_of_dump(const char *name) {
+  static const char *const kinds[] = {
+      "-buffer-assignment", "-live-range", "-memory-usage-report", "thunk_sequence",
+      "thunk_schedule",     "mlir-passes", "gpu_target_config",    "-per-iteration-timings"};
+  for (int i = 0; strstr(name, "module_") && i < IRG_COUNT_OF(kinds); i++) {
+    if (strstr(name, kinds[i])) return true;
+  }
+  return false;
 }
 
-bool irg_name_is_model(const char *name) { return !strncmp(name, "model.", strlen("model.")); }
+bool irg_name_is_module(const char *name) {
+  return irg_extension_of(name) != IRG_EXTENSION_NONE && !is_side_file_of_dump(name) &&
+         !irg_view_among(
+             irg_view_of(name),
+             "CMakeLists.txt LICENSE.txt README.txt requirements.txt " IRG_IO_FLAGS_NAME);
+}
+
+bool irg_name_is_model(const char *name) {
+  return !strncmp(name, "model.", strlen("model.")) && !irg_name_is_archive(name);
+}
+
+bool irg_name_holds_weights(const char *name) {
+  return irg_name_is_archive(name) && !irg_name_suggests_case_data(name);
+}
 
 bool irg_name_is_data(const char *name) {
   return irg_data_index(name, "input") >= 0 || irg_data_index(name, "output") >= 0;

@@ -9,8 +9,11 @@
 // Whether a file that is met in a tree is taken for a module or a log.
 bool irg_name_is_module(const char *name);
 
-// Whether it is `model.*`.
+// Whether it is `model.*`, and no archive.
 bool irg_name_is_model(const char *name);
+
+// Whether it is an archive that is not named as an input or an output.
+bool irg_name_holds_weights(const char *name);
 
 // Whether it is an input or an output of a case folder.
 bool irg_name_is_data(const char *name);

@@ -3,6 +3,7 @@
 
 #include "case/case_state.h"
 #include "case/influence.h"
+#include "case/opaque.h"
 #include "reference/fp8.h"
 #include "verdict/check.h"
 #include "verdict/mismatch.h"
@@ -186,6 +187,14 @@ static void judge_values(irg_case *test, irg_tensor *const *outputs, irg_examine
   }
 }
 
+static void judge_opaque(const irg_case *test, irg_tensor *const *outputs, irg_verdict *verdict) {
+  if (test->oracle == IRG_ORACLE_BACKEND && !test->stored[0]) {
+    weaken(verdict, "the oracle gave no outputs to compare with");
+  } else {
+    irg_opaque_judge(outputs, test->stored, test->program.result_count, test->bounds, verdict);
+  }
+}
+
 void irg_case_judge(irg_case *test, irg_tensor *const *outputs, irg_examinee examinee,
                     irg_verdict *out_verdict) {
   *out_verdict = (irg_verdict){.status = IRG_STATUS_PASS};
@@ -199,7 +208,9 @@ void irg_case_judge(irg_case *test, irg_tensor *const *outputs, irg_examinee exa
   }
   irg_tensor **declared = IRG_NEW(irg_tensor *, test->prepared.output_count);
   irg_take_outputs(test->program.main, outputs, examinee.is_reference, declared, out_verdict);
-  if (out_verdict->status == IRG_STATUS_PASS) {
+  if (out_verdict->status == IRG_STATUS_PASS && test->opacity) {
+    judge_opaque(test, declared, out_verdict);
+  } else if (out_verdict->status == IRG_STATUS_PASS) {
     judge_values(test, declared, examinee, out_verdict);
   }
   irg_tensors_free(declared, test->prepared.output_count);

@@ -1,5 +1,9 @@
 #include "case/original.h"
 
+#include <string.h>
+
+#include "case/opaque.h"
+
 static bool needs_no_harness(const irg_op *op, void *unused) {
   (void)unused;
   if (op->opcode == IRG_OP_CONSTANT) return irg_op_attribute(op, IRG_ATTR_VALUE) != NULL;
@@ -33,15 +37,48 @@ static bool takes_and_gives_tensors(const irg_function *entry) {
   return true;
 }
 
-irg_original irg_original_of(const irg_case_file *file, const irg_case_entry *entry) {
+typedef struct {
+  const irg_function *function;
+  irg_weight_visitor *visit;
+  void *context;
+} weight_search;
+
+static bool offer_weight(const irg_op *op, void *context) {
+  const weight_search *search = context;
+  if (op->opcode == IRG_OP_NAMED_WEIGHT)
+    search->visit(op, search->function->types[op->first_result], search->context);
+  return true;
+}
+
+void irg_visit_named_weights(const irg_module *module, irg_weight_visitor *visit, void *context) {
+  for (int i = 0; i < module->functions.count; i++) {
+    weight_search search = {module->functions.items[i], visit, context};
+    irg_region_walk(&search.function->body, offer_weight, &search);
+  }
+}
+
+static void note_weight(const irg_op *named_weight, const irg_type *type, void *has_any) {
+  (void)named_weight, (void)type;
+  *(bool *)has_any = true;
+}
+
+irg_original irg_original_of(const irg_case_file *file, const irg_case_entry *entry,
+                             const irg_program *program) {
   const irg_found_module *found = &file->document.modules.items[entry->module];
   irg_original original = {
       .path = file->document.path, .module = entry->module, .entry = entry->function->name};
-  if (file->stands_alone[entry->module] && takes_and_gives_tensors(entry->function)) {
-    original.text = found->text;
-    original.format = found->format;
-    original.line = found->line;
-    original.input_count = entry->function->body.parameter_count;
-  }
+  // An importer wraps the entry, which the user's own text has bare.
+  bool is_for_iree = strcmp(found->format, IRG_FORMAT_FOR_IREE) == 0;
+  bool is_opaque = irg_program_is_opaque(program);
+  if (!(file->stands_alone[entry->module] || is_opaque) ||
+      !(is_for_iree || takes_and_gives_tensors(entry->function)))
+    return original;
+  irg_visit_named_weights(found->module, note_weight, &is_for_iree);
+  *(is_for_iree ? &original.iree_text : &original.text) = found->text;
+  original.format = is_for_iree ? "mlir" : found->format;
+  original.named_in = is_for_iree ? found->module : NULL;
+  original.line = found->line;
+  original.input_count =
+      is_for_iree ? program->argument_count : entry->function->body.parameter_count;
   return original;
 }

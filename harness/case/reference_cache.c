@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "base/lru.h"
 #include "base/sha256.h"
 #include "base/system.h"
 #include "case/describe.h"
 #include "case/engine_identity.h"
-#include "case/lru.h"
 
 // Then come a factor for each input, and a criterion.
 typedef struct {

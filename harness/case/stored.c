@@ -5,7 +5,9 @@
 
 #include "base/file.h"
 #include "case/folder.h"
+#include "case/weights.h"
 #include "tensor/access.h"
+#include "tensor/archive/archive.h"
 #include "tensor/data_file.h"
 
 static bool check_type(const irg_type *type, irg_element element, const irg_shape *shape,
@@ -15,14 +17,49 @@ static bool check_type(const irg_type *type, irg_element element, const irg_shap
                   irg_tensor_type_label(element, shape).text, irg_type_label(type).text);
 }
 
+// An archive does not tell the types of its entries.
+static irg_tensor *read_only_entry(const char *path, const irg_type *type, const irg_shape *shape,
+                                   irg_error *error) {
+  irg_archive archive;
+  if (!shape) shape = &type->shape;
+  bool ok = irg_archive_open(path, &archive, error) &&
+            (archive.entries.count == 1 ||
+             irg_fail(error, "%s holds %d tensors, not one", path, archive.entries.count)) &&
+            (irg_shape_is_static(shape) ||
+             irg_fail(error, "%s tells no shape: give it, as in 2x4xf32=@FILE", path));
+  irg_tensor *tensor =
+      ok ? irg_archive_read(archive.entries.items, type->element, shape, error) : NULL;
+  if (ok && !tensor) irg_error_prefix(error, "%s", path);
+  irg_archive_close(&archive);
+  return tensor;
+}
+
 // `shape` is NULL unless the user gave one, which a raw file needs.
 static irg_tensor *read_file(const char *path, const irg_type *type, const irg_shape *shape,
                              irg_error *error) {
+  if (irg_name_is_archive(path)) return read_only_entry(path, type, shape, error);
   irg_tensor *tensor = irg_data_read(path, type->element, shape, error);
   if (!tensor || check_type(type, tensor->element, &tensor->shape, error)) return tensor;
   irg_error_prefix(error, "%s", path);
   irg_tensor_release(tensor);
   return NULL;
+}
+
+irg_tensor *irg_stored_value_of_either_sign(const char *spelling, const irg_type *type,
+                                            irg_error *error) {
+  irg_type other = *type;
+  other.element = irg_element_of_other_sign(type->element);
+  irg_tensor *tensor = irg_stored_value(spelling, type, error);
+  if (tensor || other.element == type->element) return tensor;
+  tensor = irg_stored_value(spelling, &other, &(irg_error){0});
+  if (tensor) tensor->element = type->element;
+  return tensor;
+}
+
+irg_tensor *irg_stored_value_for(const irg_program *program, const char *spelling,
+                                 const irg_type *type, irg_error *error) {
+  bool is_signless = program->is_signless && irg_element_is(type->element, IRG_KIND_SIGNED);
+  return (is_signless ? irg_stored_value_of_either_sign : irg_stored_value)(spelling, type, error);
 }
 
 // The files of one role in a case folder, which are for the `noun`s of an `owner`.
@@ -40,7 +77,10 @@ static bool read_member(const char *path, const file_set *files, int index, irg_
   if (files->program) {
     const irg_type *type = (are_inputs(files) ? irg_program_input_type : irg_program_output_type)(
         files->program, index);
-    return (*out_tensor = read_file(path, type, NULL, error)) != NULL;
+    char *spelling = irg_format("@%s", path);
+    *out_tensor = irg_stored_value_for(files->program, spelling, type, error);
+    free(spelling);
+    return *out_tensor != NULL;
   }
   const irg_launch_output *output = &files->launch->outputs.items[index];
   IRG_TRY(*out_tensor = irg_data_read(path, output->element, NULL, error));
@@ -93,16 +133,37 @@ static bool read_files(const char *folder, const file_set *wanted, irg_tensor **
   return ok;
 }
 
-bool irg_stored_inputs(const char *folder, const irg_program *program, irg_tensor **inputs,
-                       irg_error *error) {
-  file_set wanted = {"input", "function", "argument", program->argument_count, .program = program};
-  return read_files(folder, &wanted, inputs, error);
+static bool read_listed(const irg_io_flags *flags, const file_set *wanted, irg_tensor **tensors,
+                        irg_error *error) {
+  const irg_strings *values = are_inputs(wanted) ? &flags->inputs : &flags->outputs;
+  const char *flag = are_inputs(wanted) ? "--input" : "--expected_output";
+  if (values->count && values->count != wanted->count) {
+    return irg_fail(error, "%s has %s %d times, but the function has %d %s%s", flags->path, flag,
+                    values->count, wanted->count, wanted->noun, wanted->count == 1 ? "" : "s");
+  }
+  for (int i = 0; i < values->count; i++) {
+    if (tensors[i] || !values->items[i]) continue;
+    const irg_type *type =
+        (are_inputs(wanted) ? irg_program_input_type : irg_program_output_type)(wanted->program, i);
+    tensors[i] = irg_stored_value_of_either_sign(values->items[i], type, error);
+    if (!tensors[i])
+      return irg_fail_within(error, "%s: %s for %s %d", flags->path, flag, wanted->noun, i);
+  }
+  return true;
 }
 
-bool irg_stored_outputs(const char *folder, const irg_program *program, irg_tensor **out_outputs,
-                        irg_error *error) {
+bool irg_stored_inputs(const char *folder, const irg_io_flags *flags, const irg_program *program,
+                       irg_tensor **inputs, irg_error *error) {
+  file_set wanted = {"input", "function", "argument", program->argument_count, .program = program};
+  return flags->inputs.count ? read_listed(flags, &wanted, inputs, error)
+                             : read_files(folder, &wanted, inputs, error);
+}
+
+bool irg_stored_outputs(const char *folder, const irg_io_flags *flags, const irg_program *program,
+                        irg_tensor **out_outputs, irg_error *error) {
   file_set wanted = {"output", "function", "result", program->result_count, .program = program};
-  return read_files(folder, &wanted, out_outputs, error);
+  return flags->outputs.count ? read_listed(flags, &wanted, out_outputs, error)
+                              : read_files(folder, &wanted, out_outputs, error);
 }
 
 static bool file_ends_with_file(const char *path, const char *tail_path) {
@@ -163,15 +224,21 @@ static bool check_subfolder(const char *folder, irg_error *error) {
   return ok;
 }
 
-bool irg_stored_check_all_used(const char *folder, const irg_program *program,
-                               irg_tensor *const *inputs, irg_error *error) {
+bool irg_stored_check_all_used(const char *folder, const irg_io_flags *flags,
+                               const irg_program *program, irg_tensor *const *inputs,
+                               irg_error *error) {
   irg_strings names;
   bool ok = irg_folder_list(folder, &names, error);
-  bool has_all_data = program->checks.count;
+  bool has_all_data = program->checks.count || flags->outputs.count;
+  if (ok && program->checks.count && flags->outputs.count)
+    ok = irg_fail(error, "%s has expected outputs, but the module's own checks judge it",
+                  flags->path);
   for (int i = 0; i < names.count; i++) has_all_data |= is_stored_output(names.items[i]);
   for (int i = 0; i < program->inputs.count; i++) has_all_data &= inputs[i] != NULL;
   for (int i = 0; ok && i < names.count; i++) {
     const char *name = names.items[i];
+    bool holds_weights = irg_program_names_weights(program) && irg_name_holds_weights(name);
+    if (holds_weights || irg_io_flags_name(flags, name)) continue;
     char *path = irg_path_join(folder, name);
     if (program->checks.count && is_stored_output(name)) {
       ok = irg_fail(error, "%s is data that the case does not use: its own checks judge it", path);

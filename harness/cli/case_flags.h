@@ -12,9 +12,16 @@
   { "dim", "N", "The size of dynamic dimensions that no input fixes", false }
 
 // clang-format off
+#define IRG_IMPORTER_FLAG \
+  {"importer", "SPEC", "An iree or xla whose tools import torch, ONNX, TOSA and binary modules", true}
+#define IRG_PARAMETERS_FLAG \
+  {"parameters", "[SCOPE=]FILE", "Named weights: IRPA, safetensors or their index, or npz", true}
+#define IRG_SUPPLY_FLAGS IRG_IMPORTER_FLAG, IRG_PARAMETERS_FLAG
+
 #define IRG_CASE_FLAGS \
   IRG_SEED_FLAG, \
   IRG_DIM_FLAG, \
+  IRG_SUPPLY_FLAGS, \
   {"atol", "X", "Allow this absolute error, in place of the derived bounds", false}, \
   {"rtol", "X", "Allow this relative error, likewise; it adds to --atol", false}, \
   {"ulp", "N", "Allow this many steps of the element type, likewise", false}, \
@@ -24,10 +31,19 @@
   {"no-cache", NULL, "Neither read nor store the reference's results", false}
 // clang-format on
 
+#define IRG_ORACLE_FLAG                                                                        \
+  {                                                                                            \
+    "oracle", "LABEL", "The backend whose outputs are expected where irgate cannot interpret", \
+        false                                                                                  \
+  }
+
 #define IRG_TIMEOUT_FLAG \
   { "timeout", "SECONDS", "The limit for each step of a case (default: 300)", false }
 
-// Sets `seed` and `dim`, where they are given.
+// Makes the backend an importer, if it can be one and there is none of its kind yet.
+void irg_offer_importer(irg_importers *importers, const irg_backend_spec *spec);
+
+// Sets `seed`, `dim`, `importers` and `parameters`, where they are given.
 IRG_MUST_USE bool irg_data_flags(const irg_arguments *arguments, irg_case_options *options,
                                  irg_error *error);
 IRG_MUST_USE bool irg_case_flags(const irg_arguments *arguments, irg_case_options *out_options,

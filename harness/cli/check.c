@@ -92,6 +92,7 @@ static const irg_flag flags[] = {
     IRG_JOBS_FLAG,
     IRG_TIMEOUT_FLAG,
     IRG_CASE_FLAGS,
+    IRG_ORACLE_FLAG,
     IRG_JSON_FLAG,
     IRG_JUNIT_FLAG,
     IRG_MARKDOWN_FLAG,

@@ -38,6 +38,7 @@ static const default_key defaults[] = {
     {"expectations", "expect", PATH, false, NULL},
     {"machine", "machine", TEXT, false, "run check"},
     {"numerics", "numerics", TEXT, true, "run check"},
+    {"importers", "importer", TEXT, true, NULL},
     {"allow", "allow", TEXT, true, NULL},
     {"timeout", "timeout", NUMBER, false, NULL},
     {"budget", "budget", NUMBER, false, "run check"},

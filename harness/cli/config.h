@@ -12,7 +12,7 @@
 #define IRG_CONFIG_KEYS                                                                 \
   "format description suites backends control base head history baseline expectations " \
   "shared_expectations machine numerics allow timeout budget least_effect policies "    \
-  "require_history carry_acceptances inherited"
+  "require_history carry_acceptances inherited importers"
 
 // Reads the file that --config or the environment names, or else the default one if it is there,
 // and adds to the arguments what it gives for flags and operands that they lack. Afterwards they

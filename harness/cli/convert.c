@@ -23,9 +23,10 @@ static bool embed_generated_weights(const irg_case_file *file, const irg_case_en
   const irg_prepared *prepared = test ? irg_case_prepare(test, error) : NULL;
   if (prepared) {
     irg_program_embed_data(program, prepared->inputs);
-    irg_warn(irg_phrase_of("The module's elided weights are generated, from seed %llu.",
-                           (unsigned long long)options->seed)
-                 .text);
+    if (lacks_weights(irg_case_program(test)))
+      irg_warn(irg_phrase_of("The module's elided weights are generated, from seed %llu.",
+                             (unsigned long long)options->seed)
+                   .text);
   }
   if (test) irg_case_free(test);
   return prepared;
@@ -36,6 +37,10 @@ static bool convert_entry(const irg_arguments *arguments, const irg_case_file *f
   irg_case_entry entry;
   IRG_TRY(irg_select_function(arguments, file, &entry, error));
   const irg_found_module *found = &file->document.modules.items[entry.module];
+  if (file->import.failure) {
+    *error = *file->import.failure;
+    return false;
+  }
   if (!entry.function) *error = *found->failure;
   if (!entry.function || !irg_program_extract(found->module, entry.function, program, error) ||
       !irg_make_stablehlo(program->module, program->module->functions.items[0],
@@ -90,7 +95,7 @@ static irg_exit convert(const irg_arguments *arguments, irg_error *error) {
       irg_data_flags(arguments, &options, error) &&
       irg_output_check(arguments, "output", IRG_HOLDS_DATA, error) &&
       irg_find_one_source(arguments, &sources, error) &&
-      irg_open_source(sources.items, &file, error);
+      irg_open_source(sources.items, &options.importers, &file, error);
   if (ok && original) {
     ok = write_original(arguments, &file, output, error);
   } else if (ok) {
@@ -114,6 +119,7 @@ static const irg_flag flags[] = {
     {"original", NULL, "Print the module as it is written, without the log around it", false},
     IRG_SEED_FLAG,
     IRG_DIM_FLAG,
+    IRG_SUPPLY_FLAGS,
     {0},
 };
 

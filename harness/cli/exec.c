@@ -52,8 +52,8 @@ static bool open_backend(session *self, const char *text, irg_error *error) {
 }
 
 // With a launch, --module and --function choose among the file's kernels.
-static bool open_case(session *self, const irg_arguments *arguments, irg_kernel_choice *out_choice,
-                      irg_case_entry *out_entry, irg_error *error) {
+static bool open_case(session *self, const irg_arguments *arguments, const irg_importers *importers,
+                      irg_kernel_choice *out_choice, irg_case_entry *out_entry, irg_error *error) {
   const irg_source *source = self->sources.items;
   int64_t module = -1;
   IRG_TRY(irg_flag_integer(arguments, "module", 0, INT32_MAX, &module, error));
@@ -64,11 +64,11 @@ static bool open_case(session *self, const irg_arguments *arguments, irg_kernel_
   bool is_launched = out_choice->launch || beside;
   free(beside);
   if (!is_launched) {
-    return irg_open_source(source, &self->file, error) &&
+    return irg_open_source(source, importers, &self->file, error) &&
            irg_select_function(arguments, &self->file, out_entry, error);
   }
   irg_document *document = &self->file.document;
-  IRG_TRY(irg_case_file_open(source->path, &self->file, error));
+  IRG_TRY(irg_case_file_open(source->path, NULL, importers, &self->file, error));
   irg_forgive_fragments(document);
   for (int i = 0; i < document->warnings.count; i++) irg_warn(document->warnings.items[i]);
   *out_entry = self->file.cases.items[0];
@@ -81,7 +81,8 @@ static bool prepare(session *self, const irg_arguments *arguments, irg_error *er
   IRG_TRY(open_backend(self, irg_flag_text(arguments, "backend", "reference"), error) &&
           irg_find_one_source(arguments, &self->sources, error));
   irg_case_entry entry;
-  IRG_TRY(open_case(self, arguments, &options.kernel, &entry, error));
+  irg_offer_importer(&options.importers, &self->spec);
+  IRG_TRY(open_case(self, arguments, &options.importers, &options.kernel, &entry, error));
   options = irg_options_for_source(&options, self->sources.items);
   self->input_values = irg_flag_values(arguments, "input");
   options.input_values = self->input_values.items;
@@ -254,6 +255,7 @@ static const irg_flag flags[] = {
     {"launch", "FILE", "Run a GPU kernel, with the constants and bindings that FILE gives", false},
     IRG_SEED_FLAG,
     IRG_DIM_FLAG,
+    IRG_SUPPLY_FLAGS,
     {"output-dir", "DIR", "Write DIR/output_0.npy and so on", false},
     {0},
 };

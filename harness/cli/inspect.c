@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cli/case_flags.h"
 #include "cli/inspect_kernel.h"
 #include "cli/overwrite.h"
 #include "cli/selection.h"
@@ -185,26 +186,34 @@ static irg_exit inspect(const irg_arguments *arguments, irg_error *error) {
   const char *json_path = irg_flag_text(arguments, "json", NULL);
   irg_sources sources = {0};
   irg_document document = {0};
+  irg_import import = {0};
+  irg_case_options options = {0};
   bool ok = irg_output_check(arguments, "json", IRG_HOLDS_IR, error) &&
+            irg_data_flags(arguments, &options, error) &&
             irg_find_one_source(arguments, &sources, error);
   // A file in which every module is cut off is no failure here: saying so is the job.
   ok = ok &&
-       (irg_document_read(sources.items[0].path, &document, error) || document.modules.count > 0);
+       (irg_document_import(sources.items[0].path, &options.importers, &document, &import, error) ||
+        document.modules.count > 0);
   if (ok) {
+    if (import.failure) irg_warn(import.failure->message);
     json_t *inspection = describe_document(&document);
+    if (import.importer)
+      json_object_set_new(inspection, "importer", irg_json_text(import.importer));
     irg_console console = irg_console_on(stdout);
     if (!json_path || irg_file_descriptor(json_path) != STDOUT_FILENO)
       irg_report_inspection(&console, inspection);
     ok = !json_path || irg_json_write(json_path, json_incref(inspection), error);
     json_decref(inspection);
   }
+  irg_import_free(&import);
   irg_document_free(&document);
   irg_sources_free(&sources);
   return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
 }
 
 static const irg_flag flags[] = {
-    {"json", "FILE", "Write it all as JSON; - is standard output", false}, {0}};
+    {"json", "FILE", "Write it all as JSON; - is standard output", false}, IRG_SUPPLY_FLAGS, {0}};
 
 const irg_command irg_inspect_command = {
     .name = "inspect",

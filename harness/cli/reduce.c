@@ -162,7 +162,7 @@ static bool confirm(session *self, irg_symptom *out_outcome, irg_error *error) {
   const char *function = self->original ? self->original->entry : NULL;
   irg_case_file file;
   irg_case_entry entry;
-  irg_case *test = irg_case_file_open(path, &file, error) &&
+  irg_case *test = irg_case_file_open(path, NULL, &(irg_importers){0}, &file, error) &&
                            irg_case_file_select(&file, -1, function, &entry, error)
                        ? irg_case_load(&file, &entry, &options, error)
                        : NULL;

@@ -90,6 +90,7 @@ static const irg_flag flags[] = {
     IRG_BASELINE_FLAG,
     IRG_TIMEOUT_FLAG,
     IRG_CASE_FLAGS,
+    IRG_ORACLE_FLAG,
     IRG_JSON_FLAG,
     IRG_JUNIT_FLAG,
     IRG_MARKDOWN_FLAG,

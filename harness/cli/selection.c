@@ -15,8 +15,9 @@ bool irg_find_one_source(const irg_arguments *arguments, irg_sources *out_source
   return !out_sources->items[0].failure || irg_fail(error, "%s", out_sources->items[0].failure);
 }
 
-bool irg_open_source(const irg_source *source, irg_case_file *out_file, irg_error *error) {
-  IRG_TRY(irg_case_file_open(source->path, out_file, error));
+bool irg_open_source(const irg_source *source, const irg_importers *importers,
+                     irg_case_file *out_file, irg_error *error) {
+  IRG_TRY(irg_case_file_open(source->path, source->folder, importers, out_file, error));
   const irg_strings *warnings = &out_file->document.warnings;
   for (int i = 0; i < warnings->count; i++) irg_warn(warnings->items[i]);
   return true;

@@ -16,8 +16,8 @@ IRG_MUST_USE bool irg_find_one_source(const irg_arguments *arguments, irg_source
                                       irg_error *error);
 
 // Opens it, and prints its warnings.
-IRG_MUST_USE bool irg_open_source(const irg_source *source, irg_case_file *out_file,
-                                  irg_error *error);
+IRG_MUST_USE bool irg_open_source(const irg_source *source, const irg_importers *importers,
+                                  irg_case_file *out_file, irg_error *error);
 
 // As --module and --function say.
 IRG_MUST_USE bool irg_select_function(const irg_arguments *arguments, const irg_case_file *file,

@@ -75,6 +75,18 @@ static bool read_allowed(irg_session *self, const irg_arguments *arguments, irg_
   return ok;
 }
 
+static bool read_oracle(irg_session *self, const irg_arguments *arguments, irg_error *error) {
+  const char *label = irg_flag_text(arguments, "oracle", NULL);
+  for (int i = 0; i < self->specs.count; i++) {
+    irg_offer_importer(&self->options.cases.importers, &self->specs.items[i]);
+    if (!label || strcmp(self->specs.items[i].label, label) != 0) continue;
+    self->options.oracle = i;
+    self->options.cases.has_oracle = true;
+  }
+  return !label || self->options.cases.has_oracle ||
+         irg_fail(error, "--oracle %s: no backend has that label", label);
+}
+
 static bool read_flags(irg_session *self, const irg_arguments *arguments, irg_error *error) {
   irg_run_options *options = &self->options;
   self->expectations_path = irg_flag_text(arguments, "expect", NULL);
@@ -92,7 +104,7 @@ static bool read_flags(irg_session *self, const irg_arguments *arguments, irg_er
          irg_flag_number(arguments, "budget", "seconds", 0, &self->budget_seconds, error) &&
          irg_time_flag(arguments, &self->time, &self->run, error) &&
          irg_gate_option_flags(arguments, &self->gate_options, error) &&
-         irg_case_flags(arguments, &options->cases, error) &&
+         irg_case_flags(arguments, &options->cases, error) && read_oracle(self, arguments, error) &&
          read_allowed(self, arguments, error) &&
          irg_labelled_numerics_flags(arguments, self->specs.items, self->specs.count, error) &&
          check_updates_differ(self, error) && read_control(self, arguments, error);
@@ -127,8 +139,12 @@ void irg_session_note_history_failure(irg_session *session, const irg_error *err
 static bool is_expected(irg_session *self, irg_result *result) {
   bool allowed = self->allowed[result->status];
   if (!self->expectations) return allowed;
-  irg_case_outcome outcome = {expectations_label(self, result->backend), result->case_name,
-                              result->status, result->phase, result->message};
+  irg_case_outcome outcome = {expectations_label(self, result->backend),
+                              result->case_name,
+                              result->status,
+                              result->phase,
+                              result->message,
+                              self->specs.items[result->backend].kind};
   if (self->updates_expectations) irg_expectations_update(self->expectations, &outcome, allowed);
   bool expected =
       irg_expectations_judge(self->expectations, &outcome, allowed, &result->expectation);

@@ -33,6 +33,7 @@ static bool try_case(irg_triage *self, const irg_case_entry *entry, const char *
   const irg_prepared *prepared = self->test ? irg_case_prepare(self->test, error) : NULL;
   IRG_TRY(prepared);
   if (prepared->is_kernel) return irg_fail(error, "%s is a GPU kernel, not a tensor program", name);
+  if (prepared->opacity) return irg_unsupported(error, "%s", prepared->opacity);
   self->prepared = prepared;
   self->tester.run_count = 0;
   IRG_TRY(irg_tester_try_case(&self->tester, self->test, prepared, error));
@@ -69,8 +70,9 @@ bool irg_triage_open(const irg_arguments *arguments, irg_triage *self, irg_error
   self->progress = irg_console_on(stderr);
   IRG_TRY(irg_case_flags(arguments, &self->options, error) &&
           open_backend(self, arguments, error) &&
-          irg_find_one_source(arguments, &self->sources, error) &&
-          irg_open_source(self->sources.items, &self->file, error));
+          irg_find_one_source(arguments, &self->sources, error));
+  irg_offer_importer(&self->options.importers, &self->spec);
+  IRG_TRY(irg_open_source(self->sources.items, &self->options.importers, &self->file, error));
   self->options = irg_options_for_source(&self->options, self->sources.items);
   self->tester = (irg_tester){&self->backend, self->options.bounds, self->options.numerics,
                               .observer = {self, irg_triage_show_try}, .whole = &self->whole};

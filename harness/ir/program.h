@@ -69,6 +69,7 @@ typedef struct {
   // Takes the same inputs and gives nothing, but fails on data that the module rules out; or NULL.
   const irg_function *assertions;
   unsigned omissions;
+  bool is_signless;  // Its signed types stand for MLIR's, which take data of either sign.
 } irg_program;
 
 // The functions that are cases: `main` if there is one, and the uncalled functions that hold

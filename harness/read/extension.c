@@ -22,8 +22,9 @@ static irg_extension classify(irg_view stem, irg_view extension) {
   if (irg_view_among(extension, ".stablehlo .shlo .mhlo .hlotxt")) return IRG_EXTENSION_DIALECT;
   bool wraps_module = irg_view_among(extension, ".bc .pb .bz2 .xz .zst") &&
                       (irg_view_ends_with(stem, ".mlir") || irg_view_ends_with(stem, ".hlo"));
-  return wraps_module || irg_view_among(extension, ".mlirbc .vhlo") ? IRG_EXTENSION_BINARY
-                                                                    : IRG_EXTENSION_NONE;
+  return wraps_module || irg_view_among(extension, ".mlirbc .vhlo .onnx .jaxexport")
+             ? IRG_EXTENSION_BINARY
+             : IRG_EXTENSION_NONE;
 }
 
 irg_extension irg_extension_of(const char *path) {

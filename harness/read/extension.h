@@ -9,7 +9,7 @@ typedef enum {
   IRG_EXTENSION_LOG,      // .txt and .log
   IRG_EXTENSION_MODULE,   // .mlir and .hlo
   IRG_EXTENSION_DIALECT,  // Rarer names for the same, such as .stablehlo.
-  IRG_EXTENSION_BINARY,   // What irgate cannot read, but must not pass over, such as .mlirbc.
+  IRG_EXTENSION_BINARY,   // What takes an importer, such as .mlirbc and .onnx.
 } irg_extension;
 
 // In either case, and with or without ".gz".

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "read/mlir/mlir.h"
+#include "read/relocate.h"
 #include "read/scan.h"
 
 static bool check_is_text(irg_view text, irg_error *error) {
@@ -65,6 +66,20 @@ bool irg_document_parse(const char *path, irg_view text, irg_document *out_docum
   *out_document = (irg_document){.path = irg_duplicate(path)};
   irg_text_append_view(&out_document->text, text);
   return scan(out_document, error);
+}
+
+void irg_document_relocate(irg_document *document, const char *source_name, irg_text source) {
+  irg_relocate_modules(document, source_name);
+  free(document->text.data);
+  document->text = source;
+  document->milestones.count = 0;
+  set_milestones(document);
+  for (int i = 0; i < document->modules.count; i++) {
+    irg_found_module *found = &document->modules.items[i];
+    found->line = 1;
+    found->format = IRG_FORMAT_FOR_IREE;
+    found->text = (irg_view){source.data, source.length};
+  }
 }
 
 void irg_document_free(irg_document *document) {
@@ -157,4 +172,9 @@ irg_module *irg_read_program(irg_view text, irg_error *error) {
   if (!module || check_program(module, error)) return module;
   irg_module_free(module);
   return NULL;
+}
+
+irg_module *irg_read_opaque_program(irg_view text, irg_error *error) {
+  mlir_cursor cursor = mlir_cursor_on(text);
+  return mlir_read_module(&cursor, error);
 }

@@ -4,10 +4,14 @@
 
 #include "ir/module.h"
 
+// MLIR that only the front ends of IREE take: the torch dialect, TOSA, or named weights.
+#define IRG_FORMAT_FOR_IREE "iree"
+
 typedef struct {
-  int line;            // Where it starts.
-  bool complete;       // False if its text is cut off.
-  const char *format;  // "mlir", "hlo", or "fragment" for ops with no function around them.
+  int line;       // Where it starts.
+  bool complete;  // False if its text is cut off.
+  // "mlir", "hlo", "fragment" for ops with no function around them, or IRG_FORMAT_FOR_IREE.
+  const char *format;
   irg_module *module;  // Verified, or NULL with the reason in `failure`.
   irg_error *failure;
   irg_view text;  // Within the document's, if there is a `module`.
@@ -31,6 +35,10 @@ IRG_MUST_USE bool irg_document_parse(const char *path, irg_view text, irg_docume
                                      irg_error *error);
 void irg_document_free(irg_document *document);
 
+// Makes a document of text that a tool has lowered stand for its `source`, which it takes over.
+// Each op then has the place that its location gives in the file `source_name`.
+void irg_document_relocate(irg_document *document, const char *source_name, irg_text source);
+
 // That line of the document, indented, and a caret under the column; "" if there is none. Free it.
 char *irg_document_excerpt(const irg_document *document, irg_location location);
 
@@ -42,5 +50,8 @@ void irg_document_explain(const irg_document *document, irg_error *error);
 // Reads a program as the backend ABI passes it: one verified function with no SOURCE op and no
 // elided constant. `text` is terminated. The function is `module->functions.items[0]`.
 IRG_MUST_USE irg_module *irg_read_program(irg_view text, irg_error *error);
+
+// The same for the program of an opaque case, of which only the signature means anything.
+IRG_MUST_USE irg_module *irg_read_opaque_program(irg_view text, irg_error *error);
 
 #endif

@@ -127,6 +127,7 @@ void irg_result_free(irg_result *result) {
   free(result->oracle);
   free(result->fingerprint);
   free(result->generated);
+  free(result->importer);
   json_decref(result->ops);
   free(result->samples_ns.items);
   free(result->quickest_ns.items);

@@ -30,6 +30,8 @@ typedef struct {
   // Known once the case is prepared.
   char *oracle, *fingerprint;
   char *generated;  // Which data was generated.
+  char *importer;   // That made text of its file, or NULL.
+  bool is_opaque;   // irgate could not interpret it, so its bound was not derived.
   int generator_version;
   bool is_cached;  // The reference's results came from the cache.
   json_t *ops;     // {"add": ["f32", "i32"], ...}

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 #include <sched.h>
+#include <stdio.h>
 
 #include "case/sitting.h"
 
@@ -150,6 +151,10 @@ static void judge_outputs(irg_attempt *attempt, int backend, irg_execution execu
     if (occasion) return;
     judged = complete_sitting(attempt, backend, &execution, &verdict);
   }
+  if (judged && backend == attempt->oracle && verdict.status == IRG_STATUS_PASS) {
+    verdict.status = IRG_STATUS_WEAK;
+    (void)snprintf(verdict.message, sizeof verdict.message, "the oracle was compared with itself");
+  }
   if (judged) {
     record_verdict(&verdict, &attempt->results[backend]);
     failure->status = verdict.status;
@@ -166,6 +171,17 @@ static void release(irg_attempt *attempt, int backend) {
   if (matched(status) || status == IRG_STATUS_UNSUPPORTED) {
     blame(attempt, backend, IRG_PHASE_EXECUTE, NULL, &failure);
   }
+}
+
+// Whatever goes wrong here does so again when the backend is checked.
+void irg_attempt_consult(irg_attempt *attempt, int backend) {
+  irg_backend *oracle = &attempt->backends[backend];
+  irg_execution execution = irg_backend_run(oracle, attempt->program, 1, NULL);
+  attempt->oracle = backend;
+  if (execution.failure.status == IRG_STATUS_PASS)
+    (void)!irg_examiner_adopt(attempt->examiner, execution.outputs, &execution.failure);
+  irg_memfd_close(&execution.outputs);
+  (void)!irg_backend_release(oracle, &execution.failure);
 }
 
 void irg_attempt_check(irg_attempt *attempt, int backend) {

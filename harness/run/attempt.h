@@ -21,7 +21,12 @@ typedef struct {
   int backend_count;
   irg_backend *backends;
   irg_result *results;  // One for each backend.
+  int oracle;           // The backend whose outputs are the expected ones, or -1.
 } irg_attempt;
+
+// Makes this backend's outputs the expected ones, if it gives any. Its own result is at best
+// `weak`.
+void irg_attempt_consult(irg_attempt *attempt, int backend);
 
 // Compiles, executes and judges on one backend. Afterwards the result has its status.
 void irg_attempt_check(irg_attempt *attempt, int backend);

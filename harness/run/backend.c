@@ -1,5 +1,7 @@
 #include "run/backend.h"
 
+#include <string.h>
+
 static json_t *text_command(const irg_original *original) {
   if (!original->path) return json_null();
   irg_text command = {0};
@@ -17,6 +19,43 @@ static irg_tensor *borrow_terminated(const char *text, size_t length) {
   return irg_tensor_borrow(IRG_U8, &(irg_shape){1, {(int64_t)length + 1}}, text);
 }
 
+typedef struct {
+  const irg_prepared *prepared;
+  irg_map inputs;  // By key. Scopes rarely share one.
+  json_t *list;
+} weight_packer;
+
+static int input_named(const weight_packer *self, irg_weight_name name) {
+  int input = irg_map_get(&self->inputs, irg_view_of(name.key));
+  for (; input >= 0; input--) {
+    irg_weight_name own = self->prepared->input_facts[input].name;
+    if (own.key && !strcmp(own.key, name.key) && !strcmp(own.scope, name.scope)) break;
+  }
+  return IRG_MAX(input, -1);
+}
+
+static void pack_weight(const irg_op *named_weight, const irg_type *type, void *context) {
+  const weight_packer *self = context;
+  irg_weight_name name = irg_weight_name_of(named_weight);
+  int bits = type->element == IRG_BOOL ? 8 : irg_elements[type->element].bits;
+  json_array_append_new(
+      self->list, json_pack("{so so si sI}", "scope", irg_wire_bytes(name.scope), "key",
+                            irg_wire_bytes(name.key), "input", input_named(self, name), "bytes",
+                            (json_int_t)IRG_CEIL_DIV(irg_shape_count(&type->shape) * bits, 8)));
+}
+
+static json_t *pack_named_weights(const irg_prepared *prepared) {
+  weight_packer self = {prepared, .list = json_array()};
+  if (!prepared->original.named_in) return self.list;
+  for (int i = 0; i < prepared->input_count; i++) {
+    const char *key = prepared->input_facts[i].name.key;
+    if (key) irg_map_put(&self.inputs, irg_view_of(key), i);
+  }
+  irg_visit_named_weights(prepared->original.named_in, pack_weight, &self);
+  irg_map_free(&self.inputs);
+  return self.list;
+}
+
 bool irg_pack_program(const irg_prepared *prepared, irg_message *program, irg_error *error) {
   const irg_original *original = &prepared->original;
   int count = prepared->input_count;
@@ -27,7 +66,8 @@ bool irg_pack_program(const irg_prepared *prepared, irg_message *program, irg_er
     json_array_append_new(weights, json_boolean(prepared->is_weight[i]));
   }
   irg_text original_text = {0};
-  irg_text_append_view(&original_text, original->text.length ? original->text : irg_view_of(""));
+  irg_view own = original->iree_text.length ? original->iree_text : original->text;
+  irg_text_append_view(&original_text, own.length ? own : irg_view_of(""));
   tensors[count] = borrow_terminated(prepared->text.data, prepared->text.length);
   tensors[count + 1] = borrow_terminated(original_text.data, original_text.length);
   json_object_set_new(
@@ -37,6 +77,10 @@ bool irg_pack_program(const irg_prepared *prepared, irg_message *program, irg_er
                 irg_wire_bytes(original->format), "entry", irg_wire_bytes(original->entry),
                 "input_count", original->input_count, "line", original->line, "text_command",
                 text_command(original)));
+  json_object_update_new(
+      json_object_get(program->body, "program"),
+      json_pack("{sb so so}", "is_for_iree", original->iree_text.length > 0, "named_weights",
+                pack_named_weights(prepared), "opacity", irg_wire_bytes(prepared->opacity)));
   json_object_set_new(program->body, "is_kernel", json_boolean(prepared->is_kernel));
   bool ok = irg_shared_tensors_write(tensors, count + 2, &program->memfd, error);
   irg_tensors_free(tensors, count + 2);
@@ -70,6 +114,7 @@ bool irg_backend_open(irg_backend *backend, irg_failure *failure) {
   snprintf(backend->runtime, sizeof backend->runtime, "%s",
            irg_json_get_text(reply.body, "runtime"));
   backend->emulated = irg_json_get_bool(reply.body, "emulated");
+  backend->takes_opaque = irg_json_get_bool(reply.body, "takes_opaque");
   backend->compiles_only = irg_json_get_bool(reply.body, "compiles_only");
   backend->examinee =
       (irg_examinee){irg_json_get_bool(reply.body, "is_reference"),
@@ -109,6 +154,12 @@ bool irg_backend_compile(irg_backend *backend, const irg_message *program, bool 
                   "GPU kernel IR runs only on the backend 'reference'");
     return irg_failure_from_error(failure);
   }
+  char *opacity =
+      irg_wire_take_bytes(json_object_get(json_object_get(program->body, "program"), "opacity"));
+  bool is_refused = opacity && !backend->takes_opaque;
+  if (is_refused) irg_unsupported(&failure->error, "%s", opacity);
+  free(opacity);
+  if (is_refused) return irg_failure_from_error(failure);
   json_t *arguments = json_pack("{sO sb}", "program", json_object_get(program->body, "program"),
                                 "measure_memory", measure_memory);
   return ask_time(backend, "compile", arguments, program->memfd, out_ns, failure);
@@ -226,7 +277,13 @@ static const irg_execution compiled = {
 irg_execution irg_backend_run(irg_backend *backend, const irg_message *program, int count,
                               irg_result *result) {
   irg_execution self = compiled;
-  if (!irg_backend_compile(backend, program, false, &self.compile_ns, &self.failure)) return self;
+  if (!irg_backend_compile(backend, program, false, &self.compile_ns, &self.failure)) {
+    const json_t *opacity = json_object_get(json_object_get(program->body, "program"), "opacity");
+    if (!json_is_null(opacity) && !backend->takes_opaque &&
+        self.failure.status == IRG_STATUS_UNSUPPORTED)
+      self.phase = IRG_PHASE_READ;
+    return self;
+  }
   return execute(backend, self, IRG_NO_MEMFD, backend->compiles_only ? 0 : count, result);
 }
 

@@ -18,7 +18,7 @@ typedef struct {
   char *version;     // These are known once it has been open.
   char runtime[20];  // A hash; "" if not known.
   char device[128];  // "" for the host's CPU.
-  bool emulated, compiles_only;
+  bool emulated, compiles_only, takes_opaque;
   irg_examinee examinee;
   bool has_executable;  // That ran without fault, so that other inputs may follow.
 } irg_backend;

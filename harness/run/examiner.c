@@ -2,8 +2,9 @@
 
 #include <stdio.h>
 
-irg_examiner irg_examiner_with(int64_t timeout_ns) {
-  return (irg_examiner){.worker = {.timeout_ns = timeout_ns, .shares_input = true}};
+irg_examiner irg_examiner_with(const irg_importers *importers, int64_t timeout_ns) {
+  return (irg_examiner){.worker = {.timeout_ns = timeout_ns, .shares_input = true},
+                        .importers = importers};
 }
 
 static void take_strings(const json_t *list, irg_strings *strings) {
@@ -13,7 +14,15 @@ static void take_strings(const json_t *list, irg_strings *strings) {
 }
 
 static bool open_file(irg_examiner *examiner, irg_message *out_reply, irg_failure *failure) {
-  json_t *arguments = json_pack("{so}", "path", irg_wire_bytes(examiner->source->path));
+  // An importer that hangs is stopped, and named, before the worker is.
+  const double share_for_importer = 0.8;
+  const irg_importers *importers = examiner->importers;
+  json_t *arguments =
+      json_pack("{so so so so sI}", "path", irg_wire_bytes(examiner->source->path), "folder",
+                irg_wire_bytes(examiner->source->folder), "iree_bin",
+                irg_wire_bytes(importers->has_iree ? importers->iree_bin : NULL), "python",
+                irg_wire_bytes(importers->has_jaxlib ? importers->python : NULL), "timeout_ns",
+                (json_int_t)(share_for_importer * (double)examiner->worker.timeout_ns));
   examiner->worker.name = "irgate's reader";
   return irg_worker_ask(&examiner->worker, "open_file", arguments, IRG_NO_MEMFD, out_reply,
                         failure);
@@ -39,6 +48,11 @@ bool irg_examiner_load(irg_examiner *examiner, int index, const irg_case_options
       "seed", (json_int_t)options.seed, "dim", (json_int_t)options.dim, "bounds",
       irg_bounds_to_json(options.bounds), "uses_cache", options.uses_cache, "numerics",
       options.numerics, "input_sets", options.input_sets, "stages", options.stages);
+  json_t *parameters = json_array();
+  for (int i = 0; options.parameters[i]; i++)
+    json_array_append_new(parameters, irg_wire_bytes(options.parameters[i]));
+  json_object_update_new(
+      arguments, json_pack("{so sb}", "parameters", parameters, "has_oracle", options.has_oracle));
   examiner->worker.name = "irgate's reader";
   return irg_worker_ask(&examiner->worker, "load", arguments, IRG_NO_MEMFD, NULL, failure);
 }
@@ -83,6 +97,11 @@ bool irg_examiner_judge(irg_examiner *examiner, int outputs, irg_examinee examin
   take_verdict(reply.body, out_verdict);
   irg_message_free(&reply);
   return true;
+}
+
+bool irg_examiner_adopt(irg_examiner *examiner, int outputs, irg_failure *failure) {
+  examiner->worker.name = "irgate's comparison";
+  return irg_worker_ask(&examiner->worker, "adopt", NULL, outputs, NULL, failure);
 }
 
 bool irg_examiner_next(irg_examiner *examiner, irg_message *out_task, irg_verdict *out_verdict,

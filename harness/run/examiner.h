@@ -12,9 +12,10 @@
 typedef struct {
   irg_worker worker;
   const irg_source *source;  // The open one.
+  const irg_importers *importers;
 } irg_examiner;
 
-irg_examiner irg_examiner_with(int64_t timeout_ns);
+irg_examiner irg_examiner_with(const irg_importers *importers, int64_t timeout_ns);
 
 // Gives the suffix of each case's name, and the file's warnings. The caller frees them.
 IRG_MUST_USE bool irg_examiner_open(irg_examiner *examiner, const irg_source *source,
@@ -47,5 +48,8 @@ IRG_MUST_USE bool irg_examiner_answer(irg_examiner *examiner, int outputs, irg_f
 
 // Adds the file's name and line to an error that has a location.
 void irg_examiner_explain(irg_examiner *examiner, irg_error *error);
+
+// Makes these the expected outputs of a case whose oracle is a backend.
+IRG_MUST_USE bool irg_examiner_adopt(irg_examiner *examiner, int outputs, irg_failure *failure);
 
 #endif

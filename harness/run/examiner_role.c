@@ -1,6 +1,7 @@
 // The worker that lists, prepares and judges cases. It never loads a backend, so none can touch the
 // expected values. examiner.c is the parent's side of these requests.
 #include <malloc.h>
+#include <stdio.h>
 
 #include "case/sitting.h"
 #include "run/backend.h"
@@ -34,13 +35,26 @@ static void forget_file(void *state) {
   *self = (examiner){0};
 }
 
+// Tells whether it is there.
+static bool take_path(const json_t *body, const char *key, char out_path[IRG_IMPORTER_PATH_SIZE]) {
+  char *path = irg_wire_take_bytes(json_object_get(body, key));
+  (void)snprintf(out_path, IRG_IMPORTER_PATH_SIZE, "%s", path ? path : "");
+  bool is_there = path != NULL;
+  free(path);
+  return is_there;
+}
+
 static bool open_file(void *state, const irg_message *request, irg_message *reply,
                       irg_error *error) {
   examiner *self = state;
   forget_file(self);
   self->path = irg_wire_take_bytes(json_object_get(request->body, "path"));
   self->has_file = true;
-  IRG_TRY(irg_case_file_open(self->path, &self->file, error));
+  self->folder = irg_wire_take_bytes(json_object_get(request->body, "folder"));
+  irg_importers importers = {.timeout_ns = irg_json_get_integer(request->body, "timeout_ns")};
+  importers.has_iree = take_path(request->body, "iree_bin", importers.iree_bin);
+  importers.has_jaxlib = take_path(request->body, "python", importers.python);
+  IRG_TRY(irg_case_file_open(self->path, self->folder, &importers, &self->file, error));
   json_t *suffixes = json_array();
   for (int i = 0; i < self->file.cases.count; i++) {
     json_array_append_new(suffixes, irg_wire_bytes(self->file.cases.items[i].suffix));
@@ -70,8 +84,15 @@ static bool load(void *state, const irg_message *request, irg_message *reply, ir
       .numerics = (irg_numerics)irg_json_get_integer(request->body, "numerics"),
       .input_sets = (irg_depth)irg_json_get_integer(request->body, "input_sets"),
       .stages = (irg_depth)irg_json_get_integer(request->body, "stages"),
+      .has_oracle = irg_json_get_bool(request->body, "has_oracle"),
   };
+  irg_arena arena = {0};
+  const json_t *parameters = json_object_get(request->body, "parameters");
+  for (size_t i = 0; i < json_array_size(parameters); i++)
+    options.parameters[i] =
+        irg_arena_adopt(&arena, irg_wire_take_bytes(json_array_get(parameters, i)));
   self->test = irg_case_load(&self->file, &self->file.cases.items[index], &options, error);
+  irg_arena_free(&arena);
   return self->test != NULL;
 }
 
@@ -99,6 +120,7 @@ static bool prepare(void *state, const irg_message *request, irg_message *reply,
                              prepared->fingerprint, "oracle", prepared->oracle, "generated",
                              irg_json_text(prepared->note), "generator_version",
                              prepared->generator_version, "ops", list_ops(prepared)));
+  json_object_set_new(reply->body, "importer", irg_json_text(prepared->importer));
   return irg_pack_program(prepared, reply, error);
 }
 
@@ -133,6 +155,16 @@ static bool judge(void *state, const irg_message *request, irg_message *reply, i
     irg_case_judge(self->test, outputs.tensors, examinee, &verdict);
     put_verdict(&verdict, reply);
   }
+  irg_shared_tensors_free(&outputs);
+  return ok;
+}
+
+static bool adopt(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
+  (void)reply;
+  const examiner *self = state;
+  irg_shared_tensors outputs;
+  bool ok = irg_map_outputs(request->memfd, self->prepared->output_count, &outputs, error) &&
+            irg_case_adopt(self->test, outputs.tensors, error);
   irg_shared_tensors_free(&outputs);
   return ok;
 }
@@ -173,8 +205,9 @@ static bool explain(void *state, const irg_message *request, irg_message *reply,
 }
 
 static const irg_verb verbs[] = {
-    {"open_file", open_file}, {"load", load},     {"prepare", prepare}, {"judge", judge},
-    {"next", next},           {"answer", answer}, {"explain", explain}, {0},
+    {"open_file", open_file}, {"load", load},   {"prepare", prepare},
+    {"judge", judge},         {"next", next},   {"answer", answer},
+    {"explain", explain},     {"adopt", adopt}, {0},
 };
 
 const irg_role irg_examiner_role = {verbs, sizeof(examiner), forget_file};

@@ -107,6 +107,7 @@ static bool open_backend(void *state, const irg_message *request, irg_message *r
   json_object_set_new(reply->body, "device", irg_json_text(description.device));
   json_object_set_new(reply->body, "emulated", json_boolean(description.emulated));
   json_object_set_new(reply->body, "compiles_only", json_boolean(description.compiles_only));
+  json_object_set_new(reply->body, "takes_opaque", json_boolean(description.takes_opaque));
   json_object_set_new(reply->body, "is_reference", json_boolean(description.is_reference));
   json_object_set_new(reply->body, "reads_locations", json_boolean(description.reads_locations));
   if (description.runtime)
@@ -155,6 +156,22 @@ static const char *keep_bytes(host *self, const json_t *object, const char *key)
   return irg_arena_adopt(&self->arena, irg_wire_take_bytes(json_object_get(object, key)));
 }
 
+static const irg_backend_named_weight *const *describe_named_weights(host *self,
+                                                                     const json_t *all) {
+  size_t count = json_array_size(all);
+  irg_backend_named_weight *weights = IRG_ARENA_NEW(&self->arena, irg_backend_named_weight, count);
+  const irg_backend_named_weight **list =
+      IRG_ARENA_NEW(&self->arena, const irg_backend_named_weight *, count);
+  for (size_t i = 0; i < count; i++) {
+    const json_t *each = json_array_get(all, i);
+    weights[i] = (irg_backend_named_weight){
+        sizeof weights[i], keep_bytes(self, each, "scope"), keep_bytes(self, each, "key"),
+        irg_json_get_integer(each, "input"), irg_json_get_integer(each, "bytes")};
+    list[i] = &weights[i];
+  }
+  return list;
+}
+
 static irg_backend_program describe_program(host *self, const json_t *facts) {
   const irg_tensor *text = self->data.tensors[input_count(self) + TEXT];
   const irg_tensor *original = self->data.tensors[input_count(self) + ORIGINAL_TEXT];
@@ -162,6 +179,8 @@ static irg_backend_program describe_program(host *self, const json_t *facts) {
   for (int i = 0; i < input_count(self); i++) {
     self->is_weight[i] = json_is_true(json_array_get(json_object_get(facts, "weights"), i));
   }
+  bool is_for_iree = irg_json_get_bool(facts, "is_for_iree");
+  const json_t *named_weights = json_object_get(facts, "named_weights");
   return (irg_backend_program){
       .size = sizeof(irg_backend_program),
       .text = text->data,
@@ -169,14 +188,19 @@ static irg_backend_program describe_program(host *self, const json_t *facts) {
       .input_count = input_count(self),
       .inputs = describe_inputs(self, true),
       .output_count = irg_json_get_integer(facts, "output_count"),
-      .original_text = original->count > 1 ? original->data : NULL,
-      .original_length = original->count - 1,
+      .original_text = original->count > 1 && !is_for_iree ? original->data : NULL,
+      .original_length = is_for_iree ? 0 : original->count - 1,
       .original_format = keep_bytes(self, facts, "format"),
       .original_entry = keep_bytes(self, facts, "entry"),
       .original_input_count = irg_json_get_integer(facts, "input_count"),
       .original_path = keep_bytes(self, facts, "path"),
       .original_line = (int32_t)irg_json_get_integer(facts, "line"),
       .text_command = keep_bytes(self, facts, "text_command"),
+      .iree_text = is_for_iree ? original->data : NULL,
+      .iree_length = is_for_iree ? original->count - 1 : 0,
+      .named_weight_count = json_array_size(named_weights),
+      .named_weights = describe_named_weights(self, named_weights),
+      .is_opaque = keep_bytes(self, facts, "opacity") != NULL,
   };
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "result/filter.h"
@@ -102,6 +103,10 @@ static void describe_program(const json_t *program, irg_result *result) {
   result->fingerprint = irg_duplicate(irg_json_get_text(program, "fingerprint"));
   result->generated = generated[0] ? irg_duplicate(generated) : NULL;
   result->generator_version = (int)irg_json_get_integer(program, "generator_version");
+  const char *importer = irg_json_get_text(program, "importer");
+  result->importer = importer[0] ? irg_duplicate(importer) : NULL;
+  result->is_opaque =
+      !json_is_null(json_object_get(json_object_get(program, "program"), "opacity"));
   result->is_cached = irg_json_get_bool(program, "cached");
   result->ops = json_incref(json_object_get(program, "ops"));
 }
@@ -158,6 +163,8 @@ static void run_attempt(const job *self, irg_attempt *attempt) {
   int count = candidate_count(runner);
   bool *awaits_timing = IRG_NEW(bool, count);
   bool any_awaits = false;
+  if (strcmp(irg_json_get_text(attempt->program->body, "oracle"), "backend") == 0)
+    irg_attempt_consult(attempt, runner->options->oracle);
   for (int backend = 0; backend < count; backend++) {
     describe_program(attempt->program->body, &attempt->results[backend]);
     check_or_presume(self, attempt, backend, !self->retake || self->retake->chosen[backend]);
@@ -186,8 +193,8 @@ static void run_case(job *self, int index, irg_result *results) {
   } else if (!irg_examiner_prepare(&self->examiner, &program, &failure)) {
     fail_all(self, results, IRG_PHASE_REFERENCE, &failure);
   } else {
-    irg_attempt attempt = {&self->examiner, &program, options->backend_count, self->backends,
-                           results};
+    irg_attempt attempt = {&self->examiner, &program, options->backend_count,
+                           self->backends,  results,  .oracle = -1};
     run_attempt(self, &attempt);
   }
   irg_message_free(&program);
@@ -321,7 +328,7 @@ static irg_runner *new_runner(const irg_run_options *options) {
   runner->jobs = IRG_NEW(job, options->jobs);
   for (job *each = runner->jobs; each < runner->jobs + options->jobs; each++) {
     each->runner = runner;
-    each->examiner = irg_examiner_with(options->timeout_ns);
+    each->examiner = irg_examiner_with(&options->cases.importers, options->timeout_ns);
     each->backends = IRG_NEW(irg_backend, options->backend_count);
     for (int i = 0; i < options->backend_count; i++) {
       each->backends[i] = irg_backend_for(&options->backends[i], options->timeout_ns);

@@ -23,6 +23,7 @@ typedef struct {
   int backend_count;
   // The last backend is timed in turns with the others, and has no results of its own.
   bool has_control;
+  int oracle;  // The backend whose outputs an opaque case expects, if `cases.has_oracle`.
   int jobs;
   int64_t timeout_ns;      // For each step of a case.
   irg_case_options cases;  // From the flags; each source adds its own.

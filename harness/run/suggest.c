@@ -31,6 +31,26 @@ void irg_append_bound_flags(irg_text *words, const irg_case_options *options,
   free(labelled);
 }
 
+static void append_flag(irg_text *words, const char *flag, const char *start, const char *value) {
+  char *word = irg_format("%s%s", start, value);
+  irg_text_format(words, " --%s ", flag);
+  irg_text_append_shell_word(words, word);
+  free(word);
+}
+
+static void append_supplies(irg_text *words, const irg_case_options *flags,
+                            const irg_result *result) {
+  const irg_importers *importers = &flags->importers;
+  bool is_imported = result->importer || result->phase == IRG_PHASE_READ;
+  if (is_imported && importers->has_iree)
+    append_flag(words, "importer", importers->iree_bin[0] ? "iree:bin=" : "iree",
+                importers->iree_bin);
+  if (is_imported && importers->has_jaxlib)
+    append_flag(words, "importer", "xla:python=", importers->python);
+  for (int i = 0; flags->parameters[i]; i++)
+    append_flag(words, "parameters", "", flags->parameters[i]);
+}
+
 static char *arguments_for(const irg_run_options *options, const irg_source *source,
                            const irg_result *result) {
   irg_text words = {0};
@@ -40,6 +60,12 @@ static char *arguments_for(const irg_run_options *options, const irg_source *sou
   irg_text_append(&words, " --backend ");
   irg_text_append_shell_word(&words, options->backends[result->backend].text);
   irg_case_options data = irg_options_for_source(&options->cases, source);
+  append_supplies(&words, &options->cases, result);
+  if (result->oracle && strcmp(result->oracle, "backend") == 0) {
+    const irg_backend_spec *oracle = &options->backends[options->oracle];
+    if (result->backend != options->oracle) append_flag(&words, "backend", "", oracle->text);
+    append_flag(&words, "oracle", "", oracle->label);
+  }
   if (data.seed) irg_text_format(&words, " --seed %" PRIu64, data.seed);
   if (data.dim) irg_text_format(&words, " --dim %" PRId64, data.dim);
   irg_append_bound_flags(&words, &data, &options->backends[result->backend]);
@@ -56,7 +82,8 @@ void irg_suggest_commands(const irg_run_options *options, const irg_source *sour
   if (result->status >= IRG_STATUS_COMPILED) return;
   char *arguments = arguments_for(options, source, result);
   if (!result->reproduce) result->reproduce = irg_format("irgate run %s --no-db", arguments);
-  if (result->phase >= IRG_PHASE_COMPILE && result->status < IRG_STATUS_UNSUPPORTED) {
+  if (result->phase >= IRG_PHASE_COMPILE && result->status < IRG_STATUS_UNSUPPORTED &&
+      !result->is_opaque) {
     result->localize = irg_format("irgate localize %s", arguments);
   }
   free(arguments);

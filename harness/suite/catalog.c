@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "case/weights.h"
 
 static const char *absolute_within(irg_catalog *catalog, const char *folder, const char *path) {
   char *joined = irg_path_join(folder, path);
@@ -18,6 +19,7 @@ static void index_suite(irg_catalog *catalog, irg_suite *suite) {
     if (entry->dim) irg_map_put(&suite->dims, key, i);
     if (entry->bounds.given) irg_map_put(&suite->bounds, key, i);
     if (entry->has_numerics) irg_map_put(&suite->numerics, key, i);
+    if (entry->parameters.count) irg_map_put(&suite->parameters, key, i);
   }
   for (int i = 0; i < suite->manifest.mounts.count; i++) {
     irg_mount_point *point = IRG_ARENA_NEW(&catalog->arena, irg_mount_point, 1);
@@ -49,6 +51,7 @@ void irg_catalog_free(irg_catalog *catalog) {
     irg_map_free(&catalog->suites.items[i]->dims);
     irg_map_free(&catalog->suites.items[i]->bounds);
     irg_map_free(&catalog->suites.items[i]->numerics);
+    irg_map_free(&catalog->suites.items[i]->parameters);
   }
   free(catalog->suites.items);
   free(catalog->mounts.items);
@@ -85,6 +88,22 @@ irg_bounds irg_suite_bounds(const irg_suite *suite, const char *absolute) {
   if (!suite) return (irg_bounds){0};
   int entry = find_innermost(&suite->bounds, absolute);
   return entry == IRG_ABSENT ? suite->manifest.bounds : suite->manifest.entries.items[entry].bounds;
+}
+
+irg_strings irg_suite_parameters(const irg_suite *suite, const char *absolute) {
+  irg_strings found = {0};
+  if (!suite) return found;
+  int entry = find_innermost(&suite->parameters, absolute);
+  const irg_strings *written = entry == IRG_ABSENT
+                                   ? &suite->manifest.parameters
+                                   : &suite->manifest.entries.items[entry].parameters;
+  for (int i = 0; i < written->count; i++) {
+    const char *file = irg_parameters_file(written->items[i]);
+    IRG_PUSH(found,
+             irg_format("%.*s%s%s%s", (int)(file - written->items[i]), written->items[i],
+                        file[0] == '/' ? "" : suite->folder, file[0] == '/' ? "" : "/", file));
+  }
+  return found;
 }
 
 irg_numerics irg_suite_numerics(const irg_suite *suite, const char *absolute) {

@@ -8,8 +8,8 @@
 typedef struct {
   const char *path, *folder;  // Absolute.
   irg_manifest manifest;
-  irg_map dims, bounds, numerics;  // The entries that give these, by absolute path.
-  bool is_open;                    // Its entries are being visited.
+  irg_map dims, bounds, numerics, parameters;  // The entries that give these, by absolute path.
+  bool is_open;                                // Its entries are being visited.
 } irg_suite;
 
 typedef struct {
@@ -39,5 +39,6 @@ irg_mount_point *irg_catalog_mount_over(const irg_catalog *catalog, const char *
 int64_t irg_suite_dim(const irg_suite *suite, const char *absolute);
 irg_bounds irg_suite_bounds(const irg_suite *suite, const char *absolute);
 irg_numerics irg_suite_numerics(const irg_suite *suite, const char *absolute);
+irg_strings irg_suite_parameters(const irg_suite *suite, const char *absolute);  // To free.
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "case/folder.h"
+#include "case/io_flags.h"
 #include "net/url.h"
 #include "suite/catalog.h"
 
@@ -106,6 +107,7 @@ static bool add_source(finder *self, const place *file, const place *folder, con
       .dim = irg_suite_dim(file->suite, file->absolute),
       .bounds = irg_suite_bounds(file->suite, file->absolute),
       .numerics = irg_suite_numerics(file->suite, file->absolute),
+      .parameters = irg_suite_parameters(file->suite, file->absolute),
       .failure = failure ? irg_duplicate(failure) : NULL,
   };
   IRG_PUSH(*self->sources, source);
@@ -309,6 +311,10 @@ static bool locate(finder *self, place *start, const irg_suite *lister) {
   return true;
 }
 
+static bool is_supply(const char *name) {
+  return irg_name_holds_weights(name) || strcmp(name, IRG_IO_FLAGS_NAME) == 0;
+}
+
 // A model that is named directly is still its folder's case, if the folder has data or is part of
 // a suite.
 static bool visit_file(finder *self, place file, const irg_suite *lister) {
@@ -321,7 +327,8 @@ static bool visit_file(finder *self, place file, const irg_suite *lister) {
   if (point) return add_mounted_case(self, point, folder);
   irg_strings names;
   IRG_TRY(irg_folder_list(folder.path, &names, self->error));
-  bool is_case_folder = folder.suite || find_name(&names, irg_name_suggests_case_data);
+  bool is_case_folder = folder.suite || find_name(&names, irg_name_suggests_case_data) ||
+                        find_name(&names, is_supply);
   irg_strings_free(&names);
   return add_source(self, &file, is_case_folder ? &folder : NULL, NULL);
 }
@@ -409,6 +416,7 @@ static void free_source(irg_source *source) {
   free(source->folder);
   free(source->address);
   free(source->failure);
+  irg_strings_free(&source->parameters);
 }
 
 // Drops the sources that are not the share's, and downloads what the rest await.
@@ -467,5 +475,7 @@ irg_case_options irg_options_for_source(const irg_case_options *flags, const irg
   if (!options.dim) options.dim = source->dim;
   options.bounds = irg_bounds_or(flags->bounds, source->bounds);
   options.numerics |= source->numerics;
+  for (int i = 0; !flags->parameters[0] && i < source->parameters.count; i++)
+    options.parameters[i] = source->parameters.items[i];
   return options;
 }

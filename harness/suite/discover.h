@@ -14,8 +14,9 @@ typedef struct {
   char *folder;   // The case folder that holds its stored inputs and outputs, or NULL.
   char *address;  // The PATH to give for it alone: `folder` or `path`, unless that is in the cache.
   int64_t dim;    // The size of dynamic dimensions that its manifest gives, or 0.
-  irg_bounds bounds;      // Those that its manifest gives,
-  irg_numerics numerics;  // and these too.
+  irg_bounds bounds;       // Those that its manifest gives,
+  irg_numerics numerics;   // and these too.
+  irg_strings parameters;  // Likewise; each "[SCOPE=]FILE".
   // Why this is no usable case (an unreadable folder, two models in one), or NULL. Report it as an
   // error of the case `name`, in the phase `read`, without opening the file.
   char *failure;

@@ -2,6 +2,7 @@
 
 #include "result/cause.h"
 #include "suite/expectations_state.h"
+#include "suite/iree_config.h"
 
 // Names and messages are compared in the form in which JSON can hold them.
 static char *printable(const char *text) {
@@ -50,6 +51,7 @@ void irg_expectations_put(irg_expectations *expectations, irg_expectation entry)
 
 void irg_expectations_free(irg_expectations *expectations) {
   if (!expectations) return;
+  json_decref(expectations->iree_config);
   irg_map_free(&expectations->index);
   irg_arena_free(&expectations->arena);
   free(expectations->entries.items);
@@ -90,6 +92,8 @@ static char *describe_departure(const irg_expectation *entry, const irg_case_out
 
 bool irg_expectations_judge(const irg_expectations *expectations, const irg_case_outcome *outcome,
                             bool is_allowed, char **out_note) {
+  if (expectations->iree_config)
+    return irg_iree_config_judge(expectations->iree_config, outcome, is_allowed, out_note);
   const irg_expectation *entry =
       irg_expectations_find(expectations, outcome->backend, outcome->case_name);
   comparison how = compare(entry, outcome);

@@ -13,6 +13,7 @@ typedef struct {
   irg_status status;
   irg_phase phase;
   const char *message;  // May be NULL.
+  const char *kind;     // Of the backend. A config of iree-test-suites holds for each `iree`.
 } irg_case_outcome;
 
 // With `to_update`, a file that does not exist is empty, and one that cannot be written is refused.

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "suite/expectations_state.h"
+#include "suite/iree_config.h"
 
 enum { FORMAT = 1 };
 
@@ -95,6 +96,13 @@ static bool read_document(irg_expectations *expectations, json_t *document, irg_
   return true;
 }
 
+static bool read_either(irg_expectations *expectations, json_t *document, bool to_update,
+                        irg_error *error) {
+  if (!irg_is_iree_config(document)) return read_document(expectations, document, error);
+  if (to_update) return irg_fail(error, "irgate does not rewrite a config of iree-test-suites");
+  return (expectations->iree_config = irg_iree_config_index(document, error)) != NULL;
+}
+
 irg_expectations *irg_expectations_read(const char *path, bool to_update, irg_error *error) {
   if (to_update && strcmp(path, "-") == 0) {
     irg_fail(error, "expectations to update must be in a file, not -");
@@ -106,8 +114,8 @@ irg_expectations *irg_expectations_read(const char *path, bool to_update, irg_er
   expectations->description = "";
   if (to_update && !irg_path_exists(path)) return expectations;
   json_t *document = irg_json_read(path, error);
-  bool ok = document &&
-            (read_document(expectations, document, error) || irg_fail_within(error, "%s", path));
+  bool ok = document && (read_either(expectations, document, to_update, error) ||
+                         irg_fail_within(error, "%s", path));
   json_decref(document);
   if (ok) return expectations;
   irg_expectations_free(expectations);

@@ -2,6 +2,7 @@
 #ifndef IRGATE_SUITE_EXPECTATIONS_STATE_H
 #define IRGATE_SUITE_EXPECTATIONS_STATE_H
 
+#include "base/json.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "suite/expectations.h"
@@ -21,6 +22,7 @@ struct irg_expectations {
   const char *path, *description;
   IRG_VECTOR(irg_expectation) entries;
   irg_map index;
+  json_t *iree_config;  // Its index, if the file is one. There are then no entries.
 };
 
 // NULL if the case is not listed.

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/map.h"
+#include "case/weights.h"
 #include "net/url.h"
 
 #define BOUND_KEYS "atol rtol ulp numerics"
@@ -47,6 +48,22 @@ static char *with_slashes(const char *written) {
   char *path = irg_duplicate(written);
   for (char *c = strchr(path, '\\'); c; c = strchr(c, '\\')) *c = '/';
   return path;
+}
+
+static bool read_parameters(const json_t *object, irg_strings *parameters, irg_error *error) {
+  const json_t *value = json_object_get(object, "parameters");
+  size_t count = json_is_array(value) ? json_array_size(value) : value != NULL;
+  for (size_t i = 0; i < count; i++) {
+    const json_t *item = json_is_array(value) ? json_array_get(value, i) : value;
+    if (!json_string_length(item) || count > IRG_MOST_ARCHIVES) {
+      return irg_fail(error, "\"parameters\" must be [SCOPE=]FILE, or a list of at most %d such",
+                      IRG_MOST_ARCHIVES);
+    }
+    if (strstr(json_string_value(item), "://"))
+      return irg_fail(error, "\"parameters\" takes no URL: give the file an entry with a \"url\"");
+    IRG_PUSH(*parameters, with_slashes(json_string_value(item)));
+  }
+  return true;
 }
 
 // The path without "." and doubled slashes; NULL if it is empty, absolute or has a "..".
@@ -174,7 +191,7 @@ static bool check_is_local(json_t *item, const char *path, irg_error *error) {
 
 static bool read_entry(reader *self, json_t *item) {
   irg_error *error = self->error;
-  IRG_TRY(irg_json_check_keys(item, "path dim " BOUND_KEYS " url " REMOTE_KEYS, error));
+  IRG_TRY(irg_json_check_keys(item, "path dim parameters " BOUND_KEYS " url " REMOTE_KEYS, error));
   const json_t *path = json_is_object(item) ? json_object_get(item, "path") : item;
   if (!json_string_length(path)) {
     return irg_fail(error, "expected a path, or an object with a \"path\"");
@@ -195,8 +212,10 @@ static bool read_entry(reader *self, json_t *item) {
     IRG_TRY(check_is_local(item, json_string_value(path), error));
     entry.path = with_slashes(json_string_value(path));
   }
-  IRG_PUSH(self->manifest->entries, entry);
-  return true;
+  irg_manifest *manifest = self->manifest;
+  IRG_PUSH(manifest->entries, entry);
+  return read_parameters(item, &manifest->entries.items[manifest->entries.count - 1].parameters,
+                         error);
 }
 
 static bool read_document(reader *self, json_t *document) {
@@ -210,9 +229,10 @@ static bool read_document(reader *self, json_t *document) {
     return irg_fail(error, "the manifest has format %g, and this irgate reads format 1",
                     json_number_value(format));
   }
-  IRG_TRY(irg_json_check_keys(document, "format description cases " BOUND_KEYS, error));
+  IRG_TRY(irg_json_check_keys(document, "format description cases parameters " BOUND_KEYS, error));
   IRG_TRY(read_bounds(document, &self->manifest->bounds, error) &&
-          read_numerics(document, &self->manifest->numerics, error));
+          read_numerics(document, &self->manifest->numerics, error) &&
+          read_parameters(document, &self->manifest->parameters, error));
   const json_t *description = json_object_get(document, "description");
   if (description && !json_is_string(description)) {
     return irg_fail(error, "\"description\" must be a string");
@@ -251,7 +271,11 @@ bool irg_manifest_read(const char *path, irg_manifest *out_manifest, irg_error *
 }
 
 void irg_manifest_free(irg_manifest *manifest) {
-  for (int i = 0; i < manifest->entries.count; i++) free(manifest->entries.items[i].path);
+  for (int i = 0; i < manifest->entries.count; i++) {
+    free(manifest->entries.items[i].path);
+    irg_strings_free(&manifest->entries.items[i].parameters);
+  }
+  irg_strings_free(&manifest->parameters);
   for (int i = 0; i < manifest->mounts.count; i++) irg_mount_free(&manifest->mounts.items[i]);
   free(manifest->entries.items);
   free(manifest->mounts.items);

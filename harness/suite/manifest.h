@@ -13,7 +13,8 @@ typedef struct {
   int64_t dim;  // 0 if not given.
   irg_bounds bounds;
   irg_numerics numerics;
-  bool has_numerics;  // Even an empty list replaces an outer one.
+  bool has_numerics;       // Even an empty list replaces an outer one.
+  irg_strings parameters;  // Each "[SCOPE=]FILE", from the manifest's folder.
 } irg_manifest_entry;
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
   IRG_VECTOR(irg_mount) mounts;  // Each is at the path of an entry.
   irg_bounds bounds;             // For the cases that no entry gives any.
   irg_numerics numerics;         // Likewise.
+  irg_strings parameters;        // Likewise.
 } irg_manifest;
 
 // One that lists no cases has the single entry ".". Free the manifest in either case.

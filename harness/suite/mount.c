@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "case/folder.h"
+#include "case/io_flags.h"
 
 typedef IRG_VECTOR(irg_link) links;
 
@@ -13,7 +14,8 @@ static const char *file_name(const irg_mounted_file *file) {
 }
 
 bool irg_name_is_case_file(const char *name) {
-  return irg_name_is_model(name) || irg_name_is_data(name);
+  return irg_name_is_model(name) || irg_name_is_data(name) || irg_name_holds_weights(name) ||
+         strcmp(name, IRG_IO_FLAGS_NAME) == 0;
 }
 
 bool irg_mount_download(const irg_mount *mount, irg_cache *cache, irg_error *error) {

@@ -56,6 +56,14 @@ static inline irg_element irg_element_part(irg_element element) {
   return element == IRG_C64 ? IRG_F32 : element == IRG_C128 ? IRG_F64 : element;
 }
 
+// The integer type of the same width and the other sign; any other type itself.
+static inline irg_element irg_element_of_other_sign(irg_element element) {
+  enum { APART = IRG_U2 - IRG_I2 };
+  if (!irg_element_is(element, IRG_KIND_INTEGER)) return element;
+  return (irg_element)(irg_element_is(element, IRG_KIND_SIGNED) ? element + APART
+                                                                : element - APART);
+}
+
 // Also knows `si32` for `i32`, and `index`.
 bool irg_element_from_name(irg_view name, irg_element *out_element);
 

@@ -144,6 +144,16 @@ irg_tensor *irg_npy_parse(irg_view bytes, irg_element element, irg_error *error)
   return tensor;
 }
 
+bool irg_npy_is_plain(irg_view bytes, irg_element element, irg_shape *out_shape,
+                      irg_view *out_elements) {
+  npy_header header = {0};
+  irg_error error;
+  IRG_TRY(parse_header(bytes, &header, &error) && check_contents(&header, element, &error));
+  *out_shape = header.shape;
+  *out_elements = header.data;
+  return !header.fortran_order && header.descr.data[0] != '>' && irg_elements[element].bits >= 8;
+}
+
 bool irg_npy_write(const char *path, const irg_tensor *tensor, irg_error *error) {
   enum { PREAMBLE_BYTES = 10, ALIGNMENT = 64 };
   char letter = type_letter(tensor->element);

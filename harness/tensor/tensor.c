@@ -1,8 +1,13 @@
 #include "tensor/tensor.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/limits.h"
 #include "base/memory.h"
@@ -17,6 +22,7 @@ static void initialize(irg_tensor *tensor, irg_element element, const irg_shape 
   tensor->count = irg_shape_count(shape);
   tensor->data = borrowed_data ? (void *)borrowed_data : (char *)tensor + HEADER_BYTES;
   tensor->borrowed = borrowed_data != NULL;
+  tensor->is_mapped = false;
   tensor->owner = NULL;
   atomic_init(&tensor->references, 1);
 }
@@ -85,10 +91,35 @@ irg_tensor *irg_tensor_borrow(irg_element element, const irg_shape *shape, const
   return tensor;
 }
 
-irg_tensor *irg_tensor_view(irg_tensor *source, int64_t first, const irg_shape *shape) {
-  irg_tensor *view = irg_tensor_borrow(source->element, shape, irg_tensor_at(source, first));
-  view->owner = irg_tensor_retain(source->owner ? source->owner : source);
+irg_tensor *irg_tensor_within(irg_tensor *owner, irg_element element, const irg_shape *shape,
+                              const void *data) {
+  irg_tensor *view = irg_tensor_borrow(element, shape, data);
+  view->owner = irg_tensor_retain(owner->owner ? owner->owner : owner);
   return view;
+}
+
+irg_tensor *irg_tensor_view(irg_tensor *source, int64_t first, const irg_shape *shape) {
+  return irg_tensor_within(source, source->element, shape, irg_tensor_at(source, first));
+}
+
+irg_tensor *irg_tensor_map_file(const char *path, irg_error *error) {
+  int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status = {0};
+  bool is_open = file >= 0 && fstat(file, &status) == 0;
+  const void *bytes = "";
+  if (is_open && S_ISREG(status.st_mode) && status.st_size)
+    bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+  const char *cause = !is_open || bytes == MAP_FAILED ? strerror(errno)
+                      : S_ISREG(status.st_mode)       ? NULL
+                                                      : "not a regular file";
+  if (file >= 0) close(file);
+  if (cause) {
+    irg_fail(error, "%s: %s", path, cause);
+    return NULL;
+  }
+  irg_tensor *tensor = irg_tensor_borrow(IRG_U8, &(irg_shape){1, {status.st_size}}, bytes);
+  tensor->is_mapped = status.st_size > 0;
+  return tensor;
 }
 
 irg_tensor *irg_tensor_retain(irg_tensor *tensor) {
@@ -98,6 +129,7 @@ irg_tensor *irg_tensor_retain(irg_tensor *tensor) {
 
 void irg_tensor_release(irg_tensor *tensor) {
   if (!tensor || atomic_fetch_sub(&tensor->references, 1) != 1) return;
+  if (tensor->is_mapped) munmap(tensor->data, tensor->count);
   irg_tensor_release(tensor->owner);
   free(tensor);
 }

@@ -16,6 +16,7 @@ typedef struct irg_tensor {
 
   atomic_int references;
   bool borrowed;             // `data` is not part of this allocation.
+  bool is_mapped;            // It is a file's, and goes with the tensor.
   struct irg_tensor *owner;  // Keeps borrowed data alive, if that is a tensor's.
 } irg_tensor;
 
@@ -39,6 +40,13 @@ irg_tensor *irg_tensor_borrow(irg_element element, const irg_shape *shape, const
 
 // Shares the elements of `source` from position `first` on, under another shape.
 irg_tensor *irg_tensor_view(irg_tensor *source, int64_t first, const irg_shape *shape);
+
+// The bytes of a regular file, which are read only as they are needed.
+IRG_MUST_USE irg_tensor *irg_tensor_map_file(const char *path, irg_error *error);
+
+// Shares `data`, which lies within `owner` and is aligned for the element.
+irg_tensor *irg_tensor_within(irg_tensor *owner, irg_element element, const irg_shape *shape,
+                              const void *data);
 
 irg_tensor *irg_tensor_retain(irg_tensor *tensor);
 void irg_tensor_release(irg_tensor *tensor);

@@ -73,6 +73,8 @@ static json_t *result_json(const irg_run *run, const irg_result *result) {
   json_object_set_new(object, "message", irg_json_text(result->message ? result->message : ""));
   json_object_set_new(object, "fingerprint", irg_json_text(result->fingerprint));
   add_text(object, "generated", result->generated);
+  add_text(object, "importer", result->importer);
+  if (result->is_opaque) json_object_set_new(object, "opaque", json_true());
 
   add_text(object, "source", result->source);
   add_text(object, "code", result->code);

@@ -213,6 +213,22 @@ static void print_sharpness(const irg_console *console, const irg_run *run) {
   free(passes.items);
 }
 
+static void note_importers(const irg_console *console, const irg_run *run) {
+  json_t *counts = json_object();
+  for (int i = 0; i < run->results.count; i += run->backends.count) {
+    const char *importer = run->results.items[i].importer;
+    if (!importer) continue;
+    json_object_set_new(counts, importer, json_integer(irg_json_get_integer(counts, importer) + 1));
+  }
+  const char *importer = NULL;
+  const json_t *count = NULL;
+  json_object_foreach(counts, importer, count) {
+    irg_console_format(console, IRG_DIM, 0, "%s imported %s.", importer,
+                       irg_count_phrase((int)json_integer_value(count), "case").text);
+  }
+  json_decref(counts);
+}
+
 static void print_origins(const irg_console *console, const irg_run *run) {
   int generated = 0;
   int cached = 0;
@@ -225,6 +241,7 @@ static void print_origins(const irg_console *console, const irg_run *run) {
     irg_console_format(console, IRG_DIM, 0, "Data for %s was generated from seed %" PRId64 ".",
                        irg_count_phrase(generated, "case").text, run->seed);
   }
+  note_importers(console, run);
   if (cached) {
     irg_console_format(console, IRG_DIM, 0, "Expected values for %s came from the cache.",
                        irg_count_phrase(cached, "case").text);

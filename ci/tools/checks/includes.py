@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[3]
 CORE = {"base", "tensor", "ir"}
 READER = CORE | {"read"}
 ENGINE = READER | {"reference", "kernel"}
-CASES = ENGINE | {"result", "verdict", "generate", "case"}
+CASES = ENGINE | {"import", "result", "verdict", "generate", "case"}
 SUITES = CASES | {"net", "suite"}
 RECORDS = {"base", "result", "history", "gate"}
 
@@ -21,6 +21,7 @@ ALLOWED = {
     "tensor": {"base"},
     "ir": {"base", "tensor"},
     "read": CORE,
+    "import": READER,
     "reference": CORE,
     "kernel": READER | {"reference"},
     "net": {"base"},

@@ -99,6 +99,8 @@ typedef struct {
   // say, a hash of the runtime library. A release's number is not enough if it stays the same from
   // commit to commit. NULL if that is not known. Valid until `close`.
   const char *runtime;
+  // Nonzero if it can run a module from its original text alone, so that it gets opaque cases.
+  int32_t takes_opaque;
 } irg_backend_description;
 
 // A dense, row-major tensor. A quantized one crosses as its storage type.
@@ -110,6 +112,14 @@ typedef struct {
   const void *data;  // Read-only, and aligned to 64 bytes.
   size_t byte_count;
 } irg_backend_tensor;
+
+// A weight that a module names, for an archive to supply.
+typedef struct {
+  size_t size;
+  const char *scope, *key;
+  int64_t input;      // Which of the program's has its data, or -1 if the entry does not use it.
+  size_t byte_count;  // With elements of under a byte packed.
+} irg_backend_named_weight;
 
 typedef struct {
   size_t size;
@@ -136,6 +146,19 @@ typedef struct {
 
   // A shell command that prints `text`, for a message that shows how to reproduce; or NULL.
   const char *text_command;
+
+  // The rest came after release 0.1.0: read each only if `size` covers it.
+
+  // In place of `original_text`, a module that only IREE's front ends take: the torch dialect,
+  // TOSA, or one with named weights. Terminated, or NULL. The other `original_` members describe
+  // it.
+  const char *iree_text;
+  size_t iree_length;
+  size_t named_weight_count;
+  const irg_backend_named_weight *const *named_weights;
+  // Nonzero if irgate cannot interpret the module. Of `text`, only the signature then means
+  // anything.
+  int32_t is_opaque;
 } irg_backend_program;
 
 // Where `fetch` puts an output.

@@ -1,5 +1,5 @@
 // An entry is a file named by its key: a tag, the bytes, and a SHA-256 of the key and the bytes.
-#include "case/lru.h"
+#include "base/lru.h"
 
 #include <errno.h>
 #include <fcntl.h>

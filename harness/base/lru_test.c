@@ -1,4 +1,4 @@
-#include "case/lru.h"
+#include "base/lru.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 // A folder of entries by key, within a size limit, that any number of processes share. It is only
 // ever a shortcut: whatever goes wrong, an entry is either whole or absent.
-#ifndef IRGATE_CASE_LRU_H
-#define IRGATE_CASE_LRU_H
+#ifndef IRGATE_BASE_LRU_H
+#define IRGATE_BASE_LRU_H
 
 #include "base/text.h"
 
