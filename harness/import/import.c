@@ -78,6 +78,10 @@ static bool import_binary(const irg_importers *importers, irg_document *document
     irg_document_free(document);
     ok = irg_document_parse(path, (irg_view){text.data, text.length}, document, error);
   }
+  if (ok && irg_view_ends_with((irg_view){text.data, text.length}, "// From a snapshot.\n")) {
+    IRG_PUSH(document->warnings,
+             irg_format("%s: warning: only the snapshot's module is used, and not its data", path));
+  }
   free(text.data);
   free(path);
   return ok;

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 BYTECODE = b"ML\xefR"
+SNAPSHOT = "// From a snapshot.\n"  # import.c looks for this.
 
 
 def print_bytecode(data: bytes) -> str:
@@ -42,9 +43,11 @@ def print_hlo(data: bytes) -> str:
     """A snapshot's first field is a proto, a proto's is its module, and a module's is its name."""
     from jaxlib import xla_client
 
-    while b"\x12\x09parameter" in first_field(data) or b"\x12\x08constant" in first_field(data):
-        data = first_field(data)
-    return str(xla_client.XlaComputation(data).as_hlo_text(print_large_constants=True))
+    wrappers = 0
+    while any(opcode in first_field(data) for opcode in (b"\x12\x09parameter", b"\x12\x08constant")):
+        data, wrappers = first_field(data), wrappers + 1
+    text: str = xla_client.XlaComputation(data).as_hlo_text(print_large_constants=True)
+    return text + (SNAPSHOT if wrappers > 1 else "")
 
 
 def main() -> None:

@@ -10,7 +10,9 @@ static place_list find_places(irg_view text, const char *source_name) {
   place_list places = {0};
   IRG_PUSH(places, (irg_location){0});
   while (text.length) {
-    const char *found = irg_view_find(irg_view_split(&text, '\n'), marker);
+    irg_view line = irg_view_trim(irg_view_split(&text, '\n'));
+    bool is_label = irg_view_starts_with(line, "^");  // Its locations are those of its arguments.
+    const char *found = is_label ? NULL : irg_view_find(line, marker);
     char *end = NULL;
     irg_location place = {found ? (int32_t)strtol(found + strlen(marker), &end, 10) : 0, 1};
     if (end && *end == ':') place.column = (int32_t)strtol(end + 1, NULL, 10);
