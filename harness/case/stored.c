@@ -6,12 +6,14 @@
 #include "base/file.h"
 #include "case/folder.h"
 #include "case/weights.h"
+#include "ir/flatten.h"
 #include "tensor/access.h"
 #include "tensor/archive/archive.h"
 #include "tensor/data_file.h"
 
-static bool check_type(const irg_type *type, irg_element element, const irg_shape *shape,
-                       irg_error *error) {
+    static bool
+    check_type(const irg_type *type, irg_element element, const irg_shape *shape,
+               irg_error *error) {
   return (element == type->element && irg_type_admits(type, shape)) ||
          irg_fail(error, "it is %s, but the function has %s",
                   irg_tensor_type_label(element, shape).text, irg_type_label(type).text);
@@ -37,6 +39,7 @@ static irg_tensor *read_only_entry(const char *path, const irg_type *type, const
 // `shape` is NULL unless the user gave one, which a raw file needs.
 static irg_tensor *read_file(const char *path, const irg_type *type, const irg_shape *shape,
                              irg_error *error) {
+  if (type == &irg_unread_type) return irg_tensor_zeros(type->element, &type->shape, error);
   if (irg_name_is_archive(path)) return read_only_entry(path, type, shape, error);
   irg_tensor *tensor = irg_data_read(path, type->element, shape, error);
   if (!tensor || check_type(type, tensor->element, &tensor->shape, error)) return tensor;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -145,6 +146,7 @@ static void find_key(const job *self, char out_key[IRG_LRU_KEY_LENGTH + 1]) {
   irg_import_request request = self->request;
   struct sha256_ctx hash;
   sha256_init(&hash);
+  irg_hash_text(&hash, steps[request.step].tool);
   irg_hash_text(&hash,
                 request.step == IRG_STEP_JAXLIB ? irg_jaxlib_importer : steps[request.step].flags);
   if (self->importer) irg_hash_text(&hash, self->importer);
@@ -209,22 +211,47 @@ static bool convert(job *self, irg_text *out_text) {
   return ok;
 }
 
-// An entry is the text, a zero, and the importer's name.
+// An entry is the text or the words of a refusal, and then this.
+typedef struct {
+  bool is_refusal;
+  irg_location location;
+  char importer[128];
+} entry_tail;
+
+// Tells whether it was there.
+static bool recall(job *self, irg_lru cache, const char *key, irg_text *out_text, bool *out_ok) {
+  entry_tail tail;
+  IRG_TRY(irg_lru_get(cache, key, out_text) && out_text->length >= sizeof tail);
+  out_text->length -= sizeof tail;
+  memcpy(&tail, out_text->data + out_text->length, sizeof tail);
+  out_text->data[out_text->length] = '\0';
+  free(self->importer);
+  self->importer = irg_duplicate(tail.importer);
+  *out_ok = !tail.is_refusal || irg_unsupported(self->error, "%s", out_text->data) ||
+            irg_fail_at(self->error, tail.location);
+  return true;
+}
+
+// A crash or a timeout may not happen again, and so is not remembered.
+static void remember(const job *self, irg_lru cache, const char *key, const irg_text *text) {
+  if (!text && self->error->kind != IRG_ERROR_UNSUPPORTED) return;
+  entry_tail tail = {.is_refusal = !text};
+  if (!text) tail.location = self->error->location;
+  (void)snprintf(tail.importer, sizeof tail.importer, "%s", self->importer);
+  irg_view parts[] = {text ? (irg_view){text->data, text->length} : irg_view_of(self->error->message),
+                      {(const char *)&tail, sizeof tail}};
+  irg_lru_put(cache, key, parts, IRG_COUNT_OF(parts));
+}
+
 static bool convert_or_recall(job *self, irg_text *out_text) {
   char key[IRG_LRU_KEY_LENGTH + 1];
   find_key(self, key);
   char *folder = irg_cache_folder("imports");
   irg_lru cache = {folder, irg_limit_value(IRG_LIMIT_CACHE_MIB) << 20};
-  bool ok = folder && irg_lru_get(cache, key, out_text);
-  const char *zero = ok ? memrchr(out_text->data, '\0', out_text->length) : NULL;
-  if (zero) {
-    free(self->importer);
-    self->importer =
-        irg_format("%.*s", (int)(out_text->data + out_text->length - zero - 1), zero + 1);
-    out_text->length = zero - out_text->data;
-  } else if ((ok = convert(self, out_text)) && folder) {
-    irg_view parts[] = {{out_text->data, out_text->length}, {"", 1}, irg_view_of(self->importer)};
-    irg_lru_put(cache, key, parts, IRG_COUNT_OF(parts));
+  bool ok = false;
+  if (!folder || !recall(self, cache, key, out_text, &ok)) {
+    ok = convert(self, out_text);
+    if (folder) remember(self, cache, key, ok ? out_text : NULL);
   }
   free(folder);
   return ok;
