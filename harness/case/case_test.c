@@ -31,7 +31,7 @@ static void expect_suffixes(const char *text, const char *expected) {
   put_file("cases.mlir", text);
   irg_case_file file;
   irg_error error;
-  assert_ok(irg_case_file_open("cases.mlir", &file, &error), error);
+  assert_ok(irg_case_file_open("cases.mlir", NULL, NULL, &file, &error), error);
   irg_text found = {0};
   for (int i = 0; i < file.cases.count; i++) {
     irg_text_format(&found, "<%s>", file.cases.items[i].suffix);
@@ -59,7 +59,7 @@ static void exec_selects_a_module_and_a_function(void **state) {
   irg_case_file file;
   irg_case_entry entry;
   irg_error error;
-  assert_ok(irg_case_file_open("cases.mlir", &file, &error), error);
+  assert_ok(irg_case_file_open("cases.mlir", NULL, NULL, &file, &error), error);
   assert_ok(irg_case_file_select(&file, -1, "g", &entry, &error), error);
   assert_int_equal(entry.module, 1);
   assert_ok(irg_case_file_select(&file, 1, NULL, &entry, &error), error);

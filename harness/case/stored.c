@@ -11,9 +11,8 @@
 #include "tensor/archive/archive.h"
 #include "tensor/data_file.h"
 
-    static bool
-    check_type(const irg_type *type, irg_element element, const irg_shape *shape,
-               irg_error *error) {
+static bool check_type(const irg_type *type, irg_element element, const irg_shape *shape,
+                       irg_error *error) {
   return (element == type->element && irg_type_admits(type, shape)) ||
          irg_fail(error, "it is %s, but the function has %s",
                   irg_tensor_type_label(element, shape).text, irg_type_label(type).text);
@@ -39,7 +38,6 @@ static irg_tensor *read_only_entry(const char *path, const irg_type *type, const
 // `shape` is NULL unless the user gave one, which a raw file needs.
 static irg_tensor *read_file(const char *path, const irg_type *type, const irg_shape *shape,
                              irg_error *error) {
-  if (type == &irg_unread_type) return irg_tensor_zeros(type->element, &type->shape, error);
   if (irg_name_is_archive(path)) return read_only_entry(path, type, shape, error);
   irg_tensor *tensor = irg_data_read(path, type->element, shape, error);
   if (!tensor || check_type(type, tensor->element, &tensor->shape, error)) return tensor;
@@ -309,6 +307,7 @@ static bool parse_elements(const char *text, irg_tensor *tensor, irg_error *erro
 }
 
 irg_tensor *irg_stored_value(const char *spelling, const irg_type *type, irg_error *error) {
+  if (type == &irg_unread_type) return irg_tensor_zeros(type->element, &type->shape, error);
   if (spelling[0] == '@') return read_file(spelling + 1, type, NULL, error);
   irg_view rest = irg_view_of(spelling);
   irg_view head = irg_view_trim(irg_view_split(&rest, '='));

@@ -173,7 +173,7 @@ static void name_source(irg_text *text, const char *input) {
   *text = named;
 }
 
-static bool convert_in(job *self, const char *folder, irg_text *out_text) {
+static bool convert_in(job *self, const char *folder, const char *flag_text, irg_text *out_text) {
   irg_import_request request = self->request;
   char *input =
       request.path ? irg_path_absolute(request.path) : irg_path_join(folder, "input.mlir");
@@ -187,7 +187,7 @@ static bool convert_in(job *self, const char *folder, irg_text *out_text) {
   irg_argv_add(&command, "%s", input);
   irg_argv_add(&command, "-o");
   irg_argv_add(&command, "%s", output);
-  for (irg_view flags = irg_view_of(steps[request.step].flags); flags.length;) {
+  for (irg_view flags = irg_view_of(flag_text); flags.length;) {
     irg_view flag = irg_view_split(&flags, ' ');
     irg_argv_add(&command, "%.*s", IRG_VIEW_ARGS(flag));
   }
@@ -202,11 +202,23 @@ static bool convert_in(job *self, const char *folder, irg_text *out_text) {
   return ok;
 }
 
+// IREE lowers ONNX's operators only as they have been since this opset.
+static void upgrade_old_opset(job *self, const char *folder, irg_text *text) {
+  static const char label[] = "torch.onnx_meta.opset_version = ";
+  const char *found = irg_view_find((irg_view){text->data, text->length}, label);
+  if (!found || strtol(found + strlen(label), NULL, 10) >= 17) return;
+  irg_text upgraded = {0};
+  if (!convert_in(self, folder, "--opset-version 17", &upgraded)) return;
+  free(text->data);
+  *text = upgraded;
+}
+
 static bool convert(job *self, irg_text *out_text) {
   irg_workspace workspace;
   bool ok = (self->importer || name_importer(self)) && irg_workspace_open(&workspace, self->error);
   IRG_TRY(ok);
-  ok = convert_in(self, workspace.path, out_text);
+  ok = convert_in(self, workspace.path, steps[self->request.step].flags, out_text);
+  if (ok && self->request.step == IRG_STEP_ONNX) upgrade_old_opset(self, workspace.path, out_text);
   irg_workspace_close(&workspace);
   return ok;
 }
@@ -238,8 +250,9 @@ static void remember(const job *self, irg_lru cache, const char *key, const irg_
   entry_tail tail = {.is_refusal = !text};
   if (!text) tail.location = self->error->location;
   (void)snprintf(tail.importer, sizeof tail.importer, "%s", self->importer);
-  irg_view parts[] = {text ? (irg_view){text->data, text->length} : irg_view_of(self->error->message),
-                      {(const char *)&tail, sizeof tail}};
+  irg_view parts[] = {
+      text ? (irg_view){text->data, text->length} : irg_view_of(self->error->message),
+      {(const char *)&tail, sizeof tail}};
   irg_lru_put(cache, key, parts, IRG_COUNT_OF(parts));
 }
 

@@ -38,7 +38,7 @@ static irg_expectation_changes save_and_free(irg_expectations *expectations) {
 
 static irg_case_outcome on_iree(const char *name, irg_status status, irg_phase phase,
                                 const char *message) {
-  return (irg_case_outcome){"iree", name, status, phase, message};
+  return (irg_case_outcome){"iree", name, status, phase, message, "iree"};
 }
 
 static void assert_judged(const irg_expectations *expectations, irg_case_outcome outcome,
@@ -73,7 +73,7 @@ static void only_the_listed_failure_is_expected(void **state) {
   assert_judged(known, on_iree("fft#length_7", IRG_STATUS_ERROR, IRG_PHASE_COMPILE, FFT_ERROR),
                 false, NULL);
   assert_judged(known,
-                (irg_case_outcome){"gpu", fft, IRG_STATUS_ERROR, IRG_PHASE_COMPILE, FFT_ERROR},
+                (irg_case_outcome){"gpu", fft, IRG_STATUS_ERROR, IRG_PHASE_COMPILE, FFT_ERROR, "hip"},
                 false, NULL);
   // Compiling does not disprove a wrong result.
   assert_judged(known, on_iree("convert#f64_bf16", IRG_STATUS_COMPILED, IRG_PHASE_COMPILE, NULL),
@@ -84,7 +84,7 @@ static void only_the_listed_failure_is_expected(void **state) {
 static void a_flaky_case_may_pass_but_not_fail_otherwise(void **state) {
   (void)state;
   irg_expectations *known = read_ok(FIXTURE, false);
-  irg_case_outcome loop = {"gpu", "models/loop", IRG_STATUS_PASS, IRG_PHASE_COMPARE, NULL};
+  irg_case_outcome loop = {"gpu", "models/loop", IRG_STATUS_PASS, IRG_PHASE_COMPARE, NULL, "hip"};
   assert_judged(known, loop, true, "one night in ten");
   loop.status = IRG_STATUS_FAIL;
   assert_judged(known, loop, false, "expected timeout in execute");
