@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "backends/adapter/devices.h"
 #include "backends/iree/artifact.h"
 #include "backends/iree/installation.h"
 #include "backends/iree/parameters.h"
@@ -44,7 +45,7 @@ static bool open_iree(void *state, const irg_backend_options *options,
 }
 
 static const char *objection_to(const irg_submission *original) {
-  return original->is_hlo ? "IREE does not read HLO" : NULL;
+  return original->is_hlo ? "IREE does not read HLO" : irg_objection_to_shardings(original);
 }
 
 static bool run_tool(iree *self, iree_tool tool, irg_strings *arguments, irg_complaint *complaint) {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "backends/adapter/devices.h"
 #include "backends/adapter/elements.h"
 #include "backends/adapter/xla_family.h"
 #include "backends/pjrt/plugin.h"
@@ -73,7 +74,9 @@ static bool open_pjrt(void *state, const irg_backend_options *options,
 }
 
 static const char *objection_to(const irg_submission *original) {
-  return original->is_hlo ? "PJRT does not read HLO text" : irg_xla_objection_to(original);
+  if (original->is_hlo) return "PJRT does not read HLO text";
+  const char *objection = irg_xla_objection_to(original);
+  return objection ? objection : irg_objection_to_shardings(original);
 }
 
 // The plugin writes as many outputs as it likes to a list that we size.

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "backends/adapter/devices.h"
 #include "backends/adapter/elements.h"
 #include "backends/adapter/xla_family.h"
 #include "base/file.h"
@@ -13,11 +14,12 @@ extern const char irg_xla_server[];  // server.py
 #define HOW_TO_GET \
   "Get jaxlib with `pip install jax`, and name its Python, as in xla:python=venv/bin/python"
 
-enum { LONGEST_REPLY = 1 << 28 };
+enum { LONGEST_REPLY = 1 << 28, MOST_DEVICES = 256 };
 
 typedef struct {
   char *python, *platform, *script;
   int device_index;
+  int device_count;  // That the server was started for.
   char *accelerator, *runtime;
   irg_text version;
   irg_subprocess server;
@@ -74,10 +76,10 @@ static bool start_server(xla *self, irg_complaint *complaint) {
   irg_strings command = {0};
   irg_argv_add(&command, "%s", self->python);
   irg_argv_add(&command, "%s", self->script);
-  bool ok =
-      irg_subprocess_start(&self->server, &command, true, &complaint->error) &&
-      ask(self, "open", self->device_index ? json_pack("{si}", "device", self->device_index) : NULL,
-          complaint);
+  bool ok = irg_subprocess_start(&self->server, &command, true, &complaint->error) &&
+            ask(self, "open",
+                json_pack("{si si}", "device", self->device_index, "devices", self->device_count),
+                complaint);
   irg_strings_free(&command);
   if (!ok) irg_subprocess_free(&self->server);
   return ok;
@@ -90,6 +92,7 @@ static bool open_xla(void *state, const irg_backend_options *options,
   self->python = irg_duplicate(irg_setting(options, "python", "python3"));
   self->platform = irg_duplicate(irg_setting(options, "platform", "cpu"));
   self->script = irg_path_join(workspace->path, "irgate_xla_server.py");
+  self->device_count = 1;
   setenv("JAX_PLATFORMS", self->platform, true);
   irg_view script = irg_view_of(irg_xla_server);
   irg_text inherited = {0};
@@ -117,6 +120,7 @@ static bool open_xla(void *state, const irg_backend_options *options,
 }
 
 static const char *objection_to(const irg_submission *original) {
+  if (irg_submission_device_count(original) > MOST_DEVICES) return "it needs over 256 devices";
   if (!original->is_hlo) return irg_xla_objection_to(original);
   if (original->is_dynamic) return "its arguments have dynamic sizes";
   // The importer is not made for the compiler's own output.
@@ -129,10 +133,15 @@ static const char *objection_to(const irg_submission *original) {
 static bool compile(void *state, const irg_submission *submission, irg_complaint *complaint) {
   xla *self = state;
   self->submission = submission;
+  // XLA fixes its CPU devices as it starts. Spare ones would change the timing of other programs.
+  int device_count = irg_submission_device_count(submission);
+  if (device_count != self->device_count && !self->accelerator) irg_subprocess_free(&self->server);
+  self->device_count = device_count;
   IRG_TRY(start_server(self, complaint));
   const irg_text *text = &submission->text;
-  json_t *arguments = json_pack("{sI sb sb}", "bytes", (json_int_t)text->length, "is_hlo",
-                                submission->is_hlo, "is_dynamic", submission->is_dynamic);
+  json_t *arguments =
+      json_pack("{sI sb sb si}", "bytes", (json_int_t)text->length, "is_hlo", submission->is_hlo,
+                "is_dynamic", submission->is_dynamic, "devices", device_count);
   bool posted = post(self, "import", arguments) &&
                 irg_subprocess_send(&self->server, text->data, text->length);
   if (!await_reply(self, posted, complaint)) {
@@ -248,7 +257,7 @@ static void close_xla(void *state) {
 
 static bool print_compile_command(void *state, irg_text *text) {
   const xla *self = state;
-  IRG_TRY(!self->submission->is_hlo && !self->submission->is_dynamic);
+  IRG_TRY(!self->submission->is_hlo && !self->submission->is_dynamic && self->device_count == 1);
   irg_strings command = {0};
   irg_argv_add(&command, "env");
   irg_argv_add(&command, "JAX_PLATFORMS=%s", self->platform);
@@ -265,6 +274,8 @@ static bool print_compile_command(void *state, irg_text *text) {
 
 static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error *error) {
   const xla *self = state;
+  if (self->device_count > 1)
+    irg_text_format(&reproducer->script, "export IRGATE_DEVICES=%d\n", self->device_count);
   return irg_xla_write_reproducer(reproducer, self->python, self->platform, NULL, error);
 }
 

@@ -27,6 +27,7 @@ except ImportError as missing:
     sys.exit(f"error: {missing}")
 
 CHANNEL = 3
+DEVICE_COUNT_FLAG = "--xla_force_host_platform_device_count"
 XLA_VARIABLES = ("XLA_", "JAX_", "TF_", "PJRT_", "LIBTPU_", "NPROC", "OMP_")
 
 Message = dict[str, Any]
@@ -73,6 +74,19 @@ def with_static_shapes(text: bytes) -> Any:
     return converter("refine_polymorphic_shapes")(text, validate_static_shapes=False)
 
 
+def ask_for_cpu_devices(count: int) -> None:
+    flags = os.environ.get("XLA_FLAGS", "")
+    if count > 1 and DEVICE_COUNT_FLAG not in flags:
+        os.environ["XLA_FLAGS"] = f"{flags} {DEVICE_COUNT_FLAG}={count}"
+
+
+def prepare_lapack() -> None:
+    """JAX does this as it lowers a call of LAPACK. Without it, such a call crashes."""
+    with suppress(UnreadableError):
+        private("jax._src.lax.linalg")  # It registers the targets.
+        private("jaxlib.cpu._lapack:initialize")()
+
+
 def peak_memory_bytes() -> int:
     with suppress(OSError):
         for line in Path("/proc/self/status").read_text().splitlines():
@@ -107,6 +121,8 @@ class Server:
         self.replies = os.fdopen(os.dup(CHANNEL), "wb")
         self.backend: Any = None
         self.device: Any = None
+        self.devices: list[Any] = []  # Those of the program at hand.
+        self.uses_shardy = False
         self.imported: Any = None
         self.executable: Any = None
         self.inputs: list[Any] = []
@@ -116,22 +132,36 @@ class Server:
 
     def load(self, program: Any) -> Any:
         options = xla_client.CompileOptions()
-        if self.device != self.backend.devices()[0]:
+        if self.devices != self.backend.devices()[:1]:
             options.device_assignment = xla_client.DeviceAssignment.create(
-                np.array([[self.device.id]])
+                np.array([[device.id for device in self.devices]])
             )
+        if self.is_sharded():
+            options.num_partitions = len(self.devices)
+            options.executable_build_options.use_spmd_partitioning = True
+            if self.uses_shardy:
+                options.executable_build_options.use_shardy_partitioner = True
         if not hasattr(self.backend, "compile_and_load"):
             return self.backend.compile(program, options)
-        devices = xla_client.DeviceList((self.device,))
+        devices = xla_client.DeviceList(tuple(self.devices))
         return self.backend.compile_and_load(program, devices, options)
 
+    def is_sharded(self) -> bool:
+        return len(self.devices) > 1
+
+    def spread(self, sharding: Any) -> Any:
+        """One of the executable's shardings, over the program's devices."""
+        return private("jax._src.sharding_impls:GSPMDSharding")(self.devices, sharding)
+
     def do_open(self, request: Message) -> Message:
+        ask_for_cpu_devices(request["devices"])
         jax.config.update("jax_enable_x64", True)
         self.backend = jax.extend.backend.get_backend()
         devices, index = self.backend.devices(), request.get("device", 0)
         if index >= len(devices):
             raise IndexError(f"there is no device {index}: jaxlib finds {len(devices)}")
         self.device = devices[index]
+        self.devices = [self.device]
         self.load(WARM_UP)  # Or the first program would pay for starting LLVM.
         return {
             "version": jaxlib.version.__version__,
@@ -142,6 +172,13 @@ class Server:
     def do_import(self, request: Message) -> Message:
         """A step of its own, so that the client can tell when it is the importer that aborts."""
         self.imported = self.requests.read(request["bytes"])
+        count, found = request["devices"], self.backend.devices()
+        if count > len(found):
+            raise UnreadableError(f"it needs {count} devices, and jaxlib finds {len(found)}")
+        self.devices = found[:count] if count > 1 else [self.device]
+        self.uses_shardy = b"sdy.mesh" in self.imported
+        if b"lapack_" in self.imported or b"blas_" in self.imported:
+            prepare_lapack()
         forget_peak_memory()
         start = time.perf_counter_ns()
         if request["is_hlo"]:
@@ -162,11 +199,29 @@ class Server:
             np.frombuffer(data[i], each["dtype"]).reshape(each["shape"])
             for i, each in enumerate(request["inputs"])
         ]
-        self.buffers = [self.upload(array) for array in self.inputs]
+        self.buffers = [self.upload(i) for i in range(len(self.inputs))]
         return {}
 
-    def upload(self, array: Any) -> Any:
-        return jax.device_put(array, self.device).block_until_ready()
+    def upload(self, index: int) -> Any:
+        place = self.device
+        if self.is_sharded():
+            place = self.spread(self.executable.get_parameter_shardings()[index])
+        return jax.device_put(self.inputs[index], place).block_until_ready()
+
+    def execute_sharded(self) -> list[Any]:
+        """For each output, the part that each device has."""
+        results = self.executable.execute_sharded(self.buffers)
+        outputs: list[Any] = results.disassemble_into_single_device_arrays()
+        for parts in outputs:
+            for part in parts:
+                part.block_until_ready()
+        return outputs
+
+    def assemble(self, index: int) -> Any:
+        parts, sharding = self.outputs[index], self.executable.get_output_shardings()[index]
+        tiles = sharding.tile_assignment_dimensions or [1] * parts[0].ndim
+        shape = tuple(size * tiles[d] for d, size in enumerate(parts[0].shape))
+        return jax.make_array_from_single_device_arrays(shape, self.spread(sharding), parts)
 
     def do_execute(self, request: Message) -> Message:
         total = 0
@@ -174,16 +229,20 @@ class Server:
             self.outputs = []
             for i, buffer in enumerate(self.buffers):
                 if buffer.is_deleted():  # The program asked for it to be donated.
-                    self.buffers[i] = self.upload(self.inputs[i])
+                    self.buffers[i] = self.upload(i)
             start = time.perf_counter_ns()
-            self.outputs = self.executable.execute(self.buffers)
-            for output in self.outputs:
-                output.block_until_ready()
+            if self.is_sharded():
+                self.outputs = self.execute_sharded()
+            else:
+                self.outputs = self.executable.execute(self.buffers)
+                for output in self.outputs:
+                    output.block_until_ready()
             total += time.perf_counter_ns() - start
         return {"ns": total, "outputs": len(self.outputs)}
 
     def do_fetch(self, request: Message) -> Message:
-        array = np.asarray(self.outputs[request["index"]])
+        index = request["index"]
+        array = np.asarray(self.assemble(index) if self.is_sharded() else self.outputs[index])
         self.attachment = array.tobytes()
         return {"dtype": array.dtype.name, "shape": array.shape}
 
@@ -203,6 +262,8 @@ class Server:
             name: len(re.findall(rf"[\])}}] {op}\(", text))
             for name, op in (("fusions", "fusion"), ("copies", "copy"))
         }
+        if self.is_sharded():
+            counts["devices"] = len(self.devices)
         with suppress(RuntimeError, AttributeError):
             statistics = self.executable.get_compiled_memory_stats()
             counts["temporary_bytes"] = statistics.temp_size_in_bytes

@@ -16,10 +16,30 @@ static bool holds_only_tensors(const irg_type *type) {
   return type->kind == IRG_TYPE_TENSOR || type->kind == IRG_TYPE_TUPLE;
 }
 
+static bool is_no_collective(const irg_op *op, void *unused) {
+  (void)unused;
+  return !irg_opcode_has(op->opcode, IRG_TRAIT_GRID);
+}
+
+// Its entry takes whole tensors, which a compiler is to spread over the devices. Otherwise, a
+// module of several partitions is the program of each.
+static bool awaits_partitioning(const irg_module *module) {
+  bool has_collectives = false, has_shard_map = false;
+  for (int i = 0; i < module->functions.count; i++) {
+    const irg_region *body = &module->functions.items[i]->body;
+    has_collectives |= !irg_region_walk(body, is_no_collective, NULL);
+    for (int k = 0; k < body->op_count; k++)
+      has_shard_map |= irg_op_holds(&body->ops[k], IRG_OP_ON_DEVICES);
+  }
+  return module->omissions & IRG_OMITS_SHARDINGS && (has_shard_map || !has_collectives);
+}
+
 bool irg_module_stands_alone(const irg_module *module, int case_count) {
   // Each case would send, and compile, all the others' text as well.
   enum { MOST_CASES = 1000 };
-  IRG_TRY(case_count <= MOST_CASES && module->replica_count <= 1 && module->partition_count <= 1);
+  IRG_TRY(case_count <= MOST_CASES && module->replica_count <= 1 &&
+          (module->partition_count <= 1 || awaits_partitioning(module)) &&
+          !(module->omissions & IRG_OMITS_CALLBACKS));
   for (int i = 0; i < module->functions.count; i++) {
     const irg_function *function = module->functions.items[i];
     IRG_TRY(!function->failure && irg_region_walk(&function->body, needs_no_harness, NULL));

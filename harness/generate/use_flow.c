@@ -71,6 +71,15 @@ static bool is_parameter(const irg_use_analysis *self, irg_value value, irg_valu
   return lineage.is_broadcast ? !self->lineages[other].is_broadcast : weight_rank(self, value) == 2;
 }
 
+// JAX factorises (a + a^H) / 2, which is `a` if that is definite. Of a complex `a`, only one term
+// can be traced.
+static bool symmetrizes(const irg_use_analysis *self, const irg_op *op, int k) {
+  irg_lineage own = self->lineages[op->operands[k]], beside = self->lineages[op->operands[1 - k]];
+  if (op->opcode != IRG_OP_ADD || own.input < 0 || own.is_broadcast) return false;
+  return own.input == beside.input ||
+         (beside.input < 0 && is_kind(self, op->first_result, IRG_KIND_COMPLEX));
+}
+
 static void visit_term(irg_use_analysis *self, const irg_op *op, int k, irg_use use) {
   irg_value value = op->operands[k], other = op->operands[1 - k];
   irg_lineage beside = self->lineages[other];
@@ -86,6 +95,8 @@ static void visit_term(irg_use_analysis *self, const irg_op *op, int k, irg_use 
     int64_t offset = ceiling_of(self, other);
     if (offset <= use.high) use.high -= offset < 0 ? use.high / 2 : offset;
     irg_use_need(self, value, beside.is_constant && offset > use.high ? use : loosened(use));
+  } else if (use.kind == IRG_USE_DEFINITE) {
+    if (symmetrizes(self, op, k)) irg_use_need(self, value, use);
   } else if (use.kind == IRG_USE_LOOP_BOUND) {
     // A step of 0 never ends.
     irg_use_need(self, value, ranged(use.kind, IRG_MAX(use.low, 1), use.high));
@@ -108,6 +119,9 @@ static void visit_factor(irg_use_analysis *self, const irg_op *op, int k, irg_us
   } else if (use.kind == IRG_USE_LOGITS && !self->lineages[value].is_broadcast) {
     use.deviation = fmin(use.deviation / factor, mask_factor);
     irg_use_need(self, value, use);
+  } else if (use.kind == IRG_USE_DEFINITE) {
+    bool scales_sum = beside.is_constant && beside.constant > 0 && self->lineages[value].input < 0;
+    if (scales_sum) irg_use_need(self, value, use);
   } else if (survives_arithmetic(use)) {
     if (use.kind == IRG_USE_INDEX && op->opcode == IRG_OP_MULTIPLY) {
       int64_t multiplier = ceiling_of(self, other);

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "ir/builder.h"
+#include "ir/lockstep.h"
 
 // The flat values that one value of the source stands for.
 typedef struct {
@@ -258,6 +259,22 @@ static bool inline_run_parallel(flattener *flat, const irg_op *op, irg_values *o
   return add_grid(flat, irg_op_attribute(op, IRG_ATTR_PROGRAMS), op->location, operands, results);
 }
 
+static bool inline_on_devices(flattener *flat, const scope *in, const irg_op *op,
+                              const irg_values *operands, irg_values *results) {
+  if (flat->in_grid)
+    return irg_unsupported(flat->error, "a shard_map inside another is not supported");
+  irg_value first = flat->builder.types.count;
+  irg_region body;
+  flat->in_grid = true;
+  IRG_TRY(copy_region(flat, in, op->regions, &body));
+  flat->in_grid = false;
+  int count = (int)irg_op_integer(op, IRG_ATTR_PARTITION_COUNT);
+  if (operands->count != (int64_t)count * body.parameter_count)
+    return irg_unsupported(flat->error, "a shard_map of tuples is not supported");
+  irg_composer composer = {&flat->builder, op->location, .error = flat->error};
+  return irg_emit_in_lockstep(&composer, &body, first, count, operands, results);
+}
+
 // An argument that arrives wrapped gets its type from the first cast that unwraps it.
 static bool see_through_cast(flattener *flat, const irg_type *target, const irg_values *operands) {
   if (target->kind != IRG_TYPE_TENSOR || operands->count != 1) return true;
@@ -322,6 +339,7 @@ static bool translate(flattener *flat, const scope *in, const irg_op *op, irg_va
   switch (op->opcode) {
     case IRG_OP_CALL: return inline_call(flat, in, op, operands, results);
     case IRG_OP_GLOBAL_STORE: return store_global(flat, op, operands);
+    case IRG_OP_ON_DEVICES: return inline_on_devices(flat, in, op, operands, results);
     case IRG_OP_RUN_PARALLEL: return inline_run_parallel(flat, op, operands, results);
     case IRG_OP_ASYNC_START:
       if (op->regions->parameter_count == 0) operands->count = 0;

@@ -188,6 +188,7 @@
 
 // These occur only in modules as read: `irg_program_extract` leaves none, so no engine has them.
 // But a program's `assertions` have ASSERT, and the program of an opaque case is one OPAQUE.
+// ON_DEVICES runs its region on each device: see lockstep.h.
 #define IRG_SOURCE_OPS(X) \
   X(CALL,              "func.call",                   MANY, MANY, 0, ANY, SOURCE | PASSES, unchecked,  NEED(CALLEE)) \
   X(TUPLE,             "stablehlo.tuple",             MANY, 1,    0, ANY, SOURCE | PASSES, tuple,      NO_ATTRIBUTES) \
@@ -201,6 +202,7 @@
   X(GLOBAL_STORE,      "irgate.global_store",         1,    0,    0, ANY, SOURCE | PASSES, unchecked,  NEED(CALLEE)) \
   X(VIEW_SIZE,         "irgate.view_size",            1,    1,    0, ANY, SOURCE | PASSES, unchecked,  NEED(DIMENSION)) \
   X(OPAQUE,            "irgate.opaque",               MANY, MANY, 0, ANY, SOURCE | PASSES, unchecked,  NO_ATTRIBUTES) \
+  X(ON_DEVICES,        "irgate.on_devices",           MANY, MANY, 1, ANY, SOURCE | PASSES, unchecked,  NEED(PARTITION_COUNT)) \
   X(RUN_PARALLEL,      "interpreter.run_parallel",    MANY, MANY, 0, ANY, SOURCE | PASSES, unchecked,  NEED(PROGRAMS), MAY(INFEED))
 
 #define IRG_OP_TABLE(X) \

@@ -185,6 +185,9 @@ bool irg_program_extract(const irg_module *module, const irg_function *entry,
   bool ok = main && irg_verify_function(main, error);
   if (ok) {
     out_program->main = main;
+    // A module that is partitioned already runs on all its processes.
+    if (irg_op_holds(&(irg_op){.region_count = 1, .regions = &main->body}, IRG_OP_PROCESS_GRID))
+      out_program->omissions &= ~(unsigned)IRG_OMITS_SHARDINGS;
     out_program->argument_count = main->body.parameter_count;
     out_program->result_count = main->body.yield_count;
     lifter lift = {out_program, main, IRG_NEW(value_facts, main->value_count), .error = error};

@@ -4,8 +4,10 @@
 #include <math.h>
 #include <sched.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "case/sitting.h"
+#include "verdict/mismatch.h"
 
 enum {
   SHORTEST_SAMPLE_NS = 10000,
@@ -137,6 +139,17 @@ static void record_verdict(const irg_verdict *verdict, irg_result *result) {
   }
 }
 
+// A compiler gets the original of a sharded program only if it runs it sharded.
+static void note_omissions(const irg_attempt *attempt, int backend, irg_verdict *verdict) {
+  int64_t omissions = irg_json_get_integer(attempt->program->body, "omissions");
+  const char *source = attempt->results[backend].source;
+  if (omissions & IRG_OMITS_SHARDINGS && !(source && strcmp(source, "original") == 0))
+    irg_verdict_add(verdict, "it ran on one device, without its shardings");
+  if (omissions & IRG_OMITS_CALLBACKS) irg_verdict_add(verdict, "its host callbacks were left out");
+  if (omissions & IRG_OMITS_MUTATION)
+    irg_verdict_add(verdict, "what it leaves in the arguments that it mutates is not judged");
+}
+
 static void judge_outputs(irg_attempt *attempt, int backend, irg_execution execution,
                           const char *occasion) {
   irg_failure *failure = &execution.failure;
@@ -156,6 +169,7 @@ static void judge_outputs(irg_attempt *attempt, int backend, irg_execution execu
     (void)snprintf(verdict.message, sizeof verdict.message, "the oracle was compared with itself");
   }
   if (judged) {
+    if (matched(verdict.status)) note_omissions(attempt, backend, &verdict);
     record_verdict(&verdict, &attempt->results[backend]);
     failure->status = verdict.status;
     irg_fail(&failure->error, "%s", verdict.message);

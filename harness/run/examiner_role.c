@@ -121,6 +121,8 @@ static bool prepare(void *state, const irg_message *request, irg_message *reply,
                              irg_json_text(prepared->note), "generator_version",
                              prepared->generator_version, "ops", list_ops(prepared)));
   json_object_set_new(reply->body, "importer", irg_json_text(prepared->importer));
+  json_object_set_new(reply->body, "omissions",
+                      json_integer(irg_case_program(self->test)->omissions));
   return irg_pack_program(prepared, reply, error);
 }
 

@@ -1,9 +1,10 @@
-"""Writes the models, the conformance suite and the cases of IREE's dialects."""
+"""Writes the models, the conformance suite, and the cases of what IREE, JAX and XLA emit."""
 
 import argparse
 from pathlib import Path
 
 from .conformance import conformance_cases, conformance_files
+from .emitted import emitted_files
 from .gpu import self_test_files, shape_files
 from .iree import iree_files
 from .models import models
@@ -29,6 +30,10 @@ def main() -> None:
     write_folder(root / "iree", iree_files())
     write_folder(root / "gpu", shape_files())
     write_folder(root / "gpu" / "self_test", self_test_files())
+    for name, contents in emitted_files().items():
+        path = root / "jax" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents)
 
 
 main()

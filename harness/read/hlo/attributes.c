@@ -130,6 +130,8 @@ static bool convert(hlo_parser *parser, irg_key key, mlir_cursor *text) {
   if (form == IRG_FORM_REAL32) return convert_real(parser, key, text);
   if (key == IRG_ATTR_REPLICA_GROUPS && mlir_peek(text) == '[')
     return hlo_convert_iota_groups(parser, text);
+  if (key == IRG_ATTR_REPLICA_GROUPS && mlir_accept_word(text, "mesh"))
+    return hlo_convert_mesh_groups(parser, text);
   integers items = {0};
   int columns = 0;
   bool ok = form == IRG_FORM_MATRIX ? take_rows(text, key, &items, &columns)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "read/hlo/parser.h"
+#include "read/xla/call.h"
 #include "tensor/access.h"
 
 bool hlo_emit_vector(hlo_parser *parser, const int64_t *items, int count, irg_value *out_value) {
@@ -45,29 +46,9 @@ bool hlo_finish_op(hlo_parser *parser, irg_opcode opcode, irg_value *out_value) 
   return true;
 }
 
-static bool lower_identity(hlo_parser *parser, irg_value *out_value) {
+bool hlo_lower_identity(hlo_parser *parser, irg_value *out_value) {
   parser->operands.count = IRG_MIN(parser->operands.count, 1);  // The others only order it.
   return hlo_finish_op(parser, IRG_OP_CAST, out_value);
-}
-
-static bool lower_custom_call(hlo_parser *parser, irg_value *out_value) {
-  irg_view target = {0};
-  irg_view comparator;
-  hlo_take_attribute(parser, "custom_call_target", &target);
-  irg_view_consume(&target, "\"");
-  target = irg_view_split(&target, '"');
-  if (irg_view_among(target,
-                     "Sharding LayoutConstraint MoveToHost MoveToDevice annotate_device_placement "
-                     "AssumeGatherIndicesInBound")) {
-    return lower_identity(parser, out_value);
-  }
-  if (irg_view_is(target,
-                  "TopK")) {  // XLA makes this call only for the comparator that `topk` has.
-    hlo_take_attribute(parser, "called_computations", &comparator);
-    hlo_take_attribute(parser, "to_apply", &comparator);
-    return hlo_lower_top_k(parser, out_value);
-  }
-  return hlo_unsupported(parser, "the custom call %.*s is not supported", IRG_VIEW_ARGS(target));
 }
 
 // XLA once wrote a compare type that did not fit the operands, and ignored it.
@@ -128,6 +109,20 @@ static void complete_attributes(hlo_parser *parser, irg_opcode opcode) {
   }
 }
 
+static bool convert_algorithm(hlo_parser *parser) {
+  irg_view name;
+  if (!hlo_take_attribute(parser, "algorithm", &name)) return true;
+  IRG_TRY(hlo_require_arrays(parser, 2));
+  irg_attribute attributes[XLA_ALGORITHM_ATTRIBUTES];
+  int count = 0;
+  if (!xla_name_algorithm(parser->module, name, hlo_operand_type(parser, 0)->element,
+                          hlo_operand_type(parser, 1)->element, attributes, &count)) {
+    return hlo_unsupported(parser, "dot with algorithm=%.*s is not supported", IRG_VIEW_ARGS(name));
+  }
+  for (int i = 0; i < count; i++) IRG_PUSH(parser->converted, attributes[i]);
+  return true;
+}
+
 static bool lower_table_op(hlo_parser *parser, irg_opcode opcode, irg_value *out_value) {
   static const char *const computations[] = {"to_apply", "select", "scatter", "condition", "body"};
   for (int i = 0; i < IRG_COUNT_OF(computations); i++) {
@@ -136,11 +131,12 @@ static bool lower_table_op(hlo_parser *parser, irg_opcode opcode, irg_value *out
   const irg_type *type = parser->shape.type;
   irg_view ignored;
   irg_value sizes = 0;
+  if (opcode == IRG_OP_DOT_GENERAL) IRG_TRY(convert_algorithm(parser));
   if (opcode == IRG_OP_COMPARE) drop_unfitting_compare_type(parser);
   if (opcode != IRG_OP_CONVERT && irg_opcode_has(opcode, IRG_TRAIT_ELEMENTWISE))
     convert_mixed_floats(parser);
   if (opcode == IRG_OP_ABS && irg_element_is(type->element, IRG_KIND_UNSIGNED))
-    return lower_identity(parser, out_value);
+    return hlo_lower_identity(parser, out_value);
   if (opcode == IRG_OP_MAP) {
     hlo_take_attribute(parser, "dimensions", &ignored);
     set_identity_dimensions(parser);
@@ -187,8 +183,8 @@ static bool lower_named(hlo_parser *parser, irg_view name, irg_value *out_value)
                  {"bitcast", hlo_lower_bitcast},
                  {"scatter", hlo_lower_scatter},
                  {"topk", hlo_lower_top_k},
-                 {"copy add-dependency domain", lower_identity},
-                 {"custom-call", lower_custom_call}};
+                 {"copy add-dependency domain", hlo_lower_identity},
+                 {"custom-call", hlo_lower_custom_call}};
   for (int i = 0; i < IRG_COUNT_OF(special); i++) {
     if (irg_view_among(name, special[i].names)) return special[i].lower(parser, out_value);
   }
@@ -202,6 +198,7 @@ static bool lower_named(hlo_parser *parser, irg_view name, irg_value *out_value)
 // the result alone. Only the op's own `-update` and `-done` ever read it.
 bool hlo_lower(hlo_parser *parser, irg_value *out_value) {
   irg_view name = parser->opcode;
+  if (hlo_is_on_blocks(parser)) return hlo_lower_on_blocks(parser, out_value);
   if (irg_view_ends_with(name, "-done") || irg_view_ends_with(name, "-update")) {
     IRG_TRY(parser->operands.count == 1 ||
             hlo_fail(parser, "%.*s: takes one operand", IRG_VIEW_ARGS(name)));

@@ -134,6 +134,9 @@ static bool parse_instruction(hlo_parser *parser, computation *current) {
   IRG_TRY(hlo_expect(parser, ")"));
   if (!hlo_parse_attributes(cursor, &parser->attributes))
     return hlo_fail(parser, "cannot read the attributes of %.*s", IRG_VIEW_ARGS(name));
+  irg_view sharding;
+  if (hlo_take_attribute(parser, "sharding", &sharding) && irg_view_contains(sharding, "devices="))
+    parser->module->omissions |= IRG_OMITS_SHARDINGS;
   if (value == IRG_ABSENT) IRG_TRY(lower_or_note(parser, current, &value));
 
   irg_map_put(&parser->names, name, parser->defined.count);
@@ -182,7 +185,8 @@ static bool parse_computation(hlo_parser *parser, irg_view name, bool is_entry) 
   }
   irg_map_put(&parser->computations, name, module->functions.count - 1);
   irg_map_free(&parser->names);
-  parser->defined.count = 0;
+  irg_map_free(&parser->blocks_by_value);
+  parser->defined.count = parser->blocks.count = 0;
   free(current.parameters.items);
   return ok && (hlo_parse_attributes(&parser->cursor, &parser->attributes) ||
                 hlo_expected(parser, "an attribute"));
@@ -205,6 +209,7 @@ static bool parse_module(hlo_parser *parser) {
       return hlo_expected(parser, "an attribute");
     take_process_count(parser, "replica_count", &parser->module->replica_count);
     take_process_count(parser, "num_partitions", &parser->module->partition_count);
+    hlo_learn_meshes(parser);
     skip_tables(cursor);
   }
   for (bool is_entry = false; !is_entry;) {
@@ -225,8 +230,9 @@ irg_module *hlo_read_module(mlir_cursor *cursor, irg_error *out_warning, irg_err
   *cursor = parser.cursor;
   irg_map_free(&parser.opcodes);
   irg_map_free(&parser.computations);
-  void *vectors[] = {parser.defined.items, parser.operands.items, parser.attributes.items,
-                     parser.converted.items, parser.regions.items};
+  void *vectors[] = {parser.defined.items,   parser.operands.items, parser.attributes.items,
+                     parser.converted.items, parser.regions.items,  parser.meshes.items,
+                     parser.blocks.items};
   for (int i = 0; i < IRG_COUNT_OF(vectors); i++) free(vectors[i]);
   if (ok) return module;
   irg_module_free(module);

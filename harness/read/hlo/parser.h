@@ -6,11 +6,13 @@
 #include "base/map.h"
 #include "ir/builder.h"
 #include "read/mlir/cursor.h"
+#include "read/xla/mesh.h"
 
 // A type, and how its elements lie in memory. Only `bitcast` lets that show.
 typedef struct {
   const irg_type *type;
-  irg_view layout;  // What stood between the braces; empty for row-major.
+  // What stood between the braces; empty for row-major. A tuple has its first member's.
+  irg_view layout;
 } hlo_shape;
 
 typedef struct {
@@ -25,6 +27,12 @@ typedef struct {
 
 typedef IRG_VECTOR(hlo_attribute) hlo_attributes;
 
+// What an instruction of a `shard_map` stands for: `width` values on each device.
+typedef struct {
+  int device_count, width;
+  const irg_value *values;
+} hlo_blocks;
+
 typedef struct {
   mlir_cursor cursor;
   irg_error *error, *warning;
@@ -34,6 +42,9 @@ typedef struct {
   irg_map computations;  // Name to the index of its function.
   irg_map names;         // Of this computation's instructions, to an index into `defined`.
   IRG_VECTOR(hlo_operand) defined;
+  xla_meshes meshes;
+  IRG_VECTOR(hlo_blocks) blocks;  // Of this computation.
+  irg_map blocks_by_value;
 
   // The instruction at hand, and the op that it is becoming.
   irg_view opcode;
@@ -98,11 +109,14 @@ bool hlo_convert_padding(hlo_parser *parser, irg_opcode opcode, mlir_cursor *tex
 bool hlo_convert_window(hlo_parser *parser, irg_opcode opcode, mlir_cursor *text);
 bool hlo_convert_labels(hlo_parser *parser, irg_opcode opcode, mlir_cursor *text);
 bool hlo_convert_iota_groups(hlo_parser *parser, mlir_cursor *text);
+bool hlo_convert_mesh_groups(hlo_parser *parser, mlir_cursor *text);
 
 // lower.c
 
 void hlo_learn_opcodes(hlo_parser *parser);
 IRG_MUST_USE bool hlo_lower(hlo_parser *parser, irg_value *out_value);
+
+IRG_MUST_USE bool hlo_lower_identity(hlo_parser *parser, irg_value *out_value);
 
 // Adds the op that the instruction has become, with its operands, attributes and regions. Several
 // results are gathered into the tuple that the instruction declares.
@@ -124,6 +138,16 @@ IRG_MUST_USE bool hlo_require_arrays(hlo_parser *parser, int count);
 IRG_MUST_USE bool hlo_add_region(hlo_parser *parser, const char *attribute, bool unpacks_tuple);
 IRG_MUST_USE bool hlo_lower_call(hlo_parser *parser, irg_value *out_value);
 IRG_MUST_USE bool hlo_lower_conditional(hlo_parser *parser, irg_value *out_value);
+
+// custom_calls.c
+
+// From the attributes of the module's line.
+void hlo_learn_meshes(hlo_parser *parser);
+IRG_MUST_USE bool hlo_lower_custom_call(hlo_parser *parser, irg_value *out_value);
+
+// Whether the instruction works on each device's blocks in a `shard_map`.
+bool hlo_is_on_blocks(hlo_parser *parser);
+IRG_MUST_USE bool hlo_lower_on_blocks(hlo_parser *parser, irg_value *out_value);
 
 // differences.c: instructions that mean something else than their namesakes in StableHLO.
 

@@ -75,7 +75,7 @@ static bool parse_sizes(hlo_parser *parser, irg_type *type) {
 
 static bool parse_shape(hlo_parser *parser, int depth, hlo_shape *out_shape);
 
-static bool parse_members(hlo_parser *parser, int depth, irg_type *tuple) {
+static bool parse_members(hlo_parser *parser, int depth, irg_type *tuple, irg_view *out_layout) {
   if (depth > 0 && depth >= irg_limit_value(IRG_LIMIT_NESTING)) {
     irg_past_limit(parser->error, IRG_LIMIT_NESTING, "this tuple");
     return irg_fail_at(parser->error, parser->location);
@@ -85,6 +85,7 @@ static bool parse_members(hlo_parser *parser, int depth, irg_type *tuple) {
   while (ok && !mlir_accept(&parser->cursor, ")")) {
     hlo_shape member = {0};
     ok = (members.count == 0 || hlo_expect(parser, ",")) && parse_shape(parser, depth + 1, &member);
+    if (members.count == 0) *out_layout = member.layout;
     IRG_PUSH(members, member.type);
   }
   tuple->kind = IRG_TYPE_TUPLE;
@@ -99,7 +100,7 @@ static bool parse_shape(hlo_parser *parser, int depth, hlo_shape *out_shape) {
   irg_type *type = IRG_ARENA_NEW(&parser->module->arena, irg_type, 1);
   *out_shape = (hlo_shape){.type = type};
   if (!hlo_starts_shape(*cursor)) return hlo_expected(parser, "a shape");
-  if (mlir_accept(cursor, "(")) return parse_members(parser, depth, type);
+  if (mlir_accept(cursor, "(")) return parse_members(parser, depth, type, &out_shape->layout);
   irg_view name = mlir_take_word(cursor);
   IRG_TRY(parse_sizes(parser, type));
   if (cursor->at < cursor->end && *cursor->at == '{') {

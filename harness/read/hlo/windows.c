@@ -136,18 +136,16 @@ static bool take_sizes(mlir_cursor *text, const char *open, const char *close,
   return mlir_accept(text, close) && irg_shape_is_sane(out_sizes) && irg_shape_is_static(out_sizes);
 }
 
-// `[2,4]<=[4,2]T(1,0)`: count up in the second shape, transpose, and read the result as the first.
-bool hlo_convert_iota_groups(hlo_parser *parser, mlir_cursor *text) {
-  irg_shape groups;
+// `[4,2]T(1,0)`: count up in that shape, and transpose.
+static bool take_iota(hlo_parser *parser, mlir_cursor *text, int64_t count,
+                      const int64_t **out_ids) {
   irg_shape counted;
-  IRG_TRY(take_sizes(text, "[", "]", &groups) && mlir_accept(text, "<=") &&
-          take_sizes(text, "[", "]", &counted));
+  IRG_TRY(take_sizes(text, "[", "]", &counted));
   irg_shape order = {counted.rank, {0}};
   for (int d = 0; d < order.rank; d++) order.dims[d] = d;
   IRG_TRY(mlir_peek(text) != 'T' || take_sizes(text, "T(", ")", &order));
-  int64_t count = irg_shape_count(&counted);
-  IRG_TRY(groups.rank == 2 && order.rank == counted.rank && count == irg_shape_count(&groups) &&
-          count > 0 && count <= INT16_MAX);
+  IRG_TRY(order.rank == counted.rank && count == irg_shape_count(&counted) && count > 0 &&
+          count <= XLA_MOST_DEVICES);
 
   int64_t strides[IRG_MAX_RANK];
   irg_shape_strides(&counted, strides);
@@ -161,8 +159,65 @@ bool hlo_convert_iota_groups(hlo_parser *parser, mlir_cursor *text) {
   for (int64_t i = 0; i < count; i++, irg_shape_next_index(&transposed, index)) {
     for (int d = 0; d < order.rank; d++) ids[i] += index[d] * strides[order.dims[d]];
   }
-  IRG_PUSH(
-      parser->converted,
-      (irg_attribute){IRG_ATTR_REPLICA_GROUPS, {(int)count, ids}, .columns = (int)groups.dims[1]});
+  *out_ids = ids;
+  return true;
+}
+
+// `[2,4]<=[4,2]T(1,0)`: the ids on the right, read in the shape on the left.
+bool hlo_convert_iota_groups(hlo_parser *parser, mlir_cursor *text) {
+  irg_shape groups;
+  const int64_t *ids = NULL;
+  IRG_TRY(take_sizes(text, "[", "]", &groups) && groups.rank == 2 && mlir_accept(text, "<=") &&
+          take_iota(parser, text, irg_shape_count(&groups), &ids));
+  IRG_PUSH(parser->converted, (irg_attribute){IRG_ATTR_REPLICA_GROUPS,
+                                              {(int)irg_shape_count(&groups), ids},
+                                              .columns = (int)groups.dims[1]});
+  return true;
+}
+
+// `(0,2,1,3)` or `([2,2]T(1,0))`
+static bool take_mesh_devices(hlo_parser *parser, mlir_cursor *text, xla_mesh *mesh) {
+  IRG_TRY(mlir_accept(text, "("));
+  if (mlir_peek(text) == '[')
+    return take_iota(parser, text, mesh->device_count, &mesh->devices) && mlir_accept(text, ")");
+  int64_t *devices = IRG_ARENA_NEW(&parser->module->arena, int64_t, mesh->device_count);
+  for (int i = 0; i < mesh->device_count; i++)
+    IRG_TRY((i == 0 || mlir_accept(text, ",")) && hlo_take_integer(text, &devices[i]));
+  mesh->devices = devices;
+  return mlir_accept(text, ")");
+}
+
+// `['x'=2,'y'=4] {'y'}`: a group is the devices that differ only along the axes in braces. Any
+// `, device_ids=(...)` before those has been split off as an attribute of its own.
+bool hlo_convert_mesh_groups(hlo_parser *parser, mlir_cursor *text) {
+  xla_mesh mesh;
+  IRG_TRY(xla_take_mesh(text, &parser->module->arena, &mesh));
+  irg_view rest;
+  if (!mlir_peek(text) && hlo_take_attribute(parser, "device_ids", &rest))
+    *text = mlir_cursor_on(rest);
+  IRG_TRY((mlir_peek(text) != '(' || take_mesh_devices(parser, text, &mesh)) &&
+          mlir_accept(text, "{"));
+  xla_axis along[XLA_MOST_AXES];
+  int axis_count = 0, size = 1;
+  for (; !mlir_accept(text, "}"); mlir_accept(text, ",")) {
+    IRG_TRY(axis_count < XLA_MOST_AXES && xla_take_axis(text, &mesh, &along[axis_count]));
+    size *= along[axis_count++].size;
+    IRG_TRY(size <= mesh.device_count);
+  }
+  int64_t *ids = IRG_ARENA_NEW(&parser->module->arena, int64_t, mesh.device_count);
+  int count = 0;
+  for (int first = 0; first < mesh.device_count; first++) {
+    bool leads = true;
+    for (int a = 0; a < axis_count; a++) leads &= first / along[a].stride % along[a].size == 0;
+    for (int member = 0; leads && member < size; member++) {
+      int place = first;
+      for (int a = axis_count - 1, left = member; a >= 0; left /= along[a--].size)
+        place += left % along[a].size * along[a].stride;
+      IRG_TRY(count < mesh.device_count && place < mesh.device_count);
+      ids[count++] = mesh.devices ? mesh.devices[place] : place;
+    }
+  }
+  IRG_PUSH(parser->converted,
+           (irg_attribute){IRG_ATTR_REPLICA_GROUPS, {count, ids}, .columns = size});
   return true;
 }

@@ -118,10 +118,10 @@ static bool define_results(mlir_parser *parser, const mlir_op *op, const result_
 }
 
 static bool is_return(irg_view name) {
-  return irg_view_among(
-      name,
-      "return func.return stablehlo.return mhlo.return std.return util.return "
-      "flow.return linalg.yield iree_linalg_ext.yield tensor.yield scf.yield scf.condition");
+  return irg_view_among(name,
+                        "return func.return stablehlo.return mhlo.return std.return util.return "
+                        "sdy.return flow.return linalg.yield iree_linalg_ext.yield tensor.yield "
+                        "scf.yield scf.condition");
 }
 
 static bool parse_statement(mlir_parser *parser, mlir_op *op, result_groups *groups,

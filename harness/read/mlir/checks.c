@@ -2,6 +2,7 @@
 // form in which serialised StableHLO carries its checks.
 #include "ir/program.h"
 #include "read/mlir/parser.h"
+#include "read/xla/call.h"
 
 // A check's rule, and the bounds that hold unless it states its own.
 typedef struct {
@@ -87,11 +88,13 @@ static bool find_portable_call(irg_view target, mlir_meaning *out_meaning) {
   static const struct {
     const char *targets;
     mlir_meaning meaning;
-  } calls[] = {{"Sharding LayoutConstraint annotate_device_placement",
-                {IRG_OP_CAST, mlir_lower_directly, NULL}},
-               {"mhlo.erf", {IRG_OP_ERF, mlir_lower_directly, NULL}},
+  } calls[] = {{"mhlo.erf", {IRG_OP_ERF, mlir_lower_directly, NULL}},
                {"mhlo.tan", {IRG_OP_TAN, mlir_lower_directly, NULL}},
                {"mhlo.topk", {IRG_OP_TOP_K, mlir_lower_top_k, NULL}}};
+  if (xla_is_hint(target)) {
+    *out_meaning = (mlir_meaning){IRG_OP_CAST, mlir_lower_directly, NULL};
+    return true;
+  }
   for (int i = 0; i < IRG_COUNT_OF(calls); i++) {
     if (!irg_view_among(target, calls[i].targets)) continue;
     *out_meaning = calls[i].meaning;
@@ -111,10 +114,7 @@ bool mlir_lower_custom_call(mlir_parser *parser, mlir_op *op, irg_values *result
     return op->meaning.lower(parser, op, results);
   }
   const check_form *form = find_form(stablehlo_calls, target->text);
-  if (!form) {
-    return mlir_unsupported_at(parser, op->location, "the custom call @%.*s is not supported",
-                               IRG_VIEW_ARGS(target->text));
-  }
+  if (!form) return mlir_lower_xla_call(parser, op, target->text, results);
   // `check.eq` gives its verdict. Since a case fails unless the check holds, that is true.
   if (op->result_types.count == 1 && op->result_types.items[0]->element == IRG_BOOL) {
     IRG_TRY(push_splat(parser, op->location, op->result_types.items[0], true, results));

@@ -36,9 +36,14 @@ static const struct {
      IRG_OP_OPTIMIZATION_BARRIER, mlir_lower_directly},
     {"linalg.tensor_expand_shape linalg.tensor_collapse_shape linalg.tensor_reshape",
      IRG_OP_RESHAPE, mlir_lower_without_attributes},
-    {"copy hal.tensor.cast sdy.sharding_constraint "
+    {"copy hal.tensor.cast "
      "flow.variable.load.indirect util.global.load.indirect",
      IRG_OP_CAST, mlir_lower_without_attributes},
+    {"sdy.sharding_constraint sdy.reshard sdy.propagation_barrier sdy.data_flow_edge "
+     "sdy.sharding_group sdy.all_gather sdy.all_slice sdy.all_to_all sdy.all_reduce "
+     "sdy.collective_permute sdy.reduce_scatter",
+     IRG_OP_CAST, mlir_lower_shardy},
+    {"sdy.manual_computation", IRG_OP_ON_DEVICES, mlir_lower_shardy},
     {"flow.variable.load flow.variable.address util.global.load util.global.address "
      "ml_program.global_load ml_program.global_load_const",
      IRG_OP_CALL, mlir_lower_global_load},

@@ -45,10 +45,10 @@ static item_kind classify(mlir_cursor cursor) {
     return INITIALIZER;
   if (!has_symbol) return NO_ITEM;
   if (irg_view_among(name, "func func.func builtin.func util.func")) return FUNCTION;
+  if (irg_view_is(name, "sdy.mesh")) return MESH;
   if (generic) return NO_ITEM;
   if (irg_view_among(name, "flow.variable util.global ml_program.global")) return GLOBAL;
-  if (irg_view_is(name, "flow.executable")) return EXECUTABLE;
-  return irg_view_is(name, "sdy.mesh") ? MESH : NO_ITEM;
+  return irg_view_is(name, "flow.executable") ? EXECUTABLE : NO_ITEM;
 }
 
 bool mlir_starts_item(mlir_cursor cursor) { return classify(cursor) != NO_ITEM; }
@@ -355,11 +355,7 @@ static bool parse_item(reader *read, item_kind kind) {
     case EXECUTABLE: IRG_TRY(parse_executable(read)); break;
     case ALIAS: return parse_alias(parser);
     case RESOURCES: return mlir_expect_group(parser);  // Constants have looked ahead for them.
-    case MESH:
-      parser->module->omissions |= IRG_OMITS_SHARDINGS;
-      mlir_peek(&parser->cursor);
-      mlir_take_line(&parser->cursor);
-      return true;
+    case MESH: return mlir_parse_mesh(parser);
     case NO_ITEM: return refuse_item(parser);
   }
   return mlir_parse_trailing_location(parser, &(irg_location){0});
@@ -385,9 +381,10 @@ static void free_reader(reader *read) {
                      &parser->meanings_by_name,  &parser->types_by_text,
                      &parser->attribute_aliases, &parser->resources_by_name,
                      &parser->bindings_by_name};
-  void *vectors[] = {parser->meanings.items,           parser->types.items,
-                     parser->aliased_attributes.items, parser->resources.items,
-                     parser->bindings.items,           parser->slots.items};
+  void *vectors[] = {
+      parser->meanings.items,  parser->types.items,    parser->aliased_attributes.items,
+      parser->resources.items, parser->bindings.items, parser->slots.items,
+      parser->meshes.items};
   for (int i = 0; i < IRG_COUNT_OF(maps); i++) irg_map_free(maps[i]);
   for (int i = 0; i < IRG_COUNT_OF(vectors); i++) free(vectors[i]);
   irg_builder_discard(&parser->builder);
@@ -405,6 +402,10 @@ irg_module *mlir_read_module(mlir_cursor *cursor, irg_error *error) {
     irg_function *function = module->functions.items[i];
     function->is_called |= irg_map_get(&read.called, irg_view_of(function->name)) != IRG_ABSENT;
   }
+  // Before Shardy there were no meshes, only strings among the attributes that are passed over.
+  if (module->partition_count > 1 &&
+      irg_view_contains(irg_view_between(cursor->at, read.parser.cursor.at), "{devices=["))
+    module->omissions |= IRG_OMITS_SHARDINGS;
   *cursor = read.parser.cursor;
   free_reader(&read);
   if (ok) return module;

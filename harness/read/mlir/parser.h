@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "ir/builder.h"
 #include "read/mlir/cursor.h"
+#include "read/xla/mesh.h"
 
 typedef enum {
   MLIR_UNIT,
@@ -85,6 +86,8 @@ struct mlir_parser {
   IRG_VECTOR(mlir_attribute *) aliased_attributes;
   IRG_VECTOR(irg_view) resources;
   bool has_sought_resources;
+
+  xla_meshes meshes;
 
   irg_map bindings_by_name;
   IRG_VECTOR(mlir_binding) bindings;
@@ -254,5 +257,18 @@ mlir_lowering mlir_lower_broadcasting, mlir_lower_constant_like;
 // checks.c
 
 mlir_lowering mlir_lower_check, mlir_lower_custom_call;
+
+// xla_calls.c
+
+// A custom call that only XLA's runtime has.
+IRG_MUST_USE bool mlir_lower_xla_call(mlir_parser *parser, mlir_op *op, irg_view target,
+                                      irg_values *results);
+
+// shardy.c
+
+// The line of an `sdy.mesh`.
+IRG_MUST_USE bool mlir_parse_mesh(mlir_parser *parser);
+IRG_MUST_USE bool mlir_parse_shardy_op(mlir_parser *parser, mlir_op *op);
+mlir_lowering mlir_lower_shardy;
 
 #endif

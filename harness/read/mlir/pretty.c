@@ -79,9 +79,7 @@ static bool parse_piece(mlir_parser *parser, mlir_op *op) {
   switch (mlir_peek(cursor)) {
     case '%': return mlir_parse_operand(parser, &op->operands);
     case '{': return parse_braces(parser, op);
-    case '<':  // A sharding.
-      return op->meaning.opcode == IRG_OP_CAST ? mlir_expect_group(parser)
-                                               : mlir_expected(parser, "':'");
+    case '<': return mlir_expected(parser, "':'");
     case '[':
       if (op->meaning.opcode == IRG_OP_SLICE) return parse_slice_ranges(parser, op);
       if (op->meaning.opcode == IRG_OP_GET_TUPLE_ELEMENT) return parse_named(parser, op, "index");
@@ -237,6 +235,7 @@ static bool parse_while(mlir_parser *parser, mlir_op *op, name_list *names) {
 
 bool mlir_parse_pretty_op(mlir_parser *parser, mlir_op *op) {
   if (op->meaning.row) return mlir_parse_syntax(parser, op, op->meaning.row->syntax);
+  if (op->meaning.lower == mlir_lower_shardy) return mlir_parse_shardy_op(parser, op);
   if (op->meaning.opcode == IRG_OP_REDUCE) return parse_reduce(parser, op);
   if (op->meaning.opcode != IRG_OP_WHILE) return parse_loose_form(parser, op);
   name_list names = {0};
