@@ -28,3 +28,11 @@ irgate_suite_test(iree cpu)
 irgate_suite_test(jax reference --allow weak)
 irgate_suite_test(jax cpu)
 irgate_suite_test(kernels reference)
+
+# A pass says what was taken out of the test.
+irgate_suite_test(jax/sharded/constraints cpu)
+irgate_suite_test(jax/debug_print cpu)
+set_tests_properties(suites_jax/sharded/constraints_on_cpu PROPERTIES
+                     PASS_REGULAR_EXPRESSION "it ran on one device, without its shardings")
+set_tests_properties(suites_jax/debug_print_on_cpu PROPERTIES
+                     PASS_REGULAR_EXPRESSION "its host callbacks were left out")

@@ -9,6 +9,7 @@ the module is sharded.
 
 import importlib
 import os
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -48,12 +49,21 @@ def find(*names: str) -> Any:
     raise ImportError(f"this jaxlib has no {names[0]}")
 
 
+def without_doubled_shardings(text: str) -> str:
+    """The importer would copy a root's old-style sharding to its function, and XLA would take that
+    for a reason not to use Shardy. Shardy's own, which follows it, says the same."""
+    doubled = r'(ROOT .*"Sharding"), sharding=\{[^{}]*\}(?=.*xla\.sdy\.sharding=)'
+    return re.sub(doubled, r"\1", text)
+
+
 def read(module: str) -> Any:
     text = Path(module).read_text()
     if not module.endswith(".hlo"):
         return text
     homes = "jaxlib._hlo", "jaxlib._jax", "jaxlib.xla_extension"
-    parsed = find(*(f"{home}:hlo_module_from_text" for home in homes))(text)
+    parsed = find(*(f"{home}:hlo_module_from_text" for home in homes))(
+        without_doubled_shardings(text)
+    )
     converters = find(*(f"{home}:mlir" for home in homes))
     return converters.hlo_to_stablehlo(parsed.as_serialized_hlo_module_proto())
 

@@ -60,13 +60,21 @@ def converter(name: str) -> Any:
     return private(f"jaxlib._jax:mlir:{name}", f"jaxlib.xla_extension:mlir:{name}")
 
 
+def without_doubled_shardings(text: str) -> str:
+    """The importer would copy a root's old-style sharding to its function, and XLA would take that
+    for a reason not to use Shardy. Shardy's own, which follows it, says the same."""
+    doubled = r'(ROOT .*"Sharding"), sharding=\{[^{}]*\}(?=.*xla\.sdy\.sharding=)'
+    return re.sub(doubled, r"\1", text)
+
+
 def from_hlo(text: bytes) -> Any:
     parse = private(
         "jaxlib._hlo:hlo_module_from_text",
         "jaxlib._jax:hlo_module_from_text",
         "jaxlib.xla_extension:hlo_module_from_text",
     )
-    return converter("hlo_to_stablehlo")(parse(text.decode()).as_serialized_hlo_module_proto())
+    module = parse(without_doubled_shardings(text.decode()))
+    return converter("hlo_to_stablehlo")(module.as_serialized_hlo_module_proto())
 
 
 def with_static_shapes(text: bytes) -> Any:

@@ -27,7 +27,7 @@ typedef struct {
   irg_values leaves;
   irg_values arguments, outfed;
   int64_t levels_left, values_left;
-  bool in_grid, needs_grid;
+  bool in_grid, needs_grid, on_devices;
   irg_error *error;
 } flattener;
 
@@ -259,22 +259,6 @@ static bool inline_run_parallel(flattener *flat, const irg_op *op, irg_values *o
   return add_grid(flat, irg_op_attribute(op, IRG_ATTR_PROGRAMS), op->location, operands, results);
 }
 
-static bool inline_on_devices(flattener *flat, const scope *in, const irg_op *op,
-                              const irg_values *operands, irg_values *results) {
-  if (flat->in_grid)
-    return irg_unsupported(flat->error, "a shard_map inside another is not supported");
-  irg_value first = flat->builder.types.count;
-  irg_region body;
-  flat->in_grid = true;
-  IRG_TRY(copy_region(flat, in, op->regions, &body));
-  flat->in_grid = false;
-  int count = (int)irg_op_integer(op, IRG_ATTR_PARTITION_COUNT);
-  if (operands->count != (int64_t)count * body.parameter_count)
-    return irg_unsupported(flat->error, "a shard_map of tuples is not supported");
-  irg_composer composer = {&flat->builder, op->location, .error = flat->error};
-  return irg_emit_in_lockstep(&composer, &body, first, count, operands, results);
-}
-
 // An argument that arrives wrapped gets its type from the first cast that unwraps it.
 static bool see_through_cast(flattener *flat, const irg_type *target, const irg_values *operands) {
   if (target->kind != IRG_TYPE_TENSOR || operands->count != 1) return true;
@@ -318,6 +302,28 @@ static bool copy_op(flattener *flat, const scope *in, const irg_op *op, const ir
   free(attributes);
   free(regions);
   return ok;
+}
+
+// One inside another stays, until the outermost is put in lockstep.
+static bool inline_on_devices(flattener *flat, const scope *in, const irg_op *op,
+                              const irg_values *operands, irg_values *results) {
+  for (int i = 0; i < op->operand_count + op->result_count; i++) {
+    irg_value value =
+        i < op->operand_count ? op->operands[i] : op->first_result + i - op->operand_count;
+    if (in->function->types[value]->kind == IRG_TYPE_TUPLE)
+      return irg_unsupported(flat->error, "a shard_map of tuples is not supported");
+  }
+  if (flat->on_devices) return copy_op(flat, in, op, operands, results);
+  if (flat->in_grid)
+    return irg_unsupported(flat->error, "a shard_map inside a process is not supported");
+  irg_value first = flat->builder.types.count;
+  irg_region body;
+  flat->in_grid = flat->on_devices = true;
+  IRG_TRY(copy_region(flat, in, op->regions, &body));
+  flat->in_grid = flat->on_devices = false;
+  irg_composer composer = {&flat->builder, op->location, .error = flat->error};
+  return irg_emit_in_lockstep(&composer, &body, first,
+                              (int)irg_op_integer(op, IRG_ATTR_PARTITION_COUNT), operands, results);
 }
 
 // With no grid to feed it, a program's own infeeds are arguments and its outfeeds are results.

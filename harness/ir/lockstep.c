@@ -317,9 +317,40 @@ static bool emit_loop(lockstep *self, const irg_op *op) {
   return ok;
 }
 
+// A `shard_map` inside another. Each device has cut a block for every device out of its own
+// operands, and keeps the one for itself. It then joins the results of the devices in its group.
+static bool emit_nested(lockstep *self, const irg_op *op) {
+  const irg_attribute *groups = irg_op_attribute(op, IRG_ATTR_REPLICA_GROUPS);
+  if (!groups || groups->list.count != self->devices) {
+    return irg_unsupported(self->composer->error,
+                           "a shard_map inside one on another mesh is not supported");
+  }
+  const int64_t *ids = groups->list.items;
+  int taken = op->regions->parameter_count, given = op->regions->yield_count,
+      size = groups->columns;
+  irg_values arguments = {0}, yields = {0};
+  for (int device = 0; taken && device < self->devices; device++)
+    push_copies(self, op->operands + (int64_t)device * taken, taken, device, &arguments);
+  bool ok = emit_region(self, op->regions, arguments.items, &yields);
+  for (int own = 0; yields.count && own < self->devices; own++) {
+    for (int other = 0; other < self->devices; other++) {
+      int64_t peer = ids[own / size * size + other % size];
+      for (int k = 0; k < given; k++) {
+        define(self, op->first_result + (int)ids[other] * given + k, (int)ids[own],
+               yields.items[peer * given + k]);
+      }
+    }
+  }
+  free(arguments.items);
+  free(yields.items);
+  return ok;
+}
+
 static bool is_local(const irg_op *op, void *unused) {
   (void)unused;
-  if (op->opcode == IRG_OP_INFEED || op->opcode == IRG_OP_OUTFEED) return false;
+  if (op->opcode == IRG_OP_INFEED || op->opcode == IRG_OP_OUTFEED ||
+      op->opcode == IRG_OP_ON_DEVICES)
+    return false;
   return !irg_opcode_has(op->opcode, IRG_TRAIT_GRID) || op->opcode == IRG_OP_PARTITION_ID ||
          op->opcode == IRG_OP_REPLICA_ID;
 }
@@ -328,6 +359,7 @@ static bool emit_op(lockstep *self, const irg_op *op) {
   irg_error *error = self->composer->error;
   if (self->builder->types.count > irg_limit_value(IRG_LIMIT_VALUES))
     return irg_past_limit(error, IRG_LIMIT_VALUES, "with a copy for each device, the program");
+  if (op->opcode == IRG_OP_ON_DEVICES) return emit_nested(self, op);
   for (int r = 0; r < op->region_count; r++) {
     if (irg_region_walk(&op->regions[r], is_local, NULL)) continue;
     if (op->opcode == IRG_OP_WHILE) return emit_loop(self, op);

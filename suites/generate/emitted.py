@@ -75,7 +75,16 @@ def sharded() -> Files:
     def layer(a: Any, b: Any) -> Any:
         return lax.with_sharding_constraint(jnp.maximum(a @ b, 0), NamedSharding(mesh, P("y"))) @ a
 
+    def nested(a: Any) -> Any:
+        def inner(b: Any) -> Any:
+            return b + 2 * lax.psum(b, "y")
+
+        columns = P(None, "y")
+        b = jax.shard_map(inner, in_specs=columns, out_specs=P("y"), axis_names={"y"})(a)
+        return b - 3 * lax.psum(b, "x")
+
     programs = {
+        "nested": (mapped(nested, P("x"), P("x"), axis_names={"x"}), 1),
         "collectives": (mapped(collectives, (P(("y", "x")), P("x"))), 1),
         "control_flow": (mapped(control_flow, blocks), 1),
         "one_manual_axis": (

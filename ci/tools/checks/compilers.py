@@ -144,12 +144,34 @@ def check_shared(checks: Checks, folder: Path, iree: str, xla: str, pjrt: str) -
     )
 
 
+def check_emitted(checks: Checks, iree: str, xla: str, pjrt: str) -> None:
+    suite = ROOT / "suites" / "jax"
+    results = untimed(suite, *backends(xla))
+    checks.all_are("pass", len(list(suite.rglob("model.*"))), results, "XLA meets suites/jax")
+    sharded = [each for each in results if "sharded/" in each["case"]]
+    checks.claim(
+        bool(sharded)
+        and all(each["source"] == "original" and not each["message"] for each in sharded),
+        "and gets the sharded programs as they are written",
+    )
+    (timed,) = run(suite / "sharded" / "constraints", *backends(xla)).results
+    checks.claim(timed["metrics"].get("devices") == 4, "and runs them on four devices")
+    results = untimed(
+        suite / "sharded" / "collectives", *backends(iree, pjrt, f"{xla},source=converted")
+    )
+    checks.all_are("pass", 3, results, "a shard_map passes on one device")
+    checks.claim(
+        all("without its shardings" in each["message"] for each in results), "and says that it did"
+    )
+
+
 def main(iree: str, xla: str, pjrt: str) -> int:
     checks = Checks()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         check_figures(checks, folder, [iree, xla, pjrt])
         check_refusal(checks, folder, [iree, xla])
+        check_emitted(checks, iree, xla, pjrt)
         model = ROOT / "suites" / "models" / "linear_loop.mlir"
         results = untimed(model, *backends(f"{iree},weights=constants", f"{xla},threads=1", pjrt))
         checks.all_are("pass", 3, results, "a built-in model passes on all three")

@@ -41,7 +41,7 @@ static const hlo_blocks *find_blocks(const hlo_parser *parser, irg_value value) 
 }
 
 // The instruction's value is only a name for them. This takes over `blocks`.
-static bool name_blocks(hlo_parser *parser, bool ok, irg_values blocks, int device_count,
+static bool name_blocks(hlo_parser *parser, bool ok, irg_values blocks, xla_devices devices,
                         irg_value *out_value) {
   if (ok) {
     irg_arena *arena = &parser->module->arena;
@@ -49,7 +49,7 @@ static bool name_blocks(hlo_parser *parser, bool ok, irg_values blocks, int devi
     irg_value *key = IRG_ARENA_COPY(arena, out_value, 1);
     irg_map_put(&parser->blocks_by_value, (irg_view){(const char *)key, sizeof *key},
                 parser->blocks.count);
-    IRG_PUSH(parser->blocks, (hlo_blocks){device_count, blocks.count / device_count,
+    IRG_PUSH(parser->blocks, (hlo_blocks){devices, blocks.count / devices.count,
                                           IRG_ARENA_COPY(arena, blocks.items, blocks.count)});
   }
   free(blocks.items);
@@ -57,15 +57,15 @@ static bool name_blocks(hlo_parser *parser, bool ok, irg_values blocks, int devi
 }
 
 // Those of all operands, device by device. With no operand, the largest mesh says how many devices.
-static bool gather_blocks(hlo_parser *parser, irg_values *blocks, int *out_device_count) {
-  *out_device_count = 1;
+static bool gather_blocks(hlo_parser *parser, irg_values *blocks, xla_devices *out_devices) {
+  *out_devices = (xla_devices){.count = 1};
   for (int i = 0; i < parser->meshes.count; i++)
-    *out_device_count = IRG_MAX(*out_device_count, parser->meshes.items[i].device_count);
-  for (int device = 0; device < *out_device_count; device++) {
+    out_devices->count = IRG_MAX(out_devices->count, parser->meshes.items[i].device_count);
+  for (int device = 0; device < out_devices->count; device++) {
     for (int k = 0; k < parser->operands.count; k++) {
       const hlo_blocks *own = find_blocks(parser, parser->operands.items[k]);
-      if (own && k == 0) *out_device_count = own->device_count;
-      if (!own || own->device_count != *out_device_count)
+      if (own && k == 0) *out_devices = own->devices;
+      if (!own || own->devices.count != out_devices->count)
         return hlo_unsupported(parser, "this form of shard_map is not supported");
       for (int i = 0; i < own->width; i++) IRG_PUSH(*blocks, own->values[device * own->width + i]);
     }
@@ -82,21 +82,21 @@ static bool lower_cut(hlo_parser *parser, irg_value *out_value) {
   irg_composer composer = composer_of(parser);
   xla_boundary boundary = boundary_of(parser, "xla.sdy.in_shardings");
   irg_values blocks = {0};
-  int count = 0;
-  bool ok = xla_count_devices(&composer, boundary, &count) &&
-            (count || hlo_unsupported(parser, "this form of shard_map is not supported")) &&
-            xla_cut_blocks(&composer, boundary, &parser->operands, count, &blocks);
-  return name_blocks(parser, ok, blocks, count, out_value);
+  xla_devices devices;
+  bool ok = xla_find_devices(&composer, boundary, &devices) &&
+            (devices.count || hlo_unsupported(parser, "this form of shard_map is not supported")) &&
+            xla_cut_blocks(&composer, boundary, &parser->operands, devices.count, &blocks);
+  return name_blocks(parser, ok, blocks, devices, out_value);
 }
 
 static bool lower_body(hlo_parser *parser, irg_value *out_value) {
   irg_composer composer = composer_of(parser);
   irg_values given = {0}, yielded = {0};
-  int count = 0;
-  bool ok = gather_blocks(parser, &given, &count) && hlo_add_region(parser, "to_apply", true) &&
-            xla_run_on_devices(&composer, parser->regions.items, &given, count, &yielded);
+  xla_devices devices;
+  bool ok = gather_blocks(parser, &given, &devices) && hlo_add_region(parser, "to_apply", true) &&
+            xla_run_on_devices(&composer, parser->regions.items, &given, devices, &yielded);
   free(given.items);
-  return name_blocks(parser, ok, yielded, count, out_value);
+  return name_blocks(parser, ok, yielded, devices, out_value);
 }
 
 static bool lower_member(hlo_parser *parser, const hlo_blocks *tuple, irg_value *out_value) {
@@ -107,9 +107,9 @@ static bool lower_member(hlo_parser *parser, const hlo_blocks *tuple, irg_value 
   if (!hlo_take_integer(&digits, &index) || index < 0 || index >= tuple->width)
     return hlo_fail(parser, "get-tuple-element: the index must be below %d", tuple->width);
   irg_values blocks = {0};
-  for (int device = 0; device < tuple->device_count; device++)
+  for (int device = 0; device < tuple->devices.count; device++)
     IRG_PUSH(blocks, tuple->values[(int64_t)device * tuple->width + index]);
-  return name_blocks(parser, true, blocks, tuple->device_count, out_value);
+  return name_blocks(parser, true, blocks, tuple->devices, out_value);
 }
 
 // The verifier then holds the results to the declared shape.
@@ -122,10 +122,10 @@ static irg_value as_declared(hlo_parser *parser, const irg_values *results) {
 static bool lower_join(hlo_parser *parser, irg_value *out_value) {
   irg_composer composer = composer_of(parser);
   irg_values blocks = {0}, wholes = {0};
-  int count = 0;
-  bool ok = gather_blocks(parser, &blocks, &count) &&
-            xla_join_blocks(&composer, boundary_of(parser, "xla.sdy.out_shardings"), &blocks, count,
-                            &wholes);
+  xla_devices devices;
+  bool ok = gather_blocks(parser, &blocks, &devices) &&
+            xla_join_blocks(&composer, boundary_of(parser, "xla.sdy.out_shardings"), &blocks,
+                            devices.count, &wholes);
   if (ok) *out_value = as_declared(parser, &wholes);
   free(blocks.items);
   free(wholes.items);

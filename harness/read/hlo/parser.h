@@ -29,7 +29,8 @@ typedef IRG_VECTOR(hlo_attribute) hlo_attributes;
 
 // What an instruction of a `shard_map` stands for: `width` values on each device.
 typedef struct {
-  int device_count, width;
+  xla_devices devices;
+  int width;
   const irg_value *values;
 } hlo_blocks;
 

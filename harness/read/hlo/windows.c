@@ -182,7 +182,8 @@ static bool take_mesh_devices(hlo_parser *parser, mlir_cursor *text, xla_mesh *m
     return take_iota(parser, text, mesh->device_count, &mesh->devices) && mlir_accept(text, ")");
   int64_t *devices = IRG_ARENA_NEW(&parser->module->arena, int64_t, mesh->device_count);
   for (int i = 0; i < mesh->device_count; i++)
-    IRG_TRY((i == 0 || mlir_accept(text, ",")) && hlo_take_integer(text, &devices[i]));
+    IRG_TRY((i == 0 || mlir_accept(text, ",")) && hlo_take_integer(text, &devices[i]) &&
+            devices[i] >= 0 && devices[i] < XLA_MOST_DEVICES);
   mesh->devices = devices;
   return mlir_accept(text, ")");
 }
@@ -198,26 +199,11 @@ bool hlo_convert_mesh_groups(hlo_parser *parser, mlir_cursor *text) {
   IRG_TRY((mlir_peek(text) != '(' || take_mesh_devices(parser, text, &mesh)) &&
           mlir_accept(text, "{"));
   xla_axis along[XLA_MOST_AXES];
-  int axis_count = 0, size = 1;
-  for (; !mlir_accept(text, "}"); mlir_accept(text, ",")) {
-    IRG_TRY(axis_count < XLA_MOST_AXES && xla_take_axis(text, &mesh, &along[axis_count]));
-    size *= along[axis_count++].size;
-    IRG_TRY(size <= mesh.device_count);
-  }
-  int64_t *ids = IRG_ARENA_NEW(&parser->module->arena, int64_t, mesh.device_count);
   int count = 0;
-  for (int first = 0; first < mesh.device_count; first++) {
-    bool leads = true;
-    for (int a = 0; a < axis_count; a++) leads &= first / along[a].stride % along[a].size == 0;
-    for (int member = 0; leads && member < size; member++) {
-      int place = first;
-      for (int a = axis_count - 1, left = member; a >= 0; left /= along[a--].size)
-        place += left % along[a].size * along[a].stride;
-      IRG_TRY(count < mesh.device_count && place < mesh.device_count);
-      ids[count++] = mesh.devices ? mesh.devices[place] : place;
-    }
-  }
-  IRG_PUSH(parser->converted,
-           (irg_attribute){IRG_ATTR_REPLICA_GROUPS, {count, ids}, .columns = size});
+  for (; !mlir_accept(text, "}"); mlir_accept(text, ","))
+    IRG_TRY(count < XLA_MOST_AXES && xla_take_axis(text, &mesh, &along[count++]));
+  irg_attribute groups;
+  IRG_TRY(xla_group_devices(&mesh, along, count, &parser->module->arena, &groups));
+  IRG_PUSH(parser->converted, groups);
   return true;
 }

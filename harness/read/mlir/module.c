@@ -403,8 +403,7 @@ irg_module *mlir_read_module(mlir_cursor *cursor, irg_error *error) {
     function->is_called |= irg_map_get(&read.called, irg_view_of(function->name)) != IRG_ABSENT;
   }
   // Before Shardy there were no meshes, only strings among the attributes that are passed over.
-  if (module->partition_count > 1 &&
-      irg_view_contains(irg_view_between(cursor->at, read.parser.cursor.at), "{devices=["))
+  if (irg_view_contains(irg_view_between(cursor->at, read.parser.cursor.at), "{devices=["))
     module->omissions |= IRG_OMITS_SHARDINGS;
   *cursor = read.parser.cursor;
   free_reader(&read);

@@ -98,12 +98,12 @@ static bool lower_manual(mlir_parser *parser, mlir_op *op, irg_values *results) 
   irg_view axes = take_text(op, "manual_axes");
   xla_boundary in = {&parser->meshes, take_text(op, "in_shardings"), axes};
   xla_boundary out = {&parser->meshes, take_text(op, "out_shardings"), axes};
-  int count = 0;
-  IRG_TRY(xla_count_devices(&composer, op->operands.count ? in : out, &count));
-  count = IRG_MAX(count, 1);
+  xla_devices devices;
+  IRG_TRY(xla_find_devices(&composer, op->operands.count ? in : out, &devices));
+  int count = devices.count = IRG_MAX(devices.count, 1);
   irg_values given = {0}, yielded = {0};
   bool ok = xla_cut_blocks(&composer, in, &op->operands, count, &given) &&
-            xla_run_on_devices(&composer, op->regions.items, &given, count, &yielded) &&
+            xla_run_on_devices(&composer, op->regions.items, &given, devices, &yielded) &&
             xla_join_blocks(&composer, out, &yielded, count, results);
   free(given.items);
   free(yielded.items);

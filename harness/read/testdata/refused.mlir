@@ -224,3 +224,65 @@ func.func @main(%q: tensor<2x4xf32>, %k: tensor<3x5xf32>) {
   %r = iree_linalg_ext.attention ins(%q, %k, %k : tensor<2x4xf32>, tensor<3x5xf32>, tensor<3x5xf32>) outs(%q : tensor<2x4xf32>) -> tensor<2x4xf32>
   return
 }
+// -----
+module {
+  sdy.mesh @mesh = <["x"=2]>
+  func.func @main(%a: tensor<4xf32>) {
+    // error: a device gets tensor<2xf32>, but the body takes tensor<4xf32>
+    %r = sdy.manual_computation(%a) in_shardings=[<@mesh, [{"x"}]>] out_shardings=[<@mesh, [{"x"}]>] manual_axes={"x"} (%b: tensor<4xf32>) {
+      sdy.return %b : tensor<4xf32>
+    } : (tensor<4xf32>) -> tensor<4xf32>
+    return
+  }
+}
+// -----
+module {
+  sdy.mesh @mesh = <["x"=2]>
+  func.func @main(%a: tensor<4xf32>) {
+    // error: gives tensor<4xf32>, but is declared to give tensor<2xf32>
+    %r = sdy.manual_computation(%a) in_shardings=[<@mesh, [{"x"}]>] out_shardings=[<@mesh, [{"x"}]>] manual_axes={"x"} (%b: tensor<2xf32>) {
+      sdy.return %b : tensor<2xf32>
+    } : (tensor<4xf32>) -> tensor<2xf32>
+    return
+  }
+}
+// -----
+module {
+  sdy.mesh @mesh = <["x"=2]>
+  func.func @main(%a: tensor<4xf32>) {
+    // error: a sharding of rank 2 does not fit
+    %r = sdy.manual_computation(%a) in_shardings=[<@mesh, [{}, {"x"}]>] out_shardings=[<@mesh, [{"x"}]>] manual_axes={"x"} (%b: tensor<2xf32>) {
+      sdy.return %b : tensor<2xf32>
+    } : (tensor<4xf32>) -> tensor<4xf32>
+    return
+  }
+}
+// -----
+module {
+  sdy.mesh @mesh = <["x"=2]>
+  func.func @main(%a: tensor<4xf32>) {
+    // unsupported: a shard_map with the shardings
+    %r = sdy.manual_computation(%a) in_shardings=[<@mesh, [{}], unreduced={"x"}>] out_shardings=[<@mesh, [{"x"}]>] manual_axes={"x"} (%b: tensor<2xf32>) {
+      sdy.return %b : tensor<2xf32>
+    } : (tensor<4xf32>) -> tensor<4xf32>
+    return
+  }
+}
+// -----
+func.func @main(%a: tensor<f32>) {
+  // unsupported: with results, which Python code computes
+  %r = stablehlo.custom_call @xla_ffi_python_cpu_callback(%a) : (tensor<f32>) -> tensor<f32>
+  return
+}
+// -----
+func.func @main(%a: tensor<9xf32>, %b: tensor<f32>) {
+  // unsupported: ApproxTopK is not supported where it approximates
+  %r = stablehlo.custom_call @ApproxTopK(%a, %b) {mhlo.backend_config = {recall_target = 0.9 : f32}} : (tensor<9xf32>, tensor<f32>) -> tensor<2xf32>
+  return
+}
+// -----
+func.func @main(%a: tensor<2x2xf32>) {
+  // error: uplo must be the code of one of the letters UL
+  %r:2 = stablehlo.custom_call @lapack_spotrf_ffi(%a) : (tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<i32>)
+  return
+}

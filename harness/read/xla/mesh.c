@@ -84,6 +84,33 @@ bool xla_take_axis(mlir_cursor *text, const xla_mesh *mesh, xla_axis *out_axis) 
   return true;
 }
 
+static int device_at(const xla_mesh *mesh, int place) {
+  return mesh->devices ? (int)mesh->devices[place] : place;
+}
+
+bool xla_group_devices(const xla_mesh *mesh, const xla_axis *axes, int axis_count, irg_arena *arena,
+                       irg_attribute *out_groups) {
+  int size = 1, count = 0;
+  for (int a = 0; a < axis_count; a++) {
+    size *= axes[a].size;
+    IRG_TRY(size <= mesh->device_count);
+  }
+  int64_t *ids = IRG_ARENA_NEW(arena, int64_t, mesh->device_count);
+  for (int first = 0; first < mesh->device_count; first++) {
+    bool leads = true;
+    for (int a = 0; a < axis_count; a++) leads &= first / axes[a].stride % axes[a].size == 0;
+    for (int member = 0; leads && member < size; member++) {
+      int place = first;
+      for (int a = axis_count - 1, left = member; a >= 0; left /= axes[a--].size)
+        place += left % axes[a].size * axes[a].stride;
+      IRG_TRY(count < mesh->device_count && place < mesh->device_count);
+      ids[count++] = device_at(mesh, place);
+    }
+  }
+  *out_groups = (irg_attribute){IRG_ATTR_REPLICA_GROUPS, {count, ids}, .columns = size};
+  return count == mesh->device_count;
+}
+
 // What follows the first of these brackets.
 static mlir_cursor inside(irg_view text, char bracket) {
   irg_view_split(&text, bracket);
@@ -152,14 +179,21 @@ static bool refuse(irg_composer *composer, xla_boundary boundary) {
                          IRG_VIEW_ARGS(boundary.shardings));
 }
 
-bool xla_count_devices(irg_composer *composer, xla_boundary boundary, int *out_count) {
+bool xla_find_devices(irg_composer *composer, xla_boundary boundary, xla_devices *out_devices) {
   mlir_cursor text = inside(boundary.shardings, '[');
   sharding first;
-  *out_count = 0;
+  *out_devices = (xla_devices){0};
   if (mlir_peek(&text) != '<') return true;
   if (!take_parts(composer, boundary, &text, &first, &(int){0})) return refuse(composer, boundary);
-  *out_count = first.mesh.device_count;
-  return true;
+  xla_axis manual[XLA_MOST_AXES];
+  int count = 0;
+  for (int i = 0; i < first.mesh.axis_count; i++) {
+    if (is_manual(boundary, first.mesh.axes[i].name)) manual[count++] = first.mesh.axes[i];
+  }
+  out_devices->count = first.mesh.device_count;
+  return xla_group_devices(&first.mesh, manual, count, &composer->builder->module->arena,
+                           &out_devices->groups) ||
+         refuse(composer, boundary);
 }
 
 static bool take_sharding(irg_composer *composer, xla_boundary boundary, mlir_cursor *text,
@@ -178,10 +212,6 @@ static bool take_sharding(irg_composer *composer, xla_boundary boundary, mlir_cu
   return rank == type->shape.rank ||
          irg_fail(composer->error, "shard_map: a sharding of rank %d does not fit %s", rank,
                   irg_type_label(type).text);
-}
-
-static int device_at(const xla_mesh *mesh, int place) {
-  return mesh->devices ? (int)mesh->devices[place] : place;
 }
 
 static bool has_room(irg_composer *composer, int64_t values) {
@@ -246,7 +276,8 @@ bool xla_join_blocks(irg_composer *composer, xla_boundary boundary, const irg_va
 }
 
 bool xla_run_on_devices(irg_composer *composer, const irg_region *region, const irg_values *blocks,
-                        int device_count, irg_values *results) {
+                        xla_devices devices, irg_values *results) {
+  int device_count = devices.count;
   if (blocks->count != (int64_t)region->parameter_count * device_count) {
     return irg_fail(composer->error, "shard_map: its body takes %d values, not %d",
                     region->parameter_count, blocks->count / device_count);
@@ -263,9 +294,17 @@ bool xla_run_on_devices(irg_composer *composer, const irg_region *region, const 
   for (int i = 0; i < region->yield_count * device_count; i++)
     IRG_PUSH(types, compose_type(composer, region->yields[i % region->yield_count]));
   irg_module *module = composer->builder->module;
-  irg_attribute count = irg_module_integer(module, IRG_ATTR_PARTITION_COUNT, device_count);
-  irg_op op = {IRG_OP_ON_DEVICES,         composer->location,   blocks->count,    types.count, 1, 1,
-               .operands = blocks->items, .attributes = &count, .regions = region};
+  irg_attribute attributes[] = {irg_module_integer(module, IRG_ATTR_PARTITION_COUNT, device_count),
+                                devices.groups};
+  irg_op op = {IRG_OP_ON_DEVICES,
+               composer->location,
+               blocks->count,
+               types.count,
+               .attribute_count = devices.groups.key ? 2 : 1,
+               .region_count = 1,
+               .operands = blocks->items,
+               .attributes = attributes,
+               .regions = region};
   irg_value first = irg_builder_add(composer->builder, &op, types.items);
   for (int i = 0; i < types.count; i++) IRG_PUSH(*results, first + i);
   free(types.items);

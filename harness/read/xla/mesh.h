@@ -27,6 +27,10 @@ bool xla_take_mesh(mlir_cursor *text, irg_arena *arena, xla_mesh *out_mesh);
 // `"x"`, or a part of it such as `"x":(2)2`.
 bool xla_take_axis(mlir_cursor *text, const xla_mesh *mesh, xla_axis *out_axis);
 
+// REPLICA_GROUPS, in each of which the devices differ only along these axes, the first one major.
+bool xla_group_devices(const xla_mesh *mesh, const xla_axis *axes, int axis_count, irg_arena *arena,
+                       irg_attribute *out_groups);
+
 // The two ends of a `shard_map`. Each device holds a block of each tensor, cut along the manual
 // axes alone: the others are the compiler's business.
 typedef struct {
@@ -35,8 +39,14 @@ typedef struct {
   irg_view manual_axes;  // `{"x"}`
 } xla_boundary;
 
-// That of the first sharding's mesh, or 0 if there is no sharding.
-IRG_MUST_USE bool xla_count_devices(irg_composer *composer, xla_boundary boundary, int *out_count);
+typedef struct {
+  int count;
+  irg_attribute groups;  // Along the manual axes. It has no key if they are not known.
+} xla_devices;
+
+// Those of the first sharding's mesh, or none if there is no sharding.
+IRG_MUST_USE bool xla_find_devices(irg_composer *composer, xla_boundary boundary,
+                                   xla_devices *out_devices);
 
 // The blocks are all of device 0's, then all of device 1's, and so on.
 IRG_MUST_USE bool xla_cut_blocks(irg_composer *composer, xla_boundary boundary,
@@ -46,7 +56,7 @@ IRG_MUST_USE bool xla_join_blocks(irg_composer *composer, xla_boundary boundary,
 
 // Runs the region on each device's blocks, and gives the blocks that it yields.
 IRG_MUST_USE bool xla_run_on_devices(irg_composer *composer, const irg_region *region,
-                                     const irg_values *blocks, int device_count,
+                                     const irg_values *blocks, xla_devices devices,
                                      irg_values *results);
 
 #endif
