@@ -237,11 +237,9 @@ static irg_value choose(lockstep *self, irg_value predicate, irg_value on_true,
   return compose_select(self->composer, predicate, on_true, on_false);
 }
 
-static void define_results(lockstep *self, const irg_op *op, const irg_value *values) {
-  for (int device = 0; device < self->devices; device++) {
-    for (int i = 0; i < op->result_count; i++)
-      define(self, op->first_result + i, device, *values++);
-  }
+static void define_results(lockstep *self, const irg_op *op, const irg_values *values) {
+  for (int i = 0; i < values->count; i++)
+    define(self, op->first_result + i % op->result_count, i / op->result_count, values->items[i]);
 }
 
 // Groups may take different branches, so every device takes all, and keeps what its own gave.
@@ -251,7 +249,7 @@ static bool emit_branches(lockstep *self, const irg_op *op) {
   for (int r = 0; ok && r < op->region_count - 1; r++) {
     other.count = 0;
     ok = emit_region(self, &op->regions[r], NULL, &other);
-    for (int i = 0; ok && i < other.count; i++) {
+    for (int i = 0; ok && i < IRG_MIN(chosen.count, other.count); i++) {
       irg_value is_taken = copy_of(self, op->operands[0], i / op->result_count);
       if (op->opcode == IRG_OP_CASE) {
         is_taken = compose_compare(self->composer, IRG_EQ, is_taken,
@@ -260,7 +258,7 @@ static bool emit_branches(lockstep *self, const irg_op *op) {
       chosen.items[i] = choose(self, is_taken, other.items[i], chosen.items[i]);
     }
   }
-  if (ok) define_results(self, op, chosen.items);
+  if (ok) define_results(self, op, &chosen);
   free(chosen.items);
   free(other.items);
   return ok;
@@ -273,9 +271,9 @@ static bool emit_loop_region(lockstep *self, const irg_op *op, const irg_types *
   for (int i = 0; i < types->count; i++)
     IRG_PUSH(carried, irg_builder_value(self->builder, types->items[i]));
   irg_builder_open_region(self->builder);
-  bool ok = emit_region(self, &op->regions[0], carried.items, &goes_on) &&
+  bool ok = emit_region(self, &op->regions[0], carried.items, &goes_on) && goes_on.count &&
             (!is_body || emit_region(self, &op->regions[1], carried.items, &yields));
-  for (int i = 0; ok && i < yields.count; i++) {
+  for (int i = 0; ok && i < IRG_MIN(yields.count, carried.count); i++) {
     yields.items[i] =
         choose(self, goes_on.items[i / op->result_count], yields.items[i], carried.items[i]);
   }
@@ -310,7 +308,7 @@ static bool emit_loop(lockstep *self, const irg_op *op) {
                    .regions = regions};
     irg_value first = irg_builder_add(self->builder, &loop, types.items);
     for (int i = 0; i < values.count; i++) values.items[i] = first + i;
-    define_results(self, op, values.items);
+    define_results(self, op, &values);
   }
   free(values.items);
   free(types.items);

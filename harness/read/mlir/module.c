@@ -355,7 +355,7 @@ static bool parse_item(reader *read, item_kind kind) {
     case EXECUTABLE: IRG_TRY(parse_executable(read)); break;
     case ALIAS: return parse_alias(parser);
     case RESOURCES: return mlir_expect_group(parser);  // Constants have looked ahead for them.
-    case MESH: return mlir_parse_mesh(parser);
+    case MESH: mlir_parse_mesh(parser); return true;
     case NO_ITEM: return refuse_item(parser);
   }
   return mlir_parse_trailing_location(parser, &(irg_location){0});

@@ -267,7 +267,7 @@ IRG_MUST_USE bool mlir_lower_xla_call(mlir_parser *parser, mlir_op *op, irg_view
 // shardy.c
 
 // The line of an `sdy.mesh`.
-IRG_MUST_USE bool mlir_parse_mesh(mlir_parser *parser);
+void mlir_parse_mesh(mlir_parser *parser);
 IRG_MUST_USE bool mlir_parse_shardy_op(mlir_parser *parser, mlir_op *op);
 mlir_lowering mlir_lower_shardy;
 

@@ -2,8 +2,8 @@
 // `sdy.manual_computation`, whose body sees one device's part.
 #include "read/mlir/parser.h"
 
-bool mlir_parse_mesh(mlir_parser *parser) {
-  irg_location location = mlir_location(&parser->cursor);
+void mlir_parse_mesh(mlir_parser *parser) {
+  mlir_peek(&parser->cursor);
   irg_view line = mlir_take_line(&parser->cursor);
   const char *axes = irg_view_find(line, "<[");
   const char *symbol = irg_view_find(line, "sym_name = ");
@@ -11,9 +11,9 @@ bool mlir_parse_mesh(mlir_parser *parser) {
   mlir_cursor text = mlir_cursor_on(line);
   if (axes) text.at = axes + 1;
   if (!axes || !xla_take_mesh(&text, &parser->scratch, &mesh)) {
-    return mlir_fail_at(parser, location,
-                        "expected a mesh such as <[\"x\"=2]>, of at most %d axes and %d devices",
-                        XLA_MOST_AXES, XLA_MOST_DEVICES);
+    // Only a shard_map needs it, and one that names it is refused.
+    parser->module->omissions |= IRG_OMITS_SHARDINGS;
+    return;
   }
   text.at = symbol ? symbol : line.data;
   mlir_take_word(&text);
@@ -21,7 +21,6 @@ bool mlir_parse_mesh(mlir_parser *parser) {
     mesh.name = mlir_take_name(&text, '@');
   IRG_PUSH(parser->meshes, mesh);
   if (mesh.device_count > 1) parser->module->omissions |= IRG_OMITS_SHARDINGS;
-  return true;
 }
 
 // `name=[...]` or `name={...}`, kept as the text that the generic form has too.
