@@ -35,9 +35,23 @@ static irg_tensor *read_only_entry(const char *path, const irg_type *type, const
   return tensor;
 }
 
+// The file's elements may be of any type.
+static irg_tensor *read_bytes(const char *path, const irg_shape *shape, irg_error *error) {
+  irg_tensor *tensor = NULL;
+  for (int element = 0; !tensor && element < IRG_ELEMENT_COUNT; element++)
+    tensor = irg_data_read(path, (irg_element)element, shape, error);
+  if (!tensor) return NULL;
+  size_t length = irg_tensor_bytes(tensor);
+  irg_tensor *bytes = irg_tensor_new(IRG_I8, &(irg_shape){1, {(int64_t)length}}, error);
+  if (bytes) memcpy(bytes->data, tensor->data, length);
+  irg_tensor_release(tensor);
+  return bytes;
+}
+
 // `shape` is NULL unless the user gave one, which a raw file needs.
 static irg_tensor *read_file(const char *path, const irg_type *type, const irg_shape *shape,
                              irg_error *error) {
+  if (type == &irg_returned_type) return read_bytes(path, shape, error);
   if (irg_name_is_archive(path)) return read_only_entry(path, type, shape, error);
   irg_tensor *tensor = irg_data_read(path, type->element, shape, error);
   if (!tensor || check_type(type, tensor->element, &tensor->shape, error)) return tensor;
@@ -319,6 +333,8 @@ irg_tensor *irg_stored_value(const char *spelling, const irg_type *type, irg_err
     shape.rank = 0;
     contents = spelling;
   }
+  if (type == &irg_returned_type && contents[0] == '@')
+    return read_bytes(contents + 1, &shape, error);
   if (!check_type(type, element, &shape, error)) return NULL;
   if (contents[0] == '@') {
     return read_file(contents + 1, &(irg_type){.element = element, .shape = shape}, &shape, error);

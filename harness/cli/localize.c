@@ -3,6 +3,7 @@
 
 #include "cli/report_files.h"
 #include "cli/triage.h"
+#include "read/op_name.h"
 #include "reports/run/progress.h"
 #include "triage/nonfinite.h"
 
@@ -17,6 +18,28 @@ typedef struct {
 // The op of a group that gives its result.
 static const irg_op *blamed_op(const irg_culprit *culprit) {
   return culprit->ops.count ? culprit->ops.items[culprit->ops.count - 1] : NULL;
+}
+
+// Where no part fails alone, a compiler's error may still point at an op's line.
+static const irg_op *accused_op(const session *self) {
+  const irg_symptom *outcome = &self->triage.tester.sought;
+  if (self->culprit.ops.count || !irg_symptom_is_failure(outcome) ||
+      outcome->phase != IRG_PHASE_COMPILE || !outcome->detail.location.line)
+    return NULL;
+  const irg_region *body = &self->triage.whole.function->body;
+  for (int i = body->op_count - 1; i >= 0; i--) {
+    if (body->ops[i].location.line == outcome->detail.location.line) return &body->ops[i];
+  }
+  return NULL;
+}
+
+// As the user's file has it, without the dialect.
+static irg_phrase name_of(const session *self, const irg_op *op) {
+  const irg_text *text = &self->triage.file.document.text;
+  irg_view name = irg_lowered_op_at((irg_view){text->data, text->length}, op->location);
+  if (!name.length) return irg_phrase_of("%s", irg_opcode_name(op->opcode));
+  irg_view_split(&name, '.');
+  return irg_phrase_of("%.*s", IRG_VIEW_ARGS(name));
 }
 
 // "(4x8xf32, 8xf32) -> (4xf32)". Free it.
@@ -38,7 +61,7 @@ static char *signature_of(const session *self, const irg_op *op) {
 static json_t *op_json(const session *self, const irg_op *op) {
   if (!op) return json_pack("{sn sn}", "op", "line");
   char *signature = signature_of(self, op);
-  json_t *object = json_pack("{ss si si ss}", "op", irg_opcode_name(op->opcode), "line",
+  json_t *object = json_pack("{ss si si ss}", "op", name_of(self, op).text, "line",
                              op->location.line, "column", op->location.column, "types", signature);
   free(signature);
   return object;
@@ -70,7 +93,8 @@ static bool write_json(const session *self, const char *path, irg_error *error) 
       "status", irg_status_name(triage->tester.sought.status), "phase",
       irg_phase_name(triage->tester.sought.phase));
   // Where the backend is not at fault, a NaN of the program's own is the culprit.
-  json_object_update_new(document, op_json(self, op ? op : self->birth.op));
+  const irg_op *named = op ? op : self->birth.op;
+  json_object_update_new(document, op_json(self, named ? named : accused_op(self)));
   json_object_update_new(
       document,
       json_pack("{so so so si}", "group", group, "within", within, "message",
@@ -91,7 +115,7 @@ static bool write_json(const session *self, const char *path, irg_error *error) 
 static void print_op(const session *self, const irg_console *console, const irg_op *op) {
   char *signature = signature_of(self, op);
   char *heading = irg_format("%s:%d:%d: %s %s", self->triage.file.document.path, op->location.line,
-                             op->location.column, irg_opcode_name(op->opcode), signature);
+                             op->location.column, name_of(self, op).text, signature);
   char *excerpt = irg_document_excerpt(&self->triage.file.document, op->location);
   irg_console_lines(console, IRG_BOLD, 0, heading);
   irg_console_lines(console, IRG_PLAIN, 0, excerpt);
@@ -156,6 +180,10 @@ static void print_report(const session *self, const irg_console *console) {
     irg_console_lines(console, IRG_PLAIN, 0,
                       fails ? irg_triage_why_no_part_fails(triage) : acquittal);
     free(acquittal);
+  }
+  if (accused_op(self)) {
+    fputs("\nThe compiler's error points at this op:\n\n", console->stream);
+    print_op(self, console, accused_op(self));
   }
   if (self->birth.what) {
     fprintf(console->stream, "\nThe program itself gives %s, on the reference too. It %s\n",

@@ -15,6 +15,8 @@ typedef enum {
 // What the module assumes of a dynamic size. All zeros is nothing.
 typedef struct {
   int64_t least, most, divisor;
+  int64_t factor;  // If not 0, the size is this many times that of another argument's dimension.
+  int argument, dimension;
 } irg_size_rule;
 
 // A weight that the module leaves to an archive.
@@ -68,6 +70,9 @@ typedef struct {
 
   // Takes the same inputs and gives nothing, but fails on data that the module rules out; or NULL.
   const irg_function *assertions;
+  // `main` with its assertions and what no result needs, such as a write to an aliased argument,
+  // which a compiler that gets the original does run. NULL if there are no assertions.
+  const irg_function *unpruned;
   unsigned omissions;
   bool is_signless;  // Its signed types stand for MLIR's, which take data of either sign.
 } irg_program;
