@@ -5,8 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "backends/adapter/devices.h"
 #include "backends/iree/artifact.h"
 #include "backends/iree/installation.h"
+#include "backends/iree/parameters.h"
 #include "backends/iree/respell.h"
 #include "backends/iree/script.h"
 #include "backends/iree/values.h"
@@ -23,6 +25,7 @@ typedef struct {
   const irg_submission *submission;
   bool is_respelled;
   irg_figures figures;
+  irg_strings parameters;  // The flags that give it its named weights.
   irg_strings invocation;  // Names the module, the function and the inputs.
   char *printed;           // The results as text, without elements, if some have dynamic shapes.
 } iree;
@@ -42,7 +45,7 @@ static bool open_iree(void *state, const irg_backend_options *options,
 }
 
 static const char *objection_to(const irg_submission *original) {
-  return original->is_hlo ? "IREE does not read HLO" : NULL;
+  return original->is_hlo ? "IREE does not read HLO" : irg_objection_to_shardings(original);
 }
 
 static bool run_tool(iree *self, iree_tool tool, irg_strings *arguments, irg_complaint *complaint) {
@@ -114,10 +117,14 @@ static bool compile(void *state, const irg_submission *submission, irg_complaint
                               submission->is_original ? IRG_ORIGINAL_FILE : "converted.mlir");
   char *output = irg_path_join(self->workspace->path, ARTIFACT);
   bool compiled = run_compiler_as_it_likes(self, input, output, complaint);
-  if (!compiled && submission->is_original && !complaint->crashed) {
+  // For its own dialects the front end is under test too, and no other text stands in.
+  if (!compiled && submission->is_original && !submission->is_for_iree && !complaint->crashed) {
     complaint->unreadable = is_unreadable(self, input, output);
   }
-  bool ok = compiled && weigh_artifact(self, output, &complaint->error);
+  bool ok =
+      compiled && weigh_artifact(self, output, &complaint->error) &&
+      (!submission->is_for_iree || iree_write_parameters(submission->program, self->workspace->path,
+                                                         &self->parameters, &complaint->error));
   free(input);
   free(output);
   return ok;
@@ -131,6 +138,7 @@ static bool bind_arguments(void *state, const irg_backend_tensor *const *argumen
   irg_argv_add(invocation, "--module=%s/" ARTIFACT, self->workspace->path);
   irg_argv_add(invocation, "--function=%s", self->submission->entry);
   irg_argv_extend(invocation, &self->installation.run_flags);
+  irg_argv_extend(invocation, &self->parameters);
   bool ok = true;
   for (int i = 0; ok && i < self->submission->arguments.count; i++) {
     irg_shape shape = irg_shape_of_input(arguments[i]);
@@ -245,6 +253,7 @@ static void release(void *state) {
   irg_workspace_empty(self->workspace);
   irg_subprocess_free(&self->process);
   irg_strings_free(&self->invocation);
+  irg_strings_free(&self->parameters);
   free(self->printed);
   self->printed = NULL;
   self->figures = (irg_figures){0};
@@ -268,7 +277,7 @@ static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error 
 }
 
 const irg_driver irg_the_driver = {
-    .options = "bin target mode device run_flag",
+    .options = "bin target mode device run_flag config",
     .state_bytes = sizeof(iree),
     .conversion.for_iree = true,
     .open = open_iree,

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "ir/builder.h"
+#include "ir/lockstep.h"
 
 // The flat values that one value of the source stands for.
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
   irg_values leaves;
   irg_values arguments, outfed;
   int64_t levels_left, values_left;
-  bool in_grid, needs_grid;
+  bool in_grid, needs_grid, on_devices;
   irg_error *error;
 } flattener;
 
@@ -304,6 +305,28 @@ static bool copy_op(flattener *flat, const scope *in, const irg_op *op, const ir
   return ok;
 }
 
+// One inside another stays, until the outermost is put in lockstep.
+static bool inline_on_devices(flattener *flat, const scope *in, const irg_op *op,
+                              const irg_values *operands, irg_values *results) {
+  for (int i = 0; i < op->operand_count + op->result_count; i++) {
+    irg_value value =
+        i < op->operand_count ? op->operands[i] : op->first_result + i - op->operand_count;
+    if (in->function->types[value]->kind == IRG_TYPE_TUPLE)
+      return irg_unsupported(flat->error, "a shard_map of tuples is not supported");
+  }
+  if (flat->on_devices) return copy_op(flat, in, op, operands, results);
+  if (flat->in_grid)
+    return irg_unsupported(flat->error, "a shard_map inside a process is not supported");
+  irg_value first = flat->builder.types.count;
+  irg_region body;
+  flat->in_grid = flat->on_devices = true;
+  IRG_TRY(copy_region(flat, in, op->regions, &body));
+  flat->in_grid = flat->on_devices = false;
+  irg_composer composer = {&flat->builder, op->location, .error = flat->error};
+  return irg_emit_in_lockstep(&composer, &body, first,
+                              (int)irg_op_integer(op, IRG_ATTR_PARTITION_COUNT), operands, results);
+}
+
 // With no grid to feed it, a program's own infeeds are arguments and its outfeeds are results.
 static void externalize_feed(flattener *flat, const scope *in, const irg_op *op,
                              const irg_values *operands, irg_values *results) {
@@ -323,6 +346,7 @@ static bool translate(flattener *flat, const scope *in, const irg_op *op, irg_va
   switch (op->opcode) {
     case IRG_OP_CALL: return inline_call(flat, in, op, operands, results);
     case IRG_OP_GLOBAL_STORE: return store_global(flat, op, operands);
+    case IRG_OP_ON_DEVICES: return inline_on_devices(flat, in, op, operands, results);
     case IRG_OP_RUN_PARALLEL: return inline_run_parallel(flat, op, operands, results);
     case IRG_OP_ASYNC_START:
       if (op->regions->parameter_count == 0) operands->count = 0;

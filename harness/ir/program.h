@@ -74,6 +74,7 @@ typedef struct {
   // which a compiler that gets the original does run. NULL if there are no assertions.
   const irg_function *unpruned;
   unsigned omissions;
+  bool is_signless;  // Its signed types stand for MLIR's, which take data of either sign.
 } irg_program;
 
 // The functions that are cases: `main` if there is one, and the uncalled functions that hold

@@ -2,7 +2,7 @@
 
 typedef struct {
   irg_module *module;
-  irg_pruning pruning;
+  irg_assertion_fate assertions;
   irg_map needed;  // A set, by the bytes of a value's number.
 } pruner;
 
@@ -16,7 +16,7 @@ static void need(pruner *self, const irg_value *values, int count) {
 
 static bool is_free_of_effects(const irg_op *op, void *context) {
   const pruner *self = context;
-  if (op->opcode == IRG_OP_ASSERT) return self->pruning == IRG_DROP_ASSERTIONS;
+  if (op->opcode == IRG_OP_ASSERT) return self->assertions == IRG_DROP_ASSERTIONS;
   return op->result_count && !irg_opcode_has(op->opcode, IRG_TRAIT_GRID) &&
          op->opcode != IRG_OP_OUTFEED && op->opcode != IRG_OP_INFEED;
 }
@@ -49,8 +49,8 @@ static irg_region prune(pruner *self, const irg_region *region) {
   return pruned;
 }
 
-irg_region irg_region_pruned(irg_module *module, const irg_region *region, irg_pruning pruning) {
-  pruner self = {.module = module, .pruning = pruning};
+irg_region irg_region_pruned(irg_module *module, const irg_region *region, irg_assertion_fate assertions) {
+  pruner self = {.module = module, .assertions = assertions};
   irg_region pruned = prune(&self, region);
   irg_map_free(&self.needed);
   return pruned;

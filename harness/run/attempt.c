@@ -3,8 +3,11 @@
 #include <limits.h>
 #include <math.h>
 #include <sched.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "case/sitting.h"
+#include "verdict/mismatch.h"
 
 enum {
   SHORTEST_SAMPLE_NS = 10000,
@@ -136,6 +139,17 @@ static void record_verdict(const irg_verdict *verdict, irg_result *result) {
   }
 }
 
+// A compiler gets the original of a sharded program only if it runs it sharded.
+static void note_omissions(const irg_attempt *attempt, int backend, irg_verdict *verdict) {
+  int64_t omissions = irg_json_get_integer(attempt->program->body, "omissions");
+  const char *source = attempt->results[backend].source;
+  if (omissions & IRG_OMITS_SHARDINGS && !(source && strcmp(source, "original") == 0))
+    irg_verdict_add(verdict, "it ran on one device, without its shardings");
+  if (omissions & IRG_OMITS_CALLBACKS) irg_verdict_add(verdict, "its host callbacks were left out");
+  if (omissions & IRG_OMITS_MUTATION)
+    irg_verdict_add(verdict, "what it leaves in the arguments that it mutates is not judged");
+}
+
 static void judge_outputs(irg_attempt *attempt, int backend, irg_execution execution,
                           const char *occasion) {
   irg_failure *failure = &execution.failure;
@@ -150,7 +164,12 @@ static void judge_outputs(irg_attempt *attempt, int backend, irg_execution execu
     if (occasion) return;
     judged = complete_sitting(attempt, backend, &execution, &verdict);
   }
+  if (judged && backend == attempt->oracle && verdict.status == IRG_STATUS_PASS) {
+    verdict.status = IRG_STATUS_WEAK;
+    (void)snprintf(verdict.message, sizeof verdict.message, "the oracle was compared with itself");
+  }
   if (judged) {
+    if (matched(verdict.status)) note_omissions(attempt, backend, &verdict);
     record_verdict(&verdict, &attempt->results[backend]);
     failure->status = verdict.status;
     irg_fail(&failure->error, "%s", verdict.message);
@@ -166,6 +185,17 @@ static void release(irg_attempt *attempt, int backend) {
   if (matched(status) || status == IRG_STATUS_UNSUPPORTED) {
     blame(attempt, backend, IRG_PHASE_EXECUTE, NULL, &failure);
   }
+}
+
+// Whatever goes wrong here does so again when the backend is checked.
+void irg_attempt_consult(irg_attempt *attempt, int backend) {
+  irg_backend *oracle = &attempt->backends[backend];
+  irg_execution execution = irg_backend_run(oracle, attempt->program, 1, NULL);
+  attempt->oracle = backend;
+  if (execution.failure.status == IRG_STATUS_PASS)
+    (void)!irg_examiner_adopt(attempt->examiner, execution.outputs, &execution.failure);
+  irg_memfd_close(&execution.outputs);
+  (void)!irg_backend_release(oracle, &execution.failure);
 }
 
 void irg_attempt_check(irg_attempt *attempt, int backend) {
