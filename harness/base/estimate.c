@@ -79,7 +79,7 @@ irg_estimate irg_estimate_trimmed_ratio(const double *a_ns, const double *b_ns, 
 irg_estimate irg_estimate_paired_ratio(const double *a_ns, const double *b_ns, int count) {
   const double median_error = 1.253;
   double *logs = sorted_log_ratios(a_ns, b_ns, count);
-  irg_estimate estimate = {.value = irg_median(logs, count)};
+  irg_estimate estimate = {.value = (logs[(count - 1) / 2] + logs[count / 2]) / 2};
   // The quartiles, unlike the median distance, notice ratios that fall into two groups.
   int low = count / 4;
   int high = count - 1 - low;

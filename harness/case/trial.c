@@ -55,7 +55,9 @@ static bool make_data(search *self, int attempt) {
     IRG_TRY(draw_data(self, attempt + draw * (MOST_ATTEMPTS * IRG_DISTRIBUTION_COUNT + 1)));
     if (irg_check_assertions(self->program, self->trial->inputs, self->error)) return true;
   }
-  return draws > 1 && irg_fail_within(self->error, "no generated data suits the module");
+  return draws > 1 &&
+         irg_fail_within(self->error,
+                         "the module rules out the data, however the generated part is drawn");
 }
 
 static bool find_truth(search *self) {

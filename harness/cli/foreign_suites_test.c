@@ -110,7 +110,7 @@ static void a_bundle_supplies_its_weights_and_constants(void **state) {
   irg_write_multiples("s/data/fc.weight", 2, 10);
   irg_write_multiples("s/constants/0", 2, 3);
   assert_irgate(box, 0, "exec", "s");
-  assert_contains(box->out, "7, 14");
+  assert_contains(box->out, "2xf32=7 14");
 }
 
 int main(void) {

@@ -9,7 +9,8 @@ static void every_op_has_an_evaluator(void **state) {
   for (irg_opcode opcode = 0; opcode < IRG_OP_COUNT; opcode++) {
     bool has_static_twin = irg_opcode_has(opcode, IRG_TRAIT_SIZED) && opcode != IRG_OP_RNG &&
                            opcode != IRG_OP_SET_DIMENSION_SIZE;
-    bool never_runs = has_static_twin || irg_opcode_has(opcode, IRG_TRAIT_SOURCE);
+    bool never_runs =
+        has_static_twin || (irg_opcode_has(opcode, IRG_TRAIT_SOURCE) && opcode != IRG_OP_ASSERT);
     if (!irg_evaluator_of(opcode) != never_runs) irg_test_fail("%s", irg_ops[opcode].name);
   }
 }
