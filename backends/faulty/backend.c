@@ -127,7 +127,7 @@ static bool strike(void *context, const irg_op *op, irg_tamper_stage stage, irg_
 
 static bool run(faulty_executable *self, bool wide, irg_tensor **out_outputs, irg_error *error) {
   irg_reference_options options = {.wide = wide, .summation = IRG_SUM_BLOCKED};
-  if (self->op) options.tamper = (irg_tamper){self->op, strike, self};
+  if (self->op) options.tamper = (irg_tamper){self->op, strike, .context = self};
   irg_tensor **inputs = IRG_NEW(irg_tensor *, self->input_count);
   for (int i = 0; i < self->input_count; i++) inputs[i] = irg_tensor_retain(self->inputs[i]);
   bool ok =

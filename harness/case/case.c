@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "case/bundle.h"
 #include "case/case_state.h"
 #include "case/describe.h"
@@ -85,9 +86,19 @@ static bool supply_weights(irg_case *test, const irg_case_options *options,
   for (int i = 0; i < flags->parameters.count; i++) listed[i] = flags->parameters.items[i];
   bool ok =
       irg_supply_weights(&test->program, options->parameters[0] ? options->parameters : listed,
-                         options->folder, error);
+                         options->folder, test->document->path, error);
   free((void *)listed);
   return ok;
+}
+
+// Its inputs are formulas over NumPy's generator, and its outputs are at URLs.
+static bool has_io_json(const char *module_path) {
+  char *folder = irg_path_parent(module_path);
+  char *path = irg_path_join(folder, "run_module_io.json");
+  bool exists = irg_path_exists(path);
+  free(path);
+  free(folder);
+  return exists;
 }
 
 static bool read_data(irg_case *test, const irg_case_options *options, const irg_io_flags *flags,
@@ -95,6 +106,7 @@ static bool read_data(irg_case *test, const irg_case_options *options, const irg
   irg_program *program = &test->program;
   IRG_TRY(irg_program_check_memory(program, options->dim, error) &&
           supply_weights(test, options, flags, error));
+  if (has_io_json(test->document->path)) program->omissions |= IRG_OMITS_IO_JSON;
   test->given = IRG_NEW(irg_tensor *, program->inputs.count);
   test->stored = IRG_NEW(irg_tensor *, program->result_count);
   for (int i = 0; i < program->inputs.count; i++) {
@@ -124,6 +136,7 @@ static bool load(irg_case *test, const irg_case_file *file, const irg_case_entry
   IRG_TRY(extract(test, file, entry, error));
   test->program.is_signless =
       strcmp(test->document->modules.items[entry->module].format, "hlo") != 0;
+  if (file->import.is_lowered && !test->opacity) test->program.omissions |= IRG_OMITS_LOWERING;
   test->original = irg_original_of(file, entry, &test->program);
   irg_error opacity = *error;
   irg_io_flags flags = {0};
@@ -134,7 +147,10 @@ static bool load(irg_case *test, const irg_case_file *file, const irg_case_entry
   if (is_of_use && !ok) irg_document_explain(test->document, error);
   if (is_of_use && !(ok && test->oracle == IRG_ORACLE_BACKEND && !options->has_oracle)) return ok;
   *error = opacity;
-  return false;
+  if (!is_of_use) return false;
+  return irg_unsupported(error,
+                         "%s\nWith stored outputs or --oracle, it runs on a compiler that takes it",
+                         opacity.message);
 }
 
 irg_case *irg_case_load(const irg_case_file *file, const irg_case_entry *entry,

@@ -350,6 +350,23 @@ static void approximate_math_may_reduce_angles_in_f32(void **state) {
   expect_sitting(sine, who, IRG_STATUS_PASS, "needed");
 }
 
+#define GENERIC(body)                                                                   \
+  UNARY("f32",                                                                          \
+        "%r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, "          \
+        "affine_map<(i, j) -> (i, j)>], iterator_types = [\"parallel\", \"parallel\"]}" \
+        " ins(%x : !t) outs(%x : !t) {\n^bb0(%a: f32, %o: f32):\n" body                 \
+        "linalg.yield %y : f32\n} -> !t\n")
+
+static void a_library_errs_as_much_within_a_generic(void **state) {
+  (void)state;
+  const char *sine = GENERIC("%y = math.sin %a : f32\n");
+  player who = {.twin = GENERIC("%p = arith.constant 6.2831853 : f32\n"
+                                "%b = arith.remf %a, %p : f32\n%y = math.sin %b : f32\n")};
+  expect_sitting(sine, who, IRG_STATUS_FAIL, "approximate_math would explain");
+  who.options.numerics = IRG_APPROXIMATE_MATH;
+  expect_sitting(sine, who, IRG_STATUS_PASS, "needed");
+}
+
 static void finite_only_waives_nan_and_nothing_else(void **state) {
   (void)state;
   const char *relu = UNARY("f32", SPLAT("z", "0.0") "%r = stablehlo.maximum %x, %z : !t\n");
@@ -391,6 +408,7 @@ int main(void) {
       scratch_test(numerics_are_named_declared_and_needed),
       scratch_test(narrow_sums_get_no_data_that_overflows_midway),
       scratch_test(approximate_math_may_reduce_angles_in_f32),
+      scratch_test(a_library_errs_as_much_within_a_generic),
       scratch_test(finite_only_waives_nan_and_nothing_else),
       scratch_test(a_backend_may_side_with_stored_outputs),
   };

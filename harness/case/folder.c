@@ -88,6 +88,10 @@ bool irg_name_suggests_case_data(const char *name) {
   return is_named_as(name, "input") || irg_name_suggests_output(name);
 }
 
+bool irg_name_suggests_weights(const char *name) {
+  return has_extension(name, ".irpa .safetensor .safetensors .gguf .pt .pth .ckpt .pkl .h5");
+}
+
 bool irg_name_suggests_data(const char *name) {
   return irg_name_suggests_case_data(name) || irg_name_is_array(name);
 }

@@ -27,4 +27,7 @@ bool irg_name_suggests_output(const char *name);
 bool irg_name_suggests_case_data(const char *name);
 bool irg_name_suggests_data(const char *name);
 
+// Whether it is named as a checkpoint of any kind, read here or not.
+bool irg_name_suggests_weights(const char *name);
+
 #endif

@@ -1,9 +1,12 @@
 #include "case/opaque.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "case/original.h"
 #include "ir/builder.h"
+#include "tensor/access.h"
 #include "verdict/check.h"
 #include "verdict/mismatch.h"
 
@@ -57,12 +60,18 @@ static irg_bounds default_bounds(irg_element element) {
                       .atol = mantissa_bits > 10  ? 1e-4
                               : mantissa_bits > 7 ? 1e-3
                                                   : 1e-2,
-                      .rtol = 1e-5};
+                      .rtol = 1e-5, .ulp = mantissa_bits > 10 ? 0 : 1};
 }
 
+// NaN and infinity prove nothing, so they are let stand.
 static bool accepts_zeros(irg_bounds bounds, const irg_tensor *expected) {
   irg_tensor *zeros = irg_tensor_zeros(expected->element, &expected->shape, &(irg_error){0});
   irg_verdict verdict = {.status = IRG_STATUS_PASS};
+  for (int64_t i = 0; zeros && i < irg_tensor_scalar_count(expected); i++) {
+    size_t width = irg_element_bytes(irg_element_part(expected->element));
+    if (!isfinite(irg_tensor_number(expected, i)))
+      memcpy((char *)zeros->data + i * width, (const char *)expected->data + i * width, width);
+  }
   if (zeros) irg_bounds_judge(bounds, "", zeros, expected, &verdict);
   irg_tensor_release(zeros);
   return verdict.status == IRG_STATUS_PASS;
@@ -86,7 +95,7 @@ void irg_opaque_judge(irg_tensor *const *outputs, irg_tensor *const *expected, i
   }
   if (verdict->status == IRG_STATUS_PASS && !proves) {
     verdict->status = IRG_STATUS_WEAK;
-    irg_verdict_add(verdict, "all zeros would pass");
+    irg_verdict_add(verdict, "zeros would pass for every finite value");
   }
   irg_verdict_add(verdict, "irgate cannot interpret the module, so the bound was not derived: %s%s",
                   irg_bounds_label(widest, "", ", ").text, bounds.given ? "" : ", the default");

@@ -214,6 +214,16 @@ static bool is_passed_over(const char *name, bool has_all_data) {
                       : irg_name_suggests_data(name);
 }
 
+// A flags file takes the place of the files that have the usual names.
+static bool is_displaced(const char *folder, const irg_io_flags *flags, const char *name) {
+  IRG_TRY((flags->inputs.count && irg_data_index(name, "input") >= 0) ||
+          (flags->outputs.count && irg_data_index(name, "output") >= 0));
+  char *raw = irg_format("%s/%.*s.bin", folder, (int)irg_stem_length(name), name);
+  bool is_copy = is_raw_copy(folder, raw);
+  free(raw);
+  return !is_copy;
+}
+
 static bool is_stored_output(const char *name) { return irg_data_index(name, "output") >= 0; }
 
 static bool refuse_name(const char *folder, const char *name, irg_error *error) {
@@ -257,6 +267,12 @@ bool irg_stored_check_all_used(const char *folder, const irg_io_flags *flags,
     char *path = irg_path_join(folder, name);
     if (program->checks.count && is_stored_output(name)) {
       ok = irg_fail(error, "%s is data that the case does not use: its own checks judge it", path);
+    } else if (is_displaced(folder, flags, name)) {
+      ok = irg_fail(error, "%s is data that the case does not use: %s lists other files", path,
+                    IRG_IO_FLAGS_NAME);
+    } else if (program->omissions & IRG_OMITS_WEIGHTS && irg_name_suggests_weights(name)) {
+      ok = irg_fail(
+          error, "%s may hold the weights, but irgate reads only IRPA, safetensors and npz", path);
     } else if (irg_path_is_directory(path)) {
       ok = has_all_data || check_subfolder(path, error);
     } else if (is_passed_over(name, has_all_data) && !is_raw_copy(folder, path)) {

@@ -12,9 +12,10 @@ const char *irg_parameters_file(const char *parameters);
 bool irg_program_names_weights(const irg_program *program);
 
 // `parameters` are each "[SCOPE=]FILE", and end with NULL. A file without a scope serves all. If
-// there are none, those in `folder` serve, which may be NULL. With no archive at all the weights
-// stay elided, and are generated. With any, one that is missing is an error.
+// there are none, those in the case's `folder` serve; or if that is NULL, those named as the module
+// is. With no archive at all the weights stay elided, and are generated. With any, one that is
+// missing is an error.
 IRG_MUST_USE bool irg_supply_weights(irg_program *program, const char *const *parameters,
-                                     const char *folder, irg_error *error);
+                                     const char *folder, const char *module_path, irg_error *error);
 
 #endif

@@ -117,6 +117,7 @@ bool irg_labelled_numerics_flags(const irg_arguments *arguments, irg_backend_spe
 bool irg_case_flags(const irg_arguments *arguments, irg_case_options *out_options,
                     irg_error *error) {
   *out_options = (irg_case_options){.uses_cache = !irg_flag_text(arguments, "no-cache", NULL)};
+  out_options->importers.skips_cache = !out_options->uses_cache;
   for (int i = 0; i < arguments->flag_names.count; i++) {
     const char *name = arguments->flag_names.items[i];
     if (!irg_bounds_has_key(name) ||

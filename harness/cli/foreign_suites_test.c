@@ -63,6 +63,71 @@ static void a_bad_archive_or_weight_costs_one_case(void **state) {
                     "weights.irpa: it is cut off");
 }
 
+static void weights_are_never_passed_over_in_silence(void **state) {
+  irg_sandbox *box = *state;
+  write_weighted(box, "s/a", "ramp");
+  assert_shell(box, 0,
+               "rm s/a/*.txt; cp s/a/model.mlir s/loose.mlir; cp '%sweights.irpa' s/loose.irpa",
+               DATA);
+  assert_irgate(box, 0, RUN);
+  assert_contains(irg_json_get_text(irg_sandbox_result(box, "s/a"), "message"),
+                  "weights were generated");
+  assert_null(
+      strstr(irg_json_get_text(irg_sandbox_result(box, "s/loose"), "message"), "generated"));
+  irg_write_text("s/a/weights.gguf", "GGUF");
+  assert_irgate(box, 1, RUN);
+  irg_assert_result(irg_sandbox_result(box, "s/a"), "error", "read",
+                    "weights.gguf may hold the weights");
+  irg_write_doubling_case(box, "t/plain", 4);
+  assert_irgate(box, 0, "run", "t", "--no-db", "--no-bench", "--parameters", DATA "weights.irpa");
+  assert_contains(box->out, "the parameters were not used");
+  irg_write_text("t/plain/run_module_io.json", "{}");
+  assert_irgate(box, 0, "run", "t", "--no-db", "--no-bench");
+  assert_contains(box->out, "run_module_io.json was not read");
+}
+
+static void a_file_that_is_named_after_a_scope_serves_no_other(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_text(
+      "s/a/model.mlir",
+      "util.global private @u = #stream.parameter.named<\"unet\"::\"ramp\"> : tensor<4xf32>\n"
+      "util.global private @v = #stream.parameter.named<\"vae\"::\"ramp\"> : tensor<4xf32>\n"
+      "func.func @main() -> tensor<4xf32> {\n"
+      "  %u = util.global.load @u : tensor<4xf32>\n"
+      "  %v = util.global.load @v : tensor<4xf32>\n"
+      "  %y = arith.addf %u, %v : tensor<4xf32>\n"
+      "  return %y : tensor<4xf32>\n}\n");
+  assert_shell(box, 0, "cp '%sweights.irpa' s/a/unet.irpa", DATA);
+  assert_irgate(box, 1, RUN);
+  irg_assert_result(irg_sandbox_result(box, "s/a"), "error", "read", "has the scope \"vae\"");
+  assert_shell(box, 0, "cp '%sweights.irpa' s/a/vae.irpa", DATA);
+  assert_irgate(box, 0, RUN);
+}
+
+static void an_index_in_the_folder_names_the_shards(void **state) {
+  irg_sandbox *box = *state;
+  write_weighted(box, "s/a", "ramp");
+  assert_shell(box, 0,
+               "for each in one copy; do cp '%sweights.safetensors' s/a/$each.safetensors; done",
+               DATA);
+  const char *index = "s/a/model.safetensors.index.json";
+  irg_write_text(index, "{\"weight_map\": {\"ramp\": \"one.safetensors\"}}");
+  assert_irgate(box, 0, RUN);
+  irg_write_text(index, "{\"weight_map\": {\"ramp\": \"lost.safetensors\"}}");
+  assert_irgate(box, 1, RUN);
+  irg_assert_result(irg_sandbox_result(box, "s/a"), "error", "read", "lost.safetensors");
+}
+
+static void a_flags_file_leaves_no_data_unused(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_doubling_case(box, "s/both", 4);
+  irg_write_text("s/both/run_module_io_flags.txt", "--input=4xf32=1\n--expected_output=4xf32=2\n");
+  irg_write_text("s/lost/run_module_io_flags.txt", "--input=4xf32=1\n");
+  assert_irgate(box, 1, RUN);
+  irg_assert_result(irg_sandbox_result(box, "s/both"), "error", "read", "lists other files");
+  irg_assert_result(irg_sandbox_result(box, "s/lost"), "error", "read", "but no model.*");
+}
+
 static void a_flags_file_gives_the_data_and_the_function(void **state) {
   irg_sandbox *box = *state;
   irg_write_text("s/a/model.mlir",
@@ -117,6 +182,10 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(weights_come_from_the_folder_a_manifest_or_a_flag),
       irg_sandbox_test(a_bad_archive_or_weight_costs_one_case),
+      irg_sandbox_test(weights_are_never_passed_over_in_silence),
+      irg_sandbox_test(a_file_that_is_named_after_a_scope_serves_no_other),
+      irg_sandbox_test(an_index_in_the_folder_names_the_shards),
+      irg_sandbox_test(a_flags_file_leaves_no_data_unused),
       irg_sandbox_test(a_flags_file_gives_the_data_and_the_function),
       irg_sandbox_test(a_dumps_side_files_are_no_cases),
       irg_sandbox_test(a_bundle_supplies_its_weights_and_constants),

@@ -57,6 +57,19 @@ static void a_lowered_op_has_the_place_of_the_users_own(void **state) {
   assert_contains(box->out, "tosa.add");
 }
 
+static void a_verdict_says_that_the_importer_is_not_beyond_doubt(void **state) {
+  irg_sandbox *box = *state;
+  write_importer(box);
+  write_tosa(box, "add");
+  assert_shell(box, 0, "cp s/add/input_0.npy s/add/output_0.npy");
+  assert_irgate(box, 1, RUN, IMPORTER);
+  irg_assert_result(irg_sandbox_result(box, "s/add"), "fail", "compare", "the importer lowered it");
+  assert_shell(box, 0, "rm s/add/output_0.npy");
+  assert_irgate(box, 0, RUN, IMPORTER, "--no-cache");
+  assert_contains(box->out, "only stored outputs can check");
+  assert_string_equal(irg_sandbox_read(box, "calls"), "..");
+}
+
 static void an_importer_that_crashes_or_hangs_costs_one_case(void **state) {
   irg_sandbox *box = *state;
   write_importer(box);
@@ -91,6 +104,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(an_import_is_named_and_made_once),
       irg_sandbox_test(a_lowered_op_has_the_place_of_the_users_own),
+      irg_sandbox_test(a_verdict_says_that_the_importer_is_not_beyond_doubt),
       irg_sandbox_test(an_importer_that_crashes_or_hangs_costs_one_case),
       irg_sandbox_test(without_an_importer_the_message_says_how_to_get_one),
   };

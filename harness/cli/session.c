@@ -137,7 +137,11 @@ void irg_session_note_history_failure(irg_session *session, const irg_error *err
 }
 
 static bool is_expected(irg_session *self, irg_result *result) {
-  bool allowed = self->allowed[result->status];
+  // It is there for the sake of the others.
+  bool is_oracle = self->options.cases.has_oracle && result->backend == self->options.oracle &&
+                   self->specs.count - self->options.has_control > 1 && result->oracle &&
+                   strcmp(result->oracle, "backend") == 0;
+  bool allowed = self->allowed[result->status] || (is_oracle && result->status == IRG_STATUS_WEAK);
   if (!self->expectations) return allowed;
   irg_case_outcome outcome = {expectations_label(self, result->backend),
                               result->case_name,

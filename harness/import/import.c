@@ -124,6 +124,7 @@ static bool lower(const irg_importers *importers, irg_document *document, irg_im
   }
   irg_document_free(ok ? document : &lowered);
   if (ok) *document = lowered;
+  import->is_lowered = ok;
   return ok;
 }
 

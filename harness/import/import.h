@@ -14,10 +14,12 @@ typedef struct {
   char iree_bin[IRG_IMPORTER_PATH_SIZE];  // "" for PATH.
   char python[IRG_IMPORTER_PATH_SIZE];
   int64_t timeout_ns;  // For each tool; 0 for no limit.
+  bool skips_cache;
 } irg_importers;
 
 typedef struct {
-  char *importer;  // Such as "IREE 3.14.0", or NULL if the file needed none.
+  char *importer;   // Such as "IREE 3.14.0", or NULL if the file needed none.
+  bool is_lowered;  // From another dialect.
   // Why a text could not be lowered, or NULL. The document then has that text, which a compiler may
   // still take. It is explained.
   irg_error *failure;

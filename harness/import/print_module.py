@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 BYTECODE = b"ML\xefR"
 SNAPSHOT = "// From a snapshot.\n"  # import.c looks for this.
@@ -24,10 +25,49 @@ def print_bytecode(data: bytes) -> str:
         return str(ir.Module.parse(data))
 
 
+def restore_arguments(entry: Any, exported: Any) -> None:
+    """JAX drops those that are not used, but `Exported.call` takes them, and so users store them."""
+    from jax.interpreters import mlir
+    from jaxlib.mlir import ir
+
+    block = entry.regions[0].blocks[0]
+    old, kept = list(block.arguments), list(exported.module_kept_var_idx)
+    hidden = len(old) - len(kept)  # Tokens, and the index of the platform.
+    has_attributes = "arg_attrs" in entry.attributes
+    attributes = []
+    for index, value in enumerate(exported.in_avals):
+        place = hidden + kept.index(index) if index in kept else None
+        unknown = ir.ShapedType.get_dynamic_size()
+        sizes = [size if isinstance(size, int) else unknown for size in value.shape]
+        if place is None:
+            element = mlir.dtype_to_ir_type(value.dtype)
+            block.add_argument(ir.RankedTensorType.get(sizes, element), entry.location)
+        else:
+            old[place].replace_all_uses_with(block.add_argument(old[place].type, entry.location))
+        is_kept = has_attributes and place is not None
+        attributes.append(entry.attributes["arg_attrs"][place] if is_kept else ir.DictAttr.get({}))
+    for _ in kept:
+        block.erase_argument(hidden)
+    signature = ir.FunctionType.get([each.type for each in block.arguments], entry.type.results)
+    entry.attributes["function_type"] = ir.TypeAttr.get(signature)
+    if has_attributes:
+        leading = list(entry.attributes["arg_attrs"])[:hidden]
+        entry.attributes["arg_attrs"] = ir.ArrayAttr.get(leading + attributes)
+
+
 def print_exported(data: bytes) -> str:
     from jax import export
+    from jax.interpreters import mlir
+    from jaxlib.mlir import ir
 
-    return print_bytecode(export.deserialize(bytearray(data)).mlir_module_serialized)
+    exported = export.deserialize(bytearray(data))
+    text = print_bytecode(exported.mlir_module_serialized)
+    if len(exported.module_kept_var_idx) == len(exported.in_avals):
+        return text
+    with mlir.make_ir_context(), ir.Location.unknown():
+        module = ir.Module.parse(text)
+        restore_arguments(ir.SymbolTable(module.operation)["main"], exported)
+        return str(module)
 
 
 def first_field(message: bytes) -> bytes:

@@ -10,6 +10,7 @@
 #include "base/launcher.h"
 #include "base/limits.h"
 #include "base/lru.h"
+#include "base/map.h"
 #include "base/sha256.h"
 #include "base/subprocess.h"
 #include "base/system.h"
@@ -128,17 +129,29 @@ static void hash_status(struct sha256_ctx *hash, const char *path) {
   free(facts);
 }
 
-// An ONNX model may keep its weights in any file beside it.
-static void hash_neighbours(struct sha256_ctx *hash, const char *path) {
-  char *folder = irg_path_parent(path);
-  irg_strings names;
-  (void)!irg_folder_list(folder, &names, &(irg_error){0});
-  for (int i = 0; i < names.count; i++) {
-    char *neighbour = irg_path_join(folder, names.items[i]);
-    hash_status(hash, neighbour);
-    free(neighbour);
+// An ONNX model may keep its weights in other files, each named by a pair with the key "location".
+static void hash_external_data(struct sha256_ctx *hash, irg_import_request request) {
+  static const char key[] = "\x08location\x12";
+  char *folder = irg_path_parent(request.path);
+  irg_map seen = {0};
+  const char *end = request.bytes.data + request.bytes.length;
+  for (const char *found = irg_view_find(request.bytes, key); found;
+       found = irg_view_find(irg_view_between(found + 1, end), key)) {
+    const uint8_t *varint = (const uint8_t *)found + strlen(key);
+    if (end - (const char *)varint < 2) break;
+    bool is_long = varint[0] > INT8_MAX;
+    irg_view name = {(const char *)varint + 1 + is_long,
+                     is_long ? (varint[0] & INT8_MAX) | (size_t)varint[1] << 7 : varint[0]};
+    if (name.length > (size_t)(end - name.data) || irg_map_get(&seen, name) != IRG_ABSENT) continue;
+    irg_map_put(&seen, name, true);
+    char *path = irg_format("%s/%.*s", folder, (int)name.length, name.data);
+    irg_tensor *file =
+        irg_path_is_regular(path) ? irg_tensor_map_file(path, &(irg_error){0}) : NULL;
+    if (file) sha256_update(hash, irg_tensor_bytes(file), file->data);
+    irg_tensor_release(file);
+    free(path);
   }
-  irg_strings_free(&names);
+  irg_map_free(&seen);
   free(folder);
 }
 
@@ -151,8 +164,7 @@ static void find_key(const job *self, char out_key[IRG_LRU_KEY_LENGTH + 1]) {
                 request.step == IRG_STEP_JAXLIB ? irg_jaxlib_importer : steps[request.step].flags);
   if (self->importer) irg_hash_text(&hash, self->importer);
   hash_status(&hash, self->program);
-  if (request.path && irg_view_contains(request.bytes, "\x08location"))
-    hash_neighbours(&hash, request.path);
+  if (request.path) hash_external_data(&hash, request);
   sha256_update(&hash, request.bytes.length, (const uint8_t *)request.bytes.data);
   irg_hash_finish(&hash, out_key);
 }
@@ -259,7 +271,7 @@ static void remember(const job *self, irg_lru cache, const char *key, const irg_
 static bool convert_or_recall(job *self, irg_text *out_text) {
   char key[IRG_LRU_KEY_LENGTH + 1];
   find_key(self, key);
-  char *folder = irg_cache_folder("imports");
+  char *folder = self->importers->skips_cache ? NULL : irg_cache_folder("imports");
   irg_lru cache = {folder, irg_limit_value(IRG_LIMIT_CACHE_MIB) << 20};
   bool ok = false;
   if (!folder || !recall(self, cache, key, out_text, &ok)) {

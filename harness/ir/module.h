@@ -45,11 +45,15 @@ typedef struct irg_op {
   const irg_region *regions;
 } irg_op;
 
-// What a reader drops that a test of the compiler might have been meant to cover.
+// What is left out that a test of the compiler might have been meant to cover.
 typedef enum {
   IRG_OMITS_SHARDINGS = 1,
   IRG_OMITS_CALLBACKS = 2,
-  IRG_OMITS_MUTATION = 4,  // Of an argument.
+  IRG_OMITS_MUTATION = 4,     // Of an argument.
+  IRG_OMITS_WEIGHTS = 8,      // No archive has the named ones.
+  IRG_OMITS_PARAMETERS = 16,  // Archives were given, but it names no weights.
+  IRG_OMITS_IO_JSON = 32,     // Which iree-test-suites has beside a case of `torch_ops`.
+  IRG_OMITS_LOWERING = 64,    // What was read is an importer's work, which may be wrong.
 } irg_omission;
 
 typedef struct {

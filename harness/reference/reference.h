@@ -24,13 +24,16 @@ typedef void irg_reference_watcher(void *context, const irg_op *op, irg_tensor *
 
 typedef enum { IRG_TAMPER_OPERANDS, IRG_TAMPER_RESULTS } irg_tamper_stage;
 
+typedef bool irg_strike(void *context, const irg_op *op, irg_tamper_stage stage,
+                        irg_tensor **tensors, int count, irg_error *error);
+
 // Changes a run from outside. Each time that `op` runs, or any op if that is NULL, `strike` may
 // replace its operands and then its results with others of the same types. It may not see the ops
-// of regions over single elements.
+// of regions over single elements. Of those, `strike_in_lanes` sees the library functions of
+// floats, for a block of lanes at a time: the first operand, and then the result.
 typedef struct {
   const irg_op *op;
-  bool (*strike)(void *context, const irg_op *op, irg_tamper_stage stage, irg_tensor **tensors,
-                 int count, irg_error *error);
+  irg_strike *strike, *strike_in_lanes;
   void *context;
 } irg_tamper;
 

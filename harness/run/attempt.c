@@ -143,11 +143,24 @@ static void record_verdict(const irg_verdict *verdict, irg_result *result) {
 static void note_omissions(const irg_attempt *attempt, int backend, irg_verdict *verdict) {
   int64_t omissions = irg_json_get_integer(attempt->program->body, "omissions");
   const char *source = attempt->results[backend].source;
+  bool is_stored = strcmp(irg_json_get_text(attempt->program->body, "oracle"), "stored") == 0;
+  if (omissions & IRG_OMITS_LOWERING && is_stored != matched(verdict->status)) {
+    irg_verdict_add(verdict, is_stored
+                                 ? "the importer lowered it, and may be at fault"
+                                 : "only stored outputs can check how the importer lowered it");
+  }
+  if (!matched(verdict->status)) return;
   if (omissions & IRG_OMITS_SHARDINGS && !(source && strcmp(source, "original") == 0))
     irg_verdict_add(verdict, "it ran on one device, without its shardings");
   if (omissions & IRG_OMITS_CALLBACKS) irg_verdict_add(verdict, "its host callbacks were left out");
   if (omissions & IRG_OMITS_MUTATION)
     irg_verdict_add(verdict, "what it leaves in the arguments that it mutates is not judged");
+  if (omissions & IRG_OMITS_WEIGHTS)
+    irg_verdict_add(verdict, "no archive was found, so its named weights were generated");
+  if (omissions & IRG_OMITS_PARAMETERS)
+    irg_verdict_add(verdict, "it names no weights, so the parameters were not used");
+  if (omissions & IRG_OMITS_IO_JSON)
+    irg_verdict_add(verdict, "its run_module_io.json was not read");
 }
 
 static void judge_outputs(irg_attempt *attempt, int backend, irg_execution execution,
@@ -169,7 +182,7 @@ static void judge_outputs(irg_attempt *attempt, int backend, irg_execution execu
     (void)snprintf(verdict.message, sizeof verdict.message, "the oracle was compared with itself");
   }
   if (judged) {
-    if (matched(verdict.status)) note_omissions(attempt, backend, &verdict);
+    note_omissions(attempt, backend, &verdict);
     record_verdict(&verdict, &attempt->results[backend]);
     failure->status = verdict.status;
     irg_fail(&failure->error, "%s", verdict.message);

@@ -156,13 +156,21 @@ bool irg_backend_compile(irg_backend *backend, const irg_message *program, bool 
   }
   char *opacity =
       irg_wire_take_bytes(json_object_get(json_object_get(program->body, "program"), "opacity"));
-  bool is_refused = opacity && !backend->takes_opaque;
-  if (is_refused) irg_unsupported(&failure->error, "%s", opacity);
+  bool ok = !opacity || backend->takes_opaque;
+  if (!ok) {
+    irg_unsupported(&failure->error, "%s", opacity);
+    irg_failure_from_error(failure);
+  } else {
+    json_t *arguments = json_pack("{sO sb}", "program", json_object_get(program->body, "program"),
+                                  "measure_memory", measure_memory);
+    ok = ask_time(backend, "compile", arguments, program->memfd, out_ns, failure);
+    if (!ok && opacity && failure->status == IRG_STATUS_UNSUPPORTED) {
+      irg_error own = failure->error;
+      irg_unsupported(&failure->error, "%s\nNor can irgate convert it: %s", own.message, opacity);
+    }
+  }
   free(opacity);
-  if (is_refused) return irg_failure_from_error(failure);
-  json_t *arguments = json_pack("{sO sb}", "program", json_object_get(program->body, "program"),
-                                "measure_memory", measure_memory);
-  return ask_time(backend, "compile", arguments, program->memfd, out_ns, failure);
+  return ok;
 }
 
 bool irg_backend_warm_up(irg_backend *backend, bool allows_series, irg_pace *out_pace,

@@ -17,12 +17,12 @@ static bool open_file(irg_examiner *examiner, irg_message *out_reply, irg_failur
   // An importer that hangs is stopped, and named, before the worker is.
   const double share_for_importer = 0.8;
   const irg_importers *importers = examiner->importers;
-  json_t *arguments =
-      json_pack("{so so so so sI}", "path", irg_wire_bytes(examiner->source->path), "folder",
-                irg_wire_bytes(examiner->source->folder), "iree_bin",
-                irg_wire_bytes(importers->has_iree ? importers->iree_bin : NULL), "python",
-                irg_wire_bytes(importers->has_jaxlib ? importers->python : NULL), "timeout_ns",
-                (json_int_t)(share_for_importer * (double)examiner->worker.timeout_ns));
+  json_t *arguments = json_pack(
+      "{sb so so so so sI}", "skips_cache", importers->skips_cache, "path",
+      irg_wire_bytes(examiner->source->path), "folder", irg_wire_bytes(examiner->source->folder),
+      "iree_bin", irg_wire_bytes(importers->has_iree ? importers->iree_bin : NULL), "python",
+      irg_wire_bytes(importers->has_jaxlib ? importers->python : NULL), "timeout_ns",
+      (json_int_t)(share_for_importer * (double)examiner->worker.timeout_ns));
   examiner->worker.name = "irgate's reader";
   return irg_worker_ask(&examiner->worker, "open_file", arguments, IRG_NO_MEMFD, out_reply,
                         failure);

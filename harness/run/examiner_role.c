@@ -51,7 +51,8 @@ static bool open_file(void *state, const irg_message *request, irg_message *repl
   self->path = irg_wire_take_bytes(json_object_get(request->body, "path"));
   self->has_file = true;
   self->folder = irg_wire_take_bytes(json_object_get(request->body, "folder"));
-  irg_importers importers = {.timeout_ns = irg_json_get_integer(request->body, "timeout_ns")};
+  irg_importers importers = {.timeout_ns = irg_json_get_integer(request->body, "timeout_ns"),
+                             .skips_cache = irg_json_get_bool(request->body, "skips_cache")};
   importers.has_iree = take_path(request->body, "iree_bin", importers.iree_bin);
   importers.has_jaxlib = take_path(request->body, "python", importers.python);
   IRG_TRY(irg_case_file_open(self->path, self->folder, &importers, &self->file, error));

@@ -144,6 +144,8 @@ static void find_models(const irg_strings *names, bool has_data, const char *out
 
 static bool is_module_file(const char *name) { return irg_extension_of(name) > IRG_EXTENSION_LOG; }
 
+static bool is_flags_file(const char *name) { return strcmp(name, IRG_IO_FLAGS_NAME) == 0; }
+
 static bool is_array_for_case(const char *name) {
   return irg_name_is_array(name) && irg_name_suggests_case_data(name);
 }
@@ -160,6 +162,7 @@ static bool add_case_folder(finder *self, const place *folder, const irg_strings
   }
   // Beside a module of another name, it would leave that to pass on generated data.
   if (!data && find_name(names, is_module_file)) data = find_name(names, is_array_for_case);
+  if (!data) data = find_name(names, is_flags_file);
   if (!models[0] && !data) return true;
   char *failure =
       models[0] ? irg_format("%s: error: a case folder holds one model, but here are %s and %s",

@@ -93,6 +93,15 @@ static bool take_liberties(void *context, const irg_op *op, irg_tamper_stage sta
          (variant->is_plain || (irg_fold_factors(&occasion) && irg_add_library_error(&occasion)));
 }
 
+static bool approximate(void *context, const irg_op *op, irg_tamper_stage stage,
+                        irg_tensor **tensors, int count, irg_error *error) {
+  (void)count;
+  irg_variants *self = context;
+  irg_occasion occasion = {self->function, self->provenance, &self->running, op, tensors, error};
+  if (stage == IRG_TAMPER_OPERANDS) return irg_blur_angles(&occasion);
+  return self->running.is_plain || irg_add_library_error(&occasion);
+}
+
 // The periods differ, so that liberties meet in many ways. The first three variants take them all.
 static irg_reference_options options_of(const irg_variant *variant) {
   int number = variant->number;
@@ -121,7 +130,8 @@ bool irg_variants_run(irg_variants *variants, irg_variant variant, irg_tensor **
   irg_trip_meter trips = {.limit = 4 * variants->trip_count + SPARE_TRIPS};
   irg_reference_options options = options_of(&variant);
   options.observer_context = &shaker;
-  options.tamper = (irg_tamper){.strike = take_liberties, .context = variants};
+  options.tamper =
+      (irg_tamper){.strike = take_liberties, .strike_in_lanes = approximate, .context = variants};
   options.trips = &trips;
   bool ok = irg_reference_run(variants->reference, &options, variants->inputs, out_outputs, error);
   *out_outcome = (irg_variant_outcome){shaker.has_shaken ? IRG_SHAKE_GAIN : 1,

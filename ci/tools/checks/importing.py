@@ -5,6 +5,7 @@ Usage: python -m ci.tools.checks.importing IREE_SPEC XLA_SPEC
 Each small model is in the form that its own tools write, and its expected output is NumPy's.
 """
 
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -32,7 +33,8 @@ nodes = [
 x, y = (h.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
         for name, shape in (("x", ["batch", 48]), ("y", ["batch", 1, 32])))
 graph = h.make_graph(nodes, "main", [x], [y], [numpy_helper.from_array(weights[n], n) for n in "wb"])
-onnx.save(h.make_model(graph, opset_imports=[h.make_opsetid("", 11)]), sys.argv[2])
+model = h.make_model(graph, opset_imports=[h.make_opsetid("", 11)])
+onnx.save(model, sys.argv[2], save_as_external_data=True, location="weights")
 """
 
 TORCH = """
@@ -87,6 +89,11 @@ def write_models(suite: Path, iree_bin: Path) -> None:
         case_folder((suite / name).parent, x, y)
         (suite / name).write_bytes(data)
 
+    unused = case_folder(suite / "unused_argument", b, y)
+    np.save(unused / "input_1.npy", x)
+    second = jax.export.export(jax.jit(lambda _, rows: layer(rows)))(b, x)
+    (unused / "model.jaxexport").write_bytes(second.serialize())
+
 
 def statuses(*arguments: Argument) -> dict[str, dict[str, Any]]:
     results = run(*arguments, "--no-bench").results
@@ -115,6 +122,13 @@ def check_models(folder: Path, iree: str, xla: str, checks: Checklist) -> None:
     fault = "faulty:fault=scale,factor=1.01,op=dot_general"
     faulty = statuses(suite, "--backend", fault, "--importer", iree, "--importer", xla)
     claim_all(checks, "they fail with a fault of 1%", "fail", faulty)
+
+    data = suite / "onnx" / "weights"
+    dated = data.stat()
+    (np.fromfile(data, np.float32) * 2).tofile(data)
+    os.utime(data, ns=(dated.st_atime_ns, dated.st_mtime_ns))
+    changed = statuses(suite / "onnx", "--importer", iree)
+    claim_all(checks, "other external data is imported anew", "fail", changed)
 
 
 def check_opaque(folder: Path, xla: str, checks: Checklist) -> None:

@@ -1,5 +1,7 @@
 #include "reference/region/lanes.h"
 
+#include <string.h>
+
 #include "base/map.h"
 #include "reference/elementwise/kernel.h"
 #include "reference/layout.h"
@@ -237,6 +239,38 @@ static void round_result(const instruction *step, int count) {
   irg_block_round(step->result, irg_storage_element(options, kernel->result), count);
 }
 
+static bool strike(const instruction *step, irg_tamper_stage stage, irg_block *block, int count) {
+  const irg_block_function *kernel = &step->kernel;
+  const irg_tamper *tamper = &kernel->options->tamper;
+  irg_error error;
+  irg_tensor *lanes = irg_tensor_new(irg_storage_element(kernel->options, kernel->result),
+                                     &(irg_shape){1, {count}}, &error);
+  IRG_TRY(lanes);
+  irg_block_store(block, lanes, 0, count);
+  bool ok = tamper->strike_in_lanes(tamper->context, kernel->op, stage, &lanes, 1, &error);
+  if (ok) irg_block_load(block, lanes, 0, count);
+  irg_tensor_release(lanes);
+  return ok;
+}
+
+static bool run_kernel(const instruction *step, int count) {
+  const irg_block_function *kernel = &step->kernel;
+  const irg_block *operands[IRG_KERNEL_OPERANDS];
+  memcpy((void *)operands, (const void *)step->operands, sizeof operands);
+  bool is_struck = kernel->options->tamper.strike_in_lanes &&
+                   kernel->entry.accuracy == IRG_LIBRARY && kernel->operand == kernel->result &&
+                   irg_element_is(kernel->result, IRG_KIND_FLOAT);
+  irg_block first;
+  if (is_struck) {
+    memcpy(first.reals, operands[0]->reals, count * sizeof *first.reals);
+    IRG_TRY(strike(step, IRG_TAMPER_OPERANDS, &first, count));
+    operands[0] = &first;
+  }
+  irg_kernel_run(kernel, operands, step->result, count);
+  round_result(step, count);
+  return !is_struck || strike(step, IRG_TAMPER_RESULTS, step->result, count);
+}
+
 static bool all_hold(const irg_block *block, int count) {
   for (int i = 0; i < count; i++) IRG_TRY(block->bits[i]);
   return true;
@@ -267,12 +301,9 @@ static bool run_block(const irg_lanes *lanes, int64_t lane, int count) {
   }
   for (int i = 0; i < program->instructions.count; i++) {
     const instruction *next = &program->instructions.items[i];
-    if (next->asserted || next->table) {
-      IRG_TRY(next->asserted ? all_hold(next->asserted, count) : look_up(program, next, count));
-      continue;
-    }
-    irg_kernel_run(&next->kernel, next->operands, next->result, count);
-    round_result(next, count);
+    IRG_TRY(next->asserted ? all_hold(next->asserted, count)
+            : next->table  ? look_up(program, next, count)
+                           : run_kernel(next, count));
   }
   for (int i = 0; i < program->yields.count; i++) {
     store(program, &lanes->yields[i], lane, count, program->yields.items[i]);

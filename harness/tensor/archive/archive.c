@@ -79,6 +79,25 @@ const irg_archive_entry *irg_archive_find(const irg_archive *archive, const char
   return index == IRG_ABSENT ? NULL : &archive->entries.items[index];
 }
 
+static irg_shape without_ones(const irg_shape *shape) {
+  irg_shape rest = {0};
+  for (int i = 0; i < shape->rank; i++) {
+    if (shape->dims[i] != 1) rest.dims[rest.rank++] = shape->dims[i];
+  }
+  return rest;
+}
+
+// A transposed checkpoint has the right size. Packed elements have no shape in common with theirs.
+static bool check_shape(const irg_shape *own, irg_element element, const irg_shape *wanted,
+                        irg_error *error) {
+  irg_shape has = without_ones(own);
+  irg_shape wants = without_ones(wanted);
+  return has.rank < 2 || irg_elements[element].bits < 8 || irg_shape_equal(&has, &wants) ||
+         irg_fail(error, "it is %s, but the module has %s",
+                  irg_tensor_type_label(element, own).text,
+                  irg_tensor_type_label(element, wanted).text);
+}
+
 static irg_tensor *read_raw(irg_tensor *file, irg_view bytes, irg_element element,
                             const irg_shape *shape, irg_error *error) {
   size_t width = irg_element_bytes(element);
@@ -99,10 +118,12 @@ static irg_tensor *read_npy(const irg_archive_entry *entry, irg_tensor *file, ir
   irg_view elements;
   if (irg_npy_is_plain(bytes, element, &own, &elements) ||
       irg_npy_is_plain(bytes, irg_element_of_other_sign(element), &own, &elements))
-    return read_raw(file, elements, element, shape, error);
+    return check_shape(&own, element, shape, error)
+               ? read_raw(file, elements, element, shape, error)
+               : NULL;
   irg_tensor *whole = irg_npy_parse(bytes, element, error);
   irg_tensor *tensor = NULL;
-  if (whole) {
+  if (whole && check_shape(&whole->shape, element, shape, error)) {
     tensor =
         read_raw(whole, (irg_view){whole->data, irg_tensor_bytes(whole)}, element, shape, error);
   }
@@ -138,6 +159,7 @@ irg_tensor *irg_archive_read(const irg_archive_entry *entry, irg_element element
     irg_fail(error, "it is %.20s, but the module has %s", entry->type, irg_element_name(element));
     return NULL;
   }
+  if (entry->shape && !check_shape(entry->shape, element, shape, error)) return NULL;
   if (entry->form == IRG_ENTRY_RAW)
     return read_raw(entry->file, entry->bytes, element, shape, error);
   if (entry->form == IRG_ENTRY_NPY)

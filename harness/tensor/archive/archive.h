@@ -19,9 +19,10 @@ typedef struct {
   irg_entry_form form;
   irg_tensor *file;  // That `bytes` lie in.
   irg_view bytes;
-  uint64_t length;    // Once it is spread out or inflated.
-  const char *type;   // As safetensors spell it, or NULL.
-  uint32_t checksum;  // The CRC-32 of an npy entry.
+  uint64_t length;         // Once it is spread out or inflated.
+  const char *type;        // As safetensors spell it, or NULL.
+  const irg_shape *shape;  // Of a safetensors entry, or NULL.
+  uint32_t checksum;       // The CRC-32 of an npy entry.
 } irg_archive_entry;
 
 // Zero-initialise it.
@@ -47,7 +48,8 @@ void irg_archive_close(irg_archive *archive);
 const irg_archive_entry *irg_archive_find(const irg_archive *archive, const char *name);
 
 // The module says what type a weight has. The entry must have as many bytes, and no other element
-// type, though an integer may have either sign. The tensor may outlive the archive.
+// type or shape. But an integer may have either sign, and the data may be flat. The tensor may
+// outlive the archive.
 IRG_MUST_USE irg_tensor *irg_archive_read(const irg_archive_entry *entry, irg_element element,
                                           const irg_shape *shape, irg_error *error);
 

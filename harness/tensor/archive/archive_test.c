@@ -61,6 +61,23 @@ static void packed_integers_get_a_byte_each(void **state) {
   irg_tensor_release(tensor);
 }
 
+static void a_transposed_weight_is_refused(void **state) {
+  (void)state;
+  static const char file[] =
+      "\70\0\0\0\0\0\0\0"
+      "{\"w\":{\"dtype\":\"U8\",\"shape\":[2,3],\"data_offsets\":[0,6]}} abcdef";
+  irg_archive archive;
+  irg_error error;
+  assert_ok(irg_archive_parse((irg_view){file, sizeof file - 1}, &archive, &error), error);
+  const irg_archive_entry *entry = irg_archive_find(&archive, "w");
+  assert_null(irg_archive_read(entry, IRG_U8, &(irg_shape){2, {3, 2}}, &error));
+  assert_contains(error.message, "it is 2x3xui8, but the module has 3x2xui8");
+  irg_tensor *tensor = irg_archive_read(entry, IRG_U8, &(irg_shape){3, {2, 1, 3}}, &error);
+  assert_memory_equal(tensor->data, "abcdef", 6);
+  irg_tensor_release(tensor);
+  irg_archive_close(&archive);
+}
+
 static void a_weight_of_another_size_or_type_is_refused(void **state) {
   (void)state;
   irg_error error;
@@ -111,6 +128,7 @@ int main(void) {
       cmocka_unit_test(every_format_gives_the_same_weights),
       cmocka_unit_test(an_aligned_weight_is_not_copied),
       cmocka_unit_test(packed_integers_get_a_byte_each),
+      cmocka_unit_test(a_transposed_weight_is_refused),
       cmocka_unit_test(a_weight_of_another_size_or_type_is_refused),
       cmocka_unit_test(a_cut_archive_is_refused_or_whole),
       cmocka_unit_test(a_flipped_bit_in_an_npz_is_noticed),

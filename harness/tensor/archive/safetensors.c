@@ -43,6 +43,15 @@ static const char *keep(irg_archive *archive, const char *text) {
   return irg_arena_text(&archive->arena, text, strlen(text));
 }
 
+static const irg_shape *keep_shape(irg_archive *archive, const json_t *sizes) {
+  if (json_array_size(sizes) > IRG_MAX_RANK) return NULL;
+  irg_shape *shape = IRG_ARENA_NEW(&archive->arena, irg_shape, 1);
+  *shape = (irg_shape){.rank = (int)json_array_size(sizes)};
+  for (int i = 0; i < shape->rank; i++)
+    shape->dims[i] = json_integer_value(json_array_get(sizes, i));
+  return shape;
+}
+
 static bool add_tensor(irg_archive *archive, irg_tensor *file, irg_view data, const char *name,
                        json_t *facts, irg_error *error) {
   json_int_t begin = 0;
@@ -52,7 +61,8 @@ static bool add_tensor(irg_archive *archive, irg_tensor *file, irg_view data, co
       begin < 0 || end < begin)
     return irg_fail(error, "\"%.200s\" lacks its dtype or its data_offsets", name);
   irg_archive_entry entry = {irg_view_of(keep(archive, name)), .file = file,
-                             .type = keep(archive, type)};
+                             .type = keep(archive, type),
+                             .shape = keep_shape(archive, json_object_get(facts, "shape"))};
   if (!irg_cut(data, begin, end - begin, &entry.bytes))
     return irg_fail(error, "it is cut off: the data of \"%.200s\" lies past its end", name);
   return irg_archive_add(archive, entry, error);
