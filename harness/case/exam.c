@@ -124,7 +124,7 @@ static void compare_with_stored(irg_exam *exam, irg_tensor *const *outputs, irg_
     if (!matches(verdict)) irg_verdict_add(verdict, "the stored outputs agree with the reference");
     return;
   }
-  irg_verdict_add(verdict, "the stored outputs and the reference disagree: the backend is %s",
+  irg_verdict_add(verdict, IRG_ORACLES_DISAGREE ": the backend is %s",
                   matches(verdict) && matches(&of_backend) ? "between them"
                   : matches(verdict)                       ? "with the stored outputs"
                   : matches(&of_backend)                   ? "with the reference"

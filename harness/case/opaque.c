@@ -2,13 +2,14 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "case/original.h"
 #include "ir/builder.h"
 #include "tensor/access.h"
+#include "tensor/float_codec.h"
 #include "verdict/check.h"
 #include "verdict/mismatch.h"
+#include "verdict/sharpness.h"
 
 typedef struct {
   irg_builder builder;
@@ -53,49 +54,55 @@ bool irg_opaque_program(const irg_module *module, const irg_function *entry,
   return ok;
 }
 
-static irg_bounds default_bounds(irg_element element) {
-  if (!irg_element_is(element, IRG_KIND_INEXACT)) return (irg_bounds){.given = true};
-  int mantissa_bits = irg_elements[irg_element_part(element)].mantissa_bits;
-  return (irg_bounds){true,
-                      .atol = mantissa_bits > 10  ? 1e-4
-                              : mantissa_bits > 7 ? 1e-3
-                                                  : 1e-2,
-                      .rtol = 1e-5, .ulp = mantissa_bits > 10 ? 0 : 1};
+// Of its finite values.
+static double largest_magnitude(const irg_tensor *tensor) {
+  double largest = 0;
+  for (int64_t i = 0; i < irg_tensor_scalar_count(tensor); i++) {
+    double magnitude = fabs(irg_tensor_number(tensor, i));
+    if (isfinite(magnitude)) largest = fmax(largest, magnitude);
+  }
+  return largest;
 }
 
-// NaN and infinity prove nothing, so they are let stand.
-static bool accepts_zeros(irg_bounds bounds, const irg_tensor *expected) {
-  irg_tensor *zeros = irg_tensor_zeros(expected->element, &expected->shape, &(irg_error){0});
-  irg_verdict verdict = {.status = IRG_STATUS_PASS};
-  for (int64_t i = 0; zeros && i < irg_tensor_scalar_count(expected); i++) {
-    size_t width = irg_element_bytes(irg_element_part(expected->element));
-    if (!isfinite(irg_tensor_number(expected, i)))
-      memcpy((char *)zeros->data + i * width, (const char *)expected->data + i * width, width);
-  }
-  if (zeros) irg_bounds_judge(bounds, "", zeros, expected, &verdict);
-  irg_tensor_release(zeros);
-  return verdict.status == IRG_STATUS_PASS;
+static irg_bounds default_bounds(irg_element element, double largest) {
+  if (!irg_element_is(element, IRG_KIND_INEXACT)) return (irg_bounds){.given = true};
+  int mantissa_bits = irg_elements[irg_element_part(element)].mantissa_bits;
+  double atol = mantissa_bits > 10 ? 1e-4 : mantissa_bits > 7 ? 1e-3 : 1e-2;
+  // The small values of a large result carry its errors.
+  double decade = largest >= 100 ? pow(10, floor(log10(largest)) - 1) : 1;
+  return (irg_bounds){true, .atol = atol * decade, .rtol = 1e-5, .ulp = mantissa_bits > 10 ? 0 : 1};
+}
+
+// A relative error shows first in the largest value.
+static double least_detected(irg_bounds bounds, irg_element element, double largest) {
+  double steps = bounds.ulp * irg_float_ulp(irg_element_part(element), largest);
+  return fmax(bounds.atol + bounds.rtol * largest, steps) / largest;
 }
 
 void irg_opaque_judge(irg_tensor *const *outputs, irg_tensor *const *expected, int count,
                       irg_bounds bounds, irg_verdict *verdict) {
   bool proves = false;
   irg_bounds widest = {0};
+  verdict->detects = NAN;
   for (int i = 0; i < count; i++) {
     if (!expected[i]) continue;
     char subject[32];
     (void)snprintf(subject, sizeof subject, "output %d", i);
-    irg_bounds own = irg_bounds_or(bounds, default_bounds(expected[i]->element));
+    irg_element element = expected[i]->element;
+    double largest = largest_magnitude(expected[i]);
+    irg_bounds own = irg_bounds_or(bounds, default_bounds(element, largest));
     if (own.atol >= widest.atol) widest = own;
-    irg_verdict_require_type(verdict, subject, outputs[i], expected[i]->element,
-                             &expected[i]->shape);
+    irg_verdict_require_type(verdict, subject, outputs[i], element, &expected[i]->shape);
     if (!irg_shape_equal(&outputs[i]->shape, &expected[i]->shape)) continue;
     irg_bounds_judge(own, subject, outputs[i], expected[i], verdict);
-    proves = proves || !accepts_zeros(own, expected[i]);
+    proves |= largest > own.atol;
+    if (largest > 0 && irg_element_is(element, IRG_KIND_INEXACT))
+      verdict->detects = fmax(verdict->detects, least_detected(own, element, largest));
   }
-  if (verdict->status == IRG_STATUS_PASS && !proves) {
+  if (verdict->status == IRG_STATUS_PASS && (!proves || verdict->detects >= IRG_BLUNT)) {
     verdict->status = IRG_STATUS_WEAK;
-    irg_verdict_add(verdict, "zeros would pass for every finite value");
+    irg_verdict_add(verdict,
+                    "the bound is blunt: the expected values are too small for it, or not finite");
   }
   irg_verdict_add(verdict, "irgate cannot interpret the module, so the bound was not derived: %s%s",
                   irg_bounds_label(widest, "", ", ").text, bounds.given ? "" : ", the default");

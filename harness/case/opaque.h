@@ -18,7 +18,7 @@ static inline bool irg_program_is_opaque(const irg_program *program) {
 }
 
 // Holds each output to the expected one, unless that is NULL. Without the user's bounds, those of
-// `iree-run-module` apply, or one step of a narrow type.
+// `iree-run-module` apply, widened for narrow types and large values.
 void irg_opaque_judge(irg_tensor *const *outputs, irg_tensor *const *expected, int count,
                       irg_bounds bounds, irg_verdict *verdict);
 

@@ -95,7 +95,7 @@ irg_sitting *irg_sitting_begin(irg_case *test, irg_examinee examinee, irg_tensor
                         .declined_form = -1,
                         .stages_detect = NAN};
   irg_case_judge(test, outputs, examinee, &self->verdict);
-  self->verdict.detects = NAN;
+  if (!test->opacity) self->verdict.detects = NAN;
   irg_status status = self->verdict.status;
   if (status == IRG_STATUS_FAIL) fail_on(self, IRG_FIRST_SET);
   if (status < IRG_STATUS_WEAK || test->kernel) return self;

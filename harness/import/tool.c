@@ -19,6 +19,7 @@
 extern const char irg_jaxlib_importer[];  // print_module.py
 
 #define TO_INPUT "--compile-to=input --iree-input-demote-f64-to-f32=false"
+#define TO_NEWER_OPSET "--opset-version 17"
 
 static const struct {
   const char *tool, *flags;
@@ -164,6 +165,7 @@ static void find_key(const job *self, char out_key[IRG_LRU_KEY_LENGTH + 1]) {
                 request.step == IRG_STEP_JAXLIB ? irg_jaxlib_importer : steps[request.step].flags);
   if (self->importer) irg_hash_text(&hash, self->importer);
   hash_status(&hash, self->program);
+  if (request.step == IRG_STEP_ONNX) irg_hash_text(&hash, TO_NEWER_OPSET);
   if (request.path) hash_external_data(&hash, request);
   sha256_update(&hash, request.bytes.length, (const uint8_t *)request.bytes.data);
   irg_hash_finish(&hash, out_key);
@@ -220,7 +222,7 @@ static void upgrade_old_opset(job *self, const char *folder, irg_text *text) {
   const char *found = irg_view_find((irg_view){text->data, text->length}, label);
   if (!found || strtol(found + strlen(label), NULL, 10) >= 17) return;
   irg_text upgraded = {0};
-  if (!convert_in(self, folder, "--opset-version 17", &upgraded)) return;
+  if (!convert_in(self, folder, TO_NEWER_OPSET, &upgraded)) return;
   free(text->data);
   *text = upgraded;
 }

@@ -143,13 +143,12 @@ static void record_verdict(const irg_verdict *verdict, irg_result *result) {
 static void note_omissions(const irg_attempt *attempt, int backend, irg_verdict *verdict) {
   int64_t omissions = irg_json_get_integer(attempt->program->body, "omissions");
   const char *source = attempt->results[backend].source;
-  bool is_stored = strcmp(irg_json_get_text(attempt->program->body, "oracle"), "stored") == 0;
-  if (omissions & IRG_OMITS_LOWERING && is_stored != matched(verdict->status)) {
-    irg_verdict_add(verdict, is_stored
-                                 ? "the importer lowered it, and may be at fault"
-                                 : "only stored outputs can check how the importer lowered it");
-  }
+  if (omissions & IRG_OMITS_LOWERING && strstr(verdict->message, IRG_ORACLES_DISAGREE))
+    irg_verdict_add(verdict, "the importer lowered it, and may be at fault");
   if (!matched(verdict->status)) return;
+  if (omissions & IRG_OMITS_LOWERING &&
+      strcmp(irg_json_get_text(attempt->program->body, "oracle"), "stored") != 0)
+    irg_verdict_add(verdict, "only stored outputs can check how the importer lowered it");
   if (omissions & IRG_OMITS_SHARDINGS && !(source && strcmp(source, "original") == 0))
     irg_verdict_add(verdict, "it ran on one device, without its shardings");
   if (omissions & IRG_OMITS_CALLBACKS) irg_verdict_add(verdict, "its host callbacks were left out");

@@ -31,4 +31,6 @@ typedef struct {
   char message[2048];  // May have several lines. A pass has one only if it left something unproved.
 } irg_verdict;
 
+#define IRG_ORACLES_DISAGREE "the stored outputs and the reference disagree"
+
 #endif

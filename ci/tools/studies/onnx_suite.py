@@ -32,11 +32,12 @@ def succeeds(folder: Path, *command: str | Path) -> bool:
 
 def own_verdict(tools: Path, folder: Path) -> str:
     config = json.loads(CONFIG.read_text())
-    with tempfile.NamedTemporaryFile() as module:
-        flags = [*config["iree_compile_flags"], "-o", module.name]
+    with tempfile.TemporaryDirectory() as scratch:
+        module = f"{scratch}/module.vmfb"
+        flags = [*config["iree_compile_flags"], "-o", module]
         if not succeeds(folder, tools / "iree-compile", "model.mlir", *flags):
             return "does not compile"
-        flags = [*config["iree_run_module_flags"], f"--module={module.name}", f"--flagfile={FLAGS}"]
+        flags = [*config["iree_run_module_flags"], f"--module={module}", f"--flagfile={FLAGS}"]
         return "passes" if succeeds(folder, tools / "iree-run-module", *flags) else "fails"
 
 
