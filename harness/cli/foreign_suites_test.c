@@ -30,8 +30,8 @@ static void weights_come_from_the_folder_a_manifest_or_a_flag(void **state) {
   assert_irgate(box, 1, RUN);
   irg_assert_result(irg_sandbox_result(box, "s/a"), "error", "read",
                     "depend on the weight \"ramp\"");
-  assert_irgate(box, 0, RUN, "--parameters", "model=" DATA "sharded.index.json");
-  assert_irgate(box, 1, RUN, "--parameters", "other=" DATA "weights.irpa");
+  assert_irgate(box, 0, RUN, "--parameters", ("model=" DATA "sharded.index.json"));
+  assert_irgate(box, 1, RUN, "--parameters", ("other=" DATA "weights.irpa"));
   irg_assert_result(irg_sandbox_result(box, "s/a"), "error", "read", "has the scope \"model\"");
   assert_irgate(box, 2, RUN, "--parameters", "absent.irpa");
 
@@ -79,7 +79,7 @@ static void weights_are_never_passed_over_in_silence(void **state) {
   irg_assert_result(irg_sandbox_result(box, "s/a"), "error", "read",
                     "weights.gguf may hold the weights");
   irg_write_doubling_case(box, "t/plain", 4);
-  assert_irgate(box, 0, "run", "t", "--no-db", "--no-bench", "--parameters", DATA "weights.irpa");
+  assert_irgate(box, 0, "run", "t", "--no-db", "--no-bench", "--parameters", (DATA "weights.irpa"));
   assert_contains(box->out, "the parameters were not used");
   irg_write_text("t/plain/run_module_io.json", "{}");
   assert_irgate(box, 0, "run", "t", "--no-db", "--no-bench");

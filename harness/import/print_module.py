@@ -26,7 +26,7 @@ def print_bytecode(data: bytes) -> str:
 
 
 def restore_arguments(entry: Any, exported: Any) -> None:
-    """JAX drops those that are not used, but `Exported.call` takes them, and so users store them."""
+    """JAX drops those that are not used, but `Exported.call` takes them, so users store them."""
     from jax.interpreters import mlir
     from jaxlib.mlir import ir
 
@@ -84,7 +84,9 @@ def print_hlo(data: bytes) -> str:
     from jaxlib import xla_client
 
     wrappers = 0
-    while any(opcode in first_field(data) for opcode in (b"\x12\x09parameter", b"\x12\x08constant")):
+    while any(
+        opcode in first_field(data) for opcode in (b"\x12\x09parameter", b"\x12\x08constant")
+    ):
         data, wrappers = first_field(data), wrappers + 1
     text: str = xla_client.XlaComputation(data).as_hlo_text(print_large_constants=True)
     return text + (SNAPSHOT if wrappers > 1 else "")

@@ -49,7 +49,8 @@ static irg_region prune(pruner *self, const irg_region *region) {
   return pruned;
 }
 
-irg_region irg_region_pruned(irg_module *module, const irg_region *region, irg_assertion_fate assertions) {
+irg_region irg_region_pruned(irg_module *module, const irg_region *region,
+                             irg_assertion_fate assertions) {
   pruner self = {.module = module, .assertions = assertions};
   irg_region pruned = prune(&self, region);
   irg_map_free(&self.needed);

@@ -72,9 +72,9 @@ static void only_the_listed_failure_is_expected(void **state) {
                 "it compiled");
   assert_judged(known, on_iree("fft#length_7", IRG_STATUS_ERROR, IRG_PHASE_COMPILE, FFT_ERROR),
                 false, NULL);
-  assert_judged(known,
-                (irg_case_outcome){"gpu", fft, IRG_STATUS_ERROR, IRG_PHASE_COMPILE, FFT_ERROR, "hip"},
-                false, NULL);
+  assert_judged(
+      known, (irg_case_outcome){"gpu", fft, IRG_STATUS_ERROR, IRG_PHASE_COMPILE, FFT_ERROR, "hip"},
+      false, NULL);
   // Compiling does not disprove a wrong result.
   assert_judged(known, on_iree("convert#f64_bf16", IRG_STATUS_COMPILED, IRG_PHASE_COMPILE, NULL),
                 true, NULL);

@@ -32,7 +32,8 @@ nodes = [
 ]
 x, y = (h.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
         for name, shape in (("x", ["batch", 48]), ("y", ["batch", 1, 32])))
-graph = h.make_graph(nodes, "main", [x], [y], [numpy_helper.from_array(weights[n], n) for n in "wb"])
+initializers = [numpy_helper.from_array(weights[name], name) for name in "wb"]
+graph = h.make_graph(nodes, "main", [x], [y], initializers)
 model = h.make_model(graph, opset_imports=[h.make_opsetid("", 11)])
 onnx.save(model, sys.argv[2], save_as_external_data=True, location="weights")
 """
@@ -137,7 +138,11 @@ def check_opaque(folder: Path, xla: str, checks: Checklist) -> None:
     matrix = half + half.T
     values = np.linalg.eigvalsh(matrix.astype(np.float64)).astype(np.float32)
     text = jax.jit(jnp.linalg.eigvalsh).lower(matrix).as_text()
-    for name, stored in {"right": [values], "wrong": [values * np.float32(1.01)], "bare": []}.items():
+    for name, stored in {
+        "right": [values],
+        "wrong": [values * np.float32(1.01)],
+        "bare": [],
+    }.items():
         (case_folder(folder / "opaque" / name, matrix, *stored) / "model.mlir").write_text(text)
 
     backends = ["--backend", "cpu", "--backend", xla, "--backend", f"other={xla}"]

@@ -190,7 +190,9 @@ def main() -> int:
     parser.add_argument("--backend", action="append", choices=["xla", "iree", "cpu"])
     parser.add_argument("--neighbour", action="store_true", help="keep a core busy in bursts")
     parser.add_argument("--trials", type=int, help="unchanged: 30 checks a backend, or 100 nights")
-    parser.add_argument("--steps", type=int, help="trials of a slowdown: 10; a check's 5%% gets twice that")
+    parser.add_argument(
+        "--steps", type=int, help="trials of a slowdown: 10; a check's 5%% gets twice that"
+    )
     parser.add_argument("--no-control", action="store_true")
     parser.add_argument("--keep", type=Path, help="a new folder, for every report and history")
     options = parser.parse_args()

@@ -2,8 +2,8 @@
 
 Usage: python -m ci.tools.studies.onnx_suite IREE_BIN [REPORT]
 
-Each case is compiled and run as the suite itself does it, with the flags of its config. REPORT is the
-JSON of irgate's run on `iree` with that config; without it, that run is made too.
+Each case is compiled and run as the suite itself does it, with the flags of its config. REPORT is
+the JSON of irgate's run on `iree` with that config; without it, that run is made too.
 """
 
 import json
@@ -54,7 +54,9 @@ def main() -> None:
     else:
         results = run(SUITE, "--no-bench", f"--backend=iree:bin={tools},config={CONFIG}").results
     with ThreadPoolExecutor(cores()) as pool:
-        theirs = list(pool.map(lambda each: own_verdict(tools, SUITE.parent / each["case"]), results))
+        theirs = list(
+            pool.map(lambda each: own_verdict(tools, SUITE.parent / each["case"]), results)
+        )
     pairs = Counter(zip(theirs, map(verdict_of, results), strict=True))
     for (their, our), count in sorted(pairs.items()):
         print(f"{count:4}  with IREE's tools it {their}; with irgate it {our}")
