@@ -61,6 +61,7 @@ bool irg_io_flags_read(const char *folder, irg_io_flags *out_flags, irg_error *e
   irg_text text = {0};
   bool ok = irg_file_read_text(path, &text, error);
   irg_view rest = {text.data, text.length};
+  if (ok && !irg_view_trim(rest).length) ok = irg_fail(error, "%s is empty", path);
   for (int number = 1; ok && rest.length; number++) {
     irg_view line = irg_view_trim(irg_view_split(&rest, '\n'));
     if (!line.length || irg_view_starts_with(line, "#") || irg_view_starts_with(line, "//"))

@@ -151,6 +151,9 @@ static void a_flags_file_gives_the_data_and_the_function(void **state) {
   irg_write_text(flags, "--function=halve\n--inptu=2xi8=1\n");
   assert_irgate(box, 1, "run", "s", "--no-db");
   assert_contains(box->out, "run_module_io_flags.txt:2: irgate does not know the flag --inptu");
+  irg_write_text(flags, "");
+  assert_irgate(box, 1, "run", "s", "--no-db");
+  assert_contains(box->out, "run_module_io_flags.txt is empty");
 }
 
 static void a_dumps_side_files_are_no_cases(void **state) {
