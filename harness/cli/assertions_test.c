@@ -104,12 +104,24 @@ static void a_view_that_is_only_returned_keeps_its_bytes(void **state) {
   assert_contains(box->out, "12xi8=0 0 -128 63 ");
 }
 
+static void a_view_that_is_only_written_has_the_type_of_what_is_written(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_text(
+      "a.mlir",
+      "util.func public @main(%x: tensor<3x5xf32>, %out: !hal.buffer_view) -> tensor<3x5xf32> {\n"
+      "  %y = hal.tensor.alias %x : tensor<3x5xf32> to %out : !hal.buffer_view\n"
+      "  util.return %y : tensor<3x5xf32>\n}\n");
+  assert_irgate(box, 0, "convert", "a.mlir", "--lifted");
+  assert_contains(box->out, "%1: tensor<3x5xf32>)");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(data_that_a_module_rules_out_is_reported),
       irg_sandbox_test(generated_data_keeps_to_sizes_ranges_and_uniqueness),
       irg_sandbox_test(indices_of_a_write_to_an_argument_are_valid_too),
       irg_sandbox_test(a_view_that_is_only_returned_keeps_its_bytes),
+      irg_sandbox_test(a_view_that_is_only_written_has_the_type_of_what_is_written),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

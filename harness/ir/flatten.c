@@ -270,6 +270,13 @@ static bool see_through_cast(flattener *flat, const irg_type *target, const irg_
                   irg_type_label(target).text);
 }
 
+// A view that is only written must have room for what is written.
+static void type_storage(flattener *flat, const irg_values *operands) {
+  const irg_type **types = flat->builder.types.items;
+  if (operands->count == 2 && types[operands->items[1]]->kind == IRG_TYPE_OPAQUE)
+    types[operands->items[1]] = types[operands->items[0]];
+}
+
 static bool copy_op(flattener *flat, const scope *in, const irg_op *op, const irg_values *operands,
                     irg_values *results) {
   irg_module *module = flat->builder.module;
@@ -361,6 +368,10 @@ static bool translate(flattener *flat, const scope *in, const irg_op *op, irg_va
       externalize_feed(flat, in, op, operands, results);
       return true;
     case IRG_OP_CAST: IRG_TRY(see_through_cast(flat, types[op->first_result], operands)); break;
+    case IRG_OP_VIEW_ALIAS:
+      type_storage(flat, operands);
+      count = 1;
+      break;
     case IRG_OP_TUPLE: break;
     case IRG_OP_GET_TUPLE_ELEMENT:
       for (int i = 0; i < irg_op_integer(op, IRG_ATTR_INDEX); i++) {

@@ -201,6 +201,7 @@
   X(NAMED_WEIGHT,      "irgate.named_weight",         0,    1,    0, ANY, SOURCE | MOVES,  unchecked,  NEED(PARAMETER)) \
   X(GLOBAL_STORE,      "irgate.global_store",         1,    0,    0, ANY, SOURCE | PASSES, unchecked,  NEED(CALLEE)) \
   X(VIEW_SIZE,         "irgate.view_size",            1,    1,    0, ANY, SOURCE | PASSES, unchecked,  NEED(DIMENSION)) \
+  X(VIEW_ALIAS,        "irgate.view_alias",           2,    1,    0, ANY, SOURCE | PASSES, unchecked,  NO_ATTRIBUTES) \
   X(OPAQUE,            "irgate.opaque",               MANY, MANY, 0, ANY, SOURCE | PASSES, unchecked,  NO_ATTRIBUTES) \
   X(ON_DEVICES,        "irgate.on_devices",           MANY, MANY, 1, ANY, SOURCE | PASSES, unchecked,  NEED(PARTITION_COUNT), MAY(REPLICA_GROUPS)) \
   X(RUN_PARALLEL,      "interpreter.run_parallel",    MANY, MANY, 0, ANY, SOURCE | PASSES, unchecked,  NEED(PROGRAMS), MAY(INFEED))

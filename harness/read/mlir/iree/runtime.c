@@ -73,7 +73,9 @@ static bool lower_barrier(mlir_site *site) {
 static bool lower_alias(mlir_site *site) {
   site->parser->module->omissions |= IRG_OMITS_MUTATION;
   site->op->attributes = (mlir_attribute){0};
-  return site_give(site, first_datum(site));
+  irg_value both[] = {first_datum(site), site->operands[site->operand_count - 1]};
+  return site_give(site,
+                   site_emit(site, IRG_OP_VIEW_ALIAS, both, 2, NULL, site_type(site, both[0])));
 }
 
 // The view's type shows only once it is imported, which comes later.
