@@ -26,18 +26,24 @@ irg_value compose_op(irg_composer *self, irg_opcode opcode, const irg_value *ope
   return irg_builder_add(self->builder, &op, &type);
 }
 
+irg_tensor *irg_module_scalar(irg_module *module, irg_element element, double number,
+                              irg_error *error) {
+  irg_tensor *scalar = irg_tensor_zeros(element, &(irg_shape){0}, error);
+  if (!scalar) return NULL;
+  if (irg_element_is(element, IRG_KIND_INEXACT)) {
+    irg_tensor_store_reals(scalar, 0, 1, &number);
+  } else {
+    irg_tensor_store_integers(scalar, 0, 1, &(uint64_t){(uint64_t)(int64_t)number});
+  }
+  return irg_module_keep(module, scalar);
+}
+
 irg_value compose_splat(irg_composer *self, irg_element element, const irg_shape *shape,
                         double number) {
-  irg_tensor *scalar = irg_tensor_zeros(element, &(irg_shape){0}, self->error);
+  if (!irg_element_is(element, IRG_KIND_INEXACT)) number = IRG_CLAMP(number, -0x1p62, 0x1p62);
+  irg_tensor *scalar = irg_module_scalar(self->builder->module, element, number, self->error);
   irg_attribute attributes[2] = {{.key = IRG_ATTR_VALUE, .tensor = scalar}};
-  if (!scalar) {
-    self->failed = true;
-  } else if (irg_element_is(element, IRG_KIND_INEXACT)) {
-    irg_tensor_store_reals(irg_module_keep(self->builder->module, scalar), 0, 1, &number);
-  } else {
-    irg_tensor_store_integers(irg_module_keep(self->builder->module, scalar), 0, 1,
-                              &(uint64_t){(uint64_t)(int64_t)IRG_CLAMP(number, -0x1p62, 0x1p62)});
-  }
+  if (!scalar) self->failed = true;
   return compose_op(self, IRG_OP_CONSTANT, NULL, 0, scalar ? attributes : NULL, element, shape);
 }
 

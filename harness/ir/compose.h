@@ -26,6 +26,10 @@ bool compose_takes(const irg_type *type);
 irg_value compose_op(irg_composer *self, irg_opcode opcode, const irg_value *operands, int count,
                      const irg_attribute *attributes, irg_element element, const irg_shape *shape);
 
+// A constant's value, which the module keeps.
+irg_tensor *irg_module_scalar(irg_module *module, irg_element element, double number,
+                              irg_error *error);
+
 irg_value compose_splat(irg_composer *self, irg_element element, const irg_shape *shape,
                         double number);
 irg_value compose_like(irg_composer *self, irg_value like, double number);

@@ -1,6 +1,6 @@
 // Short ways to add the IR's ops.
+#include "ir/compose.h"
 #include "read/mlir/dialect/site.h"
-#include "tensor/access.h"
 
 const irg_type *site_type_of(mlir_site *site, irg_element element, const irg_shape *shape) {
   bool is_sane = irg_shape_is_sane(shape);
@@ -69,16 +69,10 @@ irg_value site_convert(mlir_site *site, irg_value operand, irg_element element) 
 
 static irg_value constant(mlir_site *site, irg_element element, const irg_shape *shape,
                           double number) {
-  irg_tensor *scalar = irg_tensor_zeros(element, &(irg_shape){0}, site->parser->error);
+  irg_tensor *scalar =
+      irg_module_scalar(site->parser->module, element, number, site->parser->error);
   irg_attribute attributes[2] = {{.key = IRG_ATTR_VALUE, .tensor = scalar}};
-  if (!scalar) {
-    site->failed = true;
-  } else if (irg_element_is(element, IRG_KIND_INEXACT)) {
-    irg_tensor_store_reals(irg_module_keep(site->parser->module, scalar), 0, 1, &number);
-  } else {
-    irg_tensor_store_integers(irg_module_keep(site->parser->module, scalar), 0, 1,
-                              &(uint64_t){(uint64_t)(int64_t)number});
-  }
+  if (!scalar) site->failed = true;
   return site_emit(site, IRG_OP_CONSTANT, NULL, 0, scalar ? attributes : NULL,
                    site_type_of(site, element, shape));
 }
