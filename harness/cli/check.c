@@ -18,18 +18,16 @@ static bool add_side(irg_session *session, const char *flag, irg_error *error) {
   return ok;
 }
 
-// A verdict is taken again whatever the budget, or a small one would let a wrong result through.
-static bool is_affordable(const irg_session *session, const irg_wish *wish) {
-  return wish->is_due || irg_session_has_budget(session);
-}
-
+// A verdict that is due is taken again whatever the budget, or a small one would let a wrong result
+// through.
 static void confirm(irg_session *session, irg_review *review) {
   static const bool both[IRG_SIDE_COUNT] = {true, true};
-  while (review->wishes.count && is_affordable(session, review->wishes.items)) {
+  while (review->wishes.count &&
+         (review->wishes.items[0].is_due || irg_session_affords_round(session))) {
     irg_session_begin_round(session, review->wishes.count);
     for (int i = 0; i < review->wishes.count; i++) {
       const irg_wish *wish = &review->wishes.items[i];
-      if (i && !is_affordable(session, wish)) break;
+      if (i && !wish->is_due && !irg_session_has_budget(session)) break;
       irg_results sides =
           irg_session_retake(session, (irg_retake_request){wish->index, both, wish->judges});
       irg_review_add(review, wish, sides.items);

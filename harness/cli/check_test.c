@@ -164,6 +164,14 @@ static void a_check_that_compared_nothing_is_not_green(void **state) {
   assert_irgate(box, 2, "check", "s", "--base", "faulty", "--head", "faulty", "--budget", "-1");
 }
 
+static void a_filter_that_adds_no_case_is_named(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  assert_check(box, 0, "clock=1e6", "--filter", "s/one", "--filter", "s/tow");
+  assert_contains(box->err, "warning: no case matches --filter 's/tow'");
+  assert_null(strstr(box->err, "'s/one'"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(what_is_the_same_is_not_taken_again),
@@ -178,6 +186,7 @@ int main(void) {
       irg_sandbox_test(a_small_rise_of_every_compile_is_found),
       irg_sandbox_test(an_old_or_expected_failure_is_told_and_does_not_fail),
       irg_sandbox_test(a_check_that_compared_nothing_is_not_green),
+      irg_sandbox_test(a_filter_that_adds_no_case_is_named),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

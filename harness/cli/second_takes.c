@@ -91,7 +91,7 @@ static bool take_round(irg_session *session, const bool *chosen) {
 void irg_retake_what_is_out_of_line(irg_session *session) {
   bool goes_on = session->history && session->options.bench;
   while (goes_on && !session->history_failed && session->rounds + 1 < IRG_MOST_TAKES &&
-         irg_session_has_budget(session)) {
+         irg_session_affords_round(session)) {
     bool *chosen = IRG_NEW(bool, session->run.results.count);
     irg_error error;
     if (choose(session, chosen, &error)) {

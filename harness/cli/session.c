@@ -10,6 +10,7 @@
 #include "cli/config.h"
 #include "cli/fleet.h"
 #include "cli/provenance.h"
+#include "result/filter.h"
 #include "run/calibration.h"
 
 enum { MOST_JOBS = 1024, PROBE_INTERVAL_NS = 2000000000 };
@@ -263,8 +264,25 @@ static bool save_expectations(const irg_session *self, irg_error *error) {
   return true;
 }
 
+// One mistyped glob among several would leave its cases out in silence. A shard cannot know.
+static void warn_of_idle_globs(irg_session *self) {
+  const irg_results *results = &self->run.results;
+  irg_words globs = irg_flag_values(self->arguments, "filter");
+  for (int i = 0; results->count && self->run.shard_count <= 1 && i < globs.count; i++) {
+    bool selects = false;
+    for (int j = 0; j < results->count && !selects; j++)
+      selects = irg_filter_selects(globs.items[i], results->items[j].case_name);
+    if (selects) continue;
+    irg_progress_warning(
+        &self->progress,
+        irg_phrase_of("warning: no case matches --filter '%s'", globs.items[i]).text);
+  }
+  free(globs.items);
+}
+
 void irg_session_run(irg_session *session) {
-  const double budget_factor = 1.5;
+  // With the take that is under way at the deadline, the whole stays under three times the run.
+  const double budget_factor = 1.75;
   // Somebody waits for a check. A night has the time for the eight takes that a small step needs.
   const double least_budget_seconds = session->compares_builds ? 10 : 30;
   int64_t start_ns = irg_now_ns();
@@ -273,6 +291,7 @@ void irg_session_run(irg_session *session) {
   irg_progress_finish(&session->progress);
   int64_t now_ns = irg_now_ns();
   session->run.duration_ns = now_ns - start_ns;
+  warn_of_idle_globs(session);
   if (session->budget_seconds < 0) {
     session->budget_seconds =
         fmax(budget_factor * 1e-9 * (double)(now_ns - session->start_ns), least_budget_seconds);
@@ -284,6 +303,10 @@ bool irg_session_has_budget(const irg_session *session) {
   return irg_now_ns() < session->deadline_ns;
 }
 
+bool irg_session_affords_round(const irg_session *session) {
+  return irg_now_ns() + session->reopening_ns < session->deadline_ns;
+}
+
 void irg_session_begin_round(irg_session *session, int count) {
   double left = fmax(1e-9 * (double)(session->deadline_ns - irg_now_ns()), 0);
   irg_progress_step(&session->progress.console, left > 0 ? 1 - left / session->budget_seconds : 1,
@@ -293,7 +316,8 @@ void irg_session_begin_round(irg_session *session, int count) {
   int64_t start_ns = irg_now_ns();
   session->rounds++;
   irg_runner_begin_round(session->runner);
-  session->run.duration_ns += irg_now_ns() - start_ns;
+  session->reopening_ns = irg_now_ns() - start_ns;
+  session->run.duration_ns += session->reopening_ns;
 }
 
 irg_results irg_session_retake(irg_session *session, irg_retake_request request) {

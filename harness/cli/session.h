@@ -13,7 +13,7 @@
 #define IRG_JOBS_FLAG \
   { "jobs", "N", "How many files to check at once (default: the cores, or 1 on a card)", false }
 #define IRG_BUDGET_FLAG \
-  { "budget", "SECONDS", "For timing again what looks slower (default: 1.5 times the rest)", false }
+  { "budget", "SECONDS", "To time again what looks slower (default: 1.75 times the rest)", false }
 // clang-format off
 #define IRG_PROVENANCE_FLAGS \
   {"commit", "ID", "The compiler's commit (default: from the CI, else from git)", false}, \
@@ -51,6 +51,7 @@ typedef struct {
 
   double budget_seconds;  // Negative until the first takes have set the default.
   int64_t start_ns, deadline_ns;
+  int64_t reopening_ns;  // What the last round's fresh processes took.
   int rounds, retakes;
 
   // The run goes on if the history fails, so that its results still reach the reports.
@@ -67,6 +68,9 @@ IRG_MUST_USE bool irg_session_open(irg_session *session, irg_error *error);
 void irg_session_run(irg_session *session);
 
 bool irg_session_has_budget(const irg_session *session);
+
+// Whether any of the budget would be left once the backends have fresh processes.
+bool irg_session_affords_round(const irg_session *session);
 
 // Gives the backends fresh processes, for taking `count` cases again.
 void irg_session_begin_round(irg_session *session, int count);
