@@ -279,6 +279,10 @@ static void even_out(irg_sampling *samplings, int count) {
   for (int i = 0; i < count; i++) samplings[i].discarded = fewest;
 }
 
+irg_round irg_round_of(int round, irg_timing_plan plan) {
+  return (irg_round){__builtin_parity((unsigned)round) != plan.is_reversed, round / 2 % 2};
+}
+
 void irg_attempt_time(irg_attempt *attempt, irg_timing_plan plan) {
   int count = attempt->backend_count;
   irg_sampling *samplings = IRG_NEW(irg_sampling, count);
@@ -290,13 +294,13 @@ void irg_attempt_time(irg_attempt *attempt, irg_timing_plan plan) {
     rounds = IRG_MAX(rounds, samplings[backend].count);
   }
   if (plan.is_for_ratios) even_out(samplings, count);
-  // Backends take turns, in alternating order, so that a drift of the machine reaches all alike.
   int core = sched_getcpu();
   const int cores[] = {core, neighbour_of(core)};
-  for (int round = 0; round < rounds; round++) {
+  for (int i = 0; i < rounds; i++) {
+    irg_round round = irg_round_of(i, plan);
     for (int turn = 0; turn < count; turn++) {
-      int backend = round % 2 ? count - 1 - turn : turn;
-      take_turn(attempt, backend, &samplings[backend], cores[round / 2 % 2]);
+      int backend = round.is_reversed ? count - 1 - turn : turn;
+      take_turn(attempt, backend, &samplings[backend], cores[round.core]);
     }
   }
   free(samplings);

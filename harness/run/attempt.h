@@ -53,4 +53,15 @@ typedef struct {
 
 irg_sampling irg_sampling_for(irg_pace pace, irg_timing_plan plan);
 
+// In a round, each backend has one turn, and all start on one of two cores.
+typedef struct {
+  bool is_reversed;
+  int core;
+} irg_round;
+
+// The order follows the Thue-Morse sequence, so that a drift of the machine reaches all alike.
+// Plain alternation would too, but the same backend would be first after every change of core, and
+// the other would always follow itself. That alone moves a short program's time by 5%.
+irg_round irg_round_of(int round, irg_timing_plan plan);
+
 #endif

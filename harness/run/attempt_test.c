@@ -39,8 +39,24 @@ static void a_turn_for_a_ratio_has_as_many_timings_as_are_cheap(void **state) {
   assert_int_equal(irg_sampling_for((irg_pace){20000000, 60000000, true}, plan).discarded, 0);
 }
 
+static void each_of_two_backends_meets_every_circumstance_as_often(void **state) {
+  (void)state;
+  int counts[2][2][2][2] = {
+      0};  // By backend, core, place in the round, and whether the core is new.
+  for (int i = 0; i < 16; i++) {
+    irg_round round = irg_round_of(i, (irg_timing_plan){0});
+    bool is_new = i == 0 || irg_round_of(i - 1, (irg_timing_plan){0}).core != round.core;
+    for (int turn = 0; turn < 2; turn++)
+      counts[turn != round.is_reversed][round.core][turn][is_new]++;
+    assert_true(irg_round_of(i, (irg_timing_plan){.is_reversed = true}).is_reversed !=
+                round.is_reversed);
+  }
+  assert_memory_equal(counts[0], counts[1], sizeof counts[0]);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(each_of_two_backends_meets_every_circumstance_as_often),
       cmocka_unit_test(sampling_is_long_enough_to_measure_and_keeps_to_its_budget),
       cmocka_unit_test(a_backend_that_starts_a_process_for_each_sample_discards_none),
       cmocka_unit_test(a_turn_for_a_ratio_has_as_many_timings_as_are_cheap),
