@@ -43,7 +43,7 @@ foreach(folder ${harness_folders})
   add_subdirectory(harness/${folder})
 endforeach()
 # backends/example is a project of its own.
-foreach(folder reference faulty cpu hip adapter iree xla pjrt contract)
+foreach(folder reference faulty cpu emulator hip adapter iree xla pjrt contract)
   add_subdirectory(backends/${folder})
 endforeach()
 add_subdirectory(reports)

@@ -81,6 +81,7 @@ static void describe(void *backend, irg_backend_description *out_description) {
   }
   if (out_description->size > offsetof(irg_backend_description, takes_opaque))
     out_description->takes_opaque = true;
+  out_description->emulated = self->description.emulated;
   out_description->compiles_only = self->description.compiles_only;
 }
 

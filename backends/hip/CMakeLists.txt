@@ -1,8 +1,3 @@
-find_program(IRGATE_HIP_CLANG clang-19 DOC "The compiler of the HIP kernels")
-find_program(IRGATE_HIP_LLD ld.lld-19 DOC "The linker that it calls")
-find_path(IRGATE_HIP_HEADERS hip/hip_runtime_api.h HINTS ENV ROCM_PATH PATHS /opt/rocm
-          PATH_SUFFIXES include DOC "The folder that holds HIP's headers")
-
 set(missing "")
 if(NOT IRGATE_HIP_CLANG)
   list(APPEND missing clang-19)
@@ -10,9 +5,7 @@ endif()
 if(NOT IRGATE_HIP_LLD)
   list(APPEND missing lld-19)
 endif()
-if(NOT IRGATE_HIP_HEADERS)
-  list(APPEND missing "HIP's headers (libamdhip64-dev)")
-endif()
+list(APPEND missing ${irgate_emulator_lacks})
 list(JOIN missing ", " missing)
 
 # It is always compiled, so that it cannot rot.
@@ -39,9 +32,9 @@ set_source_files_properties(host/code.c PROPERTIES OBJECT_DEPENDS "${code_object
 execute_process(COMMAND ${IRGATE_HIP_CLANG} -dumpversion OUTPUT_VARIABLE clang_version
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 
-irgate_library(hip LINKS irgate_read ${CMAKE_DL_LIBS} m EXCLUDE "/hip/(backend|left_out)\\.c$")
-target_include_directories(irgate_hip SYSTEM PUBLIC ${IRGATE_HIP_HEADERS})
-target_compile_definitions(irgate_hip PUBLIC __HIP_PLATFORM_AMD__
+irgate_library(hip LINKS irgate_read irgate_emulator EXCLUDE "/hip/(backend|left_out)\\.c$")
+add_dependencies(irgate_hip irgate_emulator_runtime)
+target_compile_definitions(irgate_hip PUBLIC
   "HIP_CLANG_VERSION=\"${clang_version}\"" "HIP_CODE_DIR=\"${CMAKE_CURRENT_BINARY_DIR}\"")
 irgate_backend(hip backend.c irgate_hip)
 
@@ -50,12 +43,6 @@ if(NOT BUILD_TESTING)
 endif()
 
 target_link_libraries(hip_backend_test PRIVATE irgate_cli_testing)
-
-set(test_kernels ${CMAKE_CURRENT_SOURCE_DIR}/emulator/testdata/kernels.s)
-add_custom_command(
-  OUTPUT test_kernels.co DEPENDS ${test_kernels} VERBATIM
-  COMMAND ${IRGATE_HIP_CLANG} --target=amdgcn-amd-amdhsa -mcpu=gfx942 ${test_kernels} -o test_kernels.co)
-target_sources(hip_emulator_test PRIVATE test_kernels.co)
 
 # What LLVM reads in the code objects. Without its tools, the tests that need this are skipped.
 find_program(IRGATE_HIP_OBJDUMP llvm-objdump-19)

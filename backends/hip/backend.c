@@ -1,7 +1,6 @@
 // The hip backend's side of the ABI.
 #include <string.h>
 
-#include "backends/hip/emulator/emulator.h"
 #include "backends/hip/executable.h"
 #include "base/file.h"
 #include "tensor/abi.h"
@@ -41,13 +40,10 @@ static bool configure(hip_backend *backend, const irg_backend_options *options, 
   settings given;
   IRG_TRY(read_settings(options, &given, error));
   hip_device *device = &backend->device;
-  device->is_emulated = given.is_emulated;
-  if (given.is_emulated) {
-    gfx_emulator_open(&device->runtime);
-  } else {
-    IRG_TRY(hip_runtime_load(given.library, &device->runtime, error));
-  }
-  IRG_TRY(hip_device_open(device, (int)given.index, error));
+  char *emulator = given.is_emulated ? gfx_library_path() : NULL;
+  bool is_loaded = hip_runtime_load(emulator ? emulator : given.library, &device->runtime, error);
+  free(emulator);
+  IRG_TRY(is_loaded && hip_device_open(device, (int)given.index, error));
   backend->version =
       irg_format("irgate %s, %s, kernels by clang %s%s%s", IRGATE_VERSION, device->description,
                  HIP_CLANG_VERSION, given.code ? " and from " : "", given.code ? given.code : "");
@@ -80,16 +76,15 @@ static irg_backend_code open_backend(const irg_backend_options *options, void **
 
 static void describe(void *handle, irg_backend_description *out_description) {
   const hip_backend *backend = handle;
+  bool is_emulated = backend->device.runtime.emulator != NULL;
   out_description->version = backend->version;
-  if (!backend->device.is_emulated &&
-      out_description->size > offsetof(irg_backend_description, device)) {
+  if (!is_emulated && out_description->size > offsetof(irg_backend_description, device)) {
     out_description->device = backend->device.name;
   }
-  if (!backend->device.is_emulated &&
-      out_description->size > offsetof(irg_backend_description, numerics)) {
+  if (!is_emulated && out_description->size > offsetof(irg_backend_description, numerics)) {
     out_description->numerics = "truncating_dot";
   }
-  out_description->emulated = backend->device.is_emulated;
+  out_description->emulated = is_emulated;
 }
 
 static irg_backend_code compile(void *handle, const irg_backend_program *program,

@@ -46,15 +46,48 @@ static void views_and_constants_cost_no_launch(void **state) {
   assert_int_equal(metric(result, "launches"), 1);
 }
 
+static void a_chain_is_one_launch_and_so_is_a_sum_of_one(void **state) {
+  const json_t *result = run_module(
+      *state, 0, "(%x: tensor<8x40xf32>, %b: tensor<40xf32>) -> tensor<8x40xf32>",
+      "%w = stablehlo.broadcast_in_dim %b, dims = [1] : (tensor<40xf32>) -> tensor<8x40xf32>\n"
+      "%s = stablehlo.subtract %x, %w : tensor<8x40xf32>\n"
+      "%e = stablehlo.exponential %s : tensor<8x40xf32>\n"
+      "%z = stablehlo.constant dense<0.0> : tensor<f32>\n"
+      "%t = stablehlo.reduce(%e init: %z) applies stablehlo.add across dimensions = [1]\n"
+      "  : (tensor<8x40xf32>, tensor<f32>) -> tensor<8xf32>\n"
+      "%u = stablehlo.broadcast_in_dim %t, dims = [0] : (tensor<8xf32>) -> tensor<8x40xf32>\n"
+      "%d = stablehlo.divide %e, %u : tensor<8x40xf32>\n"
+      "%r = stablehlo.tanh %d : tensor<8x40xf32>\n"
+      "return %r : tensor<8x40xf32>");
+  assert_int_equal(metric(result, "launches"), 2);
+  assert_int_equal(metric(result, "spills"), 0);
+}
+
+static void a_thin_product_is_not_padded_to_a_whole_tile(void **state) {
+  const json_t *result =
+      run_module(*state, 0, "(%a: tensor<2x64xf16>, %b: tensor<256x64xf16>) -> tensor<2x256xf32>",
+                 "%r = stablehlo.dot_general %a, %b, contracting_dims = [1] x [1]\n"
+                 "  : (tensor<2x64xf16>, tensor<256x64xf16>) -> tensor<2x256xf32>\n"
+                 "return %r : tensor<2x256xf32>");
+  assert_int_equal(metric(result, "matrix_instructions"), 32 * 256 * 64 / (32 * 32 * 8));
+}
+
 static void what_has_no_kernel_is_named(void **state) {
-  irg_assert_result(run_module(*state, 1, "(%x: tensor<4xf32>) -> tensor<4xf32>",
-                               "%r = stablehlo.cbrt %x : tensor<4xf32>\nreturn %r : tensor<4xf32>"),
+  irg_assert_result(run_module(*state, 1, "(%x: tensor<4xf64>) -> tensor<4xf64>",
+                               "%r = stablehlo.cbrt %x : tensor<4xf64>\nreturn %r : tensor<4xf64>"),
                     "unsupported", "compile",
-                    "case.mlir:2:6: error: the hip backend has no kernel for cbrt");
-  irg_assert_result(run_module(*state, 1, "(%x: tensor<4xf8E4M3FN>) -> tensor<4xf8E4M3FN>",
-                               "%r = stablehlo.abs %x : tensor<4xf8E4M3FN>\n"
-                               "return %r : tensor<4xf8E4M3FN>"),
-                    "unsupported", "compile", "no kernel for abs on f8E4M3FN");
+                    "case.mlir:2:6: error: the hip backend has no kernel for cbrt on f64");
+  irg_assert_result(run_module(*state, 1, "(%x: tensor<4xf8E3M4>) -> tensor<4xf8E3M4>",
+                               "%r = stablehlo.abs %x : tensor<4xf8E3M4>\n"
+                               "return %r : tensor<4xf8E3M4>"),
+                    "unsupported", "compile", "no kernel for abs on f8E3M4");
+}
+
+static void the_emulator_is_known_under_any_name(void **state) {
+  irg_sandbox *box = *state;
+  assert_irgate(box, 0, "backends", "--backend",
+                "hip:library=" IRGATE_BUILD_DIR "/backends/emulator/libamdhip64.so.7");
+  assert_contains(box->out, "emulated");
 }
 
 static void bad_options_are_refused(void **state) {
@@ -78,7 +111,10 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(an_emulated_result_has_counts_and_no_latency),
       irg_sandbox_test(views_and_constants_cost_no_launch),
+      irg_sandbox_test(a_chain_is_one_launch_and_so_is_a_sum_of_one),
+      irg_sandbox_test(a_thin_product_is_not_padded_to_a_whole_tile),
       irg_sandbox_test(what_has_no_kernel_is_named),
+      irg_sandbox_test(the_emulator_is_known_under_any_name),
       irg_sandbox_test(bad_options_are_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

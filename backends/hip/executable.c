@@ -2,7 +2,6 @@
 
 #include <limits.h>
 
-#include "backends/hip/emulator/emulator.h"
 #include "backends/hip/ops/ops.h"
 #include "read/read.h"
 
@@ -10,7 +9,8 @@ struct hip_executable {
   hip_plan plan;
   int input_count, output_count;
   hip_view *inputs, *outputs;  // Dense.
-  gfx_counters last_run;       // If it was emulated.
+  hip_run last_run;
+  gfx_tally tally;  // Of one run, if it was emulated.
 };
 
 static bool read_shape(const irg_backend_tensor *input, irg_shape *out_shape) {
@@ -53,11 +53,13 @@ static bool place_outputs(hip_executable *executable, const hip_scope *scope) {
   const irg_region *body = &scope->function->body;
   executable->output_count = body->yield_count;
   executable->outputs = IRG_ARENA_NEW(&plan->arena, hip_view, body->yield_count);
+  // So that one that is worked out on the way to another is stored then.
+  for (int i = 0; i < body->yield_count; i++)
+    scope->values[body->yields[i]].buffer->wanted_until = INT_MAX;
   for (int i = 0; i < body->yield_count && !plan->failed; i++) {
-    hip_view view = executable->outputs[i] = scope->values[body->yields[i]];
-    if (hip_view_is_dense(&view) && !view.buffer->is_constant) continue;
-    executable->outputs[i] = hip_new(plan, view.element, &view.shape, false);
-    hip_copy(plan, view, executable->outputs[i]);
+    hip_view view = scope->values[body->yields[i]];
+    executable->outputs[i] =
+        view.buffer->is_constant ? hip_clone(plan, view, false) : hip_dense(plan, view);
   }
   return !plan->failed;
 }
@@ -69,13 +71,15 @@ hip_executable *hip_compile(const hip_device *device, const irg_backend_program 
   hip_executable *executable = IRG_NEW(hip_executable, 1);
   executable->plan = (hip_plan){.device = device, .error = error};
   const irg_function *function = module->functions.items[0];
-  hip_scope scope = {&executable->plan, function, IRG_NEW(hip_view, function->value_count)};
+  hip_scope scope = {&executable->plan, function, IRG_NEW(hip_view, function->value_count),
+                     IRG_NEW(int, function->value_count)};
   bool ok = place_inputs(executable, &scope, program);
-  if (ok) hip_lower_function(&scope);
+  if (ok) hip_lower_region(&scope, &function->body);
   // An empty run waits for the launches that fold constants.
-  ok = ok && place_outputs(executable, &scope) &&
-       hip_device_run(device, NULL, 0, 0, &(int64_t){0}, error);
+  ok = ok && !scope.plan->failed && place_outputs(executable, &scope) &&
+       hip_device_run(device, NULL, 0, &executable->last_run, error);
   free(scope.values);
+  free(scope.last_uses);
   irg_module_free(module);
   if (ok) return executable;
   hip_executable_free(executable);
@@ -108,11 +112,11 @@ bool hip_executable_bind(hip_executable *executable, const irg_backend_tensor *c
 bool hip_executable_run(hip_executable *executable, int64_t count, int64_t *out_ns,
                         irg_error *error) {
   const hip_plan *plan = &executable->plan;
-  const hip_device *device = plan->device;
-  if (device->is_emulated) gfx_stream_take_counters(device->stream);
-  IRG_TRY(hip_device_run(device, plan->launches.items, plan->launches.count, count, out_ns, error));
-  if (device->is_emulated && count == 1)
-    executable->last_run = gfx_stream_take_counters(device->stream);
+  const gfx_controls *emulator = plan->device->runtime.emulator;
+  if (emulator) emulator->take_tally();
+  IRG_TRY(hip_device_run(plan->device, &plan->commands, count, &executable->last_run, error));
+  if (emulator && count == 1) executable->tally = emulator->take_tally();
+  *out_ns = executable->last_run.ns;
   return true;
 }
 
@@ -129,22 +133,24 @@ bool hip_executable_fetch(const hip_executable *executable, size_t index, irg_ba
   return hip_download(executable->plan.device, view, out, error);
 }
 
+#define REPORT_TALLY(name) reporter->metric(reporter, #name, (double)executable->tally.name);
+
 void hip_executable_report(const hip_executable *executable, irg_backend_reporter *reporter) {
   const hip_plan *plan = &executable->plan;
   size_t bytes = 0;
   for (int i = 0; i < plan->constants.count; i++) bytes += plan->constants.items[i]->size;
   for (int i = 0; i < plan->variables.count; i++) bytes += plan->variables.items[i]->size;
-  int registers = 0, lds_bytes = 0;
-  for (int i = 0; i < plan->launches.count; i++) {
-    registers = IRG_MAX(registers, plan->launches.items[i].kernel.register_count);
-    lds_bytes = IRG_MAX(lds_bytes, plan->launches.items[i].kernel.lds_bytes);
-  }
   reporter->metric(reporter, "peak_memory_bytes", (double)bytes);
-  reporter->metric(reporter, "launches", plan->launches.count);
+  if (plan->device->runtime.emulator) {
+    GFX_METRICS(REPORT_TALLY)
+    return;
+  }
+  int registers = 0, lds_bytes = 0;
+  for (int i = 0; i < plan->commands.count; i++) {
+    registers = IRG_MAX(registers, plan->commands.items[i].launch.kernel.register_count);
+    lds_bytes = IRG_MAX(lds_bytes, plan->commands.items[i].launch.kernel.lds_bytes);
+  }
+  reporter->metric(reporter, "launches", (double)executable->last_run.launches);
   reporter->metric(reporter, "vector_registers", registers);
   reporter->metric(reporter, "lds_bytes", lds_bytes);
-  if (!plan->device->is_emulated) return;
-  reporter->metric(reporter, "instructions", (double)executable->last_run.instructions);
-  reporter->metric(reporter, "matrix_instructions",
-                   (double)executable->last_run.matrix_instructions);
 }

@@ -7,6 +7,7 @@
 
 #include "backends/adapter/devices.h"
 #include "backends/iree/artifact.h"
+#include "backends/iree/emulation.h"
 #include "backends/iree/installation.h"
 #include "backends/iree/parameters.h"
 #include "backends/iree/respell.h"
@@ -25,6 +26,7 @@ typedef struct {
   const irg_submission *submission;
   bool is_respelled;
   irg_figures figures;
+  json_t *emulation;       // The report of the latest run on the emulator.
   irg_strings parameters;  // The flags that give it its named weights.
   irg_strings invocation;  // Names the module, the function and the inputs.
   char *printed;           // The results as text, without elements, if some have dynamic shapes.
@@ -37,8 +39,10 @@ static bool open_iree(void *state, const irg_backend_options *options,
   self->workspace = workspace;
   IRG_TRY(iree_installation_open(options, &self->installation, complaint));
   out_description->version = self->installation.version;
-  out_description->device = self->installation.accelerator;
-  if (self->installation.accelerator) out_description->numerics = "truncating_dot";
+  out_description->emulated = self->installation.is_emulated;
+  if (!self->installation.is_emulated) out_description->device = self->installation.accelerator;
+  if (out_description->device) out_description->numerics = "truncating_dot";
+  iree_ask_for_report(workspace->path);
   out_description->runtime = self->installation.runtime;
   out_description->compiles_only = self->installation.compiles_only;
   return true;
@@ -48,8 +52,18 @@ static const char *objection_to(const irg_submission *original) {
   return original->is_hlo ? "IREE does not read HLO" : irg_objection_to_shardings(original);
 }
 
+static bool heed_emulator(iree *self, irg_complaint *complaint) {
+  json_decref(self->emulation);
+  self->emulation = iree_take_report(self->workspace->path);
+  if (self->emulation && !self->installation.is_emulated)
+    return irg_fail(&complaint->error,
+                    "IREE has loaded the emulator; say target=gfx942,device=emulator");
+  return iree_check_report(self->emulation, complaint);
+}
+
 static bool run_tool(iree *self, iree_tool tool, irg_strings *arguments, irg_complaint *complaint) {
-  IRG_TRY(iree_run_tool(&self->installation, tool, arguments, &self->process, complaint));
+  bool ran = iree_run_tool(&self->installation, tool, arguments, &self->process, complaint);
+  IRG_TRY(heed_emulator(self, complaint) && ran);
   self->figures.peak_memory_bytes =
       IRG_MAX(self->figures.peak_memory_bytes, self->process.peak_memory_bytes);
   return true;
@@ -242,6 +256,7 @@ static void report_code(void *state, irg_backend_reporter *reporter) {
     iree_report_artifact((irg_view){artifact.data, artifact.length}, folder, reporter);
   json_t *statistics = irg_json_read(statistics_path, &(irg_error){0});
   iree_report_statistics(statistics, reporter);
+  iree_report_tally(((const iree *)state)->emulation, reporter);
   json_decref(statistics);
   free(artifact.data);
   free(artifact_path);
@@ -256,6 +271,8 @@ static void release(void *state) {
   irg_strings_free(&self->parameters);
   free(self->printed);
   self->printed = NULL;
+  json_decref(self->emulation);
+  self->emulation = NULL;
   self->figures = (irg_figures){0};
 }
 

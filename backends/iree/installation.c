@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backends/iree/emulation.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/launcher.h"
@@ -75,14 +76,20 @@ static bool read_version(iree_installation *installation, irg_complaint *complai
   return ok;
 }
 
-static bool check_for_gpu(const iree_installation *installation, irg_complaint *complaint) {
+// The user's flags or library path may lead to the emulator too.
+static bool find_gpu(iree_installation *installation, irg_complaint *complaint) {
   irg_subprocess process = {0};
-  bool found = run_with(installation, IREE_RUN, "--list_devices=hip", &process, complaint) &&
+  irg_strings arguments = {0};
+  irg_argv_extend(&arguments, &installation->run_flags);
+  irg_argv_add(&arguments, "--list_devices=hip");
+  bool found = iree_run_tool(installation, IREE_RUN, &arguments, &process, complaint) &&
                irg_view_contains(irg_subprocess_log(&process), "hip://");
+  installation->is_emulated = iree_lists_emulator(irg_subprocess_log(&process));
   irg_subprocess_free(&process);
   *complaint = (irg_complaint){0};
   return found || irg_fail(&complaint->error,
-                           "IREE finds no AMD GPU here; add mode=compile to stop after compiling");
+                           "IREE finds no AMD GPU here; add device=emulator, or mode=compile to "
+                           "stop after compiling");
 }
 
 // `name` has no dashes in front. LLVM takes a flag with one or with two.
@@ -142,16 +149,26 @@ static void choose_compile_flags(const irg_backend_options *options, const json_
   irg_strings_free(&theirs);
 }
 
-static void choose_run_flags(const irg_backend_options *options, const json_t *config,
-                             const char *gpu, int threads, irg_strings *out_flags) {
+static bool choose_run_flags(const irg_backend_options *options, const json_t *config,
+                             const char *gpu, int threads, irg_strings *out_flags,
+                             irg_error *error) {
   irg_strings ours = {0};
   irg_strings theirs = {0};
   collect_from(config, "iree_run_module_flags", &theirs);
   irg_settings_collect(options, "run_flag", &theirs);
-  irg_argv_add(&ours, "--device=%s", irg_setting(options, "device", gpu ? "hip" : "local-task"));
+  const char *device = irg_setting(options, "device", gpu ? "hip" : "local-task");
+  bool ok = true;
+  if (strcmp(device, "emulator") != 0) {
+    irg_argv_add(&ours, "--device=%s", device);
+  } else if (gpu && strcmp(gpu, "gfx942") == 0) {
+    ok = iree_choose_emulator(&ours, error);
+  } else {
+    ok = irg_fail(error, "device=emulator needs target=gfx942");
+  }
   if (threads) irg_argv_add(&ours, "--task_topology_group_count=%d", threads);
   merge_flags(&ours, &theirs, out_flags);
   irg_strings_free(&theirs);
+  return ok;
 }
 
 bool iree_adopt_older_flags(iree_installation *installation, const irg_subprocess *refusal) {
@@ -223,14 +240,16 @@ bool iree_installation_open(const irg_backend_options *options, iree_installatio
   json_t *config = NULL;
   IRG_TRY(read_config(options, &config, &complaint->error));
   choose_compile_flags(options, config, gpu, &installation->compile_flags);
-  choose_run_flags(options, config, gpu, threads, &installation->run_flags);
+  bool has_flags =
+      choose_run_flags(options, config, gpu, threads, &installation->run_flags, &complaint->error);
   json_decref(config);
+  IRG_TRY(has_flags);
   installation->dumps_own_statistics =
       has_flag(&installation->compile_flags, irg_view_of("iree-scheduling-dump-statistics-format"));
   IRG_TRY(find_tools(options, installation, complaint));
   installation->runtime = identify_runtime(installation->tools[IREE_BENCHMARK]);
   return read_version(installation, complaint) &&
-         (!gpu || installation->compiles_only || check_for_gpu(installation, complaint));
+         (!gpu || installation->compiles_only || find_gpu(installation, complaint));
 }
 
 void iree_installation_free(iree_installation *installation) {

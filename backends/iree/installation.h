@@ -12,7 +12,7 @@ typedef struct {
   char *version;
   char *accelerator;  // The chip, or else the kind of device, that it runs on; NULL for the CPU.
   char *runtime;      // A hash of the tool that times, or NULL if that does not hold all of it.
-  bool compiles_only;
+  bool compiles_only, is_emulated;
   bool dumps_own_statistics;  // By the user's flags, so that ours would get in the way.
   irg_strings compile_flags, run_flags;
 } iree_installation;

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-#define HIP_CODE_OBJECTS(X) X(attention) X(gemm) X(map) X(reduce) X(transpose)
+#define HIP_CODE_OBJECTS(X) X(attention) X(gemm) X(map) X(random) X(reduce) X(transpose)
 
 typedef struct {
   const char *name;  // Of its source, without ".hip".

@@ -3,19 +3,24 @@
 
 #include <stdio.h>
 
-#include "backends/hip/emulator/object.h"
+#include "backends/emulator/object.h"
 #include "backends/hip/host/code.h"
 #include "base/file.h"
 
-static gfx_object decode(const hip_code_object *code) {
-  gfx_object object;
+static void decode(const hip_code_object *code, gfx_object *object) {
   irg_error error;
-  assert_ok(gfx_object_read(irg_view_between(code->start, code->end), &object, &error), error);
-  assert_true(object.kernels.count > 0);
-  for (int i = 0; i < object.kernels.count; i++) {
-    assert_ok(gfx_kernel_decode(&object.kernels.items[i], &error), error);
+  assert_ok(gfx_object_read(irg_view_between(code->start, code->end), object, &error), error);
+  assert_true(object->kernels.count > 0);
+  for (int i = 0; i < object->kernels.count; i++) {
+    assert_ok(gfx_kernel_prepare(&object->kernels.items[i], &error), error);
   }
-  return object;
+}
+
+static int count_instructions(const gfx_kernel *kernel) {
+  int count = 0;
+  while (kernel->entry[count].address < kernel->address + kernel->code_bytes)
+    assert_non_null(kernel->entry[count++].opcode);
+  return count;
 }
 
 // The build writes these, if it has LLVM's tools.
@@ -45,14 +50,15 @@ static int expect_kernel(const gfx_kernel *kernel, const irg_text *listing) {
   const char *start = strstr(listing->data, label);
   assert_non_null(start);
   irg_view rest = irg_view_between(start + strlen(label), listing->data + listing->length);
-  for (int i = 0; i < kernel->instructions.count; i++) {
-    expect_line(&kernel->instructions.items[i], irg_view_split(&rest, '\n'));
+  int count = count_instructions(kernel);
+  for (int i = 0; i < count; i++) {
+    expect_line(&kernel->entry[i], irg_view_split(&rest, '\n'));
   }
   // Only padding may follow.
   while (irg_view_starts_with(rest, "\ts_nop 0 ")) irg_view_split(&rest, '\n');
   assert_true(rest.length == 0 || irg_view_starts_with(rest, "\n"));
   free(label);
-  return kernel->instructions.count;
+  return count;
 }
 
 static void the_decoder_agrees_with_llvm_on_every_instruction(void **state) {
@@ -60,7 +66,8 @@ static void the_decoder_agrees_with_llvm_on_every_instruction(void **state) {
   int count = 0;
   for (const hip_code_object *code = hip_code_objects; code->name; code++) {
     irg_text listing = read_listing(code, "listing");
-    gfx_object object = decode(code);
+    gfx_object object;
+    decode(code, &object);
     for (int i = 0; i < object.kernels.count; i++) {
       count += expect_kernel(&object.kernels.items[i], &listing);
     }
@@ -82,7 +89,8 @@ static void nothing_is_spilled(void **state) {
   (void)state;
   for (const hip_code_object *code = hip_code_objects; code->name; code++) {
     irg_text notes = read_listing(code, "notes");
-    gfx_object object = decode(code);
+    gfx_object object;
+    decode(code, &object);
     assert_int_equal(count_zero_fields(notes.data, ".sgpr_spill_count:"), object.kernels.count);
     assert_int_equal(count_zero_fields(notes.data, ".vgpr_spill_count:"), object.kernels.count);
     assert_int_equal(count_zero_fields(notes.data, ".private_segment_fixed_size:"),
@@ -96,10 +104,11 @@ static void nothing_is_spilled(void **state) {
 static void two_workgroups_fit_a_compute_unit(void **state) {
   (void)state;
   for (const hip_code_object *code = hip_code_objects; code->name; code++) {
-    gfx_object object = decode(code);
+    gfx_object object;
+    decode(code, &object);
     for (int i = 0; i < object.kernels.count; i++) {
       assert_in_range(object.kernels.items[i].lds_bytes, 0, GFX_LDS_BYTES / 2);
-      assert_in_range(object.kernels.items[i].vgpr_count, 1, 512 / 2);
+      assert_in_range(object.kernels.items[i].used_registers, 1, 512 / 2);
     }
     gfx_object_free(&object);
   }
@@ -108,12 +117,12 @@ static void two_workgroups_fit_a_compute_unit(void **state) {
 static int count_uses(const char *kernel_name, const char *prefix) {
   int count = 0;
   for (const hip_code_object *code = hip_code_objects; code->name; code++) {
-    if (!irg_view_starts_with(irg_view_of(kernel_name), code->name)) continue;
-    gfx_object object = decode(code);
+    if (!strstr(kernel_name, code->name)) continue;
+    gfx_object object;
+    decode(code, &object);
     const gfx_kernel *kernel = gfx_object_find(&object, kernel_name);
-    for (int i = 0; kernel && i < kernel->instructions.count; i++) {
-      count +=
-          irg_view_starts_with(irg_view_of(kernel->instructions.items[i].opcode->name), prefix);
+    for (int i = kernel ? count_instructions(kernel) - 1 : -1; i >= 0; i--) {
+      count += irg_view_starts_with(irg_view_of(kernel->entry[i].opcode->name), prefix);
     }
     gfx_object_free(&object);
   }

@@ -3,15 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "backends/hip/emulator/emulator.h"
+#include "backends/emulator/image.h"
 #include "backends/hip/host/code.h"
 #include "backends/hip/kernels/arguments.h"
 
 static bool check(const hip_device *device, hipError_t code, const char *call, irg_error *error) {
   if (code == hipSuccess) return true;
-  if (device->is_emulated && code == hipErrorLaunchFailure) {
-    return irg_fail(error, "%s", gfx_stream_fault(device->stream));
-  }
+  if (device->runtime.emulator && device->runtime.emulator->take_fault(error)) return false;
   return irg_fail(error, "%s gave %s (%d)", call, device->runtime.hipGetErrorName(code), (int)code);
 }
 
@@ -47,7 +45,7 @@ static bool choose_card(hip_device *device, int index, irg_error *error) {
                     index, IRG_VIEW_ARGS(name), IRG_VIEW_ARGS(chip));
   }
   snprintf(device->name, sizeof device->name, "%.*s", (int)IRG_MIN(name.length, 127), name.data);
-  device->description = device->is_emulated
+  device->description = device->runtime.emulator
                             ? irg_duplicate("gfx942 emulator")
                             : irg_format("%.*s, HIP %d.%d", IRG_VIEW_ARGS(name), major, minor);
   return CALL(hipSetDevice, index);
@@ -79,7 +77,7 @@ void hip_device_free(const hip_device *device, char *address) {
 }
 
 bool hip_device_load(hip_device *device, irg_view image, irg_error *error) {
-  IRG_TRY(gfx_object_check(image, error));
+  IRG_TRY(gfx_elf_check(image, error));
   hipModule_t module;
   hipError_t code = device->runtime.hipModuleLoadData(&module, image.data);
   if (code == hipErrorNoBinaryForGpu) return irg_fail(error, "the code object is for another chip");
@@ -120,23 +118,40 @@ bool hip_device_copy(const hip_device *device, void *to, const void *from, size_
 
 bool hip_device_launch(const hip_device *device, const hip_launch *launch, irg_error *error) {
   size_t size = launch->argument_bytes;
-  void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, launch->arguments, HIP_LAUNCH_PARAM_BUFFER_SIZE,
-                   &size, HIP_LAUNCH_PARAM_END};
+  void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, (void *)launch->arguments,
+                   HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
   return CALL(hipModuleLaunchKernel, launch->kernel.function, launch->groups[0], launch->groups[1],
               1, HIP_THREADS, 1, 1, 0, device->stream, NULL, extra) ||
          irg_fail_at(error, launch->location);
 }
 
-bool hip_device_run(const hip_device *device, const hip_launch *launches, int count,
-                    int64_t repeats, int64_t *out_ns, irg_error *error) {
-  IRG_TRY(CALL(hipEventRecord, device->start, device->stream));
-  for (int64_t repeat = 0; repeat < repeats; repeat++) {
-    for (int i = 0; i < count; i++) IRG_TRY(hip_device_launch(device, &launches[i], error));
+static bool run_once(const hip_device *device, const hip_commands *commands, int64_t *out_launches,
+                     irg_error *error) {
+  *out_launches = 0;
+  for (int next = 0; next < commands->count;) {
+    const hip_command *command = &commands->items[next++];
+    uint8_t holds = false;
+    if (!command->is_jump) {
+      IRG_TRY(hip_device_launch(device, &command->launch, error));
+      ++*out_launches;
+      continue;
+    }
+    IRG_TRY(!command->condition ||
+            hip_device_copy(device, &holds, command->condition, 1, hipMemcpyDeviceToHost, error));
+    if (!holds) next = command->target;
   }
+  return true;
+}
+
+bool hip_device_run(const hip_device *device, const hip_commands *commands, int64_t repeats,
+                    hip_run *out_run, irg_error *error) {
+  IRG_TRY(CALL(hipEventRecord, device->start, device->stream));
+  for (int64_t repeat = 0; repeat < repeats; repeat++)
+    IRG_TRY(run_once(device, commands, &out_run->launches, error));
   float ms;
   IRG_TRY(CALL(hipEventRecord, device->stop, device->stream) &&
           CALL(hipStreamSynchronize, device->stream) &&
           CALL(hipEventElapsedTime, &ms, device->start, device->stop));
-  *out_ns = (int64_t)(ms * 1e6);
+  out_run->ns = (int64_t)(ms * 1e6);
   return true;
 }

@@ -8,7 +8,6 @@
 
 typedef struct {
   hip_runtime runtime;
-  bool is_emulated;
   char *description;
   char name[128];  // The card's.
   hipStream_t stream;
@@ -25,12 +24,23 @@ typedef struct {
 typedef struct {
   hip_kernel kernel;
   uint32_t groups[2];
-  void *arguments;
+  const void *arguments;
   size_t argument_bytes;
   irg_location location;  // Of the op that it serves.
 } hip_launch;
 
-// `runtime` and `is_emulated` are set, and the rest is zeros. Close the device in any case.
+// A launch, or a jump to the command `target`. With a `condition`, which is a byte on the device,
+// it jumps only if that is 0.
+typedef struct {
+  hip_launch launch;
+  bool is_jump;
+  const char *condition;
+  int target;
+} hip_command;
+
+typedef IRG_VECTOR(hip_command) hip_commands;
+
+// `runtime` is set, and the rest is zeros. Close the device in any case.
 IRG_MUST_USE bool hip_device_open(hip_device *device, int index, irg_error *error);
 void hip_device_close(hip_device *device);
 
@@ -54,8 +64,13 @@ IRG_MUST_USE bool hip_device_copy(const hip_device *device, void *to, const void
 IRG_MUST_USE bool hip_device_launch(const hip_device *device, const hip_launch *launch,
                                     irg_error *error);
 
-// Runs the launches `repeats` times over, and gives the time between HIP events around them.
-IRG_MUST_USE bool hip_device_run(const hip_device *device, const hip_launch *launches, int count,
-                                 int64_t repeats, int64_t *out_ns, irg_error *error);
+typedef struct {
+  int64_t ns;        // Between HIP events around all of it.
+  int64_t launches;  // Of the last time through.
+} hip_run;
+
+// Goes through the commands `repeats` times over.
+IRG_MUST_USE bool hip_device_run(const hip_device *device, const hip_commands *commands,
+                                 int64_t repeats, hip_run *out_run, irg_error *error);
 
 #endif

@@ -1,7 +1,6 @@
 // The host code on what it takes for a card: the emulator's functions, with some replaced.
 #include "base/testing.h"
 
-#include "backends/hip/emulator/emulator.h"
 #include "backends/hip/executable.h"
 
 static hipError_t find_no_device(unsigned flags) {
@@ -42,9 +41,16 @@ static hipError_t lose_the_stream(hipStream_t stream) {
   return hipErrorLaunchFailure;
 }
 
+static const gfx_controls *emulator;
+
 static hip_device card(void) {
   hip_device device = {0};
-  gfx_emulator_open(&device.runtime);
+  irg_error error;
+  assert_ok(hip_runtime_load(IRGATE_BUILD_DIR "/backends/emulator/libamdhip64.so", &device.runtime,
+                             &error),
+            error);
+  emulator = device.runtime.emulator;
+  device.runtime.emulator = NULL;
   device.runtime.hipGetDeviceProperties = be_mi300;
   return device;
 }
@@ -101,10 +107,10 @@ static void a_card_is_named_and_timed_by_its_events(void **state) {
   assert_ok(executable, error);
   int64_t ns;
   assert_ok(hip_executable_run(executable, 1, &ns, &error), error);
-  int64_t once = gfx_stream_take_counters(device.stream).instructions;
+  int64_t once = emulator->take_tally().instructions;
   assert_ok(hip_executable_run(executable, 4, &ns, &error), error);
   assert_true(once > 0);
-  assert_int_equal(gfx_stream_take_counters(device.stream).instructions, 4 * once);
+  assert_int_equal(emulator->take_tally().instructions, 4 * once);
   assert_int_equal(ns, 1500000);
 
   device.runtime.hipStreamSynchronize = lose_the_stream;

@@ -61,5 +61,7 @@ bool hip_runtime_load(const char *path, hip_runtime *out_runtime, irg_error *err
   } else if (!(library = open_library(path))) {
     return explain_failure(error);
   }
+  out_runtime->emulator = dlsym(library, GFX_CONTROLS_SYMBOL);
+  if (out_runtime->emulator) out_runtime->emulator->set_strict(true);
   return true HIP_FUNCTIONS(FIND);
 }

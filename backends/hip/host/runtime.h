@@ -5,7 +5,7 @@
 
 #include <hip/hip_runtime_api.h>
 
-#include "base/error.h"
+#include "backends/emulator/library.h"
 
 // As `hipRuntimeGetVersion` counts. ROCm 6.0 is the first that knows gfx942.
 enum { HIP_MAJOR_UNIT = 10000000, HIP_MINOR_UNIT = 100000, HIP_LEAST_VERSION = 6 * HIP_MAJOR_UNIT };
@@ -37,6 +37,7 @@ enum { HIP_MAJOR_UNIT = 10000000, HIP_MINOR_UNIT = 100000, HIP_LEAST_VERSION = 6
 #define HIP_DECLARE_FUNCTION(name) __typeof__(name) *name;
 typedef struct {
   HIP_FUNCTIONS(HIP_DECLARE_FUNCTION)
+  const gfx_controls *emulator;  // NULL unless the library is the emulator.
 } hip_runtime;
 
 // From `path`, or if that is NULL from where ROCm is usually found. The library is never unloaded,

@@ -10,6 +10,7 @@
 #define KERNEL \
   extern "C" __attribute__((global, amdgpu_flat_work_group_size(HIP_THREADS, HIP_THREADS)))
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("nounroll")
 
 template <typename T, int N>
 using vector = T __attribute__((ext_vector_type(N)));
@@ -20,6 +21,8 @@ constexpr uint32_t WAVE = 64;
 
 DEVICE uint32_t thread_index() { return __builtin_amdgcn_workitem_id_x(); }
 DEVICE uint32_t group_index() { return __builtin_amdgcn_workgroup_id_x(); }
+
+DEVICE bool in_any_lane(bool condition) { return __builtin_amdgcn_ballot_w64(condition) != 0; }
 
 DEVICE void synchronize() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");

@@ -65,24 +65,45 @@ DEVICE void store_codes(const hip_operand &to, const several<int32_t, N> &offset
   }
 }
 
-DEVICE bool is_real(const hip_operand &operand) { return operand.format >= HIP_E4M3; }
+DEVICE bool is_real(hip_type type) { return type.format >= HIP_E4M3; }
 
-DEVICE int64_t sign_extend(uint64_t code, uint32_t bytes) {
-  return int64_t(code << (64 - 8 * bytes)) >> (64 - 8 * bytes);
+DEVICE uint64_t ones_of(hip_type type) { return ~uint64_t(0) >> (64 - type.bits); }
+
+DEVICE int64_t sign_extend(uint64_t code, uint32_t bits) {
+  return int64_t(code << (64 - bits)) >> (64 - bits);
 }
 
 template <int N>
-DEVICE several<uint64_t, N> decode_integers(const hip_operand &from,
-                                            const several<uint64_t, N> &codes) {
-  uint32_t bytes = from.format == HIP_SIGNED ? from.bytes : 8;
-  return each([&](uint64_t code) -> uint64_t { return sign_extend(code, bytes); }, codes);
+DEVICE several<uint64_t, N> decode_integers(hip_type from, const several<uint64_t, N> &codes) {
+  uint32_t bits = from.format == HIP_SIGNED ? from.bits : 64;
+  return each([&](uint64_t code) -> uint64_t { return sign_extend(code, bits); }, codes);
 }
 
 template <int N>
-DEVICE several<uint64_t, N> encode_integers(const hip_operand &to,
-                                            const several<uint64_t, N> &values) {
-  if (to.format != HIP_BOOL) return values;
-  return each([](uint64_t value) -> uint64_t { return value != 0; }, values);
+DEVICE several<uint64_t, N> encode_integers(hip_type to, const several<uint64_t, N> &values) {
+  if (to.format == HIP_BOOL)
+    return each([](uint64_t value) -> uint64_t { return value != 0; }, values);
+  return each([&](uint64_t value) { return value & ones_of(to); }, values);
+}
+
+// The OCP types are the FNUZ ones with a bias that is one less, and other codes that are no
+// numbers.
+DEVICE float decode_ocp_e4m3(uint32_t code) {
+  uint32_t magnitude = code & 0x7F;
+  float size =
+      magnitude == 0x7F ? __builtin_nanf("") : 2 * __builtin_amdgcn_cvt_f32_fp8(magnitude, 0);
+  return bits_as<float>(bits_as<uint32_t>(size) | code >> 7 << 31);
+}
+
+// What is too large becomes NaN, or in E5M2 infinity.
+DEVICE uint32_t encode_ocp(uint32_t format, float value) {
+  float half = __builtin_fabsf(value) / 2;
+  uint32_t sign = bits_as<uint32_t>(value) >> 31 << 7;
+  if (format == HIP_OCP_E4M3)
+    return sign |
+           least(uint32_t(__builtin_amdgcn_cvt_pk_fp8_f32(half, half, 0, false)) & 0xFF, 0x7FU);
+  uint32_t magnitude = uint32_t(__builtin_amdgcn_cvt_pk_bf8_f32(half, half, 0, false)) & 0xFF;
+  return sign | (value != value ? 0x7E : least(magnitude, 0x7CU));
 }
 
 template <int N>
@@ -92,6 +113,10 @@ DEVICE several<float, N> decode_floats(uint32_t format, const several<uint64_t, 
       return each([](int code) { return __builtin_amdgcn_cvt_f32_fp8(code, 0); }, codes);
     case HIP_E5M2:
       return each([](int code) { return __builtin_amdgcn_cvt_f32_bf8(code, 0); }, codes);
+    case HIP_OCP_E4M3: return each([](uint32_t code) { return decode_ocp_e4m3(code); }, codes);
+    case HIP_OCP_E5M2:
+      return each([](uint16_t code) -> float { return bits_as<_Float16>(uint16_t(code << 8)); },
+                  codes);
     case HIP_F16:
       return each([](uint16_t code) -> float { return bits_as<_Float16>(code); }, codes);
     case HIP_BF16: return each([](uint32_t code) { return bits_as<float>(code << 16); }, codes);
@@ -100,7 +125,7 @@ DEVICE several<float, N> decode_floats(uint32_t format, const several<uint64_t, 
 }
 
 template <int N>
-DEVICE several<double, N> decode_reals(const hip_operand &from, const several<uint64_t, N> &codes) {
+DEVICE several<double, N> decode_reals(hip_type from, const several<uint64_t, N> &codes) {
   if (from.format == HIP_F64)
     return each([](uint64_t code) { return bits_as<double>(code); }, codes);
   return each([](float value) -> double { return value; }, decode_floats(from.format, codes));
@@ -131,6 +156,8 @@ DEVICE several<uint32_t, N> encode_narrow(uint32_t format, const several<float, 
       return each(
           [](float x) -> uint32_t { return __builtin_amdgcn_cvt_pk_bf8_f32(x, x, 0, false); },
           values);
+    case HIP_OCP_E4M3:
+    case HIP_OCP_E5M2: return each([&](float x) { return encode_ocp(format, x); }, values);
     case HIP_F16:
       return each([](float x) -> uint32_t { return bits_as<uint16_t>(_Float16(x)); }, values);
     default: return each([](float x) { return encode_bf16(x); }, values);
@@ -138,14 +165,14 @@ DEVICE several<uint32_t, N> encode_narrow(uint32_t format, const several<float, 
 }
 
 template <int N>
-DEVICE several<uint64_t, N> encode_reals(const hip_operand &to, const several<double, N> &values) {
+DEVICE several<uint64_t, N> encode_reals(hip_type to, const several<double, N> &values) {
   switch (to.format) {
     case HIP_BOOL: return each([](double x) -> uint64_t { return x != 0; }, values);
     case HIP_F64: return each([](double x) { return bits_as<uint64_t>(x); }, values);
     case HIP_F32:
       return each([](double x) -> uint64_t { return bits_as<uint32_t>(float(x)); }, values);
     default:
-      return each([](uint32_t code) -> uint64_t { return code; },
+      return each([&](uint32_t code) -> uint64_t { return code & uint32_t(ones_of(to)); },
                   encode_narrow(to.format, each([](double x) { return round_to_odd(x); }, values)));
   }
 }
@@ -159,8 +186,6 @@ DEVICE double minimum(double a, double b) {
 }
 
 // What to flip in two integers so that an unsigned comparison orders them.
-DEVICE uint64_t order_bias(const hip_operand &operand) {
-  return uint64_t(operand.format == HIP_SIGNED) << 63;
-}
+DEVICE uint64_t order_bias(hip_type type) { return uint64_t(type.format == HIP_SIGNED) << 63; }
 
 #endif

@@ -6,7 +6,7 @@
 #include "device.h"
 
 constexpr double LN_2 = 0x1.62e42fefa39efp-1;
-constexpr double HALF_PI = 0x1.921fb54442d18p0;
+constexpr double HALF_PI = 0x1.921fb54442d18p0, PI = 2 * HALF_PI;
 constexpr double INFINITE = __builtin_inf();
 constexpr double NOT_A_NUMBER = __builtin_nan("");
 
@@ -97,11 +97,44 @@ DEVICE double power(double x, double y) {
   return is_odd ? __builtin_copysign(result, x) : result;
 }
 
-// The series has no cancellation, and from 4 on the result rounds to 1.
-DEVICE double error_function(double x) {
-  x = __builtin_fabs(x) > 4 ? __builtin_copysign(4.0, x) : x;
-  double sum = series<48>(x * x, [](int n) { return 2.0 / (2 * n + 1); });
-  return 0x1.20dd750429b6dp0 * x * sum * exponentiate(-x * x).value;
+DEVICE double cube_root(double x) {
+  return __builtin_copysign(exponentiate(logarithm(__builtin_fabs(x)) * (1.0 / 3)).value, x);
+}
+
+// As C's `atan2`. Halving the angle twice leaves a short series.
+DEVICE double angle_of(double y, double x) {
+  double across = __builtin_fabs(x), up = __builtin_fabs(y);
+  double t = across == up ? up != 0 : up < across ? up / across : across / up;
+  UNROLL for (int i = 0; i < 2; i++) t = quotient(t, 1 + __builtin_sqrt(1 + t * t));
+  double angle = 4 * t * series<9>(t * t, [](int n) { return (1.0 - 2 * n) / (2 * n + 1); });
+  angle = up > across ? HALF_PI - angle : angle;
+  return __builtin_copysign(__builtin_signbit(x) ? PI - angle : angle, y);
+}
+
+DEVICE double other_leg(double x) { return __builtin_sqrt((1 - x) * (1 + x)); }
+
+DEVICE double hyperbolic_sine(double x) {
+  exponential grown = exponentiate(__builtin_fabs(x));
+  return __builtin_copysign((grown.minus_one + quotient(grown.minus_one, grown.value)) / 2, x);
+}
+
+DEVICE double hyperbolic_cosine(double x) {
+  double grown = exponentiate(__builtin_fabs(x)).value;
+  return (grown + quotient(1, grown)) / 2;
+}
+
+DEVICE double area_sine(double x) {
+  double size = __builtin_fabs(x), rise = quotient(x * x, 1 + __builtin_sqrt(1 + x * x));
+  return size == INFINITE ? x : __builtin_copysign(logarithm_of_one_plus(size + rise), x);
+}
+
+DEVICE double area_cosine(double x) {
+  return x < 1 ? NOT_A_NUMBER : logarithm_of_one_plus(x - 1 + __builtin_sqrt((x - 1) * (x + 1)));
+}
+
+DEVICE double area_tangent(double x) {
+  double size = __builtin_fabs(x);
+  return __builtin_copysign(logarithm_of_one_plus(2 * size / (1 - size)) / 2, x);
 }
 
 #endif

@@ -63,11 +63,42 @@ DEVICE void gemm(const hip_gemm_arguments &arguments) {
   }
 }
 
-#define DEFINE_GEMM(formats)                                                                  \
-  KERNEL                                                                                      \
-  __attribute__((amdgpu_waves_per_eu(2))) void gemm_##formats(hip_gemm_arguments arguments) { \
-    gemm<formats##_core>(arguments);                                                          \
+// Where a tile would be mostly padding, each wave computes one block, straight from memory.
+template <typename Core>
+DEVICE void thin_gemm(const hip_gemm_arguments &arguments) {
+  uint32_t across = ceil_div(arguments.columns, BLOCK), down = ceil_div(arguments.rows, BLOCK);
+  uint32_t wave =
+      __builtin_amdgcn_readfirstlane(group_index() * (HIP_THREADS / WAVE) + thread_index() / WAVE);
+  uint32_t batch = wave / (across * down), place = wave % (across * down),
+           lane = thread_index() % WAVE;
+  if (batch >= arguments.batch.count) return;
+  uint32_t first_row = place / across * BLOCK, first_column = place % across * BLOCK;
+  position batch_at = locate(arguments.batch, batch);
+  uint64_t a =
+      matrix(arguments.a, batch_at).at(least(first_row + lane % BLOCK, arguments.rows - 1), 0);
+  uint64_t b = matrix(arguments.b, batch_at)
+                   .at(least(first_column + lane % BLOCK, arguments.columns - 1), 0);
+
+  typename Core::block sums = {};
+  for (uint32_t first = 0; first < arguments.depth_bytes; first += STEP_BYTES) {
+    uint32_t byte = first + lane / BLOCK * HIP_CHUNK_BYTES;
+    chunk left = 0, right = 0;
+    if (byte < arguments.depth_bytes) {
+      left = load<chunk>(a + byte);
+      right = load<chunk>(b + byte);
+    }
+    sums = Core::multiply_add(left, right, sums);
   }
+  uint64_t output = arguments.output + 4 * uint64_t(batch * arguments.rows * arguments.columns);
+  store_block(arguments, output, first_row, first_column, sums);
+}
+
+#define DEFINE_KERNEL(shape, formats)                                    \
+  KERNEL __attribute__((amdgpu_waves_per_eu(2))) void shape##_##formats( \
+      hip_gemm_arguments arguments) {                                    \
+    shape<formats##_core>(arguments);                                    \
+  }
+#define DEFINE_GEMM(formats) DEFINE_KERNEL(gemm, formats) DEFINE_KERNEL(thin_gemm, formats)
 
 DEFINE_GEMM(e4m3_e4m3)
 DEFINE_GEMM(e4m3_e5m2)

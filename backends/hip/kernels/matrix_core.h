@@ -8,7 +8,7 @@
 
 #include "device.h"
 
-constexpr uint32_t BLOCK = 32;
+constexpr uint32_t BLOCK = HIP_GEMM_BLOCK;
 constexpr uint32_t STEP_BYTES = 2 * HIP_CHUNK_BYTES;  // The depth of one product of blocks.
 constexpr int BLOCK_REGISTERS = BLOCK * BLOCK / WAVE;
 

@@ -1,4 +1,6 @@
 // Ops that only move elements. Most give another view of the same buffer.
+#include <string.h>
+
 #include "backends/hip/ops/ops.h"
 
 static const int64_t *list_of(const hip_op *op, irg_key key) {
@@ -7,7 +9,11 @@ static const int64_t *list_of(const hip_op *op, irg_key key) {
 
 static hip_view constant(const hip_op *op) {
   const irg_tensor *value = irg_op_attribute(op->source, IRG_ATTR_VALUE)->tensor;
-  hip_view data = hip_upload(op->plan, value->element, &value->shape, value->data);
+  int64_t code = 0;
+  bool is_number = value->shape.rank == 0 && irg_element_bytes(value->element) <= (int)sizeof code;
+  if (is_number) memcpy(&code, value->data, irg_element_bytes(value->element));
+  hip_view data = is_number ? hip_number(op->plan, value->element, code)
+                            : hip_upload(op->plan, value->element, &value->shape, value->data);
   return hip_view_broadcast(&data, &op->result_types->shape, NULL);
 }
 
@@ -52,46 +58,68 @@ static hip_view concatenate(const hip_op *op) {
 }
 
 // Negative padding cuts elements off.
-static hip_view pad(const hip_op *op) {
-  hip_view result = new_result(op), from = op->operands[0], to = result;
-  hip_copy(op->plan, op->operands[1], result);
-  for (int d = 0; d < result.shape.rank; d++) {
-    int64_t low = list_of(op, IRG_ATTR_PADDING_LOW)[d];
-    int64_t step = list_of(op, IRG_ATTR_PADDING_INTERIOR)[d] + 1;
-    int64_t first = IRG_CEIL_DIV(IRG_MAX(-low, 0), step);
-    int64_t end = IRG_CEIL_DIV(IRG_MAX(result.shape.dims[d] - low, 0), step);
-    int64_t count = IRG_MAX(IRG_MIN(end, from.shape.dims[d]) - first, 0);
-    hip_view_narrow(&from, d, first, count, 1);
-    hip_view_narrow(&to, d, low + first * step, count, step);
+hip_view hip_pad(hip_plan *plan, hip_view view, hip_view filler, const irg_shape *shape,
+                 const int64_t *low, const int64_t *step) {
+  int64_t firsts[IRG_MAX_RANK];
+  for (int d = 0; d < shape->rank; d++) {
+    firsts[d] = IRG_CEIL_DIV(IRG_MAX(-low[d], 0), step[d]);
+    int64_t end = IRG_CEIL_DIV(IRG_MAX(shape->dims[d] - low[d], 0), step[d]);
+    hip_view_narrow(&view, d, firsts[d], IRG_MAX(IRG_MIN(end, view.shape.dims[d]) - firsts[d], 0),
+                    1);
   }
-  hip_copy(op->plan, from, to);
+  if (irg_shape_equal(&view.shape, shape)) return view;
+  hip_view result =
+      hip_new(plan, view.element, shape, view.buffer->is_constant && filler.buffer->is_constant);
+  hip_view inside = result;
+  for (int d = 0; d < shape->rank; d++)
+    hip_view_narrow(&inside, d, low[d] + firsts[d] * step[d], view.shape.dims[d], step[d]);
+  hip_copy(plan, filler, result);
+  hip_copy(plan, view, inside);
   return result;
+}
+
+static hip_view pad(const hip_op *op) {
+  int64_t steps[IRG_MAX_RANK];
+  for (int d = 0; d < op->operands->shape.rank; d++)
+    steps[d] = list_of(op, IRG_ATTR_PADDING_INTERIOR)[d] + 1;
+  return hip_pad(op->plan, op->operands[0], op->operands[1], &op->result_types->shape,
+                 list_of(op, IRG_ATTR_PADDING_LOW), steps);
+}
+
+hip_view hip_arrange(const hip_view *view, irg_list leading, irg_list trailing) {
+  int64_t order[IRG_MAX_RANK];
+  int count = 0;
+  for (int i = 0; i < leading.count; i++) order[count++] = leading.items[i];
+  for (int d = 0; d < view->shape.rank; d++) {
+    if (!irg_list_has(leading, d) && !irg_list_has(trailing, d)) order[count++] = d;
+  }
+  for (int i = 0; i < trailing.count; i++) order[count++] = trailing.items[i];
+  return hip_view_transpose(view, order);
 }
 
 static hip_view bitcast(const hip_op *op) {
   hip_view view = op->operands[0];
   irg_element elements[] = {view.element, op->result_types->element};
+  if (irg_elements[elements[0]].bits == irg_elements[elements[1]].bits)
+    return hip_as(view, elements[1]);
   for (int i = 0; i < 2; i++) {
     const irg_element_info *info = &irg_elements[elements[i]];
     if (info->bits != 8 * info->bytes || info->bytes > 8) hip_refuse(op->plan, "on %s", info->name);
   }
-  if (irg_element_bytes(elements[0]) == irg_element_bytes(elements[1])) {
-    view.element = elements[1];
-    return view;
-  }
-  return hip_view_dense(hip_unary(op->plan, HIP_COPY, view).buffer, elements[1],
+  return hip_view_dense(hip_clone(op->plan, view, view.buffer->is_constant).buffer, elements[1],
                         &op->result_types->shape);
 }
 
 static hip_view dimension_size(const hip_op *op) {
   int64_t size = op->operands->shape.dims[irg_op_integer(op->source, IRG_ATTR_DIMENSION)];
-  return hip_scalar(op->plan, IRG_I32, &(int32_t){(int32_t)size});
+  return hip_number(op->plan, IRG_I32, size);
 }
 
 bool hip_lower_movement(const hip_op *op) {
   const irg_type *type = op->result_types;
   hip_view *result = op->results;
   switch (op->source->opcode) {
+    case IRG_OP_AFTER_ALL: *result = hip_new(op->plan, type->element, &type->shape, true); break;
     case IRG_OP_BITCAST_CONVERT: *result = bitcast(op); break;
     case IRG_OP_CONCATENATE: *result = concatenate(op); break;
     case IRG_OP_CONSTANT: *result = constant(op); break;

@@ -45,26 +45,43 @@ static hip_view as_output(const hip_op *op, int operand, hip_view view, const ne
   return hip_view_transpose(&view, order);
 }
 
+// For a body that folds a term into its one result by an op of the reduce kernel.
+static hip_view combine(const hip_op *op, hip_operation operation, irg_value term, const nest *all,
+                        hip_view initial) {
+  hip_view terms = hip_view_broadcast(&op->scope->values[term], &all->shape, NULL);
+  return hip_binary(op->plan, operation, initial,
+                    hip_reduce(op->plan, operation, terms, initial.shape.rank, NULL));
+}
+
 void hip_lower_generic(const hip_op *op) {
   const irg_op *source = op->source;
-  int loop_count = irg_op_loop_count(source),
-      first_output = source->operand_count - source->result_count;
-  for (int i = first_output; i < source->operand_count; i++) {
-    if (!irg_affine_is_projection(map_of(op, i)) || map_of(op, i).rank != loop_count) {
-      hip_refuse(op->plan, "with a reduction, or an output map that is no permutation");
-      return;
-    }
+  int first_output = source->operand_count - source->result_count;
+  irg_loop_set every = (1U << irg_op_loop_count(source)) - 1,
+               parallel = irg_affine_loops(map_of(op, first_output));
+  irg_value term = 0;
+  const irg_op *combiner = parallel == every ? NULL : irg_generic_combiner(source->regions, &term);
+  hip_operation operation = HIP_ADD;
+  bool is_known =
+      parallel == every || (combiner && hip_find_combiner(combiner->opcode, &operation));
+  for (int i = first_output; i < source->operand_count; i++)
+    is_known &=
+        irg_affine_is_projection(map_of(op, i)) && irg_affine_loops(map_of(op, i)) == parallel;
+  if (!is_known) {
+    hip_refuse(op->plan, "with such a reduction, or an output map that is no permutation");
+    return;
   }
-  nest all = nest_of(op, (1U << loop_count) - 1, 0, 0);
-  hip_view *values = op->scope->values;
-  for (int i = 0; i < source->operand_count; i++) {
-    values[source->regions->parameters[i]] = over_loops(op, i, op->operands[i], &all);
-  }
-  hip_lower_scalar_region(op->scope, source->regions);
-  for (int i = 0; i < source->result_count && !op->plan->failed; i++) {
-    hip_view yielded = hip_view_broadcast(&values[source->regions->yields[i]], &all.shape, NULL);
-    op->results[i] = as_output(op, first_output + i, yielded, &all);
-  }
+  nest all = nest_of(op, parallel, every & ~parallel, 0), kept = nest_of(op, parallel, 0, 0);
+  hip_view *arguments = IRG_NEW(hip_view, source->operand_count);
+  for (int i = 0; i < source->operand_count; i++)
+    arguments[i] = over_loops(op, i, op->operands[i], &all);
+  hip_apply_region(op->scope, source->regions, arguments, op->results);
+  free(arguments);
+  if (combiner && !op->plan->failed)
+    *op->results = combine(op, operation, term, &all,
+                           over_loops(op, first_output, op->operands[first_output], &kept));
+  for (int i = 0; i < source->result_count && !op->plan->failed; i++)
+    op->results[i] = as_output(op, first_output + i,
+                               hip_view_broadcast(&op->results[i], &kept.shape, NULL), &kept);
 }
 
 static hip_view matrices(const hip_op *op, int operand, irg_loop_set batch, irg_loop_set rows,
@@ -79,7 +96,7 @@ static bool keeps_scores(const irg_region *region) {
 }
 
 static hip_view times(hip_plan *plan, hip_view view, float factor) {
-  return hip_binary(plan, HIP_MULTIPLY, view, hip_scalar(plan, IRG_F32, &factor));
+  return hip_binary(plan, HIP_MULTIPLY, view, hip_convert(plan, hip_real(plan, factor), IRG_F32));
 }
 
 static hip_view apply_region(const hip_op *op, const irg_attention *form, hip_view scores) {
@@ -87,15 +104,13 @@ static hip_view apply_region(const hip_op *op, const irg_attention *form, hip_vi
   const irg_region *region = op->source->regions;
   irg_shape shape = nest_of(op, form->batch, form->queries, form->keys).shape;
   irg_list indices = irg_op_list(op->source, IRG_ATTR_SCORE_INDICES);
-  hip_view *values = op->scope->values;
-  irg_element element = op->scope->function->types[region->parameters[0]]->element;
-  values[region->parameters[0]] = hip_convert(plan, hip_reshape(plan, scores, &shape), element);
-  for (int i = 0; i < indices.count; i++) {
-    values[region->parameters[1 + i]] = hip_iota(plan, IRG_I64, &shape, (int)indices.items[i]);
-  }
-  hip_lower_scalar_region(op->scope, region);
+  hip_view arguments[1 + IRG_MAX_RANK] = {hip_reshape(plan, scores, &shape)}, yielded;
+  for (int i = 0; i < indices.count && i < IRG_MAX_RANK; i++)
+    arguments[1 + i] = hip_iota(plan, IRG_I64, &shape, (int)indices.items[i]);
+  if (indices.count > IRG_MAX_RANK) hip_refuse(plan, "with so many indices");
   if (plan->failed) return scores;
-  hip_view yielded = hip_view_broadcast(&values[region->yields[0]], &shape, NULL);
+  hip_apply_region(op->scope, region, arguments, &yielded);
+  yielded = hip_view_broadcast(&yielded, &shape, NULL);
   return hip_reshape(plan, hip_convert(plan, yielded, IRG_F32), &scores.shape);
 }
 
@@ -116,11 +131,8 @@ static hip_view score(const hip_op *op, const irg_attention *form,
   if (!form->has_mask) return scores;
   hip_view mask = operands->mask;
   if (!irg_element_is(mask.element, IRG_KIND_FLOAT)) {
-    hip_view bit = hip_binary(plan, HIP_AND, hip_convert(plan, mask, IRG_U8),
-                              hip_scalar(plan, IRG_U8, &(uint8_t){1}));
-    hip_view choices[] = {bit, hip_scalar(plan, IRG_F32, &(float){0}),
-                          hip_scalar(plan, IRG_F32, &(float){-INFINITY})};
-    mask = hip_map(plan, HIP_SELECT, 0, IRG_F32, choices, 3);
+    hip_view bit = hip_with(plan, HIP_AND, hip_convert(plan, mask, IRG_U8), 1);
+    mask = hip_select(plan, bit, hip_real(plan, 0), hip_real(plan, -INFINITY));
   }
   return hip_binary(plan, HIP_ADD, scores, hip_convert(plan, mask, IRG_F32));
 }

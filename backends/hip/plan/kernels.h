@@ -2,32 +2,27 @@
 #ifndef IRGATE_BACKENDS_HIP_PLAN_KERNELS_H
 #define IRGATE_BACKENDS_HIP_PLAN_KERNELS_H
 
-#include "backends/hip/plan/plan.h"
+#include "backends/hip/plan/recipe.h"
 
 // ---- map.c
 
-// With the strides of view `index` of `axes`. Unless the kernel only moves the elements, it must
-// know their type.
-hip_operand hip_operand_of(hip_plan *plan, const hip_view *view, const hip_axes *axes, int index,
-                           bool computes);
-
-// Whether a thread's elements are adjacent and aligned, given that the other axes keep them so.
-bool hip_runs_are_whole(const hip_view *view, const hip_axes *axes, int index);
-
-// The inputs have one shape, but for scalars. `relations` is for HIP_COMPARE.
-hip_view hip_map(hip_plan *plan, hip_operation operation, unsigned relations, irg_element element,
-                 const hip_view *inputs, int count);
-hip_view hip_unary(hip_plan *plan, hip_operation operation, hip_view input);
-hip_view hip_binary(hip_plan *plan, hip_operation operation, hip_view left, hip_view right);
-hip_view hip_iota(hip_plan *plan, irg_element element, const irg_shape *shape, int dimension);
-
-// `from` has the type of `to`, and its shape or none.
+// `from` has the type of `to`, and its shape or none. `to` is in memory.
 void hip_copy(hip_plan *plan, hip_view from, hip_view to);
 
-// These launch nothing if the view will do as it is.
-hip_view hip_convert(hip_plan *plan, hip_view view, irg_element element);
+// Writes each of `values` to its offset in `to`, which is dense, unless the offset is negative. No
+// two offsets are the same.
+void hip_put(hip_plan *plan, hip_view values, hip_view offsets, hip_view to);
+
+// These launch nothing if the view will do as it is. A dense view is in memory too.
+hip_view hip_in_memory(hip_plan *plan, hip_view view);
 hip_view hip_dense(hip_plan *plan, hip_view view);
 hip_view hip_reshape(hip_plan *plan, hip_view view, const irg_shape *shape);
+
+// Dense, in memory of its own.
+hip_view hip_clone(hip_plan *plan, hip_view view, bool is_constant);
+
+// Launches the loop, and gives the last of each of its values.
+void hip_run_loop(hip_plan *plan, const hip_loop *loop, hip_view *out_results);
 
 // ---- reduce.c
 
@@ -41,7 +36,8 @@ hip_view hip_reduce(hip_plan *plan, hip_operation operation, hip_view input, int
 // dimensions.
 hip_view hip_as_matrices(hip_plan *plan, hip_view view, int batch_rank, int row_rank);
 
-// [batch..., m, k] by [batch..., n, k], summed in f32; or in i32, if both are i8.
+// [batch..., m, k] by [batch..., n, k]. The matrix cores sum floats of up to 32 bits in f32, and i8
+// in i32. Other types are summed in f64 or i64.
 hip_view hip_matmul(hip_plan *plan, hip_view a, hip_view b);
 
 typedef struct {

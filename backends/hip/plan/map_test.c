@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-#include "backends/hip/emulator/emulator.h"
-#include "backends/hip/emulator/formats.h"
+#include "backends/emulator/units/formats.h"
 #include "backends/hip/plan/kernels.h"
 #include "base/random.h"
 
@@ -19,10 +18,10 @@ typedef struct {
 
 static int set_up(void **state) {
   fixture *f = *state = IRG_NEW(fixture, 1);
-  f->device.is_emulated = true;
   f->plan = (hip_plan){.device = &f->device, .error = &f->error};
-  gfx_emulator_open(&f->device.runtime);
-  return !hip_device_open(&f->device, 0, &f->error);
+  return !hip_runtime_load(IRGATE_BUILD_DIR "/backends/emulator/libamdhip64.so", &f->device.runtime,
+                           &f->error) ||
+         !hip_device_open(&f->device, 0, &f->error);
 }
 
 static int tear_down(void **state) {
@@ -39,6 +38,7 @@ static void apply(fixture *f, hip_operation operation, irg_element element, void
   irg_shape shape = {1, {COUNT}};
   hip_view results = hip_binary(&f->plan, operation, hip_upload(&f->plan, element, &shape, x),
                                 hip_upload(&f->plan, element, &shape, y));
+  hip_in_memory(&f->plan, results);
   assert_ok(!f->plan.failed && hip_download(&f->device, &results, x, &f->error), f->error);
 }
 
@@ -61,6 +61,20 @@ static double exact(hip_operation operation, double x, double y) {
     case HIP_SINE: return sin(x);
     case HIP_COSINE: return cos(x);
     case HIP_POWER: return pow(x, y);
+    case HIP_CBRT: return cbrt(x);
+    case HIP_TAN: return tan(x);
+    case HIP_ASIN: return asin(x);
+    case HIP_ACOS: return acos(x);
+    case HIP_ATAN: return atan(x);
+    case HIP_SINH: return sinh(x);
+    case HIP_COSH: return cosh(x);
+    case HIP_ASINH: return asinh(x);
+    case HIP_ACOSH: return acosh(x);
+    case HIP_ATANH: return atanh(x);
+    case HIP_ERFC: return erfc(x);
+    case HIP_LGAMMA: return lgamma(x);
+    case HIP_ATAN2: return atan2(x, y);
+    case HIP_REMAINDER: return fmod(x, y);
     default: return erf(x);
   }
 }
@@ -68,7 +82,9 @@ static double exact(hip_operation operation, double x, double y) {
 static void functions_round_correctly_but_for_near_ties(void **state) {
   fixture *f = *state;
   float x[COUNT], y[COUNT], results[COUNT];
-  for (hip_operation operation = HIP_RSQRT; operation <= HIP_ERF; operation++) {
+  for (hip_operation operation = HIP_REMAINDER; operation <= HIP_LGAMMA; operation++) {
+    // The C library has no inverse of erf. The suites test that, and digamma.
+    if ((operation > HIP_REMAINDER && operation < HIP_POWER) || operation == HIP_ERF_INV) continue;
     for (int i = 0; i < COUNT; i++) {
       results[i] = x[i] = random_float(&f->random);
       y[i] = random_float(&f->random);

@@ -1,4 +1,6 @@
 // Launches of gemm.hip and attention.hip, and the copies that lay matrices out for them.
+#include <string.h>
+
 #include "backends/hip/plan/kernels.h"
 
 static int batch_rank_of(const hip_view *view) { return view->shape.rank - 2; }
@@ -21,7 +23,7 @@ static hip_view pack(hip_plan *plan, hip_view view, int64_t run) {
   int64_t remainders = view.offset;
   for (int d = 0; d < last; d++) remainders |= view.shape.dims[d] > 1 ? view.strides[d] : 0;
   bool is_aligned = remainders * irg_element_bytes(view.element) % HIP_CHUNK_BYTES == 0;
-  if (is_aligned && view.strides[last] == 1 && padded == columns) return view;
+  if (is_aligned && view.strides[last] == 1 && padded == columns) return hip_in_memory(plan, view);
 
   hip_view distinct = hip_view_distinct(&view);
   irg_shape shape = distinct.shape;
@@ -31,7 +33,7 @@ static hip_view pack(hip_plan *plan, hip_view view, int64_t run) {
   hip_view_narrow(&data, last, 0, columns, 1);
   hip_view_narrow(&padding, last, columns, padded - columns, 1);
   hip_copy(plan, distinct, data);
-  if (padded > columns) hip_copy(plan, hip_scalar(plan, view.element, &(uint64_t){0}), padding);
+  if (padded > columns) hip_copy(plan, hip_number(plan, view.element, 0), padding);
   return hip_view_broadcast(&packed, &view.shape, NULL);
 }
 
@@ -44,37 +46,64 @@ static hip_matrices matrices_of(const hip_view *view, const hip_axes *batch, int
   return matrices;
 }
 
-static const char *find_gemm(irg_element a, irg_element b) {
+static const char *find_gemm(irg_element a, irg_element b, bool is_thin) {
   static const struct {
     irg_element a, b;
     const char *name;
   } kernels[] = {
-      {IRG_F8E4M3FNUZ, IRG_F8E4M3FNUZ, "gemm_e4m3_e4m3"},
-      {IRG_F8E4M3FNUZ, IRG_F8E5M2FNUZ, "gemm_e4m3_e5m2"},
-      {IRG_F8E5M2FNUZ, IRG_F8E4M3FNUZ, "gemm_e5m2_e4m3"},
-      {IRG_F8E5M2FNUZ, IRG_F8E5M2FNUZ, "gemm_e5m2_e5m2"},
-      {IRG_F16, IRG_F16, "gemm_f16"},
-      {IRG_BF16, IRG_BF16, "gemm_bf16"},
-      {IRG_F32, IRG_F32, "gemm_f32"},
-      {IRG_I8, IRG_I8, "gemm_i8"},
+      {IRG_F8E4M3FNUZ, IRG_F8E4M3FNUZ, "thin_gemm_e4m3_e4m3"},
+      {IRG_F8E4M3FNUZ, IRG_F8E5M2FNUZ, "thin_gemm_e4m3_e5m2"},
+      {IRG_F8E5M2FNUZ, IRG_F8E4M3FNUZ, "thin_gemm_e5m2_e4m3"},
+      {IRG_F8E5M2FNUZ, IRG_F8E5M2FNUZ, "thin_gemm_e5m2_e5m2"},
+      {IRG_F16, IRG_F16, "thin_gemm_f16"},
+      {IRG_BF16, IRG_BF16, "thin_gemm_bf16"},
+      {IRG_F32, IRG_F32, "thin_gemm_f32"},
+      {IRG_I8, IRG_I8, "thin_gemm_i8"},
   };
   for (int i = 0; i < IRG_COUNT_OF(kernels); i++) {
-    if (kernels[i].a == a && kernels[i].b == b) return kernels[i].name;
+    if (kernels[i].a == a && kernels[i].b == b)
+      return kernels[i].name + (is_thin ? 0 : strlen("thin_"));
   }
   return NULL;
 }
 
-static hip_view widen(hip_plan *plan, hip_view view) {
-  if (!irg_element_is(view.element, IRG_KIND_FLOAT) || view.element == IRG_F64) {
-    hip_refuse(plan, "on %s", irg_element_name(view.element));
+static bool fits_f16(irg_element element) {
+  return element == IRG_F16 || element == IRG_F8E4M3FN || element == IRG_F8E5M2 ||
+         element == IRG_F8E4M3FNUZ;
+}
+
+static bool fits_f32(irg_element element) {
+  return irg_element_is(element, IRG_KIND_FLOAT) && element != IRG_F64;
+}
+
+// What the matrix cores lack is a sum of products, in f64 or 64-bit integers.
+static hip_view multiply_plainly(hip_plan *plan, hip_view a, hip_view b) {
+  bool is_real =
+      irg_element_is(a.element, IRG_KIND_FLOAT) || irg_element_is(b.element, IRG_KIND_FLOAT);
+  int batch_rank = batch_rank_of(&a);
+  irg_shape shape = a.shape;
+  shape.dims[batch_rank + 1] = rows_of(&b);
+  irg_shape_append(&shape, columns_of(&a));
+  hip_view factors[] = {a, b};
+  for (int i = 0; i < 2; i++) {
+    int64_t places[IRG_MAX_RANK];
+    for (int d = 0; d < batch_rank; d++) places[d] = d;
+    places[batch_rank] = batch_rank + i;
+    places[batch_rank + 1] = batch_rank + 2;
+    factors[i] = hip_convert(plan, factors[i], is_real ? IRG_F64 : IRG_I64);
+    factors[i] = hip_view_broadcast(&factors[i], &shape, places);
   }
-  return hip_convert(plan, view, IRG_F32);
+  hip_view zero = hip_number(plan, factors[0].element, 0);
+  return hip_reduce(plan, HIP_ADD, hip_binary(plan, HIP_MULTIPLY, factors[0], factors[1]),
+                    batch_rank + 2, &zero);
 }
 
 hip_view hip_matmul(hip_plan *plan, hip_view a, hip_view b) {
-  if (!find_gemm(a.element, b.element)) {
-    a = widen(plan, a);
-    b = widen(plan, b);
+  if (!find_gemm(a.element, b.element, false)) {
+    if (!fits_f32(a.element) || !fits_f32(b.element)) return multiply_plainly(plan, a, b);
+    irg_element wider = fits_f16(a.element) && fits_f16(b.element) ? IRG_F16 : IRG_F32;
+    a = hip_convert(plan, a, wider);
+    b = hip_convert(plan, b, wider);
   }
   int bytes = irg_element_bytes(a.element), batch_rank = batch_rank_of(&a);
   if (columns_of(&a) > HIP_MOST_ELEMENTS / bytes) hip_refuse(plan, "on rows of 2 GiB or more");
@@ -96,10 +125,13 @@ hip_view hip_matmul(hip_plan *plan, hip_view a, hip_view b) {
       .b = matrices_of(&packed[1], &batch, 1),
       .output = hip_address(&output),
   };
-  int64_t tiles =
-      IRG_CEIL_DIV(rows_of(&a), HIP_GEMM_TILE) * IRG_CEIL_DIV(rows_of(&b), HIP_GEMM_TILE);
-  hip_emit(plan, find_gemm(a.element, b.element), &output, arguments.batch.count * tiles, 1,
-           &arguments, sizeof arguments);
+  bool is_thin = IRG_MIN(rows_of(&a), rows_of(&b)) <= HIP_GEMM_TILE / 2;
+  int64_t side = is_thin ? HIP_GEMM_BLOCK : HIP_GEMM_TILE;
+  int64_t parts =
+      arguments.batch.count * IRG_CEIL_DIV(rows_of(&a), side) * IRG_CEIL_DIV(rows_of(&b), side);
+  hip_emit(plan, find_gemm(a.element, b.element, is_thin), output.buffer->is_constant,
+           is_thin ? IRG_CEIL_DIV(parts, HIP_THREADS / 64) : parts, 1, &arguments,
+           sizeof arguments);
   return output;
 }
 
@@ -139,7 +171,7 @@ hip_view hip_fused_attention(hip_plan *plan, const hip_attention_operands *opera
   bool has_mask = operands->mask.buffer != NULL;
   hip_mask_kind mask_kind =
       has_mask ? pack_mask(plan, operands->queries.element, &views[MASK]) : HIP_NO_MASK;
-  bool is_constant = operands->scale.buffer->is_constant;
+  bool is_constant = hip_in_memory(plan, operands->scale).buffer->is_constant;
   for (int i = 0; i < MASK + has_mask; i++) is_constant &= views[i].buffer->is_constant;
   hip_view output = hip_new(plan, IRG_F32, &operands->queries.shape, is_constant);
   if (plan->failed) return output;
@@ -158,7 +190,7 @@ hip_view hip_fused_attention(hip_plan *plan, const hip_attention_operands *opera
   };
   if (has_mask) arguments.mask = matrices_of(&views[MASK], &batch, MASK);
   int64_t tiles = IRG_CEIL_DIV(rows_of(&views[QUERIES]), HIP_QUERY_TILE);
-  hip_emit(plan, find_attention(operands), &output, arguments.batch.count * tiles, 1, &arguments,
-           sizeof arguments);
+  hip_emit(plan, find_attention(operands), is_constant, arguments.batch.count * tiles, 1,
+           &arguments, sizeof arguments);
   return output;
 }

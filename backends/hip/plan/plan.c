@@ -5,7 +5,7 @@
 
 #include "tensor/tensor.h"
 
-enum { MOST_LAUNCHES = 1 << 20 };
+enum { MOST_LAUNCHES = 1 << 18 };
 
 void hip_plan_free(hip_plan *plan) {
   for (int i = 0; i < plan->constants.count; i++) {
@@ -16,7 +16,7 @@ void hip_plan_free(hip_plan *plan) {
   }
   free(plan->constants.items);
   free(plan->variables.items);
-  free(plan->launches.items);
+  free(plan->commands.items);
   irg_arena_free(&plan->arena);
 }
 
@@ -28,37 +28,49 @@ void hip_refuse(hip_plan *plan, const char *format, ...) {
                                   plan->op_name, *detail ? " " : "", detail);
 }
 
-static hip_buffer *find_spare(const hip_plan *plan, size_t size) {
+static bool take_over_spare(hip_plan *plan, hip_buffer *buffer) {
   for (int i = plan->variables.count - 1; i >= 0; i--) {
-    hip_buffer *buffer = plan->variables.items[i];
-    if (buffer->size == size && buffer->needed_until < plan->position) return buffer;
+    hip_buffer **owner = &plan->variables.items[i];
+    if ((*owner)->size != buffer->size || (*owner)->needed_until >= plan->position ||
+        (*owner)->is_held)
+      continue;
+    buffer->address = (*owner)->address;
+    *owner = buffer;
+    return true;
   }
-  return NULL;
+  return false;
 }
 
-static hip_buffer *allocate(hip_plan *plan, size_t size, bool is_constant) {
-  hip_buffer *buffer = IRG_ARENA_NEW(&plan->arena, hip_buffer, 1);
-  *buffer = (hip_buffer){.size = size, .is_constant = is_constant};
-  if (plan->failed || size == 0) return buffer;
-  plan->failed = !hip_device_allocate(plan->device, size, &buffer->address, plan->error);
-  if (is_constant) {
+void hip_allocate(hip_plan *plan, hip_buffer *buffer) {
+  buffer->recipe = NULL;
+  irg_shape bytes = {1, {(int64_t)buffer->size}};
+  plan->failed = plan->failed || !irg_tensor_check_size(IRG_U8, &bytes, plan->error);
+  if (plan->failed || buffer->size == 0 || (!buffer->is_constant && take_over_spare(plan, buffer)))
+    return;
+  plan->failed = !hip_device_allocate(plan->device, buffer->size, &buffer->address, plan->error);
+  if (buffer->is_constant) {
     IRG_PUSH(plan->constants, buffer);
   } else {
     IRG_PUSH(plan->variables, buffer);
   }
-  return buffer;
+}
+
+hip_view hip_declare(hip_plan *plan, irg_element element, const irg_shape *shape,
+                     bool is_constant) {
+  if (!irg_shape_is_sane(shape) || irg_shape_count(shape) > HIP_MOST_ELEMENTS)
+    hip_refuse(plan, "on a tensor of 2^31 elements or more");
+  if (irg_element_bytes(element) > 8) hip_refuse(plan, "on %s", irg_element_name(element));
+  hip_buffer *buffer = IRG_ARENA_NEW(&plan->arena, hip_buffer, 1);
+  *buffer = (hip_buffer){.size = (size_t)irg_shape_count(shape) * irg_element_bytes(element),
+                         .is_constant = is_constant,
+                         .needed_until = plan->position};
+  return hip_view_dense(buffer, element, shape);
 }
 
 hip_view hip_new(hip_plan *plan, irg_element element, const irg_shape *shape, bool is_constant) {
-  int64_t count = irg_shape_count(shape);
-  if (count > HIP_MOST_ELEMENTS) hip_refuse(plan, "on a tensor of 2^31 elements or more");
-  if (irg_element_bytes(element) > 8) hip_refuse(plan, "on %s", irg_element_name(element));
-  plan->failed = plan->failed || !irg_tensor_check_size(element, shape, plan->error);
-  size_t size = (size_t)count * irg_element_bytes(element);
-  hip_buffer *buffer = is_constant ? NULL : find_spare(plan, size);
-  if (!buffer) buffer = allocate(plan, size, is_constant);
-  buffer->needed_until = plan->position;
-  return hip_view_dense(buffer, element, shape);
+  hip_view view = hip_declare(plan, element, shape, is_constant);
+  hip_allocate(plan, view.buffer);
+  return view;
 }
 
 hip_view hip_upload(hip_plan *plan, irg_element element, const irg_shape *shape, const void *data) {
@@ -67,10 +79,6 @@ hip_view hip_upload(hip_plan *plan, irg_element element, const irg_shape *shape,
       plan->failed || !hip_device_copy(plan->device, view.buffer->address, data, view.buffer->size,
                                        hipMemcpyHostToDevice, plan->error);
   return view;
-}
-
-hip_view hip_scalar(hip_plan *plan, irg_element element, const void *data) {
-  return hip_upload(plan, element, &(irg_shape){0}, data);
 }
 
 bool hip_download(const hip_device *device, const hip_view *view, void *out_data,
@@ -85,24 +93,32 @@ uint64_t hip_address(const hip_view *view) {
   return (uintptr_t)view->buffer->address + view->offset * irg_element_bytes(view->element);
 }
 
-void hip_emit(hip_plan *plan, const char *kernel, const hip_view *output, int64_t groups_across,
+void hip_emit(hip_plan *plan, const char *kernel, bool is_constant, int64_t groups_across,
               int64_t groups_down, const void *arguments, size_t argument_bytes) {
   if (groups_across > UINT32_MAX / HIP_THREADS) {
     hip_refuse(plan, "in %" PRId64 " workgroups", groups_across);
   }
-  if (plan->launches.count == MOST_LAUNCHES) hip_refuse(plan, "after %d launches", MOST_LAUNCHES);
-  if (plan->failed || irg_shape_count(&output->shape) == 0) return;
+  if (plan->commands.count >= MOST_LAUNCHES) hip_refuse(plan, "after %d launches", MOST_LAUNCHES);
+  if (plan->failed || groups_across == 0) return;
   hip_launch launch = {
       .groups = {(uint32_t)groups_across, (uint32_t)groups_down},
-      .arguments = irg_arena_copy(&plan->arena, arguments, 1, argument_bytes),
+      .arguments = arguments,
       .argument_bytes = argument_bytes,
       .location = plan->location,
   };
   if (!hip_device_find_kernel(plan->device, kernel, &launch.kernel, plan->error)) {
     plan->failed = true;
-  } else if (output->buffer->is_constant) {
+  } else if (is_constant) {
     plan->failed = !hip_device_launch(plan->device, &launch, plan->error);
   } else {
-    IRG_PUSH(plan->launches, launch);
+    launch.arguments = irg_arena_copy(&plan->arena, arguments, 1, argument_bytes);
+    IRG_PUSH(plan->commands, (hip_command){.launch = launch});
   }
+}
+
+int hip_emit_jump(hip_plan *plan, const hip_view *condition) {
+  const char *address =
+      condition && !plan->failed ? condition->buffer->address + condition->offset : NULL;
+  IRG_PUSH(plan->commands, (hip_command){.is_jump = true, .condition = address});
+  return plan->commands.count - 1;
 }

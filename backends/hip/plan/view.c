@@ -1,5 +1,7 @@
 #include "backends/hip/plan/view.h"
 
+#include <stdlib.h>
+
 hip_view hip_view_dense(struct hip_buffer *buffer, irg_element element, const irg_shape *shape) {
   hip_view view = {.buffer = buffer, .element = element, .shape = *shape};
   irg_shape_strides(shape, view.strides);
@@ -55,6 +57,43 @@ bool hip_view_reshape(const hip_view *view, const irg_shape *shape, hip_view *ou
     axes.sizes[axis] /= shape->dims[d];
     axes.strides[0][axis] *= shape->dims[d];
   }
+  return true;
+}
+
+// Each dimension of `outer` must stay within one merged axis of `inner`, without a carry.
+bool hip_view_through(const hip_view *outer, const hip_view *inner, hip_view *out_view) {
+  hip_axes axes = hip_merge_axes(inner, 1, 0, inner->shape.rank);
+  *out_view = (hip_view){inner->buffer, inner->element, outer->shape, .offset = inner->offset};
+  int64_t unit = 1;
+  for (int axis = 0; axis < axes.rank && axes.sizes[axis] > 0; unit *= axes.sizes[axis++]) {
+    int64_t first = outer->offset / unit % axes.sizes[axis], lowest = first, highest = first;
+    out_view->offset += first * axes.strides[0][axis];
+    for (int d = 0; d < outer->shape.rank; d++) {
+      if (outer->shape.dims[d] == 1) continue;
+      int64_t step = outer->strides[d] / unit % axes.sizes[axis];
+      out_view->strides[d] += step * axes.strides[0][axis];
+      *(step < 0 ? &lowest : &highest) += step * (outer->shape.dims[d] - 1);
+    }
+    IRG_TRY(lowest >= 0 && highest < axes.sizes[axis]);
+  }
+  return true;
+}
+
+bool hip_view_covers(const hip_view *view, int64_t count) {
+  int64_t covered = 1;
+  for (int d = 0; d < view->shape.rank; d++) {
+    if (view->shape.dims[d] <= 1 || llabs(view->strides[d]) != covered) continue;
+    covered *= view->shape.dims[d];
+    d = -1;
+  }
+  return covered == count && irg_shape_count(&view->shape) == count;
+}
+
+bool hip_views_match(const hip_view *a, const hip_view *b) {
+  IRG_TRY(a->buffer == b->buffer && a->offset == b->offset &&
+          irg_shape_equal(&a->shape, &b->shape));
+  for (int d = 0; d < a->shape.rank; d++)
+    IRG_TRY(a->shape.dims[d] == 1 || a->strides[d] == b->strides[d]);
   return true;
 }
 

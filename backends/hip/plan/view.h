@@ -33,13 +33,26 @@ void hip_view_narrow(hip_view *view, int dimension, int64_t first, int64_t count
 // False if the elements would have to move.
 bool hip_view_reshape(const hip_view *view, const irg_shape *shape, hip_view *out_view);
 
-enum { HIP_MOST_VIEWS = 4 };
+// `outer` is a view of a dense tensor whose elements are, one for one, those of `inner`. This gives
+// the view of `inner`'s buffer that it amounts to. False if there is none with plain strides.
+bool hip_view_through(const hip_view *outer, const hip_view *inner, hip_view *out_view);
+
+// Whether it has each of a buffer's `count` elements exactly once.
+bool hip_view_covers(const hip_view *view, int64_t count);
+
+// The same elements in the same order, whatever their type.
+bool hip_views_match(const hip_view *a, const hip_view *b);
+
+static inline void hip_view_append(hip_view *view, int64_t size, int64_t stride) {
+  view->strides[view->shape.rank] = stride;
+  irg_shape_append(&view->shape, size);
+}
 
 // Dimensions of some views, merged where all allow it and innermost first, as kernels take them.
 typedef struct {
   int rank;  // At least 1.
   int64_t sizes[IRG_MAX_RANK];
-  int64_t strides[HIP_MOST_VIEWS][IRG_MAX_RANK];
+  int64_t strides[HIP_MOST_OPERANDS][IRG_MAX_RANK];
 } hip_axes;
 
 // Takes dimensions [first, last), in which the views agree.
