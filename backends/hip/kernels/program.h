@@ -82,6 +82,7 @@ DEVICE codes run(const hip_program &program, const share &mine) {
   slots held;
   codes result = {};
   for (uint32_t next = 0; next < program.step_count;) {
+    next = __builtin_amdgcn_readfirstlane(next);  // The compiler cannot see that all lanes agree.
     hip_step step = bits_as<hip_step>(*(const chunk *)&program.steps[next++]);
     if (step.operation == HIP_NUMBER) {
       result = {step.detail, step.detail, step.detail, step.detail};
