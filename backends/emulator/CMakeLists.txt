@@ -51,11 +51,14 @@ if(NOT TARGET emulator_faults_test)
   return()
 endif()
 
-# It lists a code object as llvm-objdump does, for studies of other compilers' code.
+# For the studies of other compilers' code.
 add_executable(irgate_gfx_list testdata/list.c)
-target_link_libraries(irgate_gfx_list PRIVATE irgate_emulator)
+add_executable(irgate_triton_host testdata/triton_host.c)
+foreach(program irgate_gfx_list irgate_triton_host)
+  target_link_libraries(${program} PRIVATE irgate_emulator)
+endforeach()
 
-foreach(test emulator_faults_test emulator_semantics_test)
+foreach(test emulator_faults_test emulator_semantics_test irgate_triton_host)
   target_link_libraries(${test} PRIVATE irgate_emulator_runtime)
 endforeach()
 set(testdata ${CMAKE_CURRENT_SOURCE_DIR}/testdata)

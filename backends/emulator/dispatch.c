@@ -67,7 +67,7 @@ static void set_thread_indices(gfx_wave *wave) {
     z += y == 0;
   }
   gfx_write_scalar(wave, &(gfx_operand){.code = GFX_EXEC, .words = 2},
-                   UINT64_MAX >> (GFX_LANES - count));
+                   count < GFX_LANES ? (UINT64_C(1) << count) - 1 : UINT64_MAX);
 }
 
 static void start_wave(gfx_group *group, int index, const uint32_t *group_index) {

@@ -32,6 +32,7 @@ typedef enum { GFX_RUNNING, GFX_AT_BARRIER, GFX_ENDED } gfx_wave_state;
 
 typedef struct gfx_wave {
   _Alignas(64) gfx_register vgprs[GFX_OPERAND_COUNT - GFX_FIRST_VGPR];
+  gfx_register sums[32];  // Of a matrix instruction, whose result may overlap its sources.
   uint32_t sgprs[GFX_FIRST_CONSTANT];
   bool scc;
   bool flushes_singles;  // Subnormals of f32 count as zeros.

@@ -72,6 +72,26 @@ static void a_thin_product_is_not_padded_to_a_whole_tile(void **state) {
   assert_int_equal(metric(result, "matrix_instructions"), 32 * 256 * 64 / (32 * 32 * 8));
 }
 
+static void a_long_running_sum_is_not_a_sum_for_each_element(void **state) {
+  static const char *const paddings[] = {"1999, 0", "0, 1999"};
+  for (int i = 0; i < IRG_COUNT_OF(paddings); i++) {
+    const json_t *result =
+        run_module(*state, 0, "(%x: tensor<2000xf32>) -> tensor<2000xf32>",
+                   irg_sandbox_format(*state,
+                                      "%%z = stablehlo.constant dense<0.0> : tensor<f32>\n"
+                                      "%%r = \"stablehlo.reduce_window\"(%%x, %%z) ({\n"
+                                      "^bb0(%%a: tensor<f32>, %%b: tensor<f32>):\n"
+                                      "  %%s = stablehlo.add %%a, %%b : tensor<f32>\n"
+                                      "  stablehlo.return %%s : tensor<f32>\n"
+                                      "}) {window_dimensions = array<i64: 2000>,\n"
+                                      "    padding = dense<[[%s]]> : tensor<1x2xi64>}\n"
+                                      "  : (tensor<2000xf32>, tensor<f32>) -> tensor<2000xf32>\n"
+                                      "return %%r : tensor<2000xf32>",
+                                      paddings[i]));
+    assert_true(metric(result, "bytes_moved") < 2000 * 2000);
+  }
+}
+
 static void what_has_no_kernel_is_named(void **state) {
   irg_assert_result(run_module(*state, 1, "(%x: tensor<4xf64>) -> tensor<4xf64>",
                                "%r = stablehlo.cbrt %x : tensor<4xf64>\nreturn %r : tensor<4xf64>"),
@@ -113,6 +133,7 @@ int main(void) {
       irg_sandbox_test(views_and_constants_cost_no_launch),
       irg_sandbox_test(a_chain_is_one_launch_and_so_is_a_sum_of_one),
       irg_sandbox_test(a_thin_product_is_not_padded_to_a_whole_tile),
+      irg_sandbox_test(a_long_running_sum_is_not_a_sum_for_each_element),
       irg_sandbox_test(what_has_no_kernel_is_named),
       irg_sandbox_test(the_emulator_is_known_under_any_name),
       irg_sandbox_test(bad_options_are_refused),

@@ -42,7 +42,8 @@ static uint64_t encode(const gfx_opcode *opcode, irg_random *random) {
   }
   if (family == GFX_FLAT && form == 0) family = GFX_MUBUF;
   // LLVM wants unused fields to be zero, so whole bytes are left so, and the rest are sparse.
-  uint64_t bits = irg_random_bits(random) & irg_random_bits(random);
+  uint64_t bits = irg_random_bits(random);
+  bits &= irg_random_bits(random);
   for (int byte = 0; byte < 8; byte++)
     bits &= irg_random_bits(random) % 2 ? ~(UINT64_C(0xFF) << 8 * byte) : ~UINT64_C(0);
   if (is_short && form == 1) bits = (bits & ~UINT64_C(0x1FF)) | (249 + irg_random_bits(random) % 2);

@@ -31,7 +31,8 @@ static uint64_t hidden_value(const gfx_dispatch *dispatch, irg_view kind) {
 }
 
 static uint32_t explicit_bytes(const gfx_kernel *kernel) {
-  uint32_t end = kernel->parameters ? 0 : kernel->argument_bytes;
+  if (!kernel->parameters) return kernel->argument_bytes;
+  uint32_t end = 0;
   for (int i = 0; i < kernel->parameter_count; i++) {
     const gfx_parameter *each = &kernel->parameters[i];
     if (!is_hidden(each)) end = IRG_MAX(end, each->offset + each->size);
@@ -58,7 +59,7 @@ static bool lay_out_arguments(const gfx_dispatch *dispatch, void **parameters, v
   if (parameters && !kernel->parameters)
     return irg_fail(error, "%s has no metadata, so its arguments must come packed", kernel->name);
   IRG_TRY(parameters || copy_packed(kernel, extra, to, error));
-  for (int i = 0; i < kernel->parameter_count; i++) {
+  for (int i = 0; kernel->parameters && i < kernel->parameter_count; i++) {
     const gfx_parameter *each = &kernel->parameters[i];
     if (is_hidden(each)) {
       uint64_t value = hidden_value(dispatch, irg_view_of(each->kind));

@@ -9,11 +9,7 @@
 // are in the next group of lanes, and after the last group in the next four registers.
 #include "backends/emulator/units/lanes.h"
 
-enum { MOST_SUM_WORDS = 32, MOST_ELEMENTS_A_LANE = 8 };
-
-typedef struct {
-  _Alignas(64) gfx_register words[MOST_SUM_WORDS];
-} sums;
+enum { MOST_ELEMENTS_A_LANE = 8 };
 
 typedef struct {
   _Alignas(64) double at[MOST_ELEMENTS_A_LANE][GFX_LANES];
@@ -44,13 +40,13 @@ static void unpack(gfx_wave *wave, const gfx_instruction *instruction, int sourc
 }
 
 // The words of D for one row of one block, by column.
-static inline uint32_t *row_of(sums *all, int side, int block, int row) {
+static inline uint32_t *row_of(gfx_register *sums, int side, int block, int row) {
   int groups = GFX_LANES / side, quad = (block * side + row) / 4;
-  return &all->words[quad / groups * 4 + row % 4][quad % groups * side];
+  return &sums[quad / groups * 4 + row % 4][quad % groups * side];
 }
 
 static inline void add_narrow_products(gfx_product product, int side, const elements *a,
-                                       const elements *b, sums *all) {
+                                       const elements *b, gfx_register *sums) {
   int groups = GFX_LANES / side / product.blocks, count = product.depth / groups;
   for (int block = 0; block < product.blocks; block++) {
     for (int row = 0; row < side; row++) {
@@ -63,7 +59,7 @@ static inline void add_narrow_products(gfx_product product, int side, const elem
             total[column] = fma(a->at[e][first + row], b->at[e][first + column], total[column]);
         }
       }
-      uint32_t *to = row_of(all, side, block, row);
+      uint32_t *to = row_of(sums, side, block, row);
       if (product.formats[0] == GFX_BYTE) {
         for (int column = 0; column < side; column++)
           to[column] += (uint32_t)(int32_t)total[column];
@@ -76,11 +72,11 @@ static inline void add_narrow_products(gfx_product product, int side, const elem
 }
 
 static inline void add_single_products(gfx_product product, int side, const uint32_t *restrict a,
-                                       const uint32_t *restrict b, sums *restrict all) {
+                                       const uint32_t *restrict b, gfx_register *restrict sums) {
   for (int block = 0; block < product.blocks; block++) {
     for (int first = block * side; first < (block + product.depth) * side; first += side) {
       for (int row = 0; row < side; row++) {
-        uint32_t *to = row_of(all, side, block, row);
+        uint32_t *to = row_of(sums, side, block, row);
         float factor = gfx_float_of(a[first + row]);
 #pragma GCC unroll 1
         for (int column = 0; column < side; column++) {
@@ -93,10 +89,10 @@ static inline void add_single_products(gfx_product product, int side, const uint
 }
 
 // Here a lane's rows are four apart.
-static void add_double_products(const gfx_register *a, const gfx_register *b, sums *all) {
+static void add_double_products(const gfx_register *a, const gfx_register *b, gfx_register *sums) {
   enum { SIDE = 16 };
   for (int row = 0; row < SIDE; row++) {
-    gfx_register *to = &all->words[row / 4 * 2];
+    gfx_register *to = &sums[row / 4 * 2];
     for (int column = 0; column < SIDE; column++) {
       int place = row % 4 * SIDE + column, lane = place;
       double total = GFX_GET_F64(to);
@@ -112,14 +108,14 @@ static void add_double_products(const gfx_register *a, const gfx_register *b, su
   }
 }
 
-static void load_addend(gfx_wave *wave, const gfx_instruction *instruction, sums *all) {
+static void load_addend(gfx_wave *wave, const gfx_instruction *instruction, gfx_register *sums) {
   const gfx_operand *addend = &instruction->sources[2];
   for (int word = 0; word < instruction->result.words; word++) {
     if (gfx_is_constant(addend)) {
       uint32_t bits = (uint32_t)(addend->constant >> 32 * (word % addend->words));
-      for (int lane = 0; lane < GFX_LANES; lane++) all->words[word][lane] = bits;
+      for (int lane = 0; lane < GFX_LANES; lane++) sums[word][lane] = bits;
     } else {
-      gfx_write_lanes(UINT64_MAX, all->words[word], gfx_vgprs_of(wave, addend)[word]);
+      gfx_write_lanes(UINT64_MAX, sums[word], gfx_vgprs_of(wave, addend)[word]);
     }
   }
 }
@@ -131,19 +127,19 @@ static inline bool multiply(gfx_wave *wave, const gfx_instruction *instruction, 
   gfx_product product = instruction->opcode->product;
   const gfx_register *a = (const gfx_register *)gfx_vgprs_of(wave, &instruction->sources[0]);
   const gfx_register *b = (const gfx_register *)gfx_vgprs_of(wave, &instruction->sources[1]);
-  sums all;
-  load_addend(wave, instruction, &all);
+  gfx_register *sums = wave->sums;
+  load_addend(wave, instruction, sums);
   if (product.formats[0] == GFX_SINGLE) {
-    add_single_products(product, side, *a, *b, &all);
+    add_single_products(product, side, *a, *b, sums);
   } else if (product.formats[0] == GFX_DOUBLE) {
-    add_double_products(a, b, &all);
+    add_double_products(a, b, sums);
   } else {
     elements factors[2];
     for (int i = 0; i < 2; i++) unpack(wave, instruction, i, &factors[i]);
-    add_narrow_products(product, side, &factors[0], &factors[1], &all);
+    add_narrow_products(product, side, &factors[0], &factors[1], sums);
   }
   for (int word = 0; word < instruction->result.words; word++)
-    gfx_write_lanes(UINT64_MAX, gfx_vgprs_of(wave, &instruction->result)[word], all.words[word]);
+    gfx_write_lanes(UINT64_MAX, gfx_vgprs_of(wave, &instruction->result)[word], sums[word]);
   wave->group->tally.matrix_instructions++;
   return true;
 }

@@ -125,10 +125,58 @@ void hip_lower_reduce(const hip_op *op) {
   fold(op, terms, rank - found);
 }
 
+// The one dimension along which each window reaches from its element to an end, or -1.
+static int find_running_dimension(const irg_shape *shape, const irg_window_axis *axes) {
+  int found = -1;
+  for (int d = 0; d < shape->rank; d++) {
+    irg_window_axis axis = axes[d];
+    if (axis.stride != 1 || axis.base_dilation != 1 || axis.window_dilation != 1 ||
+        axis.padding_low + axis.padding_high != axis.size - 1 ||
+        (axis.padding_low && axis.padding_high))
+      return -1;
+    if (axis.size == 1) continue;
+    if (found >= 0 || axis.size != shape->dims[d]) return -1;
+    found = d;
+  }
+  return found;
+}
+
+// Whether it makes no difference how often the initial value is folded in.
+static bool is_idle(hip_operation operation, const hip_view *initial) {
+  const hip_recipe *recipe = initial->buffer->recipe;
+  if (operation == HIP_ADD) return recipe && recipe->operation == HIP_NUMBER && recipe->detail == 0;
+  return operation != HIP_MULTIPLY && operation != HIP_XOR;
+}
+
+// A long running total doubles its reach with each step, in place of folding every window afresh.
+static bool run_by_doubling(const hip_op *op, const irg_window_axis *axes) {
+  enum { SHORTEST = 256 };
+  hip_plan *plan = op->plan;
+  const irg_shape *shape = &op->operands->shape;
+  int dimension = find_running_dimension(shape, axes);
+  hip_operation operation;
+  IRG_TRY(dimension >= 0 && shape->dims[dimension] >= SHORTEST &&
+          find_lone_combiner(op, &operation) && is_idle(operation, &op->operands[1]));
+  irg_element element = op->result_types->element;
+  irg_element wide = irg_element_is(element, IRG_KIND_FLOAT) ? IRG_F64 : element;
+  hip_view initial = hip_convert(plan, promoted(op, 1), wide);
+  hip_view totals = hip_binary(plan, operation, hip_convert(plan, promoted(op, 0), wide), initial);
+  int64_t low[IRG_MAX_RANK] = {0}, steps[IRG_MAX_RANK];
+  for (int d = 0; d < IRG_MAX_RANK; d++) steps[d] = 1;
+  for (int64_t reach = 1; reach < shape->dims[dimension]; reach *= 2) {
+    low[dimension] = axes[dimension].padding_low ? reach : -reach;
+    totals = hip_in_memory(plan, totals);
+    totals = hip_binary(plan, operation, totals, hip_pad(plan, totals, initial, shape, low, steps));
+  }
+  *op->results = hip_convert(plan, totals, element);
+  return true;
+}
+
 void hip_lower_reduce_window(const hip_op *op) {
   int rank = op->operands->shape.rank;
   irg_window_axis axes[IRG_MAX_RANK];
   for (int d = 0; d < rank; d++) axes[d] = irg_op_window_axis(op->source, d, NULL);
+  if (run_by_doubling(op, axes)) return;
   hip_view terms[HIP_MOST_CARRIED];
   for (int i = 0; i < count_inputs(op); i++)
     terms[i] =

@@ -17,11 +17,9 @@ static uint32_t divide(const hip_axis *axis, uint32_t n) {
 }
 
 // Dense, with some dimensions swapped, reversed, cut short or repeated.
-static hip_view random_view(irg_random *random) {
-  irg_shape shape = {0};
+static hip_view random_view_of(irg_random *random, irg_shape shape) {
   int64_t order[IRG_MAX_RANK];
-  for (int d = 0, rank = (int)irg_random_between(random, 0, HIP_MAX_RANK); d < rank; d++) {
-    irg_shape_append(&shape, irg_random_between(random, 1, 4));
+  for (int d = 0; d < shape.rank; d++) {
     int64_t other = irg_random_between(random, 0, 3) ? d : irg_random_between(random, 0, d);
     order[d] = d;
     order[d] = order[other];
@@ -35,6 +33,13 @@ static hip_view random_view(irg_random *random) {
     if (change == 2) view.strides[d] = 0;
   }
   return hip_view_transpose(&view, order);
+}
+
+static hip_view random_view(irg_random *random) {
+  irg_shape shape = {0};
+  for (int64_t rank = irg_random_between(random, 0, HIP_MAX_RANK); rank > 0; rank--)
+    irg_shape_append(&shape, irg_random_between(random, 1, 4));
+  return random_view_of(random, shape);
 }
 
 static irg_shape random_factors(irg_random *random, int64_t count) {
@@ -65,6 +70,26 @@ static void a_reshape_keeps_each_element_or_declines(void **state) {
     kept += !hip_view_is_dense(&view);
     for (int64_t i = 0; i < count; i++)
       assert_int_equal(place_of(&reshaped, i), place_of(&view, i));
+  }
+  assert_true(kept > 100 && declined > 100);
+}
+
+static void a_view_of_a_view_keeps_each_element_or_declines(void **state) {
+  (void)state;
+  irg_random random = irg_random_stream(5, 0);
+  int kept = 0, declined = 0;
+  for (int n = 0; n < 3000; n++) {
+    hip_view inner = random_view(&random), through;
+    irg_shape shape = random_factors(&random, irg_shape_count(&inner.shape));
+    hip_view outer = random_view_of(&random, shape);
+    if (!hip_view_through(&outer, &inner, &through)) {
+      assert_false(hip_view_is_dense(&inner));
+      declined++;
+      continue;
+    }
+    kept += !hip_view_is_dense(&inner) && !hip_view_is_dense(&outer);
+    for (int64_t i = 0; i < irg_shape_count(&outer.shape); i++)
+      assert_int_equal(place_of(&through, i), place_of(&inner, place_of(&outer, i)));
   }
   assert_true(kept > 100 && declined > 100);
 }
@@ -104,6 +129,7 @@ static void division_is_exact_up_to_the_limit(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_reshape_keeps_each_element_or_declines),
+      cmocka_unit_test(a_view_of_a_view_keeps_each_element_or_declines),
       cmocka_unit_test(merged_axes_reach_the_same_elements),
       cmocka_unit_test(division_is_exact_up_to_the_limit),
   };

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from ci.tools.benchmarks import compilers
+from ci.tools.benchmarks.emulator import emulator_targets
 from ci.tools.benchmarks.growth import growth_targets
 from ci.tools.benchmarks.timings import (
     CORES,
@@ -136,7 +137,9 @@ def describe_machine(peers: Iterable[str]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["compilers", "reference", "reading"])
+    parser.add_argument(
+        "parts", nargs="+", choices=["compilers", "emulator", "reference", "reading"]
+    )
     parser.add_argument("--xla", metavar="SPEC")
     parser.add_argument("--iree", metavar="SPEC")
     options = parser.parse_args()
@@ -147,6 +150,8 @@ def main() -> int:
     for part in options.parts:
         if part == "compilers":
             targets = compilers.compare(options.xla, options.iree)
+        elif part == "emulator":
+            targets = emulator_targets(options.xla, options.iree)
         else:
             targets = reference_targets(options.xla) if part == "reference" else reading_targets()
         print_targets(targets)

@@ -38,7 +38,7 @@ ALLOWED = {
     "cli": SUITES | RECORDS | {"reports", "run", "triage"},
     "backends/example": set(),
     "backends/faulty": ENGINE,
-    "backends/emulator": {"base"},
+    "backends/emulator": {"base", "tensor"},
     "backends/hip": READER | {"backends/emulator"},
     "backends/adapter": READER,
     "backends/iree": READER | {"backends/adapter", "backends/emulator"},

@@ -28,7 +28,9 @@ def differences(code_object: Path) -> tuple[int, list[str]]:
     ours = dict(line.split(" ", 1) for line in lines)
     listing = call("llvm-objdump-19", "-d", code_object).output
     theirs = re.findall(r"^\t(.*?) *// 0*([0-9A-F]+):", listing, re.MULTILINE)
-    return len(theirs), [f"{ours.get(at)} is not {text}" for text, at in theirs if ours.get(at) != text]
+    return len(theirs), [
+        f"{ours.get(at)} is not {text}" for text, at in theirs if ours.get(at) != text
+    ]
 
 
 def check_decoder(code_objects: Iterable[Path], checks: Checklist) -> None:
@@ -52,14 +54,15 @@ def study_iree(folder: Path, tools: str, options: list[str], checks: Checklist) 
         counts["pass"] >= 0.9 * len(compiled),
         f"IREE compiles {len(compiled)} of {len(results)} programs: {dict(counts)}",
     )
-    print("".join(f"          {describe(each)}\n" for each in compiled if each["status"] != "pass"), end="")
+    print(
+        "".join(f"          {describe(each)}\n" for each in compiled if each["status"] != "pass"),
+        end="",
+    )
     check_decoder(folder.glob("*.hsaco"), checks)
 
 
 def study_triton(folder: Path, python: str, checks: Checklist) -> None:
-    host = folder / "host"
-    libraries = [f"-L{EMULATOR}", f"-Wl,-rpath,{EMULATOR}", "-lamdhip64"]
-    call("cc", "-O2", "-D__HIP_PLATFORM_AMD__", HERE / "triton_host.c", *libraries, "-o", host)
+    host = EMULATOR / "irgate_triton_host"
     for index, tiling in enumerate(TRITON_TILINGS):
         code_object, sizes = folder / f"{index}.hsaco", tiling.split()
         lds_bytes = call(python, HERE / "triton_kernel.py", code_object, *sizes).output.strip()

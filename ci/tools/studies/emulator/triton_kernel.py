@@ -16,7 +16,7 @@ from triton.backends.compiler import GPUTarget
 BLOCKS = ("block_m", "block_n", "block_k")
 
 
-def matmul(  # noqa: PLR0913
+def matmul(
     a: tl.tensor, b: tl.tensor, c: tl.tensor, m: tl.tensor, n: tl.tensor, k: tl.tensor,
     block_m: tl.constexpr, block_n: tl.constexpr, block_k: tl.constexpr,
 ) -> None:  # fmt: skip

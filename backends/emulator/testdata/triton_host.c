@@ -1,6 +1,7 @@
-// Runs the kernel of triton_kernel.py through HIP, and exits with 0 if every sum is exact.
+// Runs the kernel of ci/tools/studies/emulator/triton_kernel.py through HIP,
+// and exits with 0 if every sum is exact.
 //
-// usage: triton_host CODE_OBJECT BLOCK_M BLOCK_N WAVES LDS_BYTES
+// usage: irgate_triton_host CODE_OBJECT BLOCK_M BLOCK_N WAVES LDS_BYTES
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
