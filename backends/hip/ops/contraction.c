@@ -131,7 +131,7 @@ static hip_view convolve_depthwise(const hip_op *op, hip_view patches, hip_view 
 void hip_lower_convolution(const hip_op *op) {
   hip_plan *plan = op->plan;
   int rank = op->operands->shape.rank, last = rank - 1;
-  irg_window_axis axes[IRG_MAX_RANK];
+  irg_window_axis axes[IRG_MAX_RANK] = {0};
   for (int d = 0; d < rank; d++) {
     axes[d] = d % last ? irg_op_window_axis(op->source, d - 1, &op->operands[1].shape)
                        : (irg_window_axis){1, 1, .base_dilation = 1, .window_dilation = 1};

@@ -60,7 +60,7 @@ static hip_view concatenate(const hip_op *op) {
 // Negative padding cuts elements off.
 hip_view hip_pad(hip_plan *plan, hip_view view, hip_view filler, const irg_shape *shape,
                  const int64_t *low, const int64_t *step) {
-  int64_t firsts[IRG_MAX_RANK];
+  int64_t firsts[IRG_MAX_RANK] = {0};
   for (int d = 0; d < shape->rank; d++) {
     firsts[d] = IRG_CEIL_DIV(IRG_MAX(-low[d], 0), step[d]);
     int64_t end = IRG_CEIL_DIV(IRG_MAX(shape->dims[d] - low[d], 0), step[d]);
@@ -79,7 +79,7 @@ hip_view hip_pad(hip_plan *plan, hip_view view, hip_view filler, const irg_shape
 }
 
 static hip_view pad(const hip_op *op) {
-  int64_t steps[IRG_MAX_RANK];
+  int64_t steps[IRG_MAX_RANK] = {0};
   for (int d = 0; d < op->operands->shape.rank; d++)
     steps[d] = list_of(op, IRG_ATTR_PADDING_INTERIOR)[d] + 1;
   return hip_pad(op->plan, op->operands[0], op->operands[1], &op->result_types->shape,

@@ -68,7 +68,7 @@ static void fold_by_body(const hip_op *op, const hip_view *terms, int kept) {
   irg_shape_append(&shape, IRG_CEIL_DIV(length, SEGMENT_LENGTH));
   hip_view first =
       hip_with(plan, HIP_MULTIPLY, hip_iota(plan, IRG_I32, &shape, kept), SEGMENT_LENGTH);
-  hip_view totals[HIP_MOST_CARRIED];
+  hip_view totals[HIP_MOST_CARRIED] = {0};
   for (int i = 0; i < count; i++) totals[i] = hip_term_at(plan, &terms[i], kept, &shape, first);
   end = hip_binary(plan, HIP_MINIMUM, hip_with(plan, HIP_ADD, first, SEGMENT_LENGTH), end);
   fold_range(op, terms, kept, &shape, hip_with(plan, HIP_ADD, first, 1), end, totals);
@@ -117,7 +117,7 @@ void hip_lower_reduce(const hip_op *op) {
   for (int d = 0; d < rank; d++) {
     if (irg_list_has(dimensions, d)) ascending[found++] = d;
   }
-  hip_view terms[HIP_MOST_CARRIED];
+  hip_view terms[HIP_MOST_CARRIED] = {0};
   for (int i = 0; i < count_inputs(op); i++) {
     terms[i] = promoted(op, i);
     terms[i] = hip_arrange(&terms[i], (irg_list){0}, (irg_list){found, ascending});
@@ -174,10 +174,10 @@ static bool run_by_doubling(const hip_op *op, const irg_window_axis *axes) {
 
 void hip_lower_reduce_window(const hip_op *op) {
   int rank = op->operands->shape.rank;
-  irg_window_axis axes[IRG_MAX_RANK];
+  irg_window_axis axes[IRG_MAX_RANK] = {0};
   for (int d = 0; d < rank; d++) axes[d] = irg_op_window_axis(op->source, d, NULL);
   if (run_by_doubling(op, axes)) return;
-  hip_view terms[HIP_MOST_CARRIED];
+  hip_view terms[HIP_MOST_CARRIED] = {0};
   for (int i = 0; i < count_inputs(op); i++)
     terms[i] =
         hip_windows(op->plan, promoted(op, i), promoted(op, op->source->result_count + i), axes);

@@ -62,7 +62,7 @@ static hip_view select_in_windows(const hip_op *op, const irg_window_axis *axes,
 void hip_lower_select_and_scatter(const hip_op *op) {
   hip_plan *plan = op->plan;
   const irg_shape *shape = &op->operands->shape;
-  irg_window_axis axes[IRG_MAX_RANK], holders[IRG_MAX_RANK];
+  irg_window_axis axes[IRG_MAX_RANK] = {0}, holders[IRG_MAX_RANK] = {0};
   int64_t length = 1;
   for (int d = 0; d < shape->rank; d++) {
     irg_window_axis axis = axes[d] = irg_op_window_axis(op->source, d, NULL);
