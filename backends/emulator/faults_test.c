@@ -25,7 +25,7 @@ static int set_up(void **state) {
   fixture *f = *state = IRG_NEW(fixture, 1);
   assert_ok(irg_file_read(GFX_BUILD_DIR "/kernels.co", &f->image, &f->fault), f->fault);
   for (uint32_t i = 0; i < THREADS; i++) f->words[i] = i * i;
-  controls->set_strict(true);
+  controls->supervise(true);
   controls->take_tally();
   return hipModuleLoadData(&f->module, f->image.data) || hipMalloc(&f->buffer, sizeof f->words) ||
          hipMemcpy(f->buffer, f->words, sizeof f->words, hipMemcpyHostToDevice);
@@ -102,7 +102,7 @@ static void each_mistake_is_named_in_any_code(void **state) {
       {"no_end", "runs past the end"},
   };
   expect_faults(*state, rows, IRG_COUNT_OF(rows));
-  controls->set_strict(false);
+  controls->supervise(false);
   expect_faults(*state, rows, IRG_COUNT_OF(rows));
 }
 
@@ -117,7 +117,7 @@ static void what_a_card_lets_pass_is_a_fault_only_in_our_own_code(void **state) 
   };
   fixture *f = *state;
   expect_faults(f, rows, IRG_COUNT_OF(rows));
-  controls->set_strict(false);
+  controls->supervise(false);
   for (int i = 0; i < IRG_COUNT_OF(rows); i++) assert_int_equal(launch(f, rows[i][0]), hipSuccess);
   // The last of them stores what it read.
   assert_int_equal(f->words[THREADS - 1] >> 16, 0xFFFF);
@@ -155,9 +155,29 @@ static void the_hosts_mistakes_are_refused_too(void **state) {
       hipMemcpy((char *)f->buffer + 1, f->words, sizeof f->words, hipMemcpyHostToDevice),
       hipErrorInvalidValue);
   assert_int_equal(hipFree(f->words), hipErrorInvalidValue);
+  assert_int_equal(hipSetDevice(1), hipErrorInvalidDevice);
+  assert_int_equal(hipSetDevice(0), hipSuccess);
+  assert_int_equal(hipGetLastError(), hipErrorInvalidDevice);
+  assert_int_equal(hipGetLastError(), hipSuccess);
   hipModule_t module;
   f->image.data[offsetof(Elf64_Ehdr, e_flags)] = 0x3F;  // gfx90a
   assert_int_equal(hipModuleLoadData(&module, f->image.data), hipErrorNoBinaryForGpu);
+}
+
+static void rows_are_copied_and_filled_by_their_pitch(void **state) {
+  fixture *f = *state;
+  void *rows, *start;
+  size_t pitch, size;
+  assert_int_equal(hipMallocPitch(&rows, &pitch, 12, 3), hipSuccess);
+  assert_int_equal(hipMemGetAddressRange(&start, &size, (char *)rows + 5), hipSuccess);
+  assert_true(start == rows && size == 3 * pitch);
+  assert_int_equal(hipMemcpy2D(rows, pitch, f->words, 12, 12, 3, hipMemcpyHostToDevice),
+                   hipSuccess);
+  assert_int_equal(hipMemset2D(rows, pitch, 0, 4, 3), hipSuccess);
+  assert_int_equal(hipMemcpy2D(f->words, 8, rows, pitch, 8, 3, hipMemcpyDeviceToHost), hipSuccess);
+  assert_memory_equal(f->words, ((const uint32_t[]){0, 1, 0, 16, 0, 49}), 24);
+  assert_int_equal(hipMemset2D(rows, pitch, 0, 4, 4), hipErrorInvalidValue);
+  assert_int_equal(hipFree(rows), hipSuccess);
 }
 
 // What is not refused must be safe to decode and print, which the sanitizers see.
@@ -195,6 +215,7 @@ int main(void) {
       TEST(a_buffer_reads_zeros_past_its_end_word_by_word),
       TEST(the_first_workgroup_that_faults_is_named_on_any_number_of_cores),
       TEST(the_hosts_mistakes_are_refused_too),
+      TEST(rows_are_copied_and_filled_by_their_pitch),
       TEST(damaged_objects_are_refused_or_harmless),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,9 +30,9 @@ typedef struct {
 // The library exports this table under the name `GFX_CONTROLS_SYMBOL`.
 #define GFX_CONTROLS_SYMBOL "irgate_emulator_controls"
 typedef struct {
-  // If so, a kernel may touch only the buffers that its arguments point into, and is held to
-  // `gfx_dispatch.is_strict`. Faults are then left to the caller to tell.
-  void (*set_strict)(bool is_strict);
+  // From now on a fault does not end the process. If `is_strict`, a kernel may touch only the
+  // buffers that its arguments point into, and is held to `gfx_dispatch.is_strict`.
+  void (*supervise)(bool is_strict);
   // Whether a launch has failed. If so, says why, and makes the device usable again.
   bool (*take_fault)(irg_error *out_fault);
   // Of the launches since the last call.

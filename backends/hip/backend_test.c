@@ -92,6 +92,15 @@ static void a_long_running_sum_is_not_a_sum_for_each_element(void **state) {
   }
 }
 
+static void a_complex_number_over_zero_is_infinite(void **state) {
+  run_module(*state, 0, "()",
+             "%x = util.unfoldable_constant dense<(1.0, -2.0)> : tensor<complex<f32>>\n"
+             "%y = util.unfoldable_constant dense<(0.0, 0.0)> : tensor<complex<f32>>\n"
+             "%r = stablehlo.divide %x, %y : tensor<complex<f32>>\n"
+             "check.expect_eq_const %r, dense<(0x7F800000, 0xFF800000)> : tensor<complex<f32>>\n"
+             "return");
+}
+
 static void what_has_no_kernel_is_named(void **state) {
   irg_assert_result(run_module(*state, 1, "(%x: tensor<4xf64>) -> tensor<4xf64>",
                                "%r = stablehlo.cbrt %x : tensor<4xf64>\nreturn %r : tensor<4xf64>"),
@@ -134,6 +143,7 @@ int main(void) {
       irg_sandbox_test(a_chain_is_one_launch_and_so_is_a_sum_of_one),
       irg_sandbox_test(a_thin_product_is_not_padded_to_a_whole_tile),
       irg_sandbox_test(a_long_running_sum_is_not_a_sum_for_each_element),
+      irg_sandbox_test(a_complex_number_over_zero_is_infinite),
       irg_sandbox_test(what_has_no_kernel_is_named),
       irg_sandbox_test(the_emulator_is_known_under_any_name),
       irg_sandbox_test(bad_options_are_refused),

@@ -24,7 +24,7 @@ GFX_EXPORT(hipMemPrefetchAsync, succeed);
 GFX_EXPORT(hipMemAdvise, succeed);
 
 // Programs look these up whether or not they use them.
-static hipError_t refuse(void) { return hipErrorNotSupported; }
+static hipError_t refuse(void) { return gfx_refuse(hipErrorNotSupported); }
 GFX_EXPORT(hipDeviceEnablePeerAccess, refuse);
 GFX_EXPORT(hipGraphAddEmptyNode, refuse);
 GFX_EXPORT(hipGraphAddEventRecordNode, refuse);
@@ -48,7 +48,7 @@ GFX_EXPORT(hipModuleLaunchCooperativeKernel, refuse);
 
 static hipError_t give(int *out_value, int value) {
   if (out_value) *out_value = value;
-  return out_value ? hipSuccess : hipErrorInvalidValue;
+  return out_value ? hipSuccess : gfx_refuse(hipErrorInvalidValue);
 }
 
 static hipError_t get_version(int *out_version) { return give(out_version, HIP_6_0); }
@@ -62,11 +62,13 @@ static hipError_t give_zero(int *out_value) { return give(out_value, 0); }
 GFX_EXPORT(hipGetDevice, give_zero);
 GFX_EXPORT(hipDeviceCanAccessPeer, give_zero);
 
-static hipError_t check_device(int device) { return device ? hipErrorInvalidDevice : hipSuccess; }
+static hipError_t check_device(int device) {
+  return device ? gfx_refuse(hipErrorInvalidDevice) : hipSuccess;
+}
 GFX_EXPORT(hipSetDevice, check_device);
 
 static hipError_t get_device(int *out_device, int index) {
-  return index ? hipErrorInvalidDevice : give(out_device, 0);
+  return index ? gfx_refuse(hipErrorInvalidDevice) : give(out_device, 0);
 }
 GFX_EXPORT(hipDeviceGet, get_device);
 
@@ -90,6 +92,27 @@ static hipError_t get_uuid(char *out_bytes, int device) {
   return check_device(device);
 }
 GFX_EXPORT(hipDeviceGetUuid, get_uuid);
+
+static hipError_t get_total(size_t *out_bytes) {
+  *out_bytes = (size_t)irg_memory_capacity();
+  return hipSuccess;
+}
+GFX_EXPORT(hipDeviceTotalMem, get_total);
+
+// For programs that look up all the others by this one.
+static hipError_t find_export(const char *name, void **out_function, int version, uint64_t flags,
+                              int *out_status) {
+  (void)flags;
+  Dl_info self;
+  void *library = dladdr(NAME, &self) ? dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD) : NULL;
+  bool is_renamed = version >= 600 && !strcmp(name, "hipGetDeviceProperties");
+  *out_function =
+      library ? dlsym(library, is_renamed ? "hipGetDevicePropertiesR0600" : name) : NULL;
+  if (library) dlclose(library);
+  if (out_status) *out_status = !*out_function;
+  return *out_function ? hipSuccess : gfx_refuse(hipErrorInvalidValue);
+}
+GFX_EXPORT(hipGetProcAddress, find_export);
 
 static hipError_t get_room(size_t *out_free, size_t *out_total) {
   *out_free = *out_total = (size_t)irg_memory_capacity();
@@ -130,7 +153,7 @@ static hipError_t get_attribute(int *out_value, hipDeviceAttribute_t attribute, 
   for (int i = 0; i < IRG_COUNT_OF(properties); i++) {
     if (properties[i].attribute == attribute) value = properties[i].value;
   }
-  return device ? hipErrorInvalidDevice : give(out_value, value);
+  return device ? gfx_refuse(hipErrorInvalidDevice) : give(out_value, value);
 }
 GFX_EXPORT(hipDeviceGetAttribute, get_attribute);
 
@@ -138,7 +161,7 @@ static hipError_t describe(char *out, int device, int layout) {
   static const struct {
     size_t size, memory, chip;
   } layouts[] = {{792, 256, 396}, {1472, 288, 1160}};
-  if (!out) return hipErrorInvalidValue;
+  if (!out) return gfx_refuse(hipErrorInvalidValue);
   int64_t memory = irg_memory_capacity();
   memset(out, 0, layouts[layout].size);
   memcpy(out, NAME, sizeof NAME);

@@ -56,7 +56,7 @@ static bool copy_packed(const gfx_kernel *kernel, void **extra, char *to, irg_er
 static bool lay_out_arguments(const gfx_dispatch *dispatch, void **parameters, void **extra,
                               char *to, irg_error *error) {
   const gfx_kernel *kernel = dispatch->kernel;
-  if (parameters && !kernel->parameters)
+  if (parameters && !kernel->parameters && kernel->argument_bytes)
     return irg_fail(error, "%s has no metadata, so its arguments must come packed", kernel->name);
   IRG_TRY(parameters || copy_packed(kernel, extra, to, error));
   for (int i = 0; kernel->parameters && i < kernel->parameter_count; i++) {
@@ -147,13 +147,12 @@ hipError_t gfx_launch(hipFunction_t function, unsigned groups_x, unsigned groups
                            .lds_bytes = kernel ? kernel->lds_bytes + lds_bytes : 0};
   gfx_device *device = gfx_lock_device();
   irg_error error;
-  if (!kernel) return gfx_unlock_device(device->last_error = hipErrorInvalidDeviceFunction);
+  if (!kernel) return gfx_unlock_device(gfx_refuse(hipErrorInvalidDeviceFunction));
   if (!is_possible(&dispatch, lds_bytes))
-    return gfx_unlock_device(device->last_error = hipErrorInvalidConfiguration);
+    return gfx_unlock_device(gfx_refuse(hipErrorInvalidConfiguration));
   if (!device->has_fault &&
       !(gfx_kernel_prepare(kernel, &error) && run(device, dispatch, parameters, extra, &error)))
     gfx_note_fault(device, &error);
-  return gfx_unlock_device(device->has_fault ? device->last_error = hipErrorLaunchFailure
-                                             : hipSuccess);
+  return gfx_unlock_device(device->has_fault ? gfx_refuse(hipErrorLaunchFailure) : hipSuccess);
 }
 GFX_EXPORT(hipModuleLaunchKernel, gfx_launch);

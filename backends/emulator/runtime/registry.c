@@ -59,14 +59,38 @@ static hipModule_t module_of(const void *host_address, const char **out_name) {
   return module;
 }
 
-static hipError_t launch(const void *kernel, dim3 groups, dim3 threads, void **parameters,
-                         size_t lds_bytes, hipStream_t stream) {
+// NULL if it is none that has been registered.
+static hipFunction_t function_of(const void *kernel) {
   const char *name = NULL;
   hipModule_t module = module_of(kernel, &name);
   hipFunction_t function = NULL;
   gfx_find_function(&function, module, name);
-  return gfx_launch(function, groups.x, groups.y, groups.z, threads.x, threads.y, threads.z,
-                    (unsigned)IRG_MIN(lds_bytes, UINT32_MAX), stream, parameters, NULL);
+  return function;
+}
+
+static hipError_t describe_kernel(hipFuncAttributes *out_attributes, const void *address) {
+  const gfx_kernel *kernel = (const gfx_kernel *)function_of(address);
+  if (!kernel) return gfx_refuse(hipErrorInvalidDeviceFunction);
+  *out_attributes =
+      (hipFuncAttributes){.localSizeBytes = kernel->scratch_bytes,
+                          .maxDynamicSharedSizeBytes = GFX_LDS_BYTES - (int)kernel->lds_bytes,
+                          .maxThreadsPerBlock = (int)kernel->most_threads,
+                          .numRegs = (int)kernel->used_registers,
+                          .sharedSizeBytes = kernel->lds_bytes};
+  return hipSuccess;
+}
+GFX_EXPORT(hipFuncGetAttributes, describe_kernel);
+
+static hipError_t count_groups_a_unit(int *out_count, const void *kernel, int threads,
+                                      size_t lds_bytes) {
+  return gfx_count_groups_a_unit(out_count, function_of(kernel), threads, lds_bytes);
+}
+GFX_EXPORT(hipOccupancyMaxActiveBlocksPerMultiprocessor, count_groups_a_unit);
+
+static hipError_t launch(const void *kernel, dim3 groups, dim3 threads, void **parameters,
+                         size_t lds_bytes, hipStream_t stream) {
+  return gfx_launch(function_of(kernel), groups.x, groups.y, groups.z, threads.x, threads.y,
+                    threads.z, (unsigned)IRG_MIN(lds_bytes, UINT32_MAX), stream, parameters, NULL);
 }
 GFX_EXPORT(hipLaunchKernel, launch);
 
@@ -103,7 +127,7 @@ static char *bytes_of(const void *variable, size_t offset, size_t size) {
 }
 
 static hipError_t get_address(void **out_address, const void *variable) {
-  return (*out_address = bytes_of(variable, 0, 0)) ? hipSuccess : hipErrorInvalidSymbol;
+  return (*out_address = bytes_of(variable, 0, 0)) ? hipSuccess : gfx_refuse(hipErrorInvalidSymbol);
 }
 GFX_EXPORT(hipGetSymbolAddress, get_address);
 

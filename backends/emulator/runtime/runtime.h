@@ -20,9 +20,9 @@ typedef struct {
   IRG_VECTOR(gfx_range) ranges;  // In order.
   gfx_compute_units units;
   gfx_tally tally;
+  bool is_supervised;  // By a caller of `gfx_controls`.
   bool is_strict, has_fault;
   irg_error fault;
-  hipError_t last_error;  // Of a launch.
 } gfx_device;
 
 gfx_device *gfx_lock_device(void);
@@ -30,7 +30,10 @@ gfx_device *gfx_lock_device(void);
 // Returns `code`, to save its callers a line.
 hipError_t gfx_unlock_device(hipError_t code);
 
-// As on a card, a fault fails all later work.
+// Every failure goes through this, for `hipGetLastError`. Returns `code`.
+hipError_t gfx_refuse(hipError_t code);
+
+// A fault that has not ended the process fails all later work.
 hipError_t gfx_device_status(void);
 
 // These need the lock.
@@ -47,6 +50,9 @@ hipError_t gfx_unload_module(hipModule_t module);
 hipError_t gfx_find_function(hipFunction_t *out_function, hipModule_t module, const char *name);
 hipError_t gfx_find_variable(void **out_address, size_t *out_size, hipModule_t module,
                              const char *name);
+
+hipError_t gfx_count_groups_a_unit(int *out_count, hipFunction_t function, int threads,
+                                   size_t lds_bytes);
 
 hipError_t gfx_launch(hipFunction_t function, unsigned groups_x, unsigned groups_y,
                       unsigned groups_z, unsigned threads_x, unsigned threads_y, unsigned threads_z,

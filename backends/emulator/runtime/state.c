@@ -1,5 +1,7 @@
 // The device's state, its faults, and what it tells of them.
 #include <stdio.h>
+#include <sysexits.h>
+#include <unistd.h>
 
 #include "backends/emulator/runtime/runtime.h"
 #include "base/json.h"
@@ -17,19 +19,21 @@ hipError_t gfx_unlock_device(hipError_t code) {
 }
 
 hipError_t gfx_device_status(void) {
-  return gfx_unlock_device(gfx_lock_device()->has_fault ? hipErrorLaunchFailure : hipSuccess);
+  return gfx_unlock_device(gfx_lock_device()->has_fault ? gfx_refuse(hipErrorLaunchFailure)
+                                                        : hipSuccess);
 }
 
-static hipError_t peek_at_last_error(void) {
-  return gfx_unlock_device(gfx_lock_device()->last_error);
-}
+static _Thread_local hipError_t last_error;
+
+hipError_t gfx_refuse(hipError_t code) { return last_error = code; }
+
+static hipError_t peek_at_last_error(void) { return last_error; }
 GFX_EXPORT(hipPeekAtLastError, peek_at_last_error);
 
 static hipError_t take_last_error(void) {
-  gfx_device *device = gfx_lock_device();
-  hipError_t code = device->last_error;
-  if (!device->has_fault) device->last_error = hipSuccess;
-  return gfx_unlock_device(code);
+  hipError_t code = last_error;
+  last_error = hipSuccess;
+  return code;
 }
 GFX_EXPORT(hipGetLastError, take_last_error);
 
@@ -49,16 +53,19 @@ static void write_report(const gfx_device *device) {
     fprintf(stderr, "irgate emulator: %s\n", error.message);
 }
 
-// It is told at once, since many programs abort on an error.
+// The process ends, as with a card. Given an error code instead, some programs would go on as if
+// nothing had happened, and IREE would wait for ever.
 void gfx_note_fault(gfx_device *device, const irg_error *fault) {
   device->fault = *fault;
   device->has_fault = true;
-  if (device->is_strict) return;
+  if (device->is_supervised) return;
   irg_text line = {0};
   irg_text_append_printable(&line, irg_view_of(fault->message));
   fprintf(stderr, "irgate emulator: %s\n", line.data);
   free(line.data);
   write_report(device);
+  fflush(NULL);
+  _exit(EX_SOFTWARE);
 }
 
 // A kernel that another thread still runs is not waited for.
@@ -68,8 +75,10 @@ __attribute__((destructor)) static void report_at_exit(void) {
   gfx_unlock_device(hipSuccess);
 }
 
-static void set_strict(bool is_strict) {
-  gfx_lock_device()->is_strict = is_strict;
+static void supervise(bool is_strict) {
+  gfx_device *device = gfx_lock_device();
+  device->is_supervised = true;
+  device->is_strict = is_strict;
   gfx_unlock_device(hipSuccess);
 }
 
@@ -78,7 +87,6 @@ static bool take_fault(irg_error *out_fault) {
   bool had_fault = device->has_fault;
   if (had_fault) *out_fault = device->fault;
   device->has_fault = false;
-  device->last_error = hipSuccess;
   gfx_unlock_device(hipSuccess);
   return had_fault;
 }
@@ -92,4 +100,4 @@ static gfx_tally take_tally(void) {
 }
 
 __attribute__((visibility("default")))
-const gfx_controls irgate_emulator_controls = {set_strict, take_fault, take_tally};
+const gfx_controls irgate_emulator_controls = {supervise, take_fault, take_tally};

@@ -62,6 +62,6 @@ bool hip_runtime_load(const char *path, hip_runtime *out_runtime, irg_error *err
     return explain_failure(error);
   }
   out_runtime->emulator = dlsym(library, GFX_CONTROLS_SYMBOL);
-  if (out_runtime->emulator) out_runtime->emulator->set_strict(true);
+  if (out_runtime->emulator) out_runtime->emulator->supervise(true);
   return true HIP_FUNCTIONS(FIND);
 }

@@ -1,4 +1,6 @@
 // Arithmetic on complex<f32>, by its parts. In f64 no square of one overflows or vanishes.
+#include <math.h>
+
 #include "backends/hip/ops/ops.h"
 
 static hip_view half_of(hip_plan *plan, hip_view view, int index) {
@@ -49,10 +51,43 @@ static hip_parts by_part(hip_plan *plan, hip_operation operation, hip_parts x, h
 
 static hip_parts both(hip_view part) { return (hip_parts){part, part}; }
 
+static hip_view equals(hip_plan *plan, hip_view part, double value) {
+  return hip_compare(plan, hip_unary(plan, HIP_ABS, part), HIP_EQUAL, hip_real(plan, value));
+}
+
+// Even if its other part is NaN.
+static hip_view is_infinite(hip_plan *plan, hip_parts x) {
+  return hip_binary(plan, HIP_OR, equals(plan, x.real, INFINITY),
+                    equals(plan, x.imaginary, INFINITY));
+}
+
+static hip_parts choose(hip_plan *plan, hip_view choice, hip_parts x, hip_parts y) {
+  return (hip_parts){hip_select(plan, choice, x.real, y.real),
+                     hip_select(plan, choice, x.imaginary, y.imaginary)};
+}
+
+// As C has it, what is not zero over zero is infinite, and what is finite over infinity is zero.
+static hip_parts divide(hip_plan *plan, hip_parts x, hip_parts y) {
+  hip_view square = square_of_size(plan, y);
+  hip_parts quotient =
+      by_part(plan, HIP_DIVIDE, multiply(plan, x, conjugate(plan, y)), both(square));
+  quotient =
+      choose(plan, equals(plan, square, 0), by_part(plan, HIP_DIVIDE, x, both(y.real)), quotient);
+  hip_view vanishing = hip_binary(plan, HIP_MULTIPLY, square_of_size(plan, x), hip_real(plan, 0));
+  return choose(plan, is_infinite(plan, y), both(vanishing), quotient);
+}
+
 static hip_parts exponential(hip_plan *plan, hip_parts x) {
   hip_parts turn = {hip_unary(plan, HIP_COSINE, x.imaginary),
                     hip_unary(plan, HIP_SINE, x.imaginary)};
-  return by_part(plan, HIP_MULTIPLY, both(hip_unary(plan, HIP_EXP, x.real)), turn);
+  hip_parts result = by_part(plan, HIP_MULTIPLY, both(hip_unary(plan, HIP_EXP, x.real)), turn);
+  result.imaginary = hip_select(plan, equals(plan, x.imaginary, 0), x.imaginary, result.imaginary);
+  return result;
+}
+
+static hip_view magnitude(hip_plan *plan, hip_parts x) {
+  return hip_select(plan, is_infinite(plan, x), hip_real(plan, INFINITY),
+                    hip_unary(plan, HIP_SQRT, square_of_size(plan, x)));
 }
 
 // False unless the op has a complex result, and is known.
@@ -63,10 +98,7 @@ static bool compute_parts(hip_plan *plan, irg_opcode opcode, hip_parts x, hip_pa
     case IRG_OP_SUBTRACT: *out = by_part(plan, HIP_SUBTRACT, x, y); break;
     case IRG_OP_MULTIPLY:
     case IRG_OP_SQUARE: *out = multiply(plan, x, y); break;
-    case IRG_OP_DIVIDE:
-      *out = by_part(plan, HIP_DIVIDE, multiply(plan, x, conjugate(plan, y)),
-                     both(square_of_size(plan, y)));
-      break;
+    case IRG_OP_DIVIDE: *out = divide(plan, x, y); break;
     case IRG_OP_NEGATE:
       *out = conjugate(plan, (hip_parts){hip_unary(plan, HIP_NEGATE, x.real), x.imaginary});
       break;
@@ -81,7 +113,7 @@ static bool compute_parts(hip_plan *plan, irg_opcode opcode, hip_parts x, hip_pa
 
 static bool compute_real(hip_plan *plan, irg_opcode opcode, hip_parts x, hip_view *out) {
   switch (opcode) {
-    case IRG_OP_ABS: *out = hip_unary(plan, HIP_SQRT, square_of_size(plan, x)); break;
+    case IRG_OP_ABS: *out = magnitude(plan, x); break;
     case IRG_OP_IMAG: *out = x.imaginary; break;
     case IRG_OP_REAL: *out = x.real; break;
     default: return false;
