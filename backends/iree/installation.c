@@ -88,8 +88,8 @@ static bool find_gpu(iree_installation *installation, irg_complaint *complaint) 
   irg_subprocess_free(&process);
   *complaint = (irg_complaint){0};
   return found || irg_fail(&complaint->error,
-                           "IREE finds no AMD GPU here; add device=emulator, or mode=compile to "
-                           "stop after compiling");
+                           "IREE finds no AMD GPU here; add mode=compile to stop after "
+                           "compiling, or device=emulator");
 }
 
 // `name` has no dashes in front. LLVM takes a flag with one or with two.

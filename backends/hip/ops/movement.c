@@ -80,7 +80,7 @@ hip_view hip_pad(hip_plan *plan, hip_view view, hip_view filler, const irg_shape
 
 static hip_view pad(const hip_op *op) {
   int64_t steps[IRG_MAX_RANK] = {0};
-  for (int d = 0; d < op->operands->shape.rank; d++)
+  for (int d = 0; d < op->result_types->shape.rank; d++)
     steps[d] = list_of(op, IRG_ATTR_PADDING_INTERIOR)[d] + 1;
   return hip_pad(op->plan, op->operands[0], op->operands[1], &op->result_types->shape,
                  list_of(op, IRG_ATTR_PADDING_LOW), steps);

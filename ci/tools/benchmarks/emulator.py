@@ -13,7 +13,7 @@ def whole_run_seconds(backend: str, status: str) -> float:
 
 
 def emulator_targets(xla: str, iree: str) -> list[Target]:
-    """An emulated result has no latency, so all of irgate's own time counts too, but not IREE's compile."""
+    """An emulated result has no latency. So irgate's own time counts, but not IREE's compile."""
     peer = seconds(
         time_in_turns({MOBILEBERT: MOBILEBERT_DUMP}, f"{xla},threads={CORES}")[MOBILEBERT]["xla"]
     )
