@@ -21,6 +21,8 @@ add_compile_options(
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla
   -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
   $<$<BOOL:${IRGATE_WERROR}>:-Werror>)
+# It changes no value, and lets loops that compare floats run on vectors.
+set(IRGATE_VECTORIZING -fno-trapping-math)
 if(IRGATE_SANITIZE)
   add_compile_options(-fsanitize=${IRGATE_SANITIZE} -fno-sanitize-recover=all -g
                       -fno-omit-frame-pointer)

@@ -8,15 +8,9 @@
 
 enum { GFX_LANES = 64, GFX_MOST_WAVES = GFX_MOST_THREADS / GFX_LANES };
 
-// A function that loops over lanes is also compiled for a wider vector unit, and the loader
-// chooses. ThreadSanitizer is not ready by then.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define GFX_ALSO_FOR(unit) __attribute__((target_clones(unit, "default"), flatten))
-#else
-#define GFX_ALSO_FOR(unit)
-#endif
-#define GFX_WIDE GFX_ALSO_FOR("avx2")
-#define GFX_FUSING GFX_ALSO_FOR("fma")
+// For functions that loop over lanes.
+#define GFX_WIDE IRG_ALSO_FOR("avx2")
+#define GFX_FUSING IRG_ALSO_FOR("fma")
 
 #define GFX_EACH_LANE(lane, mask)                                          \
   for (uint64_t lanes_left = (mask), lane = 0;                             \

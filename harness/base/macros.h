@@ -6,6 +6,15 @@
 #define IRG_PRINTF(format_index, first_argument) \
   __attribute__((format(printf, format_index, first_argument)))
 
+// The function is also compiled for wider vector units, and the loader chooses. ThreadSanitizer is
+// not ready by then.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define IRG_ALSO_FOR(...) __attribute__((target_clones(__VA_ARGS__, "default"), flatten))
+#else
+#define IRG_ALSO_FOR(...)
+#endif
+#define IRG_VECTORIZED IRG_ALSO_FOR("arch=x86-64-v4", "arch=x86-64-v3")
+
 #define IRG_COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define IRG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define IRG_MAX(a, b) ((a) > (b) ? (a) : (b))

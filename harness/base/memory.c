@@ -23,6 +23,10 @@ void *irg_allocate(size_t count, size_t item_size) {
   return or_die(calloc(count ? count : 1, item_size));
 }
 
+void *irg_allocate_scratch(size_t bytes) {
+  return or_die(aligned_alloc(64, IRG_CEIL_DIV(bytes, 64) * 64));
+}
+
 char *irg_duplicate(const char *text) { return or_die(strdup(text)); }
 
 char *irg_format(const char *format, ...) {

@@ -12,6 +12,9 @@
 void *irg_allocate(size_t count, size_t item_size) __attribute__((returns_nonnull));
 #define IRG_NEW(type, count) ((type *)irg_allocate(count, sizeof(type)))
 
+// Not initialised, and aligned to a cache line.
+void *irg_allocate_scratch(size_t bytes) __attribute__((returns_nonnull));
+
 char *irg_duplicate(const char *text) __attribute__((returns_nonnull));
 char *irg_format(const char *format, ...) IRG_PRINTF(1, 2) __attribute__((returns_nonnull));
 

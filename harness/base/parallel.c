@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
 #include "base/memory.h"
 #include "base/system.h"
@@ -42,4 +43,63 @@ void irg_parallel_for(int job_count, int thread_count,
   work(&self, 0);
   while (started > 0) pthread_join(threads[--started], NULL);
   free(threads);
+}
+
+// The cores belong to the process, and so must the count of those that are free.
+static atomic_int idle_cores;
+static pthread_once_t cores_counted = PTHREAD_ONCE_INIT;
+
+static void count_cores(void) { idle_cores = irg_core_count() - 1; }
+
+static bool take_idle_core(void) {
+  int idle = idle_cores;
+  while (idle > 0) {
+    if (atomic_compare_exchange_weak(&idle_cores, &idle, idle - 1)) return true;
+  }
+  return false;
+}
+
+typedef struct {
+  irg_range_job *run;
+  void *context;
+  int64_t count, grain;
+  _Atomic int64_t next;
+} ranges;
+
+static bool run_next_range(ranges *self) {
+  int64_t first = atomic_fetch_add(&self->next, self->grain);
+  if (first >= self->count) return false;
+  self->run(self->context, first, IRG_MIN(first + self->grain, self->count));
+  return true;
+}
+
+static void *help(void *context) {
+  while (run_next_range(context)) continue;
+  idle_cores++;
+  return NULL;
+}
+
+void irg_share_out(int64_t count, int64_t grain, irg_range_job *run, void *context) {
+  if (count <= grain) {
+    if (count > 0) run(context, 0, count);
+    return;
+  }
+  pthread_once(&cores_counted, count_cores);
+  ranges all = {run, context, count, grain, 0};
+  IRG_VECTOR(pthread_t) helpers = {0};
+  do {
+    while (all.next + (helpers.count + 1) * grain < count && take_idle_core()) {
+      pthread_t helper;
+      if (pthread_create(&helper, NULL, help, &all) != 0) {
+        idle_cores++;
+        break;
+      }
+      IRG_PUSH(helpers, helper);
+    }
+  } while (run_next_range(&all));
+  if (!helpers.count) return;
+  idle_cores++;  // While it waits, a helper may share out its own range.
+  for (int i = 0; i < helpers.count; i++) pthread_join(helpers.items[i], NULL);
+  idle_cores--;
+  free(helpers.items);
 }

@@ -25,8 +25,14 @@ static inline irg_random irg_random_stream(uint64_t seed, uint64_t stream) {
   return (irg_random){irg_random_mix(irg_random_mix(seed + 1) + stream)};
 }
 
+// What the generator will be after so many draws.
+static inline irg_random irg_random_after(irg_random random, uint64_t draws) {
+  return (irg_random){random.state + draws * 0x9E3779B97F4A7C15};
+}
+
 static inline uint64_t irg_random_bits(irg_random *random) {
-  return irg_random_mix(random->state += 0x9E3779B97F4A7C15);
+  *random = irg_random_after(*random, 1);
+  return irg_random_mix(random->state);
 }
 
 // In [low, high].
@@ -43,7 +49,7 @@ static inline double irg_random_uniform(irg_random *random) {
 static inline double irg_random_bell(irg_random *random) {
   uint64_t bits = irg_random_bits(random);
   uint64_t sum = (bits & 0x1FFFFF) + (bits >> 21 & 0x1FFFFF) + (bits >> 42 & 0x1FFFFF);
-  return ((double)sum + 1.5) * 0x1p-20 - 3;
+  return ((double)(int32_t)sum + 1.5) * 0x1p-20 - 3;
 }
 
 #endif

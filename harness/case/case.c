@@ -13,6 +13,7 @@
 #include "ir/census.h"
 #include "ir/print.h"
 #include "tensor/data_file.h"
+#include "tensor/store.h"
 
 static bool read_input_values(irg_case *test, const irg_case_options *options, irg_error *error) {
   const irg_program *program = &test->program;
@@ -117,6 +118,7 @@ static bool read_data(irg_case *test, const irg_case_options *options, const irg
   if (options->folder)
     IRG_TRY(irg_stored_inputs(options->folder, flags, program, test->given, error));
   IRG_TRY(irg_bundle_inputs(test->document->path, program, test->given, error));
+  IRG_TRY(irg_store_gather(test->given, program->inputs.count, error));
   if (options->without_oracle) return true;
   if (options->folder) {
     IRG_TRY(irg_stored_check_all_used(options->folder, flags, program, test->given, error));

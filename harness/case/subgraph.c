@@ -32,16 +32,6 @@ int irg_subgraph_op_count(const irg_subgraph *subgraph) {
   return count;
 }
 
-void irg_op_visit_uses(const irg_op *op, void (*visit)(irg_value value, void *context),
-                       void *context) {
-  for (int i = 0; i < op->operand_count; i++) visit(op->operands[i], context);
-  for (int r = 0; r < op->region_count; r++) {
-    const irg_region *region = &op->regions[r];
-    for (int i = 0; i < region->op_count; i++) irg_op_visit_uses(&region->ops[i], visit, context);
-    for (int i = 0; i < region->yield_count; i++) visit(region->yields[i], context);
-  }
-}
-
 void irg_mark_value(irg_value value, void *marks) { ((bool *)marks)[value] = true; }
 
 static bool note_definition(const irg_op *op, void *definitions) {

@@ -20,10 +20,6 @@ void irg_subgraph_free(irg_subgraph *subgraph);
 // Those in regions too.
 int irg_subgraph_op_count(const irg_subgraph *subgraph);
 
-// Calls `visit` on each value that the op reads, or that is read in its regions.
-void irg_op_visit_uses(const irg_op *op, void (*visit)(irg_value value, void *context),
-                       void *context);
-
 // A visitor that sets the value's place in an array of booleans.
 void irg_mark_value(irg_value value, void *marks);
 

@@ -226,7 +226,7 @@ static bool write_outputs(const session *self, const char *folder, irg_error *er
 }
 
 static irg_exit exec(const irg_arguments *arguments, irg_error *error) {
-  session self = {.program = {json_object(), IRG_NO_MEMFD}};
+  session self = {.program = IRG_MESSAGE(json_object())};
   const char *folder = irg_flag_text(arguments, "output-dir", NULL);
   bool ok = prepare(&self, arguments, error) && (!folder || irg_make_directories(folder, error)) &&
             execute(&self, error) && (!folder || write_outputs(&self, folder, error));

@@ -2,12 +2,14 @@
 
 #include <math.h>
 
+#include "base/parallel.h"
 #include "base/statistics.h"
 #include "ir/geometry.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
+#include "tensor/store.h"
 
-enum { BLOCK = 256, SHORTEST_MASK = 4 };
+enum { BLOCK = 256, SHORTEST_MASK = 4, GRAIN = 1 << 19 };
 
 static const double masked_logit = -10000;
 
@@ -16,7 +18,8 @@ static double uniform(irg_filler *filler, double low, double high) {
 }
 
 // Saturates, and rounds an integer towards zero.
-static void store_numbers(irg_tensor *tensor, int64_t first, int64_t count, double *numbers) {
+IRG_VECTORIZED static void store_numbers(irg_tensor *tensor, int64_t first, int64_t count,
+                                         double *numbers) {
   irg_element part = irg_element_part(tensor->element);
   bool is_float = irg_element_is(part, IRG_KIND_FLOAT);
   double high = is_float ? irg_float_largest(part) : fmin((double)irg_element_max(part), 0x1p62);
@@ -47,23 +50,26 @@ static bool draw_mask(irg_filler *filler, const irg_tensor *tensor, int64_t posi
   return irg_random_bits(&filler->random) % 4 != 0;
 }
 
-static double draw_free_real(irg_filler *filler, double deviation) {
+static double spread_of(const irg_filler *filler, double deviation) {
   static const double scales[IRG_DISTRIBUTION_COUNT] = {1, 1, 0.125, 8, 1};
+  return deviation * scales[filler->distribution];
+}
+
+static double draw_free_real(irg_filler *filler, double deviation) {
   if (filler->distribution == IRG_DISTRIBUTION_SPARSE && irg_random_bits(&filler->random) % 2)
     return 0;
   if (filler->distribution == IRG_DISTRIBUTION_POSITIVE)
     return deviation * uniform(filler, 0.0625, 0.9375);
-  return deviation * scales[filler->distribution] * irg_random_bell(&filler->random);
+  return spread_of(filler, deviation) * irg_random_bell(&filler->random);
 }
 
-static double draw_matrix_element(irg_filler *filler, irg_element element) {
+static double matrix_deviation(const irg_filler *filler, irg_element element) {
   double deviation = filler->use.deviation;
   if (irg_elements[element].bits <= 8) {
     // Below this, most values of an 8-bit float would be subnormal.
     deviation = fmax(deviation, fmin(32 * irg_float_smallest_normal(element), 1));
   }
-  if (filler->distribution == IRG_DISTRIBUTION_SMALL) deviation /= 2;
-  return deviation * irg_random_bell(&filler->random);
+  return filler->distribution == IRG_DISTRIBUTION_SMALL ? deviation / 2 : deviation;
 }
 
 // A lone factor stays clear of 1, where leaving it out would change little.
@@ -78,7 +84,8 @@ static double draw_real(irg_filler *filler, const irg_tensor *tensor, int64_t po
     case IRG_USE_BIAS: return draw_free_real(filler, 0.0625);
     case IRG_USE_GAIN: return draw_gain(filler, tensor);
     case IRG_USE_LOGITS: return draw_free_real(filler, fmin(filler->use.deviation, 16));
-    case IRG_USE_MATRIX: return draw_matrix_element(filler, tensor->element);
+    case IRG_USE_MATRIX:
+      return matrix_deviation(filler, tensor->element) * irg_random_bell(&filler->random);
     case IRG_USE_TRUNCATED: return uniform(filler, 0, 16);
     case IRG_USE_POSITIVE:
       return filler->distribution == IRG_DISTRIBUTION_CENTRED
@@ -125,14 +132,56 @@ static double draw(irg_filler *filler, const irg_tensor *tensor, int64_t positio
   return (double)irg_random_between(&filler->random, use.low, use.high);
 }
 
-static void fill_independently(irg_filler *filler, irg_tensor *tensor) {
-  int64_t count = irg_tensor_scalar_count(tensor);
-  double numbers[BLOCK];
-  for (int64_t first = 0; first < count; first += BLOCK) {
-    int64_t length = IRG_MIN(count - first, BLOCK);
-    for (int64_t i = 0; i < length; i++) numbers[i] = draw(filler, tensor, first + i);
+// What `draw` multiplies a bell by, where that is all it does, as for weights. Otherwise NaN.
+static double bell_deviation(const irg_filler *filler, irg_element element) {
+  if (!irg_element_is(element, IRG_KIND_INEXACT)) return NAN;
+  if (filler->use.kind == IRG_USE_MATRIX) return matrix_deviation(filler, element);
+  bool is_bell = filler->distribution != IRG_DISTRIBUTION_SPARSE &&
+                 filler->distribution != IRG_DISTRIBUTION_POSITIVE;
+  return filler->use.kind == IRG_USE_ANY && is_bell ? spread_of(filler, 1) : NAN;
+}
+
+IRG_VECTORIZED static void draw_bells(irg_random random, double deviation, int64_t count,
+                                      double *out_numbers) {
+  for (int64_t i = 0; i < count; i++) out_numbers[i] = deviation * irg_random_bell(&random);
+}
+
+typedef struct {
+  const irg_filler *filler;
+  irg_tensor *tensor;
+} filling;
+
+// Unless the range is the first, each earlier scalar must have taken one draw.
+static void fill_range(void *context, int64_t first, int64_t end) {
+  const filling *self = context;
+  irg_tensor *tensor = self->tensor;
+  irg_filler filler = *self->filler;
+  filler.random = irg_random_after(filler.random, (uint64_t)first);
+  int64_t parts = irg_tensor_scalar_count(tensor) / tensor->count;
+  irg_store_prepare(tensor, first / parts, end / parts);
+  double deviation = bell_deviation(&filler, tensor->element), numbers[BLOCK];
+  for (; first < end; first += BLOCK) {
+    int64_t length = IRG_MIN(end - first, BLOCK);
+    if (isnan(deviation)) {
+      for (int64_t i = 0; i < length; i++) numbers[i] = draw(&filler, tensor, first + i);
+    } else {
+      draw_bells(filler.random, deviation, length, numbers);
+      filler.random = irg_random_after(filler.random, (uint64_t)length);
+    }
     store_numbers(tensor, first, length, numbers);
   }
+}
+
+static bool takes_one_draw_each(const irg_filler *filler, irg_element element) {
+  irg_use_kind kind = filler->use.kind;
+  return kind != IRG_USE_MASK && kind != IRG_USE_ADDITIVE_MASK && element != IRG_BOOL &&
+         (filler->distribution != IRG_DISTRIBUTION_SPARSE || kind == IRG_USE_MATRIX);
+}
+
+static void fill_independently(const irg_filler *filler, irg_tensor *tensor) {
+  int64_t count = irg_tensor_scalar_count(tensor);
+  irg_share_out(count, takes_one_draw_each(filler, tensor->element) ? GRAIN : count, fill_range,
+                &(filling){filler, tensor});
 }
 
 static void fill_bits(irg_filler *filler, irg_tensor *tensor) {

@@ -3,6 +3,9 @@
 #include "generate/fill.h"
 #include "ir/assertions.h"
 #include "tensor/access.h"
+#include "tensor/store.h"
+
+enum { MOST_REDRAWN_BYTES = 1 << 28, LARGE_ARGUMENT_BYTES = 1 << 20 };
 
 // The sizes of an argument's first dynamic dimension, its second, and so on. The last serves for
 // all later ones.
@@ -92,37 +95,50 @@ static irg_shape *find_shapes(const irg_program *program, irg_tensor *const *giv
   return shapes;
 }
 
+// Weights may be arguments too, and a second set of them may not fit in memory.
+static bool spares_large_arguments(const irg_program *program, irg_tensor *const *like, int draw) {
+  size_t bytes = 0;
+  for (int i = 0; draw == 1 && i < program->argument_count; i++) bytes += irg_tensor_bytes(like[i]);
+  return bytes > MOST_REDRAWN_BYTES;
+}
+
 // One pass over the inputs. With `like`, arguments are drawn again in its shapes.
 static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, int draw,
                             irg_tensor **out_inputs, irg_error *error) {
   const irg_program *program = recipe->program;
+  int count = program->inputs.count;
   irg_tensor *const *given = like ? like : recipe->given;
   sizes known = find_sizes(recipe, given);
   irg_shape *shapes = find_shapes(program, given, &known);
   irg_use *uses = irg_find_uses(program, size_at(&known, 0));
   irg_fit_index_uses(program, shapes, uses);
-  bool ok = true;
-  for (int i = 0; ok && i < program->inputs.count; i++) {
-    irg_use use = i < known.carrier_count ? (irg_use){.kind = IRG_USE_SIZE} : uses[i];
-    bool is_size = use.kind == IRG_USE_SIZE;
-    if (given[i] && (!like || is_size || i >= program->argument_count)) {
+  irg_tensor_request *requests = IRG_NEW(irg_tensor_request, count);
+  bool spares_large = spares_large_arguments(program, like, draw);
+  for (int i = 0; i < count; i++) {
+    if (i < known.carrier_count) uses[i] = (irg_use){.kind = IRG_USE_SIZE};
+    bool is_size = uses[i].kind == IRG_USE_SIZE;
+    if (is_size) uses[i].low = uses[i].high = size_at(&known, i < known.carrier_count ? i : 0);
+    if (given[i] && (!like || is_size || i >= program->argument_count ||
+                     (spares_large && irg_tensor_bytes(given[i]) > LARGE_ARGUMENT_BYTES))) {
       out_inputs[i] = irg_tensor_retain(given[i]);
-      continue;
+    } else {
+      requests[i] = (irg_tensor_request){irg_program_input_type(program, i)->element, &shapes[i]};
     }
-    if (is_size) use.low = use.high = size_at(&known, i < known.carrier_count ? i : 0);
+  }
+  bool ok = irg_store_allocate(requests, count, out_inputs, error);
+  for (int i = 0; ok && i < count; i++) {
     uint64_t stream = (uint64_t)draw << 48 | (uint64_t)recipe->attempt << 32 | (uint64_t)i;
     irg_filler filler = {
         .function = program->main,
         .type = irg_program_input_type(program, i),
-        .use = use,
+        .use = uses[i],
         .distribution = (irg_distribution)(recipe->attempt % IRG_DISTRIBUTION_COUNT),
         .dynamic_size = size_at(&known, 0),
         .random = irg_random_stream(recipe->seed, stream),
     };
-    out_inputs[i] = irg_tensor_new(filler.type->element, &shapes[i], error);
-    ok = out_inputs[i] || irg_fail_within(error, "input %d", i);
-    if (ok) irg_fill(&filler, out_inputs[i]);
+    if (requests[i].shape) irg_fill(&filler, out_inputs[i]);
   }
+  free(requests);
   free(uses);
   free(shapes);
   return ok;

@@ -33,6 +33,7 @@ IRG_MUST_USE bool irg_find_weight_factors(const irg_recipe *recipe, const irg_re
 void irg_rescale_weights(irg_tensor *const *inputs, const double *factors, int count);
 
 // The same weights as `inputs` with other arguments of the same shapes, which differ by `draw`.
+// If the arguments are very large, draw 0 keeps all but the small ones.
 IRG_MUST_USE bool irg_generate_others(const irg_recipe *recipe, irg_tensor *const *inputs, int draw,
                                       irg_tensor **out_inputs, irg_error *error);
 

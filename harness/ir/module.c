@@ -80,3 +80,13 @@ static bool is_other(const irg_op *op, void *opcode) { return op->opcode != *(ir
 bool irg_op_holds(const irg_op *op, irg_opcode opcode) {
   return !irg_region_walk(&(irg_region){.op_count = 1, .ops = op}, is_other, &opcode);
 }
+
+void irg_op_visit_uses(const irg_op *op, void (*visit)(irg_value value, void *context),
+                       void *context) {
+  for (int i = 0; i < op->operand_count; i++) visit(op->operands[i], context);
+  for (int r = 0; r < op->region_count; r++) {
+    const irg_region *region = &op->regions[r];
+    for (int i = 0; i < region->op_count; i++) irg_op_visit_uses(&region->ops[i], visit, context);
+    for (int i = 0; i < region->yield_count; i++) visit(region->yields[i], context);
+  }
+}

@@ -111,6 +111,10 @@ static inline bool irg_list_has(irg_list list, int64_t item) {
 // Whether the op, or one within it, has this opcode.
 bool irg_op_holds(const irg_op *op, irg_opcode opcode);
 
+// Calls `visit` on each value that the op reads, or that is read in its regions.
+void irg_op_visit_uses(const irg_op *op, void (*visit)(irg_value value, void *context),
+                       void *context);
+
 // Calls `visit` on each op of the region, nested ones after their parent, until it returns false.
 bool irg_region_walk(const irg_region *region, bool (*visit)(const irg_op *op, void *context),
                      void *context);

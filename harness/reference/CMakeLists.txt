@@ -3,3 +3,4 @@ if(BUILD_TESTING)
 endif()
 irgate_library(reference LINKS irgate_ir Threads::Threads m
                TEST_LINKS irgate_read PkgConfig::mpfr)
+target_compile_options(irgate_reference PRIVATE ${IRGATE_VECTORIZING})

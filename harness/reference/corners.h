@@ -26,13 +26,13 @@ enum {
 };
 
 typedef struct {
-  uint64_t seed;  // 0 for the usual answers.
-  unsigned met;
+  uint64_t seed;         // 0 for the usual answers.
+  _Atomic unsigned met;  // An op may run on several threads.
 } irg_corners;
 
 // Notes one, unless `corners` is NULL. Returns whether to give another answer than the usual.
 static inline bool irg_corner_met(irg_corners *corners, unsigned corner) {
-  if (corners) corners->met |= corner;
+  if (corners && (corners->met & corner) != corner) corners->met |= corner;
   return corners && corners->seed;
 }
 

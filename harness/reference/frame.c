@@ -76,14 +76,35 @@ static bool computes_nothing(const irg_step *step) {
   return step->op->opcode != IRG_OP_ASSERT;
 }
 
+static irg_holding holding_of(const irg_frame *frame, irg_value value) {
+  return irg_may_hold_narrow(frame->options) ? frame->reference->holdings[value]
+                                             : IRG_HELD_IN_STORAGE;
+}
+
+// Replaces the tensor by one of the storage type, unless the value may be held as it is.
+static bool hold(const irg_frame *frame, irg_value value, irg_tensor **tensor, irg_error *error) {
+  irg_element storage = irg_storage_element(frame->options, irg_frame_type(frame, value)->element);
+  bool may_stay =
+      holding_of(frame, value) != IRG_HELD_IN_STORAGE && irg_element_is(storage, IRG_KIND_FLOAT);
+  return (*tensor)->element == storage || may_stay ||
+         irg_replace(tensor, irg_converted(*tensor, storage, error));
+}
+
 static bool evaluate_static(irg_step *step, bool dequantizes) {
   const irg_op *op = step->op;
+  if (op->opcode == IRG_OP_CONVERT &&
+      holding_of(step->frame, op->first_result) == IRG_HELD_UNCONVERTED &&
+      irg_only_widens(step->operands[0]->element, step->result_types[0]->element)) {
+    return irg_step_give(step, 0, irg_tensor_retain(step->operands[0]));
+  }
   if (computes_nothing(step)) {
     for (int i = 0; i < op->result_count; i++) IRG_TRY(irg_step_allocate(step, i));
     return true;
   }
   irg_evaluator *evaluate = irg_evaluator_of(op->opcode);
   IRG_TRY(dequantizes ? irg_evaluate_dequantized(step, evaluate) : evaluate(step));
+  if (irg_opcode_has(op->opcode, IRG_TRAIT_MOVES) && op->result_count == 1)
+    return hold(step->frame, op->first_result, step->results, step->error);
   if (!irg_opcode_has(op->opcode, IRG_TRAIT_PASSES)) return true;
   for (int i = 0; i < op->result_count; i++) {
     IRG_TRY(check_admitted(step->result_types[i], step->results[i], "result", i, step->error));
@@ -210,8 +231,8 @@ bool irg_reference_run(const irg_reference *reference, const irg_reference_optio
                     irg_tensor_label(inputs[i]).text, irg_type_label(type).text);
       break;
     }
-    arguments[i] = irg_converted(inputs[i], irg_storage_element(options, type->element), error);
-    ok = arguments[i] != NULL;
+    arguments[i] = irg_tensor_retain(inputs[i]);
+    ok = hold(frame, body->parameters[i], &arguments[i], error);
   }
   ok = ok && irg_frame_run(frame, body, arguments, out_outputs, error);
   irg_tensors_free(arguments, body->parameter_count);

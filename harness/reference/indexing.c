@@ -95,8 +95,8 @@ void irg_windows_note_corners(const irg_windows *windows, const irg_op *op,
 
 bool irg_evaluate_gather(irg_step *step) {
   const irg_tensor *operand = step->operands[0];
-  irg_tensor *result = irg_step_allocate(step, 0);
-  IRG_TRY(result);
+  irg_tensor *result = irg_tensor_new(operand->element, &step->result_types[0]->shape, step->error);
+  IRG_TRY(irg_step_give(step, 0, result));
   irg_windows windows =
       irg_windows_of(step->op, operand->shape.rank, step->operands[1], &result->shape);
   irg_windows_note_corners(&windows, step->op, &operand->shape, step->options->corners);

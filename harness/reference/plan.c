@@ -149,6 +149,7 @@ static bool plan_region(planner *p, const irg_region *region) {
 irg_reference *irg_reference_compile(const irg_function *function, irg_error *error) {
   irg_reference *reference = IRG_NEW(irg_reference, 1);
   reference->function = function;
+  reference->holdings = irg_find_holdings(function);
   planner p = {
       .reference = reference,
       .depth = 1,
@@ -169,6 +170,7 @@ void irg_reference_free(irg_reference *reference) {
   if (!reference) return;
   irg_map_free(&reference->region_indices);
   free(reference->regions.items);
+  free(reference->holdings);
   irg_arena_free(&reference->arena);
   free(reference);
 }

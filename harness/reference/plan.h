@@ -3,6 +3,7 @@
 #define IRGATE_REFERENCE_PLAN_H
 
 #include "base/map.h"
+#include "reference/holding.h"
 #include "reference/step.h"
 
 typedef struct {
@@ -32,6 +33,7 @@ struct irg_reference {
   irg_arena arena;
   IRG_VECTOR(const irg_planned_region *) regions;
   irg_map region_indices;  // By the bytes of a region's address.
+  irg_holding *holdings;   // By value.
   int operand_count;       // Of all ops together.
 };
 

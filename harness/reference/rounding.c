@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/parallel.h"
 #include "base/random.h"
 #include "reference/elementwise/block.h"
 
@@ -19,65 +20,94 @@ static double moved(double value, uint64_t key, double reach, double largest) {
   return copysign(IRG_CLAMP(magnitude, power, ceiling), value);
 }
 
+IRG_VECTORIZED static void jitter_all(uint64_t key, double relative_reach, double *values,
+                                      int64_t count) {
+  for (int64_t i = 0; i < count; i++) {
+    double value = values[i];
+    double other = moved(value, key, relative_reach * power_below(fabs(value)), DBL_MAX);
+    values[i] = ((double)(float)value != value) & (fabs(value) >= DBL_MIN) ? other : value;
+  }
+}
+
 void irg_jitter(const irg_reference_options *options, irg_element declared, irg_accuracy accuracy,
                 double *values, int64_t count) {
   if (!options->jitter_seed || accuracy == IRG_EXACT) return;
-  uint64_t key = irg_random_mix(options->jitter_seed);
   double epsilon = irg_element_part(declared) == IRG_F64 ? DBL_EPSILON : FLT_EPSILON;
-  for (int64_t i = 0; i < count; i++) {
-    double value = values[i];
-    if ((double)(float)value == value || isnan(value) || fabs(value) < DBL_MIN) continue;
-    values[i] = moved(value, key, (double)accuracy * epsilon * power_below(fabs(value)), DBL_MAX);
+  jitter_all(irg_random_mix(options->jitter_seed), (double)accuracy * epsilon, values, count);
+}
+
+IRG_VECTORIZED static void dither_block(uint64_t key, irg_element element,
+                                        const double *restrict rounded, double *restrict values,
+                                        int count) {
+  double largest = irg_float_largest(element), smallest = irg_float_smallest_normal(element);
+  double half_epsilon = irg_float_ulp(element, 1) / 2;
+  for (int i = 0; i < count; i++) {
+    double value = values[i], magnitude = fabs(value), nearest = rounded[i];
+    double normal = moved(value, key, half_epsilon * power_below(magnitude), largest);
+    double subnormal = value + irg_random_share(irg_bits_of(magnitude) ^ key) *
+                                   copysign(IRG_MIN(half_epsilon * smallest, magnitude), value);
+    double other = magnitude >= smallest ? normal : subnormal;
+    values[i] = (nearest != value) & (magnitude <= largest) ? other : nearest;
   }
 }
 
 void irg_dither(uint64_t seed, irg_element element, double *values, int64_t count) {
-  uint64_t key = irg_random_mix(~seed);
-  double largest = irg_float_largest(element), smallest = irg_float_smallest_normal(element);
-  double half_epsilon = irg_float_ulp(element, 1) / 2;
-  for (int64_t i = 0; i < count; i++) {
-    double value = values[i], magnitude = fabs(value);
-    double rounded = irg_float_round(element, value);
-    if (rounded == value || !(magnitude <= largest)) {
-      values[i] = rounded;
-    } else if (magnitude >= smallest) {
-      values[i] = moved(value, key, half_epsilon * power_below(magnitude), largest);
-    } else {
-      values[i] += irg_random_share(irg_bits_of(magnitude) ^ key) *
-                   copysign(fmin(half_epsilon * smallest, magnitude), value);
-    }
+  double rounded[IRG_LANES];
+  for (int64_t first = 0; first < count; first += IRG_LANES) {
+    int size = irg_block_size(count - first);
+    memcpy(rounded, values + first, size * sizeof *values);
+    irg_floats_round(element, rounded, size);
+    dither_block(irg_random_mix(~seed), element, rounded, values + first, size);
   }
 }
 
-static bool flushes(const irg_reference_options *options, irg_element declared) {
+double irg_least_unflushed(const irg_reference_options *options, irg_element declared) {
   irg_element part = irg_element_part(declared);
-  return options->flush_subnormals && (part == IRG_F32 || part == IRG_BF16 || part == IRG_F64);
+  if (!options->flush_subnormals) return 0;
+  return part == IRG_F64 ? DBL_MIN : part == IRG_F32 || part == IRG_BF16 ? FLT_MIN : 0;
+}
+
+IRG_VECTORIZED static void flush_below(double least, double *values, int64_t count) {
+  for (int64_t i = 0; i < count; i++)
+    values[i] = copysign(fabs(values[i]) < least ? 0 : values[i], values[i]);
 }
 
 void irg_flush(const irg_reference_options *options, irg_element declared, double *values,
                int64_t count) {
-  if (!flushes(options, declared)) return;
-  double smallest = irg_element_part(declared) == IRG_F64 ? DBL_MIN : FLT_MIN;
-  for (int64_t i = 0; i < count; i++) {
-    values[i] = copysign(fabs(values[i]) < smallest ? 0 : values[i], values[i]);
+  double least = irg_least_unflushed(options, declared);
+  if (least > 0) flush_below(least, values, count);
+}
+
+typedef struct {
+  const irg_tensor *source;
+  irg_tensor *target;
+  double least;
+} conversion;
+
+static void convert_range(void *context, int64_t first, int64_t end) {
+  const conversion *self = context;
+  irg_element from = self->source->element;
+  irg_block loaded;
+  irg_block converted;
+  for (; first < end; first += IRG_LANES) {
+    int count = irg_block_size(end - first);
+    irg_block_load(&loaded, self->source, first, count);
+    if (self->least > 0) flush_below(self->least, loaded.reals, irg_part_count(from, count));
+    irg_block_convert(&loaded, from, self->target->element, count, &converted);
+    irg_block_store(&converted, self->target, first, count);
   }
 }
 
 irg_tensor *irg_converted_operand(const irg_reference_options *options, irg_tensor *source,
                                   irg_element declared, irg_element element, irg_error *error) {
-  bool flush = flushes(options, declared) && irg_element_is(source->element, IRG_KIND_INEXACT);
-  if (source->element == element && !flush) return irg_tensor_retain(source);
+  double least = irg_element_is(source->element, IRG_KIND_INEXACT)
+                     ? irg_least_unflushed(options, declared)
+                     : 0;
+  if (source->element == element && least == 0) return irg_tensor_retain(source);
   irg_tensor *target = irg_tensor_new(element, &source->shape, error);
   if (!target) return NULL;
-  irg_block loaded;
-  irg_block converted;
-  for (int64_t first = 0; first < source->count; first += IRG_LANES) {
-    int count = irg_block_size(source->count - first);
-    irg_block_load(&loaded, source, first, count);
-    if (flush) irg_flush(options, declared, loaded.reals, irg_part_count(source->element, count));
-    irg_block_convert(&loaded, source->element, element, count, &converted);
-    irg_block_store(&converted, target, first, count);
-  }
+  irg_share_out(source->count, IRG_ELEMENT_GRAIN, convert_range,
+                &(conversion){source, target, least});
   return target;
 }
 

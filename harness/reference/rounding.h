@@ -25,6 +25,9 @@ static inline irg_element irg_sum_element(const irg_reference_options *options,
   return irg_element_is(storage, IRG_KIND_FLOAT) && storage != IRG_F64 ? IRG_F32 : storage;
 }
 
+// So many elements of an elementwise pass are worth a thread.
+enum { IRG_ELEMENT_GRAIN = 1 << 16 };
+
 // The most terms that a blocked summation adds in one run.
 enum { IRG_SUM_RUN = 1024 };
 
@@ -39,6 +42,9 @@ void irg_jitter(const irg_reference_options *options, irg_element declared, irg_
 // Moves what `element` cannot hold by as much as rounding to it might, but at random: a rounding
 // that a compiler has moved elsewhere. Like jitter, it keeps ties and passes no power of two.
 void irg_dither(uint64_t seed, irg_element element, double *values, int64_t count);
+
+// The magnitude below which the options flush values of `declared` to zero, or 0.
+double irg_least_unflushed(const irg_reference_options *options, irg_element declared);
 
 // Zeroes the subnormals of `declared`, if the options flush them and it is a type that flushes.
 void irg_flush(const irg_reference_options *options, irg_element declared, double *values,

@@ -82,7 +82,7 @@ bool irg_pack_program(const irg_prepared *prepared, irg_message *program, irg_er
       json_pack("{sb so so}", "is_for_iree", original->iree_text.length > 0, "named_weights",
                 pack_named_weights(prepared), "opacity", irg_wire_bytes(prepared->opacity)));
   json_object_set_new(program->body, "is_kernel", json_boolean(prepared->is_kernel));
-  bool ok = irg_shared_tensors_write(tensors, count + 2, &program->memfd, error);
+  bool ok = irg_shared_tensors_write(tensors, count + 2, &program->memfd, &program->store, error);
   irg_tensors_free(tensors, count + 2);
   free(original_text.data);
   return ok;
@@ -136,10 +136,11 @@ bool irg_backend_close(irg_backend *backend, irg_failure *failure) {
   return irg_worker_stop(&backend->worker, failure);
 }
 
-static bool ask_time(irg_backend *backend, const char *verb, json_t *arguments, int memfd,
-                     int64_t *out_ns, irg_failure *failure) {
+static bool ask_time(irg_backend *backend, const char *verb, json_t *arguments,
+                     const irg_message *inputs, int64_t *out_ns, irg_failure *failure) {
   irg_message reply;
-  IRG_TRY(irg_worker_ask(&backend->worker, verb, arguments, memfd, &reply, failure));
+  IRG_TRY(irg_worker_send(&backend->worker, verb,
+                          (irg_message){arguments, inputs->memfd, inputs->store}, &reply, failure));
   *out_ns = irg_json_get_integer(reply.body, "ns");
   irg_message_free(&reply);
   return true;
@@ -163,7 +164,7 @@ bool irg_backend_compile(irg_backend *backend, const irg_message *program, bool 
   } else {
     json_t *arguments = json_pack("{sO sb}", "program", json_object_get(program->body, "program"),
                                   "measure_memory", measure_memory);
-    ok = ask_time(backend, "compile", arguments, program->memfd, out_ns, failure);
+    ok = ask_time(backend, "compile", arguments, program, out_ns, failure);
     if (!ok && opacity && failure->status == IRG_STATUS_UNSUPPORTED) {
       irg_error own = failure->error;
       irg_unsupported(&failure->error, "%s\nNor can irgate convert it: %s", own.message, opacity);
@@ -257,13 +258,14 @@ irg_execution irg_backend_fetch(irg_backend *backend) {
   self.failure.status = defect ? IRG_STATUS_FAIL : IRG_STATUS_PASS;
   self.phase = IRG_PHASE_COMPARE;
   self.outputs = reply.memfd;
-  json_decref(reply.body);
+  reply.memfd = IRG_NO_MEMFD;
+  irg_message_free(&reply);
   return self;
 }
 
-// `inputs` is IRG_NO_MEMFD for those that it was compiled with.
-static irg_execution execute(irg_backend *backend, irg_execution self, int inputs, int count,
-                             irg_result *result) {
+// `inputs` is IRG_NO_MESSAGE for those that it was compiled with.
+static irg_execution execute(irg_backend *backend, irg_execution self, const irg_message *inputs,
+                             int count, irg_result *result) {
   bool ok = true;
   for (int i = 0; ok && i < count; i++) {
     ok = ask_time(backend, "execute", NULL, inputs, &self.execute_ns, &self.failure);
@@ -292,11 +294,11 @@ irg_execution irg_backend_run(irg_backend *backend, const irg_message *program, 
       self.phase = IRG_PHASE_READ;
     return self;
   }
-  return execute(backend, self, IRG_NO_MEMFD, backend->compiles_only ? 0 : count, result);
+  return execute(backend, self, &IRG_NO_MESSAGE, backend->compiles_only ? 0 : count, result);
 }
 
 irg_execution irg_backend_run_again(irg_backend *backend, const irg_message *program, int count) {
-  return backend->has_executable ? execute(backend, compiled, program->memfd, count, NULL)
+  return backend->has_executable ? execute(backend, compiled, program, count, NULL)
                                  : irg_backend_run(backend, program, count, NULL);
 }
 

@@ -48,6 +48,8 @@ static bool open_file(void *state, const irg_message *request, irg_message *repl
                       irg_error *error) {
   examiner *self = state;
   forget_file(self);
+  // Threads come and go, so they share one heap, in which each finds what another has freed.
+  mallopt(M_ARENA_MAX, 1);
   self->path = irg_wire_take_bytes(json_object_get(request->body, "path"));
   self->has_file = true;
   self->folder = irg_wire_take_bytes(json_object_get(request->body, "folder"));

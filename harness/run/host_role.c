@@ -211,7 +211,7 @@ static bool compile(void *state, const irg_message *request, irg_message *reply,
     malloc_trim(0);  // The peak must not depend on the cases that came before.
     irg_peak_memory_reset();
   }
-  IRG_TRY(irg_shared_tensors_map(request->memfd, &self->data, error));
+  IRG_TRY(irg_shared_tensors_map(request->memfd, request->store, &self->data, error));
   irg_backend_program program = describe_program(self, json_object_get(request->body, "program"));
   self->output_count = (int)program.output_count;
   irg_backend_error report = {.size = sizeof report};
@@ -287,9 +287,10 @@ static bool time_turn(host *self, int64_t batch, int64_t count, turn_times *out_
 }
 
 // The inputs that are bound must stay until others are.
-static bool bind_others(host *self, int memfd, irg_error *error) {
+static bool bind_others(host *self, const irg_message *request, irg_error *error) {
   irg_shared_tensors earlier = self->other_data;
-  bool ok = irg_shared_tensors_map(memfd, &self->other_data, error) && bind_inputs(self, error);
+  bool ok = irg_shared_tensors_map(request->memfd, request->store, &self->other_data, error) &&
+            bind_inputs(self, error);
   irg_shared_tensors_free(&earlier);
   return ok;
 }
@@ -298,7 +299,7 @@ static bool bind_others(host *self, int memfd, irg_error *error) {
 static bool execute(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
   int64_t ns = 0;
   bool is_bound = request->memfd == IRG_NO_MEMFD ? bind_inputs(state, error)
-                                                 : bind_others(state, request->memfd, error);
+                                                 : bind_others(state, request, error);
   IRG_TRY(is_bound && execute_timed(state, 1, &ns, reply, error));
   json_object_set_new(reply->body, "ns", json_integer(ns));
   return true;
@@ -424,7 +425,7 @@ static bool fetch(void *state, const irg_message *request, irg_message *reply, i
     json_object_set_new(reply->body, "defect", irg_wire_error(error));
   }
   bool ok = outcome == IRG_FETCH_WHOLE
-                ? irg_shared_tensors_write(outputs, self->output_count, &reply->memfd, error)
+                ? irg_shared_tensors_write(outputs, self->output_count, &reply->memfd, NULL, error)
                 : outcome == IRG_FETCH_DEFECTIVE;
   irg_tensors_free(outputs, self->output_count);
   return ok;

@@ -10,6 +10,7 @@ enum { MAX_BODY_BYTES = 256 << 20, RECEIVE_BYTES = 1 << 14 };
 void irg_message_free(irg_message *message) {
   json_decref(message->body);
   irg_memfd_close(&message->memfd);
+  irg_memfd_close(&message->store);
   *message = IRG_NO_MESSAGE;
 }
 
@@ -53,13 +54,19 @@ void irg_wire_take_error(const json_t *value, irg_error *out_error) {
 }
 
 irg_channel irg_channel_on(int socket) {
-  return (irg_channel){
-      .socket = socket, .incoming_memfd = IRG_NO_MEMFD, .outgoing_memfd = IRG_NO_MEMFD};
+  return (irg_channel){.socket = socket,
+                       .incoming_files = {IRG_NO_MEMFD, IRG_NO_MEMFD},
+                       .outgoing_files = {IRG_NO_MEMFD, IRG_NO_MEMFD}};
+}
+
+static void close_incoming_files(irg_channel *channel) {
+  irg_memfd_close(&channel->incoming_files[0]);
+  irg_memfd_close(&channel->incoming_files[1]);
 }
 
 void irg_channel_close(irg_channel *channel) {
   if (channel->socket >= 0) close(channel->socket);
-  irg_memfd_close(&channel->incoming_memfd);
+  close_incoming_files(channel);
   free(channel->incoming.data);
   free(channel->outgoing.data);
   *channel = irg_channel_on(-1);
@@ -78,11 +85,12 @@ void irg_channel_post(irg_channel *channel, const irg_message *message) {
   length = (uint32_t)(channel->outgoing.length - sizeof length);
   memcpy(channel->outgoing.data, &length, sizeof length);
   channel->sent = 0;
-  channel->outgoing_memfd = message->memfd;
+  channel->outgoing_files[0] = message->memfd;
+  channel->outgoing_files[1] = message->store;
 }
 
 typedef struct {
-  _Alignas(struct cmsghdr) char bytes[CMSG_SPACE(sizeof(int))];
+  _Alignas(struct cmsghdr) char bytes[CMSG_SPACE(2 * sizeof(int))];
 } control_buffer;
 
 static irg_transfer after_failed_call(void) {
@@ -95,14 +103,15 @@ irg_transfer irg_channel_flush(irg_channel *channel) {
                          channel->outgoing.length - channel->sent};
     struct msghdr packet = {.msg_iov = &rest, .msg_iovlen = 1};
     control_buffer control = {0};
-    if (channel->sent == 0 && channel->outgoing_memfd != IRG_NO_MEMFD) {
+    if (channel->sent == 0 && channel->outgoing_files[0] != IRG_NO_MEMFD) {
+      size_t bytes = (channel->outgoing_files[1] == IRG_NO_MEMFD ? 1 : 2) * sizeof(int);
       packet.msg_control = control.bytes;
-      packet.msg_controllen = sizeof control.bytes;
+      packet.msg_controllen = CMSG_SPACE(bytes);
       struct cmsghdr *rights = CMSG_FIRSTHDR(&packet);
-      rights->cmsg_len = CMSG_LEN(sizeof(int));
+      rights->cmsg_len = CMSG_LEN(bytes);
       rights->cmsg_level = SOL_SOCKET;
       rights->cmsg_type = SCM_RIGHTS;
-      memcpy(CMSG_DATA(rights), &channel->outgoing_memfd, sizeof(int));
+      memcpy(CMSG_DATA(rights), channel->outgoing_files, bytes);
     }
     ssize_t sent = sendmsg(channel->socket, &packet, MSG_DONTWAIT | MSG_NOSIGNAL);
     if (sent < 0) return after_failed_call();
@@ -124,8 +133,9 @@ static irg_transfer receive_some(irg_channel *channel) {
   irg_text_append_view(&channel->incoming, (irg_view){bytes, received});
   const struct cmsghdr *rights = CMSG_FIRSTHDR(&packet);
   if (rights && rights->cmsg_type == SCM_RIGHTS) {
-    irg_memfd_close(&channel->incoming_memfd);
-    memcpy(&channel->incoming_memfd, CMSG_DATA(rights), sizeof(int));
+    close_incoming_files(channel);
+    memcpy(channel->incoming_files, CMSG_DATA(rights),
+           IRG_MIN(rights->cmsg_len - CMSG_LEN(0), sizeof channel->incoming_files));
   }
   return IRG_TRANSFER_DONE;
 }
@@ -147,8 +157,8 @@ irg_transfer irg_channel_receive(irg_channel *channel, irg_message *out_message)
   json_t *body =
       json_loadb(incoming->data + sizeof(uint32_t), incoming->length - sizeof(uint32_t), 0, NULL);
   if (!body) return IRG_TRANSFER_GARBLED;
-  *out_message = (irg_message){body, channel->incoming_memfd};
-  channel->incoming_memfd = IRG_NO_MEMFD;
+  *out_message = (irg_message){body, channel->incoming_files[0], channel->incoming_files[1]};
+  channel->incoming_files[0] = channel->incoming_files[1] = IRG_NO_MEMFD;
   incoming->length = 0;
   return IRG_TRANSFER_DONE;
 }

@@ -1,4 +1,4 @@
-// What the parent and a worker say to each other: a length, a JSON object, and maybe a memfd.
+// What the parent and a worker say to each other: a length, a JSON object, and maybe tensors.
 #ifndef IRGATE_RUN_MESSAGE_H
 #define IRGATE_RUN_MESSAGE_H
 
@@ -8,10 +8,11 @@
 
 typedef struct {
   json_t *body;
-  int memfd;
+  int memfd, store;  // See shared_tensors.h. A store comes only with a memfd.
 } irg_message;
 
-#define IRG_NO_MESSAGE ((irg_message){.memfd = IRG_NO_MEMFD})
+#define IRG_MESSAGE(body) ((irg_message){body, IRG_NO_MEMFD, IRG_NO_MEMFD})
+#define IRG_NO_MESSAGE IRG_MESSAGE(NULL)
 
 void irg_message_free(irg_message *message);
 
@@ -28,7 +29,7 @@ typedef struct {
   int socket;
   irg_text incoming, outgoing;
   size_t sent;
-  int incoming_memfd, outgoing_memfd;
+  int incoming_files[2], outgoing_files[2];  // The memfd and the store.
 } irg_channel;
 
 typedef enum {
@@ -41,7 +42,7 @@ typedef enum {
 irg_channel irg_channel_on(int socket);
 void irg_channel_close(irg_channel *channel);
 
-// Queues a message. Its memfd must stay open until `irg_channel_flush` is done.
+// Queues a message. Its files must stay open until `irg_channel_flush` is done.
 void irg_channel_post(irg_channel *channel, const irg_message *message);
 irg_transfer irg_channel_flush(irg_channel *channel);
 

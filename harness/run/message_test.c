@@ -48,7 +48,7 @@ static irg_message deliver(irg_channel *from, irg_channel *to, const irg_message
 static void assert_holds(int memfd, irg_tensor *const *tensors, int count) {
   irg_shared_tensors contents;
   irg_error error;
-  assert_ok(irg_shared_tensors_map(memfd, &contents, &error), error);
+  assert_ok(irg_shared_tensors_map(memfd, IRG_NO_MEMFD, &contents, &error), error);
   assert_int_equal(contents.count, count);
   for (int i = 0; i < count; i++) {
     const irg_tensor *copy = contents.tensors[i];
@@ -71,9 +71,9 @@ static void any_bytes_and_tensors_arrive_unchanged(void **state) {
     irg_tensor *tensors[MOST_TENSORS] = {0};
     for (int i = 0; i < count; i++) tensors[i] = random_tensor(&random);
     char *bytes = random_bytes(&random);
-    irg_message sent = {json_pack("{so}", "bytes", irg_wire_bytes(bytes)), IRG_NO_MEMFD};
+    irg_message sent = IRG_MESSAGE(json_pack("{so}", "bytes", irg_wire_bytes(bytes)));
     irg_error error;
-    assert_ok(irg_shared_tensors_write(tensors, count, &sent.memfd, &error), error);
+    assert_ok(irg_shared_tensors_write(tensors, count, &sent.memfd, NULL, &error), error);
 
     irg_message received = deliver(&from, &to, &sent);
     char *copy = irg_wire_take_bytes(json_object_get(received.body, "bytes"));
@@ -94,14 +94,14 @@ static void a_memfd_cannot_be_changed(void **state) {
   (void)state;
   int memfd = IRG_NO_MEMFD;
   irg_error error;
-  assert_ok(irg_shared_tensors_write(NULL, 0, &memfd, &error), error);
+  assert_ok(irg_shared_tensors_write(NULL, 0, &memfd, NULL, &error), error);
   assert_int_equal(pwrite(memfd, "x", 1, 0), -1);
   assert_int_equal(ftruncate(memfd, 0), -1);
   assert_ptr_equal(mmap(NULL, 1, PROT_WRITE, MAP_SHARED, memfd, 0), MAP_FAILED);
   irg_memfd_close(&memfd);
 
   irg_shared_tensors contents;
-  assert_false(irg_shared_tensors_map(memfd, &contents, &error));
+  assert_false(irg_shared_tensors_map(memfd, IRG_NO_MEMFD, &contents, &error));
 }
 
 int main(void) {

@@ -68,7 +68,7 @@ static void answer(const irg_role *role, void *state, const irg_message *request
                    irg_channel *channel) {
   const char *verb = irg_json_get_text(request->body, "verb");
   irg_handler *handle = find_handler(role, verb);
-  irg_message reply = {json_object(), IRG_NO_MEMFD};
+  irg_message reply = IRG_MESSAGE(json_object());
   irg_error error;
   bool ok = handle ? handle(state, request, &reply, &error)
                    : irg_fail(&error, "a worker cannot do '%s'", verb);

@@ -7,24 +7,24 @@
 
 enum { IRG_NO_MEMFD = -1 };
 
-// The caller closes `*out_memfd`.
+// The caller closes `*out_memfd`. Unless `out_store` is NULL, the tensors of one store are not
+// copied: that is then its descriptor, to close, or IRG_NO_MEMFD.
 IRG_MUST_USE bool irg_shared_tensors_write(irg_tensor *const *tensors, int count, int *out_memfd,
-                                           irg_error *error);
+                                           int *out_store, irg_error *error);
 
 // Closes the descriptor, if there is one, and leaves IRG_NO_MEMFD.
 void irg_memfd_close(int *memfd);
 
-// The tensors borrow the mapping, so no reference to them may outlive it.
+// The tensors borrow the mappings, so no reference to them may outlive those.
 typedef struct {
   irg_tensor **tensors;
   int count;
-  void *mapping;
-  size_t mapping_bytes;
+  irg_view own, store;  // The mappings.
 } irg_shared_tensors;
 
 // Checks the layout, since the packer may be a process that a backend has corrupted. The contents
 // outlive the descriptor. Free them in either case.
-IRG_MUST_USE bool irg_shared_tensors_map(int memfd, irg_shared_tensors *out_contents,
+IRG_MUST_USE bool irg_shared_tensors_map(int memfd, int store, irg_shared_tensors *out_contents,
                                          irg_error *error);
 
 // The same for a backend's outputs, of which there must be `count`.

@@ -191,10 +191,11 @@ static irg_transfer await_reply(irg_worker *worker, irg_message *out_reply) {
   }
 }
 
-static void post(irg_worker *worker, const char *verb, json_t *arguments, int memfd) {
-  json_object_set_new(arguments, "verb", json_string(verb));
-  irg_channel_post(&worker->channel, &(irg_message){arguments, memfd});
-  json_decref(arguments);
+static void post(irg_worker *worker, const char *verb, irg_message request) {
+  if (!request.body) request.body = json_object();
+  json_object_set_new(request.body, "verb", json_string(verb));
+  irg_channel_post(&worker->channel, &request);
+  json_decref(request.body);
   worker->tail_length = 0;
   free(worker->reproduce);
   worker->reproduce = NULL;
@@ -202,12 +203,18 @@ static void post(irg_worker *worker, const char *verb, json_t *arguments, int me
 
 bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments, int memfd,
                     irg_message *out_reply, irg_failure *failure) {
+  return irg_worker_send(worker, verb, (irg_message){arguments, memfd, IRG_NO_MEMFD}, out_reply,
+                         failure);
+}
+
+bool irg_worker_send(irg_worker *worker, const char *verb, irg_message request,
+                     irg_message *out_reply, irg_failure *failure) {
   if (out_reply) *out_reply = IRG_NO_MESSAGE;
   if (!irg_worker_is_running(worker) && !start(worker, &failure->error)) {
-    json_decref(arguments);
+    json_decref(request.body);
     return irg_failure_from_error(failure);
   }
-  post(worker, verb, arguments ? arguments : json_object(), memfd);
+  post(worker, verb, request);
   irg_message reply = IRG_NO_MESSAGE;
   irg_transfer transfer = await_reply(worker, &reply);
   if (transfer != IRG_TRANSFER_DONE) return give_up(worker, transfer, failure);
@@ -232,7 +239,7 @@ bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments, int
 
 bool irg_worker_stop(irg_worker *worker, irg_failure *failure) {
   if (!irg_worker_is_running(worker)) return true;
-  post(worker, "quit", json_object(), IRG_NO_MEMFD);
+  post(worker, "quit", IRG_NO_MESSAGE);
   irg_channel_flush(&worker->channel);
   int64_t grace_ns =
       worker->timeout_ns ? IRG_MIN(worker->timeout_ns, QUIT_GRACE_NS) : QUIT_GRACE_NS;

@@ -45,6 +45,10 @@ static inline bool irg_worker_is_running(const irg_worker *worker) { return work
 IRG_MUST_USE bool irg_worker_ask(irg_worker *worker, const char *verb, json_t *arguments, int memfd,
                                  irg_message *out_reply, irg_failure *failure);
 
+// The same for a request that may have a store.
+IRG_MUST_USE bool irg_worker_send(irg_worker *worker, const char *verb, irg_message request,
+                                  irg_message *out_reply, irg_failure *failure);
+
 // Lets the process, if there is one, clean up and leave. Fails if it does not do so in good order;
 // it is gone in either case.
 IRG_MUST_USE bool irg_worker_stop(irg_worker *worker, irg_failure *failure);

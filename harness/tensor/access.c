@@ -64,38 +64,53 @@ void irg_tensor_store_integers(irg_tensor *tensor, int64_t position, int64_t cou
   }
 }
 
+// Returns whether any is NaN.
+IRG_VECTORIZED static bool widen(const float *restrict values, int64_t count,
+                                 double *restrict out_values) {
+  uint32_t nans = 0;
+  for (int64_t i = 0; i < count; i++) {
+    out_values[i] = values[i];
+    nans |= (uint32_t)(values[i] != values[i]);
+  }
+  return nans;
+}
+
+IRG_VECTORIZED static void narrow(const double *restrict values, int64_t count,
+                                  float *restrict out_values) {
+  for (int64_t i = 0; i < count; i++) out_values[i] = (float)values[i];
+}
+
+// By way of floats, unless that might quiet a NaN.
+static void decode(const irg_tensor *tensor, int64_t position, int64_t count, double *out_values) {
+  enum { FEWEST_FOR_VECTORS = 8 };
+  float singles[256];
+  for (int64_t done = 0; done < count; done += IRG_COUNT_OF(singles)) {
+    int64_t length = IRG_MIN(count - done, IRG_COUNT_OF(singles));
+    if (length >= FEWEST_FOR_VECTORS) {
+      irg_floats_decode(tensor->element, irg_tensor_at(tensor, position + done), length, singles);
+      if (!widen(singles, length, out_values + done)) continue;
+    }
+    for (int64_t i = done; i < done + length; i++)
+      out_values[i] = irg_float_decode(tensor->element, irg_tensor_code(tensor, position + i));
+  }
+}
+
 void irg_tensor_load_reals(const irg_tensor *tensor, int64_t position, int64_t count,
                            double *restrict out_values) {
-  irg_element part = irg_element_part(tensor->element);
-  switch (part) {
-    case IRG_F32: LOAD_AS(float); break;
+  switch (irg_element_part(tensor->element)) {
+    case IRG_F32: widen((const float *)tensor->data + position, count, out_values); break;
     case IRG_F64: LOAD_AS(double); break;
-    case IRG_BF16:
-      // The top half of an f32. Weights come in it by the billion.
-      for (int64_t i = 0; i < count; i++) {
-        uint32_t bits = (uint32_t)((const uint16_t *)tensor->data)[position + i] << 16;
-        float value = 0;
-        memcpy(&value, &bits, sizeof value);
-        out_values[i] = isnan(value) ? irg_float_decode(part, bits >> 16) : value;
-      }
-      break;
-    default:
-      for (int64_t i = 0; i < count; i++) {
-        out_values[i] = irg_float_decode(part, irg_tensor_code(tensor, position + i));
-      }
+    default: decode(tensor, position, count, out_values);
   }
 }
 
 void irg_tensor_store_reals(irg_tensor *tensor, int64_t position, int64_t count,
                             const double *restrict values) {
-  irg_element part = irg_element_part(tensor->element);
   void *data = tensor->data;
-  switch (part) {
-    case IRG_F32: STORE_AS(float, values[i]); break;
+  switch (irg_element_part(tensor->element)) {
+    case IRG_F32: narrow(values, count, (float *)data + position); break;
     case IRG_F64: STORE_AS(double, values[i]); break;
-    case IRG_F16:
-    case IRG_BF16: STORE_AS(uint16_t, irg_float_encode(part, values[i])); break;
-    default: STORE_AS(uint8_t, irg_float_encode(part, values[i]));
+    default: irg_floats_encode(tensor->element, values, count, irg_tensor_at(tensor, position));
   }
 }
 
@@ -108,9 +123,7 @@ int64_t irg_tensor_index(const irg_tensor *tensor, int64_t position) {
   return IRG_CLAMP((int64_t)value, -far, far);
 }
 
-double irg_tensor_number(const irg_tensor *tensor, int64_t position) {
-  if (tensor->element == IRG_F32) return ((const float *)tensor->data)[position];
-  if (tensor->element == IRG_F64) return ((const double *)tensor->data)[position];
+double irg_tensor_decoded_number(const irg_tensor *tensor, int64_t position) {
   if (irg_element_is(tensor->element, IRG_KIND_INEXACT)) {
     double real = 0;
     irg_tensor_load_reals(tensor, position, 1, &real);

@@ -30,7 +30,14 @@ void irg_tensor_store_reals(irg_tensor *tensor, int64_t position, int64_t count,
 int64_t irg_tensor_index(const irg_tensor *tensor, int64_t position);
 
 // A scalar of any type, as nearly as a double holds it.
-double irg_tensor_number(const irg_tensor *tensor, int64_t position);
+double irg_tensor_decoded_number(const irg_tensor *tensor, int64_t position);
+
+// The same, without a call for the types that verdicts loop over most.
+static inline double irg_tensor_number(const irg_tensor *tensor, int64_t position) {
+  if (tensor->element == IRG_F32) return ((const float *)tensor->data)[position];
+  if (tensor->element == IRG_F64) return ((const double *)tensor->data)[position];
+  return irg_tensor_decoded_number(tensor, position);
+}
 
 // One whole element, with enough digits to tell it from its neighbours.
 irg_label irg_tensor_element_label(const irg_tensor *tensor, int64_t element_position);

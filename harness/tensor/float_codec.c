@@ -1,6 +1,9 @@
 #include "tensor/float_codec.h"
 
+#include <float.h>
 #include <math.h>
+
+#include "base/macros.h"
 
 enum { DOUBLE_MANTISSA_BITS = 52, DOUBLE_BIAS = 1023 };
 
@@ -134,4 +137,122 @@ double irg_float_largest(irg_element element) {
 double irg_float_smallest_normal(irg_element element) {
   const irg_element_info *format = &irg_elements[element];
   return power_of_two((format->specials != IRG_SPECIALS_EXPONENT_ONLY) - format->bias);
+}
+
+static float single_of(uint32_t bits) {
+  float value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+static uint32_t code_at(const irg_element_info *format, const void *codes, int64_t index) {
+  return format->bytes == 1 ? ((const uint8_t *)codes)[index] : ((const uint16_t *)codes)[index];
+}
+
+// Takes every code for a number, and returns whether all are.
+IRG_VECTORIZED static bool decode_numbers(irg_element element, const void *restrict codes,
+                                          int64_t count, float *restrict out_values) {
+  const irg_element_info format = irg_elements[element];
+  const uint32_t mask = (uint32_t)low_bits(magnitude_bits(&format));
+  const uint32_t largest = (uint32_t)largest_code(&format);
+  const uint32_t nan = format.specials == IRG_SPECIALS_NAN_SIGN_ONLY ? mask + 1 : UINT32_MAX;
+  const uint32_t least_normal = 1U << format.mantissa_bits;
+  const uint32_t rebias = (uint32_t)(FLT_MAX_EXP - 1 - format.bias) << (FLT_MANT_DIG - 1);
+  const int shift = FLT_MANT_DIG - 1 - format.mantissa_bits;
+  const float unit = (float)power_of_two(1 - format.bias - format.mantissa_bits);
+  uint32_t specials = 0;
+  for (int64_t i = 0; i < count; i++) {
+    uint32_t code = code_at(&format, codes, i), magnitude = code & mask;
+    float value = magnitude < least_normal ? (float)(int32_t)magnitude * unit
+                                           : single_of((magnitude << shift) + rebias);
+    out_values[i] = code & (mask + 1) ? -value : value;
+    specials |= (uint32_t)(magnitude > largest) | (uint32_t)(code == nan);
+  }
+  return !specials;
+}
+
+IRG_VECTORIZED static void decode_bf16(const uint16_t *restrict codes, int64_t count,
+                                       float *restrict out_values) {
+  for (int64_t i = 0; i < count; i++) out_values[i] = single_of((uint32_t)codes[i] << 16);
+}
+
+void irg_floats_decode(irg_element element, const void *codes, int64_t count, float *out_values) {
+  const irg_element_info *format = &irg_elements[element];
+  if (element == IRG_BF16) {
+    decode_bf16(codes, count, out_values);
+  } else if (!format->mantissa_bits || !decode_numbers(element, codes, count, out_values)) {
+    for (int64_t i = 0; i < count; i++)
+      out_values[i] = (float)irg_float_decode(element, code_at(format, codes, i));
+  }
+}
+
+// Whether the vector loops below can take these values: none is NaN, and none overflows.
+IRG_VECTORIZED static bool are_in_range(irg_element element, const double *values, int64_t count) {
+  enum { FEWEST_FOR_VECTORS = 8 };
+  if (count < FEWEST_FOR_VECTORS || !irg_elements[element].mantissa_bits) return false;
+  double largest = irg_float_largest(element);
+  uint64_t misses = 0;
+  for (int64_t i = 0; i < count; i++) misses |= (uint64_t) !(fabs(values[i]) <= largest);
+  return !misses;
+}
+
+// The power of two whose last place, as a double, is that of `magnitude` in the format. Adding the
+// two makes the processor round to that place.
+static double anchor_of(double magnitude, double least_normal, int mantissa_bits) {
+  uint64_t power =
+      irg_bits_of(magnitude > least_normal ? magnitude : least_normal) >> DOUBLE_MANTISSA_BITS;
+  return irg_real_of((power + DOUBLE_MANTISSA_BITS - mantissa_bits) << DOUBLE_MANTISSA_BITS);
+}
+
+IRG_VECTORIZED static void encode_numbers(irg_element element, const double *restrict values,
+                                          int64_t count, void *restrict out_codes) {
+  const irg_element_info format = irg_elements[element];
+  const double least = irg_float_smallest_normal(element);
+  const uint64_t least_anchor = irg_bits_of(anchor_of(0, least, format.mantissa_bits));
+  const uint64_t signs_zero = format.specials != IRG_SPECIALS_NAN_SIGN_ONLY;
+  const uint64_t shift = DOUBLE_MANTISSA_BITS - format.mantissa_bits;
+  const uint64_t sign = UINT64_C(1) << magnitude_bits(&format);
+  for (int64_t i = 0; i < count; i++) {
+    double magnitude = fabs(values[i]), anchor = anchor_of(magnitude, least, format.mantissa_bits);
+    // The leading one, or a carry out of the mantissa, adds itself to the exponent field.
+    uint64_t code = ((irg_bits_of(anchor) - least_anchor) >> shift) +
+                    (irg_bits_of(anchor + magnitude) - irg_bits_of(anchor));
+    code |= (code | signs_zero) ? sign & -(irg_bits_of(values[i]) >> 63) : 0;
+    if (format.bytes == 1) {
+      ((uint8_t *)out_codes)[i] = (uint8_t)code;
+    } else {
+      ((uint16_t *)out_codes)[i] = (uint16_t)code;
+    }
+  }
+}
+
+void irg_floats_encode(irg_element element, const double *values, int64_t count, void *out_codes) {
+  if (are_in_range(element, values, count)) {
+    encode_numbers(element, values, count, out_codes);
+  } else if (irg_elements[element].bytes == 1) {
+    for (int64_t i = 0; i < count; i++)
+      ((uint8_t *)out_codes)[i] = (uint8_t)irg_float_encode(element, values[i]);
+  } else {
+    for (int64_t i = 0; i < count; i++)
+      ((uint16_t *)out_codes)[i] = (uint16_t)irg_float_encode(element, values[i]);
+  }
+}
+
+IRG_VECTORIZED static void round_numbers(irg_element element, double *values, int64_t count) {
+  const irg_element_info format = irg_elements[element];
+  const double least = irg_float_smallest_normal(element);
+  const double zero = format.specials == IRG_SPECIALS_NAN_SIGN_ONLY ? 0.0 : -0.0;
+  for (int64_t i = 0; i < count; i++) {
+    double magnitude = fabs(values[i]), anchor = anchor_of(magnitude, least, format.mantissa_bits);
+    values[i] = copysign(anchor + magnitude - anchor, values[i]) + zero;
+  }
+}
+
+void irg_floats_round(irg_element element, double *values, int64_t count) {
+  if (element == IRG_F64) return;
+  if (are_in_range(element, values, count)) {
+    round_numbers(element, values, count);
+  } else {
+    for (int64_t i = 0; i < count; i++) values[i] = irg_float_round(element, values[i]);
+  }
 }

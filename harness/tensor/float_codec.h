@@ -16,6 +16,12 @@ uint64_t irg_float_encode(irg_element element, double value);
 // The value of that code.
 double irg_float_round(irg_element element, double value);
 
+// The same three for runs of values, on vectors. Codes are of at most 16 bits, as a tensor holds
+// them. As a float, a signalling NaN may become a quiet one.
+void irg_floats_decode(irg_element element, const void *codes, int64_t count, float *out_values);
+void irg_floats_encode(irg_element element, const double *values, int64_t count, void *out_codes);
+void irg_floats_round(irg_element element, double *values, int64_t count);
+
 // A code's place among the format's numbers: neighbours differ by one, and both zeros are 0.
 int64_t irg_float_ordinal(irg_element element, uint64_t code);
 

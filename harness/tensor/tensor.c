@@ -23,6 +23,7 @@ static void initialize(irg_tensor *tensor, irg_element element, const irg_shape 
   tensor->data = borrowed_data ? (void *)borrowed_data : (char *)tensor + HEADER_BYTES;
   tensor->borrowed = borrowed_data != NULL;
   tensor->is_mapped = false;
+  tensor->memfd = -1;
   tensor->owner = NULL;
   atomic_init(&tensor->references, 1);
 }
@@ -130,6 +131,7 @@ irg_tensor *irg_tensor_retain(irg_tensor *tensor) {
 void irg_tensor_release(irg_tensor *tensor) {
   if (!tensor || atomic_fetch_sub(&tensor->references, 1) != 1) return;
   if (tensor->is_mapped) munmap(tensor->data, tensor->count);
+  if (tensor->memfd >= 0) close(tensor->memfd);
   irg_tensor_release(tensor->owner);
   free(tensor);
 }

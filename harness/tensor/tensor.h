@@ -17,6 +17,7 @@ typedef struct irg_tensor {
   atomic_int references;
   bool borrowed;             // `data` is not part of this allocation.
   bool is_mapped;            // It is a file's, and goes with the tensor.
+  int memfd;                 // That file, if it is a store; else -1.
   struct irg_tensor *owner;  // Keeps borrowed data alive, if that is a tensor's.
 } irg_tensor;
 

@@ -31,7 +31,7 @@ static bool run_on_backend(irg_tester *tester, const irg_prepared *prepared, run
                            irg_shared_tensors *out_outputs, irg_symptom *out_symptom,
                            irg_error *error) {
   enum { REPEATS = 4 };
-  irg_message program = {json_object(), IRG_NO_MEMFD};
+  irg_message program = IRG_MESSAGE(json_object());
   bool packed = irg_pack_program(prepared, &program, error);
   if (packed) {
     int count = kind == COMPILES ? 0 : tester->repeats ? REPEATS : 1;

@@ -3,12 +3,16 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/parallel.h"
 #include "tensor/access.h"
 #include "verdict/mismatch.h"
 #include "verdict/work.h"
 
 // What the variants of one criterion may cost together: about half a second.
 static const double work_budget = 2e9;
+
+// A variant of less work is not worth a thread.
+static const double threaded_work = 2e6;
 
 // One run of more work than this takes several seconds.
 static const double very_dear_work = 2e10;
@@ -23,6 +27,8 @@ enum {
   DECISION_GAIN = 4,
   CORNER_RUNS = 6,
   VERY_DEAR_CORNER_RUNS = 2,
+  MOST_SIDE_BY_SIDE = 4,                // Together they hold about twice what the truth did.
+  MOST_SCALARS_SIDE_BY_SIDE = 1 << 24,  // Of the outputs.
 };
 
 bool irg_criterion_find_truth(irg_criterion *criterion, const irg_function *function,
@@ -83,73 +89,109 @@ double irg_criterion_work(const irg_function *function, irg_tensor *const *input
   return (1 + count_variants(total, options)) * total.work;
 }
 
+// What one variant gave.
+typedef struct {
+  irg_variant variant;
+  irg_corners corners;
+  irg_variant_outcome outcome;
+  irg_tensor **pinned, **unpinned;  // Its outputs with the truth's decisions, and with its own.
+  bool has_run, has_gone_astray;
+  irg_error error;
+} sample;
+
 typedef struct {
   irg_criterion *criterion;
   irg_criterion_options options;
-  irg_tensor **pinned, **unpinned, **other;  // The outputs of three runs.
+  sample samples[MOST_SIDE_BY_SIDE];
   irg_error *error;
 } study;
 
 // A run that goes astray, such as a loop that no longer ends, shows that the data is on an edge.
-static bool run_astray(study *self, irg_variant variant, irg_tensor **out_outputs) {
-  irg_criterion *criterion = self->criterion;
-  irg_tensors_release(out_outputs, criterion->output_count);
+static bool run_otherwise(const irg_criterion *criterion, sample *usual, irg_variant variant,
+                          irg_tensor **out_outputs) {
   bool ok = irg_variants_run(criterion->variants, variant, out_outputs, &(irg_variant_outcome){0},
                              &(irg_error){0});
   for (int i = 0; ok && i < criterion->output_count; i++) {
-    ok = irg_shape_equal(&out_outputs[i]->shape, &self->pinned[i]->shape);
+    ok = irg_shape_equal(&out_outputs[i]->shape, &usual->pinned[i]->shape);
   }
-  if (!ok) criterion->corners |= IRG_CORNER_UNDEFINED;
+  usual->has_gone_astray |= !ok;
+  if (!ok) irg_tensors_release(out_outputs, criterion->output_count);
   return ok;
-}
-
-static bool observe_jumps(study *self, irg_variant variant) {
-  if (!run_astray(self, variant, self->unpinned)) return true;
-  for (int i = 0; i < self->criterion->output_count; i++) {
-    IRG_TRY(irg_tolerance_observe_jumps(self->criterion->tolerances[i], self->unpinned[i],
-                                        self->pinned[i], variant.decision_gain != 1, self->error));
-  }
-  return true;
-}
-
-// `usual` has the outputs of the variant with its usual answers.
-static bool observe_corners(study *self, irg_variant variant, irg_tensor *const *usual) {
-  uint64_t runs = self->options.work > very_dear_work ? VERY_DEAR_CORNER_RUNS : CORNER_RUNS;
-  for (uint64_t seed = 1; seed <= runs; seed++) {
-    variant.corners = &(irg_corners){.seed = seed};
-    if (!run_astray(self, variant, self->other)) continue;
-    for (int i = 0; i < self->criterion->output_count; i++) {
-      IRG_TRY(irg_tolerance_observe_corners(self->criterion->tolerances[i], self->other[i],
-                                            usual[i], self->error));
-    }
-  }
-  return true;
 }
 
 // Each variant runs with the truth's decisions, for its noise. If any of them might have fallen
 // otherwise, it runs again with its own. Two in three such runs exaggerate, one each way, so that
 // they meet the flips that a backend may have and no honest variant had.
-static bool observe_variant(study *self, int number) {
+static void run_samples(void *context, int64_t first, int64_t end) {
   static const int gains[] = {1, DECISION_GAIN, -DECISION_GAIN};
+  study *self = context;
+  for (sample *own = self->samples + first; own < self->samples + end; own++) {
+    irg_variant *variant = &own->variant;
+    own->has_run = irg_variants_run(self->criterion->variants, *variant, own->pinned, &own->outcome,
+                                    &own->error);
+    variant->decision_gain = variant->is_plain ? 1 : gains[variant->number % IRG_COUNT_OF(gains)];
+    if (own->has_run && own->outcome.decisions_stray && variant->number < MOST_FREE_VARIANTS)
+      run_otherwise(self->criterion, own, *variant, own->unpinned);
+  }
+}
+
+static bool observe_corners(const study *self, sample *usual) {
+  const irg_criterion *criterion = self->criterion;
+  uint64_t runs = self->options.work > very_dear_work ? VERY_DEAR_CORNER_RUNS : CORNER_RUNS;
+  irg_tensor **other = IRG_NEW(irg_tensor *, criterion->output_count);
+  bool ok = true;
+  for (uint64_t seed = 1; ok && seed <= runs; seed++) {
+    irg_variant variant = usual->variant;
+    variant.corners = &(irg_corners){.seed = seed};
+    if (!run_otherwise(criterion, usual, variant, other)) continue;
+    for (int i = 0; ok && i < criterion->output_count; i++) {
+      ok = irg_tolerance_observe_corners(criterion->tolerances[i], other[i],
+                                         usual->unpinned[i] ? usual->unpinned[i] : usual->pinned[i],
+                                         self->error);
+    }
+    irg_tensors_release(other, criterion->output_count);
+  }
+  free(other);
+  return ok;
+}
+
+static bool observe(const study *self, sample *own) {
   irg_criterion *criterion = self->criterion;
-  irg_corners corners = {0};
-  irg_variant variant = {number, self->options.numerics, self->options.is_plain,
-                         .corners = number || self->options.is_plain ? NULL : &corners};
-  irg_variant_outcome outcome;
-  irg_tensors_release(self->pinned, criterion->output_count);
-  irg_tensors_release(self->unpinned, criterion->output_count);
-  IRG_TRY(irg_variants_run(criterion->variants, variant, self->pinned, &outcome, self->error));
+  if (!own->has_run) {
+    *self->error = own->error;
+    return false;
+  }
   for (int i = 0; i < criterion->output_count; i++) {
-    IRG_TRY(irg_tolerance_observe(criterion->tolerances[i], self->pinned[i], outcome.gain,
-                                  self->error));
+    irg_tolerance *tolerance = criterion->tolerances[i];
+    IRG_TRY(irg_tolerance_observe(tolerance, own->pinned[i], own->outcome.gain, self->error));
+    IRG_TRY(!own->unpinned[i] ||
+            irg_tolerance_observe_jumps(tolerance, own->unpinned[i], own->pinned[i],
+                                        own->variant.decision_gain != 1, self->error));
   }
-  variant.decision_gain = variant.is_plain ? 1 : gains[number % IRG_COUNT_OF(gains)];
-  if (outcome.decisions_stray && number < MOST_FREE_VARIANTS) {
-    IRG_TRY(observe_jumps(self, variant));
+  IRG_TRY(!(own->corners.met & IRG_OPEN_CORNERS) || observe_corners(self, own));
+  criterion->corners |= own->corners.met | (own->has_gone_astray ? IRG_CORNER_UNDEFINED : 0);
+  return true;
+}
+
+// They run side by side and are observed in order, so the bounds do not depend on the cores.
+static bool observe_variants(study *self, int first, int count) {
+  int outputs = self->criterion->output_count;
+  for (int i = 0; i < count; i++) {
+    sample *own = &self->samples[i];
+    bool notes_corners = first + i == 0 && !self->options.is_plain;
+    *own = (sample){.variant = {first + i, self->options.numerics, self->options.is_plain,
+                                .corners = notes_corners ? &own->corners : NULL},
+                    .pinned = IRG_NEW(irg_tensor *, outputs),
+                    .unpinned = IRG_NEW(irg_tensor *, outputs)};
   }
-  criterion->corners |= corners.met;
-  if (!(corners.met & IRG_OPEN_CORNERS)) return true;
-  return observe_corners(self, variant, self->unpinned[0] ? self->unpinned : self->pinned);
+  irg_share_out(count, self->options.work < threaded_work ? count : 1, run_samples, self);
+  bool ok = true;
+  for (int i = 0; i < count; i++) {
+    ok = ok && observe(self, &self->samples[i]);
+    irg_tensors_free(self->samples[i].pinned, outputs);
+    irg_tensors_free(self->samples[i].unpinned, outputs);
+  }
+  return ok;
 }
 
 bool irg_criterion_find_tolerances(irg_criterion *criterion, irg_criterion_options options,
@@ -157,16 +199,18 @@ bool irg_criterion_find_tolerances(irg_criterion *criterion, irg_criterion_optio
   int outputs = criterion->output_count;
   options.work = fmax(options.work, criterion->counted_work);
   demand total = demand_of(options);
+  int64_t scalars = 0;
   for (int i = 0; i < outputs; i++) {
     const irg_tensor *expected = irg_tolerance_expected(criterion->tolerances[i]);
     add_output(&total, expected->element, &expected->shape);
+    scalars += irg_tensor_scalar_count(expected);
   }
-  irg_tensor **room = IRG_NEW(irg_tensor *, 3 * (size_t)outputs);
-  study self = {criterion, options, room, room + outputs, room + 2 * (size_t)outputs, error};
+  study self = {criterion, options, .error = error};
   int count = irg_variants_differ(criterion->variants) ? count_variants(total, options) : 1;
+  int at_once = scalars > MOST_SCALARS_SIDE_BY_SIDE ? 1 : MOST_SIDE_BY_SIDE;
   bool ok = true;
-  for (int number = 0; ok && number < count; number++) ok = observe_variant(&self, number);
-  irg_tensors_free(room, 3 * outputs);
+  for (int first = 0; ok && first < count; first += at_once)
+    ok = observe_variants(&self, first, IRG_MIN(count - first, at_once));
   irg_variants_free(criterion->variants);
   criterion->variants = NULL;
   for (int i = 0; ok && i < outputs; i++) {

@@ -11,7 +11,6 @@ static const size_t most_recorded_bytes = (size_t)1 << 30;
 // One op's operands and then its results, for each time that it ran.
 typedef struct {
   IRG_VECTOR(irg_tensor *) tensors;
-  int cursor;
   bool is_decision, is_recording;
 } track;
 
@@ -19,7 +18,6 @@ struct irg_decisions {
   int value_count;
   track *tracks;  // By an op's first result.
   size_t recorded_bytes;
-  bool stray;
 };
 
 static bool is_float(const irg_function *function, irg_value value) {
@@ -111,12 +109,9 @@ void irg_decisions_record(irg_decisions *decisions, const irg_op *op, irg_tamper
   }
 }
 
-void irg_decisions_rewind(irg_decisions *decisions) {
-  for (int v = 0; v < decisions->value_count; v++) decisions->tracks[v].cursor = 0;
-  decisions->stray = false;
+irg_replay irg_replay_of(const irg_decisions *decisions) {
+  return (irg_replay){decisions, IRG_NEW(int, decisions->value_count), false};
 }
-
-bool irg_decisions_stray(const irg_decisions *decisions) { return decisions->stray; }
 
 static bool strays(const irg_tensor *operand, const irg_tensor *truth) {
   for (int64_t i = 0; i < operand->count; i++) {
@@ -140,7 +135,7 @@ static void amplify(const void *context, double *values, int64_t position, int64
   }
 }
 
-static bool replay_operands(irg_decisions *self, const irg_occasion *occasion,
+static bool replay_operands(irg_replay *self, const irg_occasion *occasion,
                             irg_tensor *const *truths) {
   const irg_op *op = occasion->op;
   int gain = occasion->variant->decision_gain;
@@ -152,7 +147,7 @@ static bool replay_operands(irg_decisions *self, const irg_occasion *occasion,
         !irg_shape_equal(&operand->shape, &truths[k]->shape) || !strays(operand, truths[k])) {
       continue;
     }
-    self->stray = true;
+    self->strays = true;
     if (gain == 1 || (gain == 0 && !only_chooses)) continue;
     IRG_TRY(irg_occasion_edit(occasion, k, amplify, &(amplifier){truths[k], gain}));
   }
@@ -191,13 +186,12 @@ static bool pin_results(const irg_occasion *occasion, irg_tensor *const *record)
   return true;
 }
 
-bool irg_decisions_replay(irg_decisions *decisions, const irg_occasion *occasion,
-                          irg_tamper_stage stage) {
+bool irg_replay_op(irg_replay *replay, const irg_occasion *occasion, irg_tamper_stage stage) {
   const irg_op *op = occasion->op;
-  track *own = track_of(decisions, op);
-  if (!own || own->cursor >= own->tensors.count) return true;
-  irg_tensor *const *record = own->tensors.items + own->cursor;
-  if (stage == IRG_TAMPER_OPERANDS) return replay_operands(decisions, occasion, record);
-  own->cursor += op->operand_count + op->result_count;
+  const track *own = track_of(replay->decisions, op);
+  if (!own || replay->cursors[op->first_result] >= own->tensors.count) return true;
+  irg_tensor *const *record = own->tensors.items + replay->cursors[op->first_result];
+  if (stage == IRG_TAMPER_OPERANDS) return replay_operands(replay, occasion, record);
+  replay->cursors[op->first_result] += op->operand_count + op->result_count;
   return occasion->variant->decision_gain || pin_results(occasion, record);
 }

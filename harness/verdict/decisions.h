@@ -16,14 +16,17 @@ void irg_decisions_free(irg_decisions *decisions);
 void irg_decisions_record(irg_decisions *decisions, const irg_op *op, irg_tamper_stage stage,
                           irg_tensor *const *tensors);
 
-// Before each variant.
-void irg_decisions_rewind(irg_decisions *decisions);
+// One variant's way through the record. Several may go at once.
+typedef struct {
+  const irg_decisions *decisions;
+  int *cursors;  // By an op's first result. To free.
+  bool strays;   // Some decision had other operands than in the truth.
+} irg_replay;
+
+irg_replay irg_replay_of(const irg_decisions *decisions);
 
 // For each op of a variant: applies its `decision_gain`.
-IRG_MUST_USE bool irg_decisions_replay(irg_decisions *decisions, const irg_occasion *occasion,
-                                       irg_tamper_stage stage);
-
-// Whether any had other operands than in the truth, since the last rewind.
-bool irg_decisions_stray(const irg_decisions *decisions);
+IRG_MUST_USE bool irg_replay_op(irg_replay *replay, const irg_occasion *occasion,
+                                irg_tamper_stage stage);
 
 #endif

@@ -1,6 +1,8 @@
 #include "verdict/liberty.h"
 
+#include "base/parallel.h"
 #include "base/random.h"
+#include "reference/rounding.h"
 #include "tensor/access.h"
 
 static void trace_region(const irg_function *function, const irg_region *region,
@@ -53,6 +55,24 @@ double irg_occasion_draw(const irg_occasion *occasion, uint64_t key) {
   return 2 * irg_random_uniform(&random) - 1;
 }
 
+typedef struct {
+  const irg_tensor *source;
+  irg_tensor *target;
+  irg_block_edit *edit;
+  const void *context;
+} editing;
+
+static void edit_range(void *context, int64_t first, int64_t end) {
+  const editing *self = context;
+  double block[256];
+  for (; first < end; first += IRG_COUNT_OF(block)) {
+    int64_t length = IRG_MIN(end - first, IRG_COUNT_OF(block));
+    irg_tensor_load_reals(self->source, first, length, block);
+    self->edit(self->context, block, first, length);
+    irg_tensor_store_reals(self->target, first, length, block);
+  }
+}
+
 bool irg_occasion_edit(const irg_occasion *occasion, int index, irg_block_edit *edit,
                        const void *context) {
   irg_tensor *source = occasion->tensors[index];
@@ -60,14 +80,8 @@ bool irg_occasion_edit(const irg_occasion *occasion, int index, irg_block_edit *
                            ? irg_tensor_retain(source)
                            : irg_tensor_new(source->element, &source->shape, occasion->error);
   IRG_TRY(target);
-  double block[256];
-  int64_t count = irg_tensor_scalar_count(source);
-  for (int64_t first = 0; first < count; first += IRG_COUNT_OF(block)) {
-    int64_t length = IRG_MIN(count - first, IRG_COUNT_OF(block));
-    irg_tensor_load_reals(source, first, length, block);
-    edit(context, block, first, length);
-    irg_tensor_store_reals(target, first, length, block);
-  }
+  irg_share_out(irg_tensor_scalar_count(source), IRG_ELEMENT_GRAIN, edit_range,
+                &(editing){source, target, edit, context});
   irg_tensor_release(source);
   occasion->tensors[index] = target;
   return true;

@@ -32,7 +32,7 @@ static inline irg_element irg_declared(const irg_occasion *occasion, irg_value v
 // A number in [-1, 1) that depends on the variant and on `key`.
 double irg_occasion_draw(const irg_occasion *occasion, uint64_t key);
 
-// Changes `count` scalars, of which the first is at `position`.
+// Changes `count` scalars, of which the first is at `position`. It may run on several threads.
 typedef void irg_block_edit(const void *context, double *values, int64_t position, int64_t count);
 
 // Applies it to one of the occasion's tensors of floats, or to a copy if that is shared.

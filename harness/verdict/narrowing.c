@@ -40,7 +40,7 @@ static void narrow(const void *context, double *values, int64_t position, int64_
     irg_dither(self->dither_seed, self->element, values, count);
     return;
   }
-  for (int64_t i = 0; i < count; i++) values[i] = irg_float_round(self->element, values[i]);
+  irg_floats_round(self->element, values, count);
 }
 
 bool irg_narrow_operands(const irg_occasion *occasion) {
@@ -54,6 +54,7 @@ bool irg_narrow_operands(const irg_occasion *occasion) {
   for (int k = op->opcode == IRG_OP_SCATTER ? op->result_count : 0; k < op->operand_count; k++) {
     narrowing how = {irg_declared(occasion, op->operands[k]), dithers ? (uint64_t)number : 0};
     if (!irg_is_narrow(how.element) || occasion->provenance[op->operands[k]].is_given) continue;
+    if (irg_is_narrow(occasion->tensors[k]->element)) continue;  // A weight that is only widened.
     IRG_TRY(irg_occasion_edit(occasion, k, narrow, &how));
   }
   return true;

@@ -95,6 +95,23 @@ static bool spreads_at_will(const irg_occasion *occasion) {
   }
 }
 
+// Magnitudes are in the order of their bits, and integers have a maximum on vectors.
+IRG_VECTORIZED static double largest_finite(const irg_tensor *tensor) {
+  double block[256];
+  int64_t largest = 0, infinity = (int64_t)irg_bits_of(INFINITY);
+  int64_t count = irg_element_is(tensor->element, IRG_KIND_FLOAT) ? tensor->count : 0;
+  for (int64_t first = 0; first < count; first += IRG_COUNT_OF(block)) {
+    int64_t length = IRG_MIN(count - first, IRG_COUNT_OF(block));
+    irg_tensor_load_reals(tensor, first, length, block);
+    for (int64_t i = 0; i < length; i++) {
+      int64_t bits = (int64_t)(irg_bits_of(block[i]) & INT64_MAX);
+      bits &= -(int64_t)(bits < infinity);
+      largest = IRG_MAX(largest, bits);
+    }
+  }
+  return irg_real_of((uint64_t)largest);
+}
+
 // Whether some order of a sum or a product is likely to leave the type's range, though another may
 // not. The terms of each result are taken to be like all the others'.
 static bool may_overflow_midway(const irg_occasion *occasion) {
@@ -108,29 +125,18 @@ static bool may_overflow_midway(const irg_occasion *occasion) {
     return false;
   irg_list sizes = irg_op_list(
       op, op->opcode == IRG_OP_REDUCE ? IRG_ATTR_DIMENSIONS : IRG_ATTR_WINDOW_DIMENSIONS);
-  double length = 1, largest = 0, doublings = 0;
+  double length = 1, doublings = 0;
   for (int d = 0; d < sizes.count; d++) {
     length *=
         (double)(op->opcode == IRG_OP_REDUCE ? terms->shape.dims[sizes.items[d]] : sizes.items[d]);
   }
+  if (body->opcode == IRG_OP_ADD)
+    return largest_finite(terms) * fmin(length, 2 * sqrt(length)) > irg_float_largest(element);
   for (int64_t i = 0; i < terms->count; i++) {
     double magnitude = fabs(irg_tensor_number(terms, i));
-    if (!isnormal(magnitude)) continue;
-    largest = fmax(largest, magnitude);
-    if (body->opcode == IRG_OP_MULTIPLY) doublings += fabs(log2(magnitude)) / (double)terms->count;
+    if (isnormal(magnitude)) doublings += fabs(log2(magnitude)) / (double)terms->count;
   }
-  if (body->opcode == IRG_OP_MULTIPLY)
-    return 1.5 * doublings * length > log2(irg_float_largest(element));
-  return largest * fmin(length, 2 * sqrt(length)) > irg_float_largest(element);
-}
-
-static double largest_finite(const irg_tensor *tensor) {
-  double largest = 0;
-  for (int64_t i = 0; irg_element_is(tensor->element, IRG_KIND_FLOAT) && i < tensor->count; i++) {
-    double magnitude = fabs(irg_tensor_number(tensor, i));
-    if (isfinite(magnitude) && magnitude > largest) largest = magnitude;
-  }
-  return largest;
+  return 1.5 * doublings * length > log2(irg_float_largest(element));
 }
 
 // Terms of both signs that overflow sum to NaN. With a fused multiply-add, only their sum
@@ -138,8 +144,14 @@ static double largest_finite(const irg_tensor *tensor) {
 static bool terms_may_overflow(const irg_occasion *occasion) {
   IRG_TRY(is_contraction(occasion->op));
   bool is_wide = irg_declared(occasion, occasion->op->first_result) == IRG_F64;
-  return largest_finite(occasion->tensors[0]) * largest_finite(occasion->tensors[1]) >
-         irg_float_largest(is_wide ? IRG_F64 : IRG_F32);
+  double limit = irg_float_largest(is_wide ? IRG_F64 : IRG_F32);
+  // A weight of a small type need not be read.
+  int larger = occasion->tensors[1]->count > occasion->tensors[0]->count;
+  const irg_tensor *weight = occasion->tensors[larger];
+  double other = largest_finite(occasion->tensors[1 - larger]);
+  return irg_element_is(weight->element, IRG_KIND_FLOAT) &&
+         other * irg_float_largest(weight->element) > limit &&
+         other * largest_finite(weight) > limit;
 }
 
 bool irg_vary_special_operands(const irg_occasion *occasion) {
@@ -187,7 +199,7 @@ static bool narrow_sums_may_overflow(const irg_occasion *occasion) {
 
 void irg_note_special_results(const irg_occasion *occasion) {
   if (!is_contraction(occasion->op)) return;
-  unsigned *met = &occasion->variant->corners->met;
+  _Atomic unsigned *met = &occasion->variant->corners->met;
   if (has_any(occasion->tensors[0], is_nonfinite)) *met |= IRG_CORNER_SPREAD | IRG_CORNER_NONFINITE;
   if (narrow_sums_may_overflow(occasion)) *met |= IRG_CORNER_UNDEFINED;
 }

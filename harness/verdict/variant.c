@@ -14,8 +14,19 @@ struct irg_variants {
   irg_decisions *decisions;
   uint64_t trip_count;  // Of the truth.
   double work;
-  irg_variant running;
 };
+
+typedef struct {
+  const irg_variants *variants;
+  irg_variant variant;
+  irg_replay replay;
+} variant_run;
+
+static irg_occasion occasion_in(const variant_run *run, const irg_op *op, irg_tensor **tensors,
+                                irg_error *error) {
+  return (irg_occasion){
+      run->variants->function, run->variants->provenance, &run->variant, op, tensors, error};
+}
 
 irg_variants *irg_variants_new(const irg_function *function, const irg_reference *reference,
                                irg_tensor *const *inputs) {
@@ -80,26 +91,26 @@ bool irg_variants_differ(const irg_variants *variants) {
 static bool take_liberties(void *context, const irg_op *op, irg_tamper_stage stage,
                            irg_tensor **tensors, int count, irg_error *error) {
   (void)count;
-  irg_variants *self = context;
-  const irg_variant *variant = &self->running;
-  irg_occasion occasion = {self->function, self->provenance, variant, op, tensors, error};
+  variant_run *self = context;
+  const irg_variant *variant = &self->variant;
+  irg_occasion occasion = occasion_in(self, op, tensors, error);
   if (stage == IRG_TAMPER_OPERANDS) {
     return irg_break_cancellations(&occasion) && irg_narrow_operands(&occasion) &&
-           irg_blur_angles(&occasion) && irg_decisions_replay(self->decisions, &occasion, stage) &&
+           irg_blur_angles(&occasion) && irg_replay_op(&self->replay, &occasion, stage) &&
            (!variant->corners || irg_vary_special_operands(&occasion));
   }
   if (variant->corners) irg_note_special_results(&occasion);
-  return irg_decisions_replay(self->decisions, &occasion, stage) &&
+  return irg_replay_op(&self->replay, &occasion, stage) &&
          (variant->is_plain || (irg_fold_factors(&occasion) && irg_add_library_error(&occasion)));
 }
 
 static bool approximate(void *context, const irg_op *op, irg_tamper_stage stage,
                         irg_tensor **tensors, int count, irg_error *error) {
   (void)count;
-  irg_variants *self = context;
-  irg_occasion occasion = {self->function, self->provenance, &self->running, op, tensors, error};
+  const variant_run *self = context;
+  irg_occasion occasion = occasion_in(self, op, tensors, error);
   if (stage == IRG_TAMPER_OPERANDS) return irg_blur_angles(&occasion);
-  return self->running.is_plain || irg_add_library_error(&occasion);
+  return self->variant.is_plain || irg_add_library_error(&occasion);
 }
 
 // The periods differ, so that liberties meet in many ways. The first three variants take them all.
@@ -122,19 +133,18 @@ static irg_reference_options options_of(const irg_variant *variant) {
   };
 }
 
-bool irg_variants_run(irg_variants *variants, irg_variant variant, irg_tensor **out_outputs,
+bool irg_variants_run(const irg_variants *variants, irg_variant variant, irg_tensor **out_outputs,
                       irg_variant_outcome *out_outcome, irg_error *error) {
-  variants->running = variant;
-  irg_decisions_rewind(variants->decisions);
+  variant_run run = {variants, variant, irg_replay_of(variants->decisions)};
   irg_shaker shaker = {.seed = (uint64_t)variant.number};
   irg_trip_meter trips = {.limit = 4 * variants->trip_count + SPARE_TRIPS};
   irg_reference_options options = options_of(&variant);
   options.observer_context = &shaker;
   options.tamper =
-      (irg_tamper){.strike = take_liberties, .strike_in_lanes = approximate, .context = variants};
+      (irg_tamper){.strike = take_liberties, .strike_in_lanes = approximate, .context = &run};
   options.trips = &trips;
   bool ok = irg_reference_run(variants->reference, &options, variants->inputs, out_outputs, error);
-  *out_outcome = (irg_variant_outcome){shaker.has_shaken ? IRG_SHAKE_GAIN : 1,
-                                       irg_decisions_stray(variants->decisions)};
+  *out_outcome = (irg_variant_outcome){shaker.has_shaken ? IRG_SHAKE_GAIN : 1, run.replay.strays};
+  free(run.replay.cursors);
   return ok;
 }

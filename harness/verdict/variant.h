@@ -36,8 +36,8 @@ typedef struct {
   bool decisions_stray;  // Some decision had other operands than in the truth.
 } irg_variant_outcome;
 
-// Outputs of narrow types come in f32, before their last rounding.
-IRG_MUST_USE bool irg_variants_run(irg_variants *variants, irg_variant variant,
+// Outputs of narrow types come in f32, before their last rounding. Several may run at once.
+IRG_MUST_USE bool irg_variants_run(const irg_variants *variants, irg_variant variant,
                                    irg_tensor **out_outputs, irg_variant_outcome *out_outcome,
                                    irg_error *error);
 

@@ -95,6 +95,7 @@ typedef struct {
   IRG_VECTOR(struct cpu_offer *) offers;
   struct cpu_offer *open_offer;
   struct cpu_packed_step *last_weighted;  // It prefetches the weights of the next such product.
+  int64_t packed_weights;                 // In elements.
 } cpu_builder;
 
 static inline bool cpu_may(const cpu_builder *builder, cpu_optimisation optimisation) {

@@ -9,7 +9,8 @@ enum {
   LEAST_BAND_ROWS = 48,      // Fewer do not repay bringing the right factor into the cache.
   LEAST_PACKING_ROWS = 256,  // Fewer do not repay packing it.
   MOST_BAND_FACTOR = 1 << 19,
-  LEAST_TASK_WORK = 1 << 18,  // In multiply-adds.
+  MOST_PACKED_WEIGHTS = 1 << 27,  // Of a program. Past that, a copy would crowd the machine.
+  LEAST_TASK_WORK = 1 << 18,      // In multiply-adds.
   TASKS_PER_THREAD = 8,
 };
 
@@ -237,8 +238,11 @@ cpu_node *cpu_packed_product(cpu_builder *builder, const cpu_factors *factors) {
   bool suits_bands =
       factors->m >= 2 * LEAST_BAND_ROWS && factors->k * factors->n <= MOST_BAND_FACTOR;
   // With few rows, a narrow weight is quicker to widen each time than to read as f32.
-  step.is_packed = suits_bands || (cpu_is_known_early(builder, rhs->buffer) &&
-                                   (rhs->element == IRG_F32 || factors->m > FEW_ROWS));
+  bool packs_early = cpu_is_known_early(builder, rhs->buffer) &&
+                     (rhs->element == IRG_F32 || factors->m > FEW_ROWS) &&
+                     builder->packed_weights + factors->k * factors->n <= MOST_PACKED_WEIGHTS;
+  if (packs_early) builder->packed_weights += factors->k * factors->n;
+  step.is_packed = suits_bands || packs_early;
   if (!step.is_packed) {
     rhs = as_matrix(builder, rhs, factors->batch_rank, factors->batch_rank + factors->inner_rank,
                     &step.rhs.matrix);

@@ -2,13 +2,14 @@
 // kernel. Padding and the holes of a dilation are zeros that take part, as the spec has it.
 #include <string.h>
 
+#include "base/parallel.h"
 #include "ir/geometry.h"
 #include "reference/algebra/algebra.h"
 #include "reference/algebra/dot_algorithm.h"
 
 enum {
   PATCH_ELEMENTS = 1 << 17,  // About how many are copied at a time.
-  FEWEST_WINDOWS = 12,
+  FEWEST_WINDOWS = 48,
   OUTSIDE = -1,
 };
 
@@ -79,36 +80,51 @@ static void copy_patches(const convolution *c, int64_t group, const int64_t *pix
   }
 }
 
-static bool convolve(const convolution *c, const irg_step *step) {
-  irg_error *error = step->error;
-  irg_shape windows = c->sums->shape;
-  int64_t outputs = windows.dims[--windows.rank], window_count = irg_shape_count(&windows);
+typedef struct {
+  const convolution *c;
+  const irg_step *step;
+  irg_shape windows;
+  atomic_flag has_failed;
+} sweep;
+
+static void convolve_windows(void *context, int64_t first, int64_t end) {
+  sweep *self = context;
+  const convolution *c = self->c;
+  int64_t outputs = c->sums->shape.dims[self->windows.rank], count = end - first;
   int64_t groups = c->feature_groups * c->batch_groups, width = outputs / groups;
   int64_t terms = c->taps * c->features;
-  int64_t most = IRG_MIN(IRG_MAX(PATCH_ELEMENTS / terms, FEWEST_WINDOWS), window_count);
-  irg_tensor *pixels = irg_tensor_new(IRG_I64, &(irg_shape){2, {most, c->taps}}, error);
-  irg_tensor *patches = irg_tensor_new(c->sums->element, &(irg_shape){2, {most, terms}}, error);
-  bool ok = pixels && patches;
+  irg_error error;
+  irg_tensor *pixels = irg_tensor_new(IRG_I64, &(irg_shape){2, {count, c->taps}}, &error);
+  irg_tensor *patches =
+      pixels ? irg_tensor_new(c->sums->element, &(irg_shape){2, {count, terms}}, &error) : NULL;
+  if (!patches && !atomic_flag_test_and_set(&self->has_failed)) *self->step->error = error;
+
+  int64_t window[IRG_MAX_RANK] = {0};
+  for (int64_t d = self->windows.rank - 1, rest = first; d >= 0; rest /= self->windows.dims[d--])
+    window[d] = rest % self->windows.dims[d];
+  for (int64_t i = 0; patches && i < count; i++, irg_shape_next_index(&self->windows, window))
+    locate_taps(c, window, (int64_t *)pixels->data + i * c->taps);
 
   irg_matrix kernel = irg_matrix_of(c->kernel, 0, terms, outputs);
-  irg_matrix sums = irg_matrix_of(c->sums, 0, window_count, outputs);
-  int64_t window[IRG_MAX_RANK] = {0};
-  for (int64_t first = 0; ok && first < window_count; first += most) {
-    int64_t count = IRG_MIN(window_count - first, most);
-    for (int64_t i = 0; i < count; i++, irg_shape_next_index(&windows, window)) {
-      locate_taps(c, window, (int64_t *)pixels->data + i * c->taps);
-    }
-    for (int64_t group = 0; group < groups; group++) {
-      copy_patches(c, group, pixels->data, count * c->taps, patches->data);
-      irg_algorithm_add_product(
-          step, irg_matrix_of(patches, 0, count, terms),
-          irg_matrix_columns(kernel, group * width, width),
-          irg_matrix_columns(irg_matrix_rows(sums, first, count), group * width, width));
-    }
+  irg_matrix sums = irg_matrix_of(c->sums, 0, irg_shape_count(&self->windows), outputs);
+  for (int64_t group = 0; patches && group < groups; group++) {
+    copy_patches(c, group, pixels->data, count * c->taps, patches->data);
+    irg_algorithm_add_product(
+        self->step, irg_matrix_of(patches, 0, count, terms),
+        irg_matrix_columns(kernel, group * width, width),
+        irg_matrix_columns(irg_matrix_rows(sums, first, count), group * width, width));
   }
   irg_tensor_release(pixels);
   irg_tensor_release(patches);
-  return ok;
+}
+
+static bool convolve(const convolution *c, const irg_step *step) {
+  sweep self = {c, step, c->sums->shape, ATOMIC_FLAG_INIT};
+  self.windows.rank--;
+  irg_share_out(irg_shape_count(&self.windows),
+                IRG_MAX(PATCH_ELEMENTS / (c->taps * c->features), FEWEST_WINDOWS), convolve_windows,
+                &self);
+  return !atomic_flag_test_and_set(&self.has_failed);
 }
 
 bool irg_evaluate_convolution(irg_step *step) {

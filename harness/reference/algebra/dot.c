@@ -1,7 +1,9 @@
 // dot_general and ragged_dot, as products of stacks of matrices.
+#include "base/parallel.h"
 #include "reference/algebra/algebra.h"
 #include "reference/algebra/dot_algorithm.h"
 #include "reference/layout.h"
+#include "reference/rounding.h"
 #include "tensor/access.h"
 
 // Each dimension of an operand has one role, and those of a role act as one axis.
@@ -12,6 +14,7 @@ typedef struct {
   int64_t order[IRG_MAX_RANK];  // The operand's dimensions, role by role.
   int starts[ROLE_COUNT + 1];   // Where each role begins in `order`.
   int64_t sizes[ROLE_COUNT], strides[ROLE_COUNT];
+  double least;  // As in a matrix.
 } factor;
 
 static void assign_roles(const irg_step *step, int index, factor *side) {
@@ -60,6 +63,15 @@ static bool prepare_factor(irg_step *step, int index, irg_element element, facto
       side->strides[r - 1] = side->strides[r] * side->sizes[r];
     }
   }
+  // A product widens floats as it goes, so a weight is never whole in the working type.
+  irg_tensor *operand = step->operands[index];
+  if (irg_element_is(element, IRG_KIND_FLOAT) && irg_element_is(operand->element, IRG_KIND_FLOAT) &&
+      !irg_algorithm_coarsens(step, index, element)) {
+    side->least = irg_least_unflushed(step->options, step->operand_types[index]->element);
+    side->tensor =
+        in_place ? irg_tensor_retain(operand) : irg_transposed(operand, side->order, step->error);
+    return side->tensor != NULL;
+  }
   side->tensor = irg_working_operand(step, index, element, in_place ? NULL : side->order);
   return side->tensor && irg_algorithm_coarsen(step, index, &side->tensor);
 }
@@ -67,9 +79,13 @@ static bool prepare_factor(irg_step *step, int index, irg_element element, facto
 // Its rows are free and its columns contract.
 static irg_matrix factor_matrix(const factor *side, int64_t group, int64_t batch) {
   int64_t first = group * side->strides[GROUP] + batch * side->strides[BATCH];
-  return (irg_matrix){side->tensor->element, irg_tensor_at(side->tensor, first),
-                      side->sizes[FREE],     side->sizes[CONTRACTING],
-                      side->strides[FREE],   side->strides[CONTRACTING]};
+  return (irg_matrix){side->tensor->element,
+                      irg_tensor_at(side->tensor, first),
+                      side->sizes[FREE],
+                      side->sizes[CONTRACTING],
+                      side->strides[FREE],
+                      side->strides[CONTRACTING],
+                      side->least};
 }
 
 typedef struct {
@@ -91,11 +107,19 @@ static irg_matrix sum_matrix(const product *dot, int64_t group, int64_t batch) {
                        dot->rhs.sizes[FREE]);
 }
 
-static void multiply_batches(const product *dot) {
-  for (int64_t batch = 0; batch < dot->lhs.sizes[BATCH]; batch++) {
+static void multiply_some_batches(void *context, int64_t first, int64_t end) {
+  const product *dot = context;
+  for (int64_t batch = first; batch < end; batch++) {
     irg_algorithm_add_product(dot->step, lhs_matrix(dot, batch), rhs_matrix(dot, 0, batch),
                               sum_matrix(dot, 0, batch));
   }
+}
+
+static void multiply_batches(const product *dot) {
+  const double grain_work = 4e6;
+  int64_t batches = dot->lhs.sizes[BATCH];
+  double work = (double)dot->lhs.tensor->count / (double)batches * (double)dot->rhs.sizes[FREE];
+  irg_share_out(batches, 1 + (int64_t)(grain_work / work), multiply_some_batches, (void *)dot);
 }
 
 // A group is a range of the free axis, with a right factor of its own; or a range of the

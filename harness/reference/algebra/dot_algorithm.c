@@ -80,16 +80,31 @@ static bool find_coarseness(const irg_step *step, int index, irg_element working
   return true;
 }
 
+// TF32 keeps all of a bf16, for example.
+static bool loses_some(const irg_tensor *operand, coarseness kept) {
+  irg_element held = irg_element_part(operand->element);
+  if (!irg_element_is(held, IRG_KIND_FLOAT)) return true;
+  return kept.digits ? irg_elements[held].mantissa_bits >= kept.digits : held != kept.element;
+}
+
+bool irg_algorithm_coarsens(const irg_step *step, int index, irg_element working) {
+  coarseness kept;
+  return find_coarseness(step, index, working, &kept) && loses_some(step->operands[index], kept);
+}
+
 bool irg_algorithm_coarsen(irg_step *step, int index, irg_tensor **operand) {
   coarseness kept;
   if (!find_coarseness(step, index, (*operand)->element, &kept)) return true;
   IRG_TRY(irg_replace(operand, irg_tensor_clone(*operand, step->error)));
-  irg_tensor *coarse = *operand;
-  for (int64_t i = 0; i < irg_tensor_scalar_count(coarse); i++) {
-    double value = irg_tensor_number(coarse, i);
-    value = kept.digits ? keep_digits(value, kept.digits, kept.truncates ? trunc : nearbyint)
-                        : irg_float_round(kept.element, value);
-    irg_tensor_store_reals(coarse, i, 1, &value);
+  double block[256];
+  int64_t count = irg_tensor_scalar_count(*operand);
+  for (int64_t first = 0; first < count; first += IRG_COUNT_OF(block)) {
+    int64_t length = IRG_MIN(count - first, IRG_COUNT_OF(block));
+    irg_tensor_load_reals(*operand, first, length, block);
+    if (!kept.digits) irg_floats_round(kept.element, block, length);
+    for (int64_t i = 0; kept.digits && i < length; i++)
+      block[i] = keep_digits(block[i], kept.digits, kept.truncates ? trunc : nearbyint);
+    irg_tensor_store_reals(*operand, first, length, block);
   }
   return true;
 }

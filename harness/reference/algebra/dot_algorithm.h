@@ -14,4 +14,7 @@ IRG_MUST_USE bool irg_algorithm_coarsen(irg_step *step, int index, irg_tensor **
 // `irg_matrix_add_product`, with partial sums as the algorithm or the numerics keep them.
 void irg_algorithm_add_product(const irg_step *step, irg_matrix a, irg_matrix b, irg_matrix sums);
 
+// Whether `irg_algorithm_coarsen` might change the step's operand, were that in the working type.
+bool irg_algorithm_coarsens(const irg_step *step, int index, irg_element working);
+
 #endif

@@ -6,13 +6,20 @@
 
 #include "reference/reference.h"
 
-// A view of elements of a working type: f32, f64, either complex type, ui32 or ui64.
+// A view of elements of a working type: f32, f64, either complex type, ui32 or ui64. A factor of a
+// product in f32 or f64 may be of any narrower float type too.
 typedef struct {
   irg_element element;
   void *data;
   int64_t rows, columns;
   int64_t row_stride, column_stride;  // In elements. They may be zero or negative.
+  double least;                       // Such a factor reads as zero where it is smaller than this.
 } irg_matrix;
+
+static inline char *irg_matrix_at(const irg_matrix *matrix, int64_t row, int64_t column) {
+  int64_t position = row * matrix->row_stride + column * matrix->column_stride;
+  return (char *)matrix->data + position * irg_element_bytes(matrix->element);
+}
 
 // Matrix `index` of a tensor that holds row-major matrices one after another.
 irg_matrix irg_matrix_of(const irg_tensor *tensor, int64_t index, int64_t rows, int64_t columns);
@@ -27,8 +34,8 @@ irg_matrix irg_matrix_columns_reversed(irg_matrix matrix);
 double complex irg_matrix_get(const irg_matrix *matrix, int64_t row, int64_t column);
 void irg_matrix_set(const irg_matrix *matrix, int64_t row, int64_t column, double complex value);
 
-// Adds the product of `a` and `b` to `sums`, whose column stride is 1. All are of one type, to
-// which each product and each partial sum is rounded. The bits do not depend on the processor.
+// Adds the product of `a` and `b` to `sums`, to whose type each product and each partial sum is
+// rounded. The bits depend neither on the processor nor on its number of cores.
 void irg_matrix_add_product(irg_summation summation, irg_matrix a, irg_matrix b, irg_matrix sums);
 
 #endif

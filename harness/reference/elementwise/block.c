@@ -35,8 +35,8 @@ void irg_block_round(irg_block *block, irg_element element, int count) {
     for (int i = 0; i < count; i++) block->bits[i] = ((block->bits[i] & mask) ^ sign) - sign;
   } else if (part == IRG_F32) {
     for (int i = 0; i < count; i++) block->reals[i] = (float)block->reals[i];
-  } else if (part != IRG_F64) {
-    for (int i = 0; i < count; i++) block->reals[i] = irg_float_round(part, block->reals[i]);
+  } else {
+    irg_floats_round(part, block->reals, count);
   }
 }
 

@@ -1,4 +1,5 @@
 // Elementwise ops on whole tensors.
+#include "base/parallel.h"
 #include "reference/elementwise/kernel.h"
 #include "reference/evaluators.h"
 #include "reference/layout.h"
@@ -38,6 +39,34 @@ static irg_tensor *reuse_or_allocate(irg_step *step) {
   return irg_step_allocate(step, 0);
 }
 
+typedef struct {
+  const irg_step *step;
+  const irg_block_function *kernel;
+} pass;
+
+static void evaluate_range(void *context, int64_t start, int64_t end) {
+  const pass *self = context;
+  const irg_step *step = self->step;
+  irg_tensor *result = step->results[0];
+  irg_block in[IRG_KERNEL_OPERANDS];
+  irg_block out;
+  const irg_block *const operands[] = {&in[0], &in[1], &in[2]};
+  for (int64_t first = start; first < end; first += IRG_LANES) {
+    int count = irg_block_size(end - first);
+    for (int k = 0; k < step->op->operand_count; k++) {
+      const irg_tensor *operand = step->operands[k];
+      if (operand->count == result->count) {
+        irg_block_load(&in[k], operand, first, count);
+      } else if (first == start) {
+        irg_block_load(&in[k], operand, 0, 1);
+        irg_block_spread(&in[k], operand->element, count);
+      }
+    }
+    irg_kernel_run(self->kernel, operands, &out, count);
+    irg_block_store(&out, result, first, count);
+  }
+}
+
 bool irg_evaluate_elementwise(irg_step *step) {
   const irg_op *op = step->op;
   if (op->opcode == IRG_OP_SELECT) return evaluate_select(step);
@@ -48,23 +77,6 @@ bool irg_evaluate_elementwise(irg_step *step) {
   }
   irg_tensor *result = reuse_or_allocate(step);
   IRG_TRY(result);
-
-  irg_block in[IRG_KERNEL_OPERANDS];
-  irg_block out;
-  const irg_block *const operands[] = {&in[0], &in[1], &in[2]};
-  for (int64_t first = 0; first < result->count; first += IRG_LANES) {
-    int count = irg_block_size(result->count - first);
-    for (int k = 0; k < op->operand_count; k++) {
-      const irg_tensor *operand = step->operands[k];
-      if (operand->count == result->count) {
-        irg_block_load(&in[k], operand, first, count);
-      } else if (first == 0) {
-        irg_block_load(&in[k], operand, 0, 1);
-        irg_block_spread(&in[k], operand->element, count);
-      }
-    }
-    irg_kernel_run(&kernel, operands, &out, count);
-    irg_block_store(&out, result, first, count);
-  }
+  irg_share_out(result->count, IRG_ELEMENT_GRAIN, evaluate_range, &(pass){step, &kernel});
   return true;
 }

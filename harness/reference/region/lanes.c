@@ -216,11 +216,14 @@ static void store(lane_program *program, const irg_place *place, int64_t lane, i
 // Like rounding, it leaves alone a sum that a zero has not changed. Or it would wander at each one.
 static void dither(const instruction *step, int count) {
   const irg_block_function *kernel = &step->kernel;
-  double *results = step->result->reals;
+  const double *left = step->operands[0]->reals;
+  double *results = step->result->reals, dithered[IRG_LANES];
+  memcpy(dithered, results, count * sizeof *results);
+  irg_dither(kernel->options->dither_seed, kernel->result, dithered, count);
   for (int i = 0; i < count; i++) {
-    bool adds_zero = kernel->op->opcode == IRG_OP_ADD &&
-                     (step->operands[0]->reals[i] == 0 || step->operands[1]->reals[i] == 0);
-    if (!adds_zero) irg_dither(kernel->options->dither_seed, kernel->result, &results[i], 1);
+    bool adds_zero =
+        kernel->op->opcode == IRG_OP_ADD && (left[i] == 0 || step->operands[1]->reals[i] == 0);
+    results[i] = adds_zero ? results[i] : dithered[i];
   }
 }
 

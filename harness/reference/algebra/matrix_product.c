@@ -1,0 +1,173 @@
+// The sums are cut into patches, which share nothing and so run on all cores. A patch goes through
+// the terms a block at a time, and only that block of each factor is ever in the working type.
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "reference/algebra/tile.h"
+#include "reference/rounding.h"
+
+// A block of the right factor and a patch stay in the second-level cache.
+enum { BLOCK_BYTES = 1 << 18, PATCH_BYTES = 3 << 17, PATCH_ROW_BYTES = 1 << 10 };
+enum { MOST_PATCH_ROWS = 768, LEAST_PATCH_ROWS = 96, LINE_BYTES = 64 };
+
+// In multiply-adds.
+static const double grain_work = 4e6;
+
+typedef struct {
+  irg_matrix a, b, sums;
+  irg_tile tile;
+  bool adds_runs_apart;
+  int64_t patch_rows, patch_columns, depth;
+} product;
+
+static int64_t rounded_up(int64_t count, int64_t unit) { return IRG_CEIL_DIV(count, unit) * unit; }
+
+static bool lies_in_rows(const irg_matrix *matrix) { return llabs(matrix->column_stride) <= 1; }
+
+// Packs `b` as panels of [rows, the tile's columns], one after another.
+static void pack_panels(const product *self, irg_matrix b, char *panels, char *line) {
+  irg_element working = self->sums.element;
+  int64_t bytes = irg_element_bytes(working), width = self->tile.columns;
+  int64_t whole = b.columns / width * width;
+  if (whole < b.columns) memset(panels + whole * b.rows * bytes, 0, width * b.rows * bytes);
+  if (lies_in_rows(&b) && b.columns > 1) {
+    for (int64_t k = 0; k < b.rows; k++) {
+      irg_load_row(&b, k, working, line);
+      for (int64_t left = 0; left < b.columns; left += width) {
+        memcpy(panels + (left * b.rows + k * width) * bytes, line + left * bytes,
+               IRG_MIN(b.columns - left, width) * bytes);
+      }
+    }
+    return;
+  }
+  irg_matrix columns = irg_matrix_transposed(b);
+  for (int64_t j = 0; j < b.columns; j++) {
+    irg_load_row(&columns, j, working, line);
+    char *top = panels + (j / width * width * b.rows + j % width) * bytes;
+    self->tile.transfer(&(irg_matrix){working, line, 1, b.rows, 0, 1, 0},
+                        &(irg_matrix){working, top, 1, b.rows, 0, width, 0}, false);
+  }
+}
+
+static void prefetch_row(const irg_matrix *matrix, int64_t row) {
+  int64_t step = LINE_BYTES / irg_element_bytes(matrix->element);
+  for (int64_t k = 0; row < matrix->rows && lies_in_rows(matrix) && k < matrix->columns; k += step)
+    __builtin_prefetch(irg_matrix_at(matrix, row, k), 0, 2);
+}
+
+typedef struct {
+  char *panels, *strip;
+  irg_matrix totals;  // Of whole tiles.
+} workspace;
+
+static void add_block(const product *self, irg_matrix a, irg_matrix b, const workspace *room) {
+  const irg_tile *tile = &self->tile;
+  int64_t row_bytes = b.rows * irg_element_bytes(self->sums.element);
+  pack_panels(self, b, room->panels, room->strip);
+  for (int64_t top = 0; top < a.rows; top += tile->rows) {
+    for (int64_t i = 0; i < tile->rows; i++) {
+      prefetch_row(&a, top + tile->rows + i);
+      // Past the bottom edge, the last row is repeated.
+      irg_load_row(&a, IRG_MIN(top + i, a.rows - 1), self->sums.element,
+                   room->strip + i * row_bytes);
+    }
+    for (int64_t left = 0; left < b.columns; left += tile->columns) {
+      tile->multiply(room->strip, room->panels + left * row_bytes, b.rows,
+                     irg_matrix_at(&room->totals, top, left), room->totals.row_stride);
+    }
+  }
+}
+
+static void add_patch(const product *self, irg_matrix a, irg_matrix b, irg_matrix sums,
+                      const workspace *room) {
+  irg_matrix totals =
+      irg_matrix_columns(irg_matrix_rows(room->totals, 0, sums.rows), 0, sums.columns);
+  int64_t run = self->adds_runs_apart ? IRG_SUM_RUN : b.rows;
+  for (int64_t start = 0; start < b.rows; start += run) {
+    memset(totals.data, 0,
+           rounded_up(sums.rows, self->tile.rows) * totals.row_stride *
+               irg_element_bytes(sums.element));
+    if (!self->adds_runs_apart) self->tile.transfer(&sums, &totals, false);
+    int64_t end = IRG_MIN(start + run, b.rows);
+    for (int64_t first = start; first < end; first += self->depth) {
+      int64_t depth = IRG_MIN(end - first, self->depth);
+      add_block(self, irg_matrix_columns(a, first, depth), irg_matrix_rows(b, first, depth), room);
+    }
+    self->tile.transfer(&totals, &sums, self->adds_runs_apart);
+  }
+}
+
+static void add_patches(void *context, int64_t first, int64_t end) {
+  const product *self = context;
+  int64_t bytes = irg_element_bytes(self->sums.element), columns = self->patch_columns;
+  int64_t panel_bytes = rounded_up(self->depth * columns * bytes, LINE_BYTES);
+  int64_t total_bytes = rounded_up(self->patch_rows * columns * bytes, LINE_BYTES);
+  int64_t strip_bytes = IRG_MAX(self->tile.rows * self->depth, columns) * bytes;
+  char *panels = irg_allocate_scratch(panel_bytes + total_bytes + strip_bytes);
+  workspace room = {
+      panels,
+      panels + panel_bytes + total_bytes,
+      {self->sums.element, panels + panel_bytes, self->patch_rows, columns, columns, 1, 0}};
+  int64_t across = IRG_CEIL_DIV(self->sums.columns, columns);
+  for (int64_t patch = first; patch < end; patch++) {
+    int64_t top = patch / across * self->patch_rows, left = patch % across * columns;
+    int64_t height = IRG_MIN(self->sums.rows - top, self->patch_rows);
+    int64_t width = IRG_MIN(self->sums.columns - left, columns);
+    add_patch(self, irg_matrix_rows(self->a, top, height), irg_matrix_columns(self->b, left, width),
+              irg_matrix_columns(irg_matrix_rows(self->sums, top, height), left, width), &room);
+  }
+  free(panels);
+}
+
+static product plan_product(irg_tile tile, bool adds_runs_apart, irg_matrix a, irg_matrix b,
+                            irg_matrix sums) {
+  int64_t bytes = irg_element_bytes(sums.element);
+  int64_t columns = IRG_MIN(rounded_up(sums.columns, tile.columns), PATCH_ROW_BYTES / bytes);
+  int64_t rows = IRG_MIN(PATCH_BYTES / (columns * bytes), MOST_PATCH_ROWS);
+  // Patches of equal height, and two at least if there are enough rows.
+  int64_t down = IRG_MAX(IRG_CEIL_DIV(sums.rows, rows), sums.rows >= 2 * LEAST_PATCH_ROWS ? 2 : 1);
+  int64_t depth = IRG_MIN(IRG_MIN(BLOCK_BYTES / (columns * bytes), IRG_SUM_RUN), b.rows);
+  return (product){a,
+                   b,
+                   sums,
+                   tile,
+                   adds_runs_apart,
+                   rounded_up(IRG_CEIL_DIV(sums.rows, down), tile.rows),
+                   columns,
+                   depth};
+}
+
+// In cycles, roughly. Elements that do not lie in rows are moved one at a time.
+static double cost_of(const product *self) {
+  const double in_a_row = 0.25, alone = 1.5;
+  double rows = (double)rounded_up(self->sums.rows, self->tile.rows);
+  double columns = (double)rounded_up(self->sums.columns, self->tile.columns);
+  double packs_of_a = (double)IRG_CEIL_DIV(self->sums.columns, self->patch_columns);
+  double packs_of_b = (double)IRG_CEIL_DIV(self->sums.rows, self->patch_rows);
+  double per_term =
+      2 * rows * columns / self->tile.columns +
+      packs_of_a * rows * (lies_in_rows(&self->a) ? in_a_row : alone) +
+      packs_of_b * (double)self->b.columns * (lies_in_rows(&self->b) ? in_a_row : alone);
+  return per_term * (double)self->b.rows +
+         2 * rows * (double)self->b.columns * (lies_in_rows(&self->sums) ? in_a_row : alone);
+}
+
+void irg_matrix_add_product(irg_summation summation, irg_matrix a, irg_matrix b, irg_matrix sums) {
+  if (sums.rows == 0 || sums.columns == 0 || b.rows == 0) return;
+  if (summation == IRG_SUM_BLOCKED_BACKWARDS) {
+    a = irg_matrix_columns_reversed(a);
+    b = irg_matrix_rows_reversed(b);
+  }
+  irg_tile tile = irg_tile_for(sums.element);
+  bool apart = summation != IRG_SUM_IN_ORDER;
+  // The transposed product has the same terms in the same order, and may read a weight as it lies.
+  product straight = plan_product(tile, apart, a, b, sums);
+  product turned = plan_product(tile, apart, irg_matrix_transposed(b), irg_matrix_transposed(a),
+                                irg_matrix_transposed(sums));
+  product *chosen = cost_of(&turned) < cost_of(&straight) ? &turned : &straight;
+  int64_t patches = IRG_CEIL_DIV(chosen->sums.rows, chosen->patch_rows) *
+                    IRG_CEIL_DIV(chosen->sums.columns, chosen->patch_columns);
+  double work = (double)chosen->patch_rows * (double)chosen->patch_columns * (double)b.rows;
+  irg_share_out(patches, 1 + (int64_t)(grain_work / work), add_patches, chosen);
+}

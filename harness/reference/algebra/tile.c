@@ -1,0 +1,148 @@
+#include "reference/algebra/tile.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "reference/layout.h"
+#include "reference/rounding.h"
+#include "tensor/float_codec.h"
+
+// A tile is two vectors wide. With one row of the panel and a factor, it fits in the registers.
+#define DEFINE_MULTIPLY(name, scalar, vector, rows)                                             \
+  static void name(const void *strip, const void *panel, int64_t depth, void *sums,             \
+                   int64_t sums_stride) {                                                       \
+    const scalar *factors = strip;                                                              \
+    vector left[rows], right[rows];                                                             \
+    for (int i = 0; i < (rows); i++) {                                                          \
+      const char *row = (const char *)((const scalar *)sums + i * sums_stride);                 \
+      memcpy(&left[i], row, sizeof(vector));                                                    \
+      memcpy(&right[i], row + sizeof(vector), sizeof(vector));                                  \
+    }                                                                                           \
+    for (int64_t k = 0; k < depth; k++) {                                                       \
+      vector left_terms, right_terms;                                                           \
+      memcpy(&left_terms, (const char *)panel + 2 * k * sizeof(vector), sizeof(vector));        \
+      memcpy(&right_terms, (const char *)panel + (2 * k + 1) * sizeof(vector), sizeof(vector)); \
+      for (int i = 0; i < (rows); i++) {                                                        \
+        left[i] += factors[i * depth + k] * left_terms;                                         \
+        right[i] += factors[i * depth + k] * right_terms;                                       \
+      }                                                                                         \
+    }                                                                                           \
+    for (int i = 0; i < (rows); i++) {                                                          \
+      char *row = (char *)((scalar *)sums + i * sums_stride);                                   \
+      memcpy(row, &left[i], sizeof(vector));                                                    \
+      memcpy(row + sizeof(vector), &right[i], sizeof(vector));                                  \
+    }                                                                                           \
+  }
+
+#define DEFINE_TRANSFER(name, scalar)                                                        \
+  IRG_VECTORIZED static void name(const irg_matrix *from, const irg_matrix *to, bool adds) { \
+    int64_t from_step = from->column_stride, to_step = to->column_stride;                    \
+    for (int64_t i = 0; i < to->rows; i++) {                                                 \
+      const scalar *source = (const scalar *)from->data + i * from->row_stride;              \
+      scalar *target = (scalar *)to->data + i * to->row_stride;                              \
+      for (int64_t j = 0; j < to->columns; j++) {                                            \
+        target[j * to_step] =                                                                \
+            adds ? target[j * to_step] + source[j * from_step] : source[j * from_step];      \
+      }                                                                                      \
+    }                                                                                        \
+  }
+
+enum { USUAL_BYTES = 32, USUAL_ROWS = 6, WIDE_BYTES = 64, WIDE_ROWS = IRG_TILE_MOST_ROWS };
+
+#define DEFINE_REAL(name, scalar)                                         \
+  typedef scalar vector_##name __attribute__((vector_size(USUAL_BYTES))); \
+  IRG_ALSO_FOR("avx2")                                                    \
+  DEFINE_MULTIPLY(multiply_##name, scalar, vector_##name, USUAL_ROWS)     \
+  DEFINE_TRANSFER(transfer_##name, scalar)
+
+#define DEFINE_COMPLEX(name, scalar)                  \
+  DEFINE_MULTIPLY(multiply_##name, scalar, scalar, 1) \
+  DEFINE_TRANSFER(transfer_##name, scalar)
+
+DEFINE_REAL(f32, float)
+DEFINE_REAL(f64, double)
+DEFINE_REAL(ui32, uint32_t)
+DEFINE_REAL(ui64, uint64_t)
+DEFINE_COMPLEX(c64, float complex)
+DEFINE_COMPLEX(c128, double complex)
+
+#ifdef __x86_64__
+#define DEFINE_WIDE(name, scalar)                                      \
+  typedef scalar wide_##name __attribute__((vector_size(WIDE_BYTES))); \
+  __attribute__((target("avx512f")))                                   \
+  DEFINE_MULTIPLY(multiply_wide_##name, scalar, wide_##name, WIDE_ROWS)
+
+DEFINE_WIDE(f32, float)
+DEFINE_WIDE(f64, double)
+#endif
+
+irg_tile irg_tile_for(irg_element working) {
+  int bytes = irg_element_bytes(working), columns = 2 * USUAL_BYTES / bytes;
+#ifdef __x86_64__
+  if (working == IRG_F32 && __builtin_cpu_supports("avx512f"))
+    return (irg_tile){WIDE_ROWS, 2 * WIDE_BYTES / bytes, multiply_wide_f32, transfer_f32};
+  if (working == IRG_F64 && __builtin_cpu_supports("avx512f"))
+    return (irg_tile){WIDE_ROWS, 2 * WIDE_BYTES / bytes, multiply_wide_f64, transfer_f64};
+#endif
+  switch (working) {
+    case IRG_F32: return (irg_tile){USUAL_ROWS, columns, multiply_f32, transfer_f32};
+    case IRG_F64: return (irg_tile){USUAL_ROWS, columns, multiply_f64, transfer_f64};
+    case IRG_U32: return (irg_tile){USUAL_ROWS, columns, multiply_ui32, transfer_ui32};
+    case IRG_U64: return (irg_tile){USUAL_ROWS, columns, multiply_ui64, transfer_ui64};
+    case IRG_C64: return (irg_tile){1, 2, multiply_c64, transfer_c64};
+    default: return (irg_tile){1, 2, multiply_c128, transfer_c128};
+  }
+}
+
+IRG_FOR_EACH_WIDTH void gather_each(int64_t width, const char *restrict first, int64_t stride,
+                                    int64_t count, char *restrict out) {
+  if (stride == -1) {
+    for (int64_t i = 0; i < count; i++) memcpy(out + i * width, first - i * width, width);
+  } else {
+    for (int64_t i = 0; i < count; i++) memcpy(out + i * width, first + i * stride * width, width);
+  }
+}
+
+IRG_VECTORIZED static void gather(const irg_matrix *factor, const char *first, void *out){
+    IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(factor->element), gather_each, first,
+                            factor->column_stride, factor->columns, out)}
+#define DEFINE_FLUSHED_COPY(name, from, to, magnitude_of, with_sign)                      \
+  IRG_VECTORIZED static void name(const from *values, int64_t count, to least, to *out) { \
+    for (int64_t i = 0; i < count; i++) {                                                 \
+      to value = values[i];                                                               \
+      out[i] = magnitude_of(value) < least ? with_sign(0, value) : value;                 \
+    }                                                                                     \
+  }
+
+DEFINE_FLUSHED_COPY(copy_singles, float, float, fabsf, copysignf)
+    DEFINE_FLUSHED_COPY(widen_singles, float, double, fabs, copysign)
+        DEFINE_FLUSHED_COPY(copy_doubles, double, double, fabs, copysign)
+
+            void irg_load_row(const irg_matrix *factor, int64_t row, irg_element working,
+                              void *out_row) {
+  int64_t count = factor->columns;
+  const void *source = irg_matrix_at(factor, row, 0);
+  bool is_ready = factor->element == working && factor->least == 0;
+  double gathered[IRG_SUM_RUN];
+  float decoded[IRG_SUM_RUN];
+  if (factor->column_stride != 1) {
+    gather(factor, source, is_ready ? out_row : gathered);
+    source = gathered;
+  } else if (is_ready) {
+    memcpy(out_row, source, count * irg_element_bytes(working));
+  }
+  if (is_ready) return;
+  if (irg_element_bytes(factor->element) < (int)sizeof(float)) {
+    bool is_last = working == IRG_F32 && factor->least == 0;
+    irg_floats_decode(factor->element, source, count, is_last ? out_row : decoded);
+    if (is_last) return;
+    source = decoded;
+  }
+  if (working == IRG_F32) {
+    copy_singles(source, count, (float)factor->least, out_row);
+  } else if (factor->element == IRG_F64) {
+    copy_doubles(source, count, factor->least, out_row);
+  } else {
+    widen_singles(source, count, factor->least, out_row);
+  }
+}
