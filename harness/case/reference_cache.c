@@ -14,7 +14,7 @@
 // Then come a factor for each input, and a criterion.
 typedef struct {
   int64_t attempt, dim;
-  char fingerprint[IRG_FINGERPRINT_SIZE];
+  char fingerprint[IRG_FINGERPRINT_SIZE], sample[IRG_FINGERPRINT_SIZE];
   char weakness[IRG_WEAKNESS_SIZE];
 } header;
 
@@ -85,6 +85,23 @@ static void store(const char *key, const irg_criterion *criterion, irg_arena *ar
   irg_arena_free(arena);
 }
 
+// The key settles the data, so both ends of each input are enough to show that it came out the
+// same.
+static void hash_sample(const irg_case *test, char out_hex[IRG_FINGERPRINT_SIZE]) {
+  enum { END_BYTES = 1 << 14 };
+  struct sha256_ctx hash;
+  sha256_init(&hash);
+  for (int i = 0; i < test->program.inputs.count; i++) {
+    const irg_tensor *input = test->trial.inputs[i];
+    size_t bytes = irg_tensor_bytes(input), length = IRG_MIN(bytes, END_BYTES);
+    irg_hash_text(&hash, irg_tensor_label(input).text);
+    if (!length) continue;
+    sha256_update(&hash, length, input->data);
+    sha256_update(&hash, length, (const uint8_t *)input->data + bytes - length);
+  }
+  irg_hash_finish(&hash, out_hex);
+}
+
 static bool restore(irg_case *test, irg_view bytes) {
   irg_trial *trial = &test->trial;
   int input_count = test->program.inputs.count, output_count = test->program.main->body.yield_count;
@@ -102,8 +119,10 @@ static bool restore(irg_case *test, irg_view bytes) {
   IRG_TRY(irg_generate(&trial->recipe, trial->inputs, &ignored));
   irg_rescale_weights(trial->inputs, trial->factors, input_count);
   // The criterion holds for the data that it was found on, and for no other.
-  irg_case_find_fingerprint(test);
-  return memcmp(head.fingerprint, test->prepared.fingerprint, sizeof head.fingerprint) == 0;
+  char sample[IRG_FINGERPRINT_SIZE];
+  hash_sample(test, sample);
+  memcpy(test->prepared.fingerprint, head.fingerprint, sizeof head.fingerprint);
+  return memcmp(head.sample, sample, sizeof sample) == 0;
 }
 
 bool irg_reference_cache_recall(irg_case *test, const irg_recipe *recipe) {
@@ -126,6 +145,7 @@ void irg_reference_cache_remember(const irg_case *test) {
   head->attempt = trial->recipe.attempt;
   head->dim = trial->recipe.dim;
   memcpy(head->fingerprint, test->prepared.fingerprint, sizeof head->fingerprint);
+  hash_sample(test, head->sample);
   if (trial->weakness) (void)snprintf(head->weakness, sizeof head->weakness, "%s", trial->weakness);
 
   irg_byte_parts parts = {0};

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "case/case_state.h"
 #include "case/influence.h"
 #include "ir/print.h"
@@ -14,6 +15,8 @@
 // A deep program is cut into stages if rounding alone moves an output by this share of its norm,
 // and any program if an error of the other size would pass.
 static const double noise_for_stages = 0.003, bluntness_for_stages = 0.1;
+
+enum { STAGES_SIDE_BY_SIDE = 4 };
 
 typedef enum { SETS, STAGES, OVER } part;
 
@@ -49,13 +52,14 @@ static double worst_of(const double *values, int count) {
 
 // Lowers `detects`, by output, to what this exam detects. An output that is NULL was left out.
 static void sharpen(const irg_sitting *self, irg_exam *exam, irg_tensor *const *outputs,
-                    double *detects) {
+                    double enough, double *detects) {
   const irg_criterion *criterion = irg_exam_binding_criterion(exam, licence_of(self));
   for (int i = 0; criterion && i < criterion->output_count; i++) {
     if (outputs && !outputs[i]) continue;
     const irg_tensor *stored = exam->stored ? exam->stored[i] : NULL;
     double known = isnan(detects[i]) ? 1 : detects[i];
-    detects[i] = fmin(detects[i], irg_tolerance_detects(criterion->tolerances[i], stored, known));
+    detects[i] =
+        fmin(detects[i], irg_tolerance_detects(criterion->tolerances[i], stored, enough, known));
   }
 }
 
@@ -107,7 +111,7 @@ irg_sitting *irg_sitting_begin(irg_case *test, irg_examinee examinee, irg_tensor
   }
   self->weakness = status == IRG_STATUS_WEAK ? test->trial.weakness : NULL;
   self->detects = unknown_numbers(test->prepared.output_count);
-  sharpen(self, &test->first, NULL, self->detects);
+  sharpen(self, &test->first, NULL, 0, self->detects);
   self->part = SETS;
   return self;
 }
@@ -164,11 +168,23 @@ static bool wants_stages(irg_sitting *self) {
   return detects >= bluntness_for_stages || (is_noisy && count == IRG_MANY_STAGES);
 }
 
+static void prepare_stages(void *context, int64_t first, int64_t end) {
+  const irg_sitting *self = context;
+  for (int64_t i = first; i < end; i++) {
+    irg_stage *stage = self->test->stages.items.items[self->index + i];
+    if (stage->form != self->declined_form)
+      irg_exam_binding_criterion(&stage->exam, licence_of(self));
+  }
+}
+
 static bool take_next_stage(irg_sitting *self) {
   const irg_stages *stages = &self->test->stages;
   irg_stage *const *items = stages->items.items;
   do {
     IRG_TRY(++self->index < stages->items.count);
+    if (self->index % STAGES_SIDE_BY_SIDE == 0)
+      irg_share_out(IRG_MIN(stages->items.count - self->index, STAGES_SIDE_BY_SIDE), 1,
+                    prepare_stages, self);
   } while (items[self->index]->form == self->declined_form ||
            !irg_exam_binding_criterion(&items[self->index]->exam, licence_of(self)));
   irg_stage *stage = items[self->index];
@@ -300,13 +316,15 @@ static bool makes_up_for_first(const irg_sitting *self, irg_tensor *const *outpu
 
 static void credit(irg_sitting *self, irg_tensor *const *outputs) {
   if (!self->task.is_stage) {
-    sharpen(self, self->exam, outputs, self->detects);
+    sharpen(self, self->exam, outputs, 0, self->detects);
     if (self->weakness && makes_up_for_first(self, outputs)) self->weakness = NULL;
     return;
   }
   int count = self->task.program.output_count;
   double *detects = unknown_numbers(count);
-  sharpen(self, self->exam, outputs, detects);
+  // Only the bluntest stage counts.
+  sharpen(self, self->exam, outputs, self->stages_detect < IRG_BLUNT ? self->stages_detect : 0,
+          detects);
   self->stages_detect = fmax(self->stages_detect, worst_of(detects, count));
   self->checked_stages++;
   free(detects);

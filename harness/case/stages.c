@@ -8,7 +8,7 @@
 #include "ir/print.h"
 
 // What the criteria of a case's stages may cost together. The first of each form is always taken.
-static const double stages_budget = 5e11;
+static const double stages_budget = 2e12;
 
 enum {
   MOST_FORMS = 64,

@@ -138,6 +138,21 @@ static int count_attempts(double work) {
   return work > dear_work / 100 ? IRG_DISTRIBUTION_COUNT : MOST_ATTEMPTS;
 }
 
+static bool generates_byte_floats(const irg_recipe *recipe) {
+  for (int i = 0; i < recipe->program->inputs.count; i++) {
+    irg_element element = irg_program_input_type(recipe->program, i)->element;
+    if (!recipe->given[i] && irg_element_is(element, IRG_KIND_FLOAT) &&
+        irg_elements[element].bits <= 8)
+      return true;
+  }
+  return false;
+}
+
+static bool is_finite_with_small_weights(search *self) {
+  return generates_byte_floats(&self->trial->recipe) && make_data(self, IRG_FAN_IN_ATTEMPT) &&
+         find_truth(self) && irg_criterion_nonfinite_share(&self->trial->criterion) == 0;
+}
+
 // Takes the first attempt whose outputs are finite and prove something; failing that, the most
 // finite of those that were passed over for not being so; failing that, any.
 static bool search_for_proof(search *self) {
@@ -162,6 +177,7 @@ static bool search_for_proof(search *self) {
     }
   }
   if (is_proved && fallback < 0) return true;
+  if (least_share == 1 && is_finite_with_small_weights(self)) return prove(self);
   return make_data(self, IRG_MAX(fallback, 0)) && find_truth(self) && prove(self);
 }
 

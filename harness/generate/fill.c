@@ -65,7 +65,7 @@ static double draw_free_real(irg_filler *filler, double deviation) {
 
 static double matrix_deviation(const irg_filler *filler, irg_element element) {
   double deviation = filler->use.deviation;
-  if (irg_elements[element].bits <= 8) {
+  if (irg_elements[element].bits <= 8 && !filler->keeps_to_fan_in) {
     // Below this, most values of an 8-bit float would be subnormal.
     deviation = fmax(deviation, fmin(32 * irg_float_smallest_normal(element), 1));
   }

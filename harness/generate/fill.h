@@ -21,6 +21,7 @@ typedef struct {
   const irg_type *type;
   irg_use use;  // A size is `use.low`.
   irg_distribution distribution;
+  bool keeps_to_fan_in;  // Even where many weights of 8 bits are then subnormal.
   int64_t dynamic_size;
   irg_random random;
 } irg_filler;

@@ -133,6 +133,7 @@ static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, i
         .type = irg_program_input_type(program, i),
         .use = uses[i],
         .distribution = (irg_distribution)(recipe->attempt % IRG_DISTRIBUTION_COUNT),
+        .keeps_to_fan_in = recipe->attempt == IRG_FAN_IN_ATTEMPT,
         .dynamic_size = size_at(&known, 0),
         .random = irg_random_stream(recipe->seed, stream),
     };

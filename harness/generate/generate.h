@@ -10,6 +10,9 @@ enum {
   // The history records it. Raise it with any change that gives a seed other data.
   IRG_GENERATOR_VERSION = 1,
   IRG_DEFAULT_DIM = 8,
+  // Weights of 8 bits are mostly normal numbers, and so may be too large for a wide layer that has
+  // no scales. In this attempt they are as small as their fan-in asks.
+  IRG_FAN_IN_ATTEMPT = 20,
 };
 
 typedef struct {

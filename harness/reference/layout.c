@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/parallel.h"
+
 // A strided copy reduced to its fewest loops, innermost first. There are always at least two.
 typedef struct {
   int count;
@@ -68,9 +70,9 @@ IRG_FOR_EACH_WIDTH void copy_plane(int64_t width, struct loop inner, struct loop
   }
 }
 
-void irg_copy_strided(const irg_shape *shape, const irg_tensor *source, const irg_layout *from,
-                      irg_tensor *target, const irg_layout *to) {
-  if (irg_shape_count(shape) == 0) return;
+IRG_ALSO_FOR("avx2")
+static void copy_box(const irg_shape *shape, const irg_tensor *source, const irg_layout *from,
+                     irg_tensor *target, const irg_layout *to) {
   loop_nest nest = merge_loops(shape, from, to);
   put_contiguous_reads_second(&nest);
   int64_t index[IRG_MAX_RANK + 2] = {0};
@@ -90,6 +92,39 @@ void irg_copy_strided(const irg_shape *shape, const irg_tensor *source, const ir
     read += nest.loops[d].from;
     write += nest.loops[d].to;
   }
+}
+
+typedef struct {
+  const irg_shape *shape;
+  const irg_tensor *source;
+  irg_tensor *target;
+  const irg_layout *from, *to;
+  int dimension;  // The one that threads divide.
+} strided_copy;
+
+static void copy_slab(void *context, int64_t first, int64_t end) {
+  const strided_copy *self = context;
+  irg_shape shape = *self->shape;
+  irg_layout from = *self->from, to = *self->to;
+  shape.dims[self->dimension] = end - first;
+  from.offset += first * from.strides[self->dimension];
+  to.offset += first * to.strides[self->dimension];
+  copy_box(&shape, self->source, &from, self->target, &to);
+}
+
+void irg_copy_strided(const irg_shape *shape, const irg_tensor *source, const irg_layout *from,
+                      irg_tensor *target, const irg_layout *to) {
+  enum { GRAIN = 1 << 18, FEWEST_SLICES = 32 };  // Fewer would split the lines of a transposition.
+  int64_t count = irg_shape_count(shape);
+  if (count <= GRAIN) {
+    if (count) copy_box(shape, source, from, target, to);
+    return;
+  }
+  int d = 0;
+  while (shape->dims[d] == 1) d++;
+  int64_t slices = IRG_CEIL_DIV(GRAIN, count / shape->dims[d]);
+  irg_share_out(shape->dims[d], from->strides[d] == 1 ? IRG_MAX(slices, FEWEST_SLICES) : slices,
+                copy_slab, &(strided_copy){shape, source, target, from, to, d});
 }
 
 IRG_FOR_EACH_WIDTH void copy_each(int64_t width, int64_t count, const char *source,

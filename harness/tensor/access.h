@@ -32,11 +32,16 @@ int64_t irg_tensor_index(const irg_tensor *tensor, int64_t position);
 // A scalar of any type, as nearly as a double holds it.
 double irg_tensor_decoded_number(const irg_tensor *tensor, int64_t position);
 
-// The same, without a call for the types that verdicts loop over most.
+// The same, without a call for the types that verdicts loop over most. It may quiet a NaN.
 static inline double irg_tensor_number(const irg_tensor *tensor, int64_t position) {
   if (tensor->element == IRG_F32) return ((const float *)tensor->data)[position];
   if (tensor->element == IRG_F64) return ((const double *)tensor->data)[position];
-  return irg_tensor_decoded_number(tensor, position);
+  if (tensor->element != IRG_BF16) return irg_tensor_decoded_number(tensor, position);
+  return (union {
+           uint32_t bits;
+           float value;
+         }){(uint32_t)((const uint16_t *)tensor->data)[position] << 16}
+      .value;
 }
 
 // One whole element, with enough digits to tell it from its neighbours.

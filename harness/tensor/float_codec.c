@@ -256,3 +256,13 @@ void irg_floats_round(irg_element element, double *values, int64_t count) {
     for (int64_t i = 0; i < count; i++) values[i] = irg_float_round(element, values[i]);
   }
 }
+
+IRG_VECTORIZED static int64_t count_nonfinite(const double *values, int64_t count) {
+  int64_t found = 0;
+  for (int64_t i = 0; i < count; i++) found += !(fabs(values[i]) <= DBL_MAX);
+  return found;
+}
+
+int64_t irg_floats_nonfinite_count(const double *values, int64_t count) {
+  return count_nonfinite(values, count);
+}

@@ -22,6 +22,8 @@ void irg_floats_decode(irg_element element, const void *codes, int64_t count, fl
 void irg_floats_encode(irg_element element, const double *values, int64_t count, void *out_codes);
 void irg_floats_round(irg_element element, double *values, int64_t count);
 
+int64_t irg_floats_nonfinite_count(const double *values, int64_t count);
+
 // A code's place among the format's numbers: neighbours differ by one, and both zeros are 0.
 int64_t irg_float_ordinal(irg_element element, uint64_t code);
 

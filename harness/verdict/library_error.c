@@ -62,23 +62,31 @@ typedef struct {
   double shared;  // An approximation errs the same way over whole ranges.
 } library;
 
-static void miscompute(const void *context, double *values, int64_t position, int64_t count) {
+// As `ilogb` of a positive number.
+static int64_t exponent_of(double magnitude) {
+  int64_t scale = magnitude < DBL_MIN ? DBL_MANT_DIG : 0;
+  uint64_t bits = irg_bits_of(magnitude < DBL_MIN ? magnitude * 0x1p53 : magnitude);
+  return (int64_t)(bits >> (DBL_MANT_DIG - 1)) - (DBL_MAX_EXP - 1) - scale;
+}
+
+IRG_VECTORIZED static void miscompute(const void *context, double *values, int64_t position,
+                                      int64_t count) {
   (void)position;
-  const library *self = context;
-  irg_opcode opcode = self->occasion->op->opcode;
+  const library self = *(const library *)context;
+  irg_opcode opcode = self.occasion->op->opcode;
+  double exact_zero = opcode == IRG_OP_LGAMMA ? -1 : 0, exact_one = self.model.saturates ? -1 : 1;
+  double ceiling = self.model.saturates ? 1 : INFINITY;
   for (int64_t i = 0; i < count; i++) {
-    double magnitude = fabs(values[i]);
-    bool is_exact =
-        (magnitude == 0 && opcode != IRG_OP_LGAMMA) || (magnitude == 1 && !self->model.saturates);
-    if (is_exact || !isfinite(magnitude)) continue;
-    double exponent = magnitude > 0 ? M_LN2 * abs(ilogb(magnitude)) : 0;
-    double reach = self->model.absolute +
-                   magnitude * (self->model.relative + self->model.per_exponent * exponent);
+    double value = values[i], magnitude = fabs(value);
+    double exponent = magnitude > 0 ? M_LN2 * fabs((double)exponent_of(magnitude)) : 0;
+    double reach = self.model.absolute +
+                   magnitude * (self.model.relative + self.model.per_exponent * exponent);
     // These turn the rounding of 1 - x into their error.
     if (opcode == IRG_OP_ERF_INV) reach += expm1(magnitude * magnitude) / 2;
-    double share = (self->shared + 3 * irg_random_share(self->key ^ irg_bits_of(magnitude))) / 4;
-    magnitude = fabs(magnitude + share * reach * self->epsilon);
-    values[i] = copysign(self->model.saturates ? fmin(magnitude, 1) : magnitude, values[i]);
+    double share = (self.shared + 3 * irg_random_share(self.key ^ irg_bits_of(magnitude))) / 4;
+    double wrong = fabs(magnitude + share * reach * self.epsilon);
+    bool errs = (magnitude != exact_zero) & (magnitude != exact_one) & (magnitude < INFINITY);
+    values[i] = errs ? copysign(wrong > ceiling ? ceiling : wrong, value) : value;
   }
 }
 

@@ -9,11 +9,6 @@
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
 
-double irg_distance(double a, double b) {
-  if (a == b || (isnan(a) && isnan(b))) return 0;
-  return isfinite(a) && isfinite(b) ? fmin(fabs(a - b), DBL_MAX) : INFINITY;
-}
-
 double irg_scalar_distance(const irg_tensor *a, const irg_tensor *b, int64_t position) {
   double distance = irg_distance(irg_tensor_number(a, position), irg_tensor_number(b, position));
   if (distance > 0 || irg_element_is(a->element, IRG_KIND_INEXACT)) return distance;
@@ -30,21 +25,11 @@ uint64_t irg_ulp_distance(const irg_tensor *a, const irg_tensor *b, int64_t posi
   return (uint64_t)IRG_MAX(left, right) - (uint64_t)IRG_MIN(left, right);
 }
 
-double irg_budget_used(double error, double bound) {
-  if (error == 0) return 0;
-  return bound > 0 && isfinite(error) ? error / bound : INFINITY;
-}
-
 bool irg_has_nonzero(const irg_tensor *tensor) {
   for (int64_t i = 0; i < irg_tensor_scalar_count(tensor); i++) {
     if (irg_tensor_number(tensor, i) != 0) return true;
   }
   return false;
-}
-
-void irg_verdict_measure(irg_verdict *verdict, double difference, double share) {
-  if (isfinite(difference) && difference > verdict->max_abs) verdict->max_abs = difference;
-  if (share > verdict->budget_used) verdict->budget_used = share;
 }
 
 void irg_verdict_say(irg_verdict *verdict, const char *format, ...) {
@@ -74,11 +59,15 @@ void irg_verdict_add(irg_verdict *verdict, const char *format, ...) {
 }
 
 int64_t irg_nonfinite_count(const irg_tensor *tensor) {
-  int64_t count = 0;
-  for (int64_t i = 0; i < irg_tensor_scalar_count(tensor); i++) {
-    count += !isfinite(irg_tensor_number(tensor, i));
+  if (!irg_element_is(tensor->element, IRG_KIND_INEXACT)) return 0;
+  double block[256];
+  int64_t found = 0, count = irg_tensor_scalar_count(tensor);
+  for (int64_t first = 0; first < count; first += IRG_COUNT_OF(block)) {
+    int64_t length = IRG_MIN(count - first, IRG_COUNT_OF(block));
+    irg_tensor_load_reals(tensor, first, length, block);
+    found += irg_floats_nonfinite_count(block, length);
   }
-  return count;
+  return found;
 }
 
 static bool is_worse(irg_miss a, irg_miss b) {

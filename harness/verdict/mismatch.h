@@ -2,6 +2,9 @@
 #ifndef IRGATE_VERDICT_MISMATCH_H
 #define IRGATE_VERDICT_MISMATCH_H
 
+#include <float.h>
+#include <math.h>
+
 #include "tensor/tensor.h"
 #include "verdict/verdict.h"
 
@@ -22,7 +25,10 @@ typedef struct {
 
 // How far apart two numbers are: 0 for two NaNs or equal infinities, and infinite for any other
 // pair that is not finite.
-double irg_distance(double a, double b);
+static inline double irg_distance(double a, double b) {
+  if (isfinite(a) && isfinite(b)) return IRG_MIN(fabs(a - b), DBL_MAX);
+  return a == b || (isnan(a) && isnan(b)) ? 0 : INFINITY;
+}
 
 // The same for the scalars at one position of two tensors of one kind. Unequal integers are at
 // least 1 apart, however large.
@@ -32,12 +38,18 @@ double irg_scalar_distance(const irg_tensor *a, const irg_tensor *b, int64_t pos
 uint64_t irg_ulp_distance(const irg_tensor *a, const irg_tensor *b, int64_t position);
 
 // `error` as a share of `bound`, where nothing of nothing is 0.
-double irg_budget_used(double error, double bound);
+static inline double irg_budget_used(double error, double bound) {
+  if (error == 0) return 0;
+  return bound > 0 && isfinite(error) ? error / bound : INFINITY;
+}
 
 bool irg_has_nonzero(const irg_tensor *tensor);
 
 // Counts a scalar towards the verdict's figures.
-void irg_verdict_measure(irg_verdict *verdict, double difference, double share);
+static inline void irg_verdict_measure(irg_verdict *verdict, double difference, double share) {
+  if (isfinite(difference) && difference > verdict->max_abs) verdict->max_abs = difference;
+  if (share > verdict->budget_used) verdict->budget_used = share;
+}
 
 // Adds a line to the message, or "..." once it is full.
 void irg_verdict_say(irg_verdict *verdict, const char *format, ...) IRG_PRINTF(2, 3);

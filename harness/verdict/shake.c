@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "reference/elementwise/block.h"
 #include "tensor/access.h"
 
 enum {
@@ -21,66 +22,96 @@ static bool is_sum(const irg_op *op) {
   return op->opcode == IRG_OP_DOT_GENERAL || op->opcode == IRG_OP_CONVOLUTION;
 }
 
-static double mean_magnitude(const irg_tensor *sums) {
-  double mean = 0, weight = 1 / (double)sums->count;
-  for (int64_t i = 0; i < sums->count; i++) {
-    double value = irg_tensor_number(sums, i);
-    if (isfinite(value)) mean += weight * fabs(value);
-  }
-  return mean;
+// A block of sums, each as a number and as its code.
+typedef struct {
+  int count;
+  double values[IRG_LANES];
+  uint64_t codes[IRG_LANES];
+} sum_block;
+
+static void load(const irg_tensor *sums, int64_t first, sum_block *out_block) {
+  int count = out_block->count = irg_block_size(sums->count - first);
+  irg_tensor_load_reals(sums, first, count, out_block->values);
+  if (sums->element == IRG_F64) memcpy(out_block->codes, out_block->values, count * sizeof(double));
+  for (int i = 0; sums->element == IRG_F32 && i < count; i++)
+    out_block->codes[i] = ((const uint32_t *)sums->data)[first + i];
 }
 
-// Weights that are all one value give sums that are equal, and which the next layer adds up. Then
-// the errors of all the elements are a single sample too.
-static bool are_alike(const irg_tensor *sums) {
-  int64_t repeats = 0;
-  for (int64_t i = 1; i < sums->count; i++) {
-    uint64_t code = irg_tensor_code(sums, i);
-    repeats += code & EXACT_TAIL && code == irg_tensor_code(sums, i - 1);
-  }
-  return repeats && 2 * repeats >= sums->count;
-}
+typedef struct {
+  double epsilon;
+  double typical;  // The mean magnitude.
+  double error;    // That of a typical sum.
+  bool drifts, cancels;
+} survey;
 
 // What is left of terms that cancel is tiny, and has so few digits that it looks exact.
-static bool is_residue(const irg_tensor *sums, int64_t i, double error) {
-  return !(irg_tensor_code(sums, i) & EXACT_TAIL) && fabs(irg_tensor_number(sums, i)) < 2 * error;
+static bool is_residue(const survey *found, double value, uint64_t code) {
+  return !(code & EXACT_TAIL) & (fabs(value) < 2 * found->error);
 }
 
-// Where they are common, another order of the terms may give any of them, or a zero, the other
-// sign.
-static bool has_residues(const irg_tensor *sums, double error) {
-  int64_t count = 0;
-  for (int64_t i = 0; i < sums->count; i++)
-    count += is_residue(sums, i, error) && irg_tensor_number(sums, i) != 0;
-  return count > sums->count / RAREST_RESIDUES;
+IRG_VECTORIZED static survey survey_of(const irg_tensor *sums) {
+  survey found = {.epsilon = sums->element == IRG_F32 ? FLT_EPSILON : DBL_EPSILON};
+  sum_block block;
+  double weight = 1 / (double)sums->count;
+  for (int64_t i = 0; i < sums->count; i++) {
+    double value = irg_tensor_number(sums, i);
+    if (isfinite(value)) found.typical += weight * fabs(value);
+  }
+  found.error = HONEST_EPSILONS * found.epsilon * found.typical;
+  int64_t repeats = 0, residues = 0;
+  uint64_t previous = 0;
+  for (int64_t first = 0; first < sums->count; first += IRG_LANES) {
+    load(sums, first, &block);
+    const uint64_t *codes = block.codes;
+    repeats += codes[0] & EXACT_TAIL && codes[0] == previous;
+    for (int i = 1; i < block.count; i++)
+      repeats += ((codes[i] & EXACT_TAIL) != 0) & (codes[i] == codes[i - 1]);
+    for (int i = 0; i < block.count; i++)
+      residues += is_residue(&found, block.values[i], codes[i]) & (block.values[i] != 0);
+    previous = codes[block.count - 1];
+  }
+  // Weights that are all one value give sums that are equal, and which the next layer adds up. Then
+  // the errors of all the elements are a single sample too.
+  found.drifts = repeats && 2 * repeats >= sums->count;
+  // Where residues are common, another order of the terms may give any of them, or a zero, the
+  // other sign.
+  found.cancels = residues > sums->count / RAREST_RESIDUES;
+  return found;
 }
 
-// The move depends only on the value, so that ties stay ties.
+// The move depends only on the value, so that ties stay ties. Returns whether there was any.
+IRG_VECTORIZED static bool shake_block(const survey found, uint64_t seed, sum_block *block) {
+  double residue_move = IRG_SHAKE_GAIN * (seed % 2 ? found.error : -found.error);
+  int64_t moves = 0;
+  for (int i = 0, count = block->count; i < count; i++) {
+    uint64_t code = block->codes[i];
+    double value = block->values[i], magnitude = fabs(value);
+    double terms = IRG_CLAMP(found.typical, magnitude, MOST_CANCELLATION * magnitude);
+    irg_random random = irg_random_stream(seed, code);
+    double draw = 2 * irg_random_uniform(&random) - 1;
+    double epsilons = found.drifts ? copysign(DRIFT_EPSILONS, draw) : draw * HONEST_EPSILONS;
+    bool is_rounded = (code & EXACT_TAIL) != 0;
+    double moved =
+        value + (is_rounded ? IRG_SHAKE_GAIN * epsilons * found.epsilon * terms : residue_move);
+    bool is_moved =
+        (is_rounded | (found.cancels & is_residue(&found, value, code))) & (fabs(moved) < INFINITY);
+    block->values[i] = is_moved ? moved : value;
+    moves += is_moved;
+  }
+  return moves;
+}
+
 void irg_shake(void *context, const irg_op *op, irg_tensor *const *results) {
   irg_shaker *shaker = context;
   if (!is_sum(op)) return;
   irg_tensor *sums = results[0];
   if (!sums->count || (sums->element != IRG_F32 && sums->element != IRG_F64)) return;
-  double epsilon = sums->element == IRG_F32 ? FLT_EPSILON : DBL_EPSILON;
-  double typical = mean_magnitude(sums);
-  double error = HONEST_EPSILONS * epsilon * typical;
-  bool drifts = are_alike(sums), cancels = has_residues(sums, error);
-  for (int64_t i = 0; i < sums->count; i++) {
-    uint64_t code = irg_tensor_code(sums, i);
-    double value = irg_tensor_number(sums, i), magnitude = fabs(value);
-    if (code & EXACT_TAIL) {
-      double terms = IRG_CLAMP(typical, magnitude, MOST_CANCELLATION * magnitude);
-      irg_random random = irg_random_stream(shaker->seed, code);
-      double draw = 2 * irg_random_uniform(&random) - 1;
-      double epsilons = drifts ? copysign(DRIFT_EPSILONS, draw) : draw * HONEST_EPSILONS;
-      value += IRG_SHAKE_GAIN * epsilons * epsilon * terms;
-    } else if (cancels && is_residue(sums, i, error)) {
-      value += IRG_SHAKE_GAIN * (shaker->seed % 2 ? error : -error);
-    } else {
-      continue;
-    }
-    if (!isfinite(value)) continue;
-    irg_tensor_store_reals(sums, i, 1, &value);
+  survey found = survey_of(sums);
+  sum_block block;
+  for (int64_t first = 0; first < sums->count; first += IRG_LANES) {
+    load(sums, first, &block);
+    if (!shake_block(found, shaker->seed, &block)) continue;
+    irg_tensor_store_reals(sums, first, block.count, block.values);
     shaker->has_shaken = true;
   }
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/parallel.h"
+#include "reference/rounding.h"
 #include "tensor/access.h"
 #include "verdict/check.h"
 
@@ -18,15 +20,26 @@ typedef struct {
   const irg_check *check;  // or this.
 } comparison;
 
-static bool accepts_factor(const comparison *self, irg_tensor *scaled, double factor) {
-  double block[256];
-  int64_t count = irg_tensor_scalar_count(scaled);
-  for (int64_t first = 0; first < count; first += IRG_COUNT_OF(block)) {
-    int64_t length = IRG_MIN(count - first, IRG_COUNT_OF(block));
+typedef struct {
+  const irg_tensor *expected;
+  irg_tensor *scaled;
+  double factor;
+} scaling;
+
+IRG_VECTORIZED static void scale_range(void *context, int64_t first, int64_t end) {
+  const scaling *self = context;
+  double block[256], factor = self->factor;
+  for (; first < end; first += IRG_COUNT_OF(block)) {
+    int64_t length = IRG_MIN(end - first, IRG_COUNT_OF(block));
     irg_tensor_load_reals(self->expected, first, length, block);
-    for (int64_t i = 0; i < length; i++) block[i] *= isfinite(block[i]) ? factor : 1;
-    irg_tensor_store_reals(scaled, first, length, block);
+    for (int64_t i = 0; i < length; i++) block[i] *= fabs(block[i]) < INFINITY ? factor : 1;
+    irg_tensor_store_reals(self->scaled, first, length, block);
   }
+}
+
+static bool accepts_factor(const comparison *self, irg_tensor *scaled, double factor) {
+  int64_t count = irg_tensor_scalar_count(scaled);
+  irg_share_out(count, IRG_ELEMENT_GRAIN, scale_range, &(scaling){self->expected, scaled, factor});
   if (self->check) return irg_check_accepts(self->check, scaled, self->expected);
   irg_verdict verdict = {.status = IRG_STATUS_PASS};
   irg_tolerance_judge(self->tolerance, NULL, scaled, self->stored, &verdict);
@@ -40,12 +53,17 @@ static bool notices(const comparison *self, irg_tensor *room, int step) {
          !accepts_factor(self, room, 1 + error_of(step));
 }
 
-static double search(const comparison *self, double known) {
+static int step_of(double error) {
+  return error < 1 ? (int)lround(-log2(error) * STEPS_PER_HALVING) : 0;
+}
+
+static double search(const comparison *self, double enough, double known) {
   irg_tensor *room =
       irg_tensor_new(self->expected->element, &self->expected->shape, &(irg_error){0});
-  int noticed = known < 1 ? (int)lround(-log2(known) * STEPS_PER_HALVING) : 0;
+  int noticed = step_of(known), finest = enough > 0 ? step_of(enough) : STEP_COUNT;
   if (!room) return error_of(noticed);
-  int missed = notices(self, room, noticed + 1) ? STEP_COUNT : noticed + 1;
+  if (finest > noticed && finest < STEP_COUNT && notices(self, room, finest)) noticed = finest;
+  int missed = noticed < finest && notices(self, room, noticed + 1) ? finest : noticed + 1;
   while (missed - noticed > 1) {
     int middle = (noticed + missed) / 2;
     *(notices(self, room, middle) ? &noticed : &missed) = middle;
@@ -64,14 +82,14 @@ static bool has_scale(const irg_tensor *tensor) {
 }
 
 double irg_tolerance_detects(const irg_tolerance *tolerance, const irg_tensor *stored,
-                             double known) {
+                             double enough, double known) {
   const irg_tensor *expected = stored ? stored : irg_tolerance_expected(tolerance);
   if (!has_scale(expected) || irg_tolerance_relative_noise(tolerance) > zero_noise) return NAN;
-  double detects = search(&(comparison){expected, tolerance, stored, NULL}, known);
+  double detects = search(&(comparison){expected, tolerance, stored, NULL}, enough, known);
   return detects >= IRG_BLUNT && irg_tolerance_is_exact(tolerance) ? NAN : detects;
 }
 
 double irg_check_detects(const irg_check *check, const irg_tensor *expected) {
   if (!has_scale(expected)) return NAN;
-  return search(&(comparison){expected, .check = check}, 1);
+  return search(&(comparison){expected, .check = check}, 0, 1);
 }

@@ -9,10 +9,11 @@
 #define IRG_BLUNT 0.25
 
 // Each is found by trying, to a fifth or so, and is at most 1; `known` saves the search for
-// anything greater. It is NaN for an output that has no relative error to speak of: of integers, of
-// zeros to within their noise, or exact in a type as coarse as f4.
+// anything greater, and `enough` for anything less. It is NaN for an output that has no relative
+// error to speak of: of integers, of zeros to within their noise, or exact in a type as coarse as
+// f4.
 double irg_tolerance_detects(const irg_tolerance *tolerance, const irg_tensor *stored,
-                             double known);
+                             double enough, double known);
 double irg_check_detects(const irg_check *check, const irg_tensor *expected);
 
 #endif

@@ -6,6 +6,7 @@
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
 #include "verdict/liberty.h"
+#include "verdict/mismatch.h"
 
 static bool is_zero(double value) { return value == 0; }
 static bool is_nonfinite(double value) { return !isfinite(value); }
@@ -200,6 +201,6 @@ static bool narrow_sums_may_overflow(const irg_occasion *occasion) {
 void irg_note_special_results(const irg_occasion *occasion) {
   if (!is_contraction(occasion->op)) return;
   _Atomic unsigned *met = &occasion->variant->corners->met;
-  if (has_any(occasion->tensors[0], is_nonfinite)) *met |= IRG_CORNER_SPREAD | IRG_CORNER_NONFINITE;
+  if (irg_nonfinite_count(occasion->tensors[0])) *met |= IRG_CORNER_SPREAD | IRG_CORNER_NONFINITE;
   if (narrow_sums_may_overflow(occasion)) *met |= IRG_CORNER_UNDEFINED;
 }

@@ -63,19 +63,8 @@ static int binade_of(double magnitude) {
   return (int)(bits >> 52 & (IRG_BINADES - 1));
 }
 
-// Both parts of a complex number have the size of the larger, because their errors do.
-double irg_magnitude_at(const irg_tolerance *tolerance, int64_t position) {
-  const irg_tensor *truth = tolerance->truth;
-  double magnitude = fabs(irg_tensor_number(truth, position));
-  if (irg_element_is(truth->element, IRG_KIND_COMPLEX)) {
-    double other = fabs(irg_tensor_number(truth, position ^ 1));
-    if (isfinite(other) && other > magnitude) magnitude = other;
-  }
-  return magnitude <= tolerance->largest_magnitude ? magnitude : 0;
-}
-
 // The root mean square of the truth's finite, nonzero scalars; 1 if there is none.
-static double find_typical_magnitude(const irg_tolerance *tolerance) {
+static void find_typical_magnitude(irg_tolerance *tolerance) {
   double largest = 0, squares = 0, count = 0;
   for (int64_t i = 0; i < tolerance->count; i++) {
     double magnitude = irg_magnitude_at(tolerance, i);
@@ -87,12 +76,14 @@ static double find_typical_magnitude(const irg_tolerance *tolerance) {
     squares += (magnitude / largest) * (magnitude / largest);
     count++;
   }
-  return count > 0 ? fmax(largest * sqrt(squares / count), DBL_MIN) : 1;
+  tolerance->nonzero_count = count;
+  tolerance->typical_magnitude = count > 0 ? fmax(largest * sqrt(squares / count), DBL_MIN) : 1;
 }
 
 double irg_flip_scale(const irg_tolerance *tolerance, int64_t position) {
   if (!tolerance->is_inexact) return 1;
-  return fmax(irg_magnitude_at(tolerance, position), tolerance->typical_magnitude);
+  double magnitude = irg_magnitude_at(tolerance, position);
+  return IRG_MAX(magnitude, tolerance->typical_magnitude);
 }
 
 irg_tolerance *irg_tolerance_new(irg_tensor *truth, irg_element element, irg_error *error) {
@@ -106,7 +97,7 @@ irg_tolerance *irg_tolerance_new(irg_tensor *truth, irg_element element, irg_err
   tolerance->largest_magnitude =
       tolerance->is_inexact ? fmin(2 * irg_float_largest(irg_element_part(element)), DBL_MAX)
                             : DBL_MAX;
-  tolerance->typical_magnitude = find_typical_magnitude(tolerance);
+  find_typical_magnitude(tolerance);
   tolerance->evidence = IRG_NEW(evidence, 1);
   return tolerance;
 }
@@ -277,7 +268,7 @@ static void measure_noise(irg_tolerance *tolerance) {
     double largest = deviation_at(record, i).largest;
     if (largest == 0 || tolerance->behaviours[i] != IRG_STEADY) continue;
     int binade = binade_of(irg_magnitude_at(tolerance, i));
-    noise[binade] = fmax(noise[binade], largest);
+    noise[binade] = IRG_MAX(noise[binade], largest);
     samples[binade]++;
     squares += irg_square_in_units(tolerance, largest);
   }
@@ -296,7 +287,7 @@ double irg_element_bound(const irg_tolerance *tolerance, int64_t position) {
   irg_element element = irg_element_part(tolerance->expected->element);
   // What is computed at all may be rounded the other way anywhere, in the type it is computed in.
   double ulp = irg_float_ulp(irg_is_narrow(element) ? IRG_F32 : element, magnitude);
-  return fmax(ELEMENT_MULTIPLE * tolerance->noise[binade_of(magnitude)], 2 * ulp);
+  return IRG_MAX(ELEMENT_MULTIPLE * tolerance->noise[binade_of(magnitude)], 2 * ulp);
 }
 
 // A jump that is lost in the noise, as where a ReLU flips, only adds to the norm.
@@ -307,11 +298,11 @@ static void bound_norms(irg_tolerance *tolerance) {
   double small_squares = 0, widest = 0;
   for (int64_t i = 0; i < tolerance->count; i++) {
     double bound = irg_element_bound(tolerance, i);
-    widest = fmax(widest, bound / tolerance->typical_magnitude);
+    widest = IRG_MAX(bound / tolerance->typical_magnitude, widest);
     if (bound > 0) {
       irg_element element = irg_element_part(tolerance->expected->element);
       double ulp = irg_float_ulp(element, irg_magnitude_at(tolerance, i));
-      derived->widest = fmax(derived->widest, bound + ulp);
+      derived->widest = IRG_MAX(bound + ulp, derived->widest);
     }
     bool was_steady = tolerance->behaviours[i] == IRG_STEADY;
     if (set_aside(tolerance, &seen->jumps, i, bound / 2, own_flips)) {
@@ -376,8 +367,6 @@ bool irg_tolerance_is_exact(const irg_tolerance *tolerance) {
 
 // The norm of the truth is the square root of the number of its scalars that are not zero.
 double irg_tolerance_relative_noise(const irg_tolerance *tolerance) {
-  int64_t nonzero = 0;
-  for (int64_t i = 0; i < tolerance->count; i++) nonzero += irg_magnitude_at(tolerance, i) > 0;
   double noise = tolerance->derived.noise_norm;
-  return noise == 0 ? 0 : noise / sqrt((double)nonzero);
+  return noise == 0 ? 0 : noise / sqrt(tolerance->nonzero_count);
 }

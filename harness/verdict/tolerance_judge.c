@@ -1,8 +1,10 @@
 // Applies a settled tolerance to an output.
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "reference/layout.h"
 #include "reference/rounding.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
@@ -15,16 +17,20 @@ enum { FLIP_MULTIPLE = 4 };  // Of the largest flip.
 // How far from `truth` a value must have been before it was rounded to `actual`. The last rounding
 // to bf16 or fp8 is far larger than all that comes before it, and would hide a fault there.
 static double error_before_rounding(irg_element element, double actual, double truth) {
-  double largest = irg_float_largest(element);
   if (!isfinite(truth)) return INFINITY;
   if (!isfinite(actual)) {
+    double largest = irg_float_largest(element);
     bool is_overflow = irg_distance(actual, irg_float_round(element, 2 * largest * truth)) == 0;
     if (!is_overflow || fabs(truth) < largest / 2) return INFINITY;
     return fmax(largest + irg_float_ulp(element, largest) / 2 - fabs(truth), 0);
   }
   bool has_infinity = irg_elements[element].specials == IRG_SPECIALS_IEEE;
-  if (!has_infinity && fabs(actual) == largest && truth / actual > 1) return 0;
-  return fmax(fabs(actual - truth) - irg_float_ulp(element, nextafter(actual, truth)) / 2, 0);
+  if (!has_infinity && fabs(actual) == irg_float_largest(element) && truth / actual > 1) return 0;
+  // Just below a power of two, the steps are half as large.
+  double towards_truth =
+      (actual > 0 ? truth < actual : truth > actual) ? actual * (1 - DBL_EPSILON) : actual;
+  double error = fabs(actual - truth) - irg_float_ulp(element, towards_truth) / 2;
+  return IRG_MAX(error, 0);
 }
 
 static double error_at(const irg_tolerance *tolerance, const irg_tensor *actual,
@@ -80,16 +86,22 @@ static void count_scalar(const irg_tolerance *tolerance, int64_t position, doubl
   if (kind == IRG_STEADY) found->squares += irg_square_in_units(tolerance, error);
 }
 
+IRG_FOR_EACH_WIDTH void skip_equal(int64_t width, const char *a, const char *b, int64_t count,
+                                   int64_t *position) {
+  int64_t i = *position;
+  while (i < count && memcmp(a + i * width, b + i * width, width) == 0) i++;
+  *position = i;
+}
+
 static void count_misses(const irg_tolerance *tolerance, const irg_tensor *actual,
                          const irg_tensor *stored, bool allow_strays, int64_t enough,
                          tally *out_tally) {
   const irg_tensor *expected = stored ? stored : tolerance->expected;
   *out_tally = (tally){.mismatches = {actual, expected}};
-  int64_t parts = tolerance->count / IRG_MAX(actual->count, 1);
-  size_t bytes = (size_t)(irg_element_bytes(actual->element) / IRG_MAX(parts, 1));
-  for (int64_t i = 0; i < tolerance->count && out_tally->mismatches.count < enough; i++) {
-    const char *own = (const char *)actual->data + i * bytes;
-    if (memcmp(own, (const char *)expected->data + i * bytes, bytes) == 0) continue;
+  int bytes = irg_element_bytes(irg_element_part(actual->element));
+  for (int64_t i = 0; out_tally->mismatches.count < enough; i++) {
+    IRG_WITH_CONSTANT_WIDTH(bytes, skip_equal, actual->data, expected->data, tolerance->count, &i)
+    if (i == tolerance->count) return;
     count_scalar(tolerance, i, error_at(tolerance, actual, stored, i), allow_strays, out_tally);
   }
 }

@@ -3,6 +3,8 @@
 #ifndef IRGATE_VERDICT_TOLERANCE_STATE_H
 #define IRGATE_VERDICT_TOLERANCE_STATE_H
 
+#include <math.h>
+
 #include "tensor/access.h"
 #include "verdict/tolerance.h"
 
@@ -33,7 +35,7 @@ struct irg_tolerance {
   irg_tensor *truth, *expected;
   int64_t count;  // Of scalars.
   bool is_inexact;
-  double typical_magnitude;
+  double typical_magnitude, nonzero_count;  // Of the truth.
   double largest_magnitude;  // A truth beyond it is nowhere near the range of the declared type.
 
   struct irg_evidence *evidence;  // NULL once settled.
@@ -47,7 +49,17 @@ struct irg_tolerance {
 };
 
 // The size of a scalar's truth, or 0 if it is not finite.
-double irg_magnitude_at(const irg_tolerance *tolerance, int64_t position);
+// Both parts of a complex number have the size of the larger, because their errors do.
+static inline double irg_magnitude_at(const irg_tolerance *tolerance, int64_t position) {
+  const irg_tensor *truth = tolerance->truth;
+  double magnitude = fabs(irg_tensor_number(truth, position));
+  if (irg_element_is(truth->element, IRG_KIND_COMPLEX)) {
+    double other = fabs(irg_tensor_number(truth, position ^ 1));
+    if (isfinite(other) && other > magnitude) magnitude = other;
+  }
+  return magnitude <= tolerance->largest_magnitude ? magnitude : 0;
+}
+
 double irg_flip_scale(const irg_tolerance *tolerance, int64_t position);
 double irg_element_bound(const irg_tolerance *tolerance, int64_t position);
 

@@ -9,7 +9,7 @@
 
 // A block of the right factor and a patch stay in the second-level cache.
 enum { BLOCK_BYTES = 1 << 18, PATCH_BYTES = 3 << 17, PATCH_ROW_BYTES = 1 << 10 };
-enum { MOST_PATCH_ROWS = 768, LEAST_PATCH_ROWS = 96, LINE_BYTES = 64 };
+enum { MOST_PATCH_ROWS = 1536, LEAST_PATCH_ROWS = 96, LINE_BYTES = 64 };
 
 // In multiply-adds.
 static const double grain_work = 4e6;
@@ -42,11 +42,13 @@ static void pack_panels(const product *self, irg_matrix b, char *panels, char *l
     return;
   }
   irg_matrix columns = irg_matrix_transposed(b);
-  for (int64_t j = 0; j < b.columns; j++) {
-    irg_load_row(&columns, j, working, line);
-    char *top = panels + (j / width * width * b.rows + j % width) * bytes;
-    self->tile.transfer(&(irg_matrix){working, line, 1, b.rows, 0, 1, 0},
-                        &(irg_matrix){working, top, 1, b.rows, 0, width, 0}, false);
+  for (int64_t left = 0, count = 0; left < b.columns; left += count) {
+    count = IRG_MIN(IRG_MIN(b.columns - left, self->tile.rows), width - left % width);
+    for (int64_t j = 0; j < count; j++)
+      irg_load_row(&columns, left + j, working, line + j * b.rows * bytes);
+    char *top = panels + (left / width * width * b.rows + left % width) * bytes;
+    self->tile.transfer(&(irg_matrix){working, line, b.rows, count, 1, b.rows, 0},
+                        &(irg_matrix){working, top, b.rows, count, width, 1, 0}, false);
   }
 }
 

@@ -34,15 +34,24 @@
     }                                                                                           \
   }
 
+// A transposition goes a few columns at a time, so that their cache lines are used in full.
 #define DEFINE_TRANSFER(name, scalar)                                                        \
   IRG_VECTORIZED static void name(const irg_matrix *from, const irg_matrix *to, bool adds) { \
     int64_t from_step = from->column_stride, to_step = to->column_stride;                    \
-    for (int64_t i = 0; i < to->rows; i++) {                                                 \
-      const scalar *source = (const scalar *)from->data + i * from->row_stride;              \
-      scalar *target = (scalar *)to->data + i * to->row_stride;                              \
-      for (int64_t j = 0; j < to->columns; j++) {                                            \
-        target[j * to_step] =                                                                \
-            adds ? target[j * to_step] + source[j * from_step] : source[j * from_step];      \
+    int64_t band = from_step == 1 && to_step == 1 ? to->columns : IRG_TILE_MOST_ROWS;        \
+    for (int64_t left = 0; left < to->columns; left += band) {                               \
+      int64_t width = IRG_MIN(to->columns - left, band);                                     \
+      for (int64_t i = 0; i < to->rows; i++) {                                               \
+        const scalar *source =                                                               \
+            (const scalar *)from->data + i * from->row_stride + left * from_step;            \
+        scalar *target = (scalar *)to->data + i * to->row_stride + left * to_step;           \
+        if (from_step == 1 && to_step == 1) {                                                \
+          for (int64_t j = 0; j < width; j++)                                                \
+            target[j] = adds ? target[j] + source[j] : source[j];                            \
+          continue;                                                                          \
+        }                                                                                    \
+        for (int64_t j = 0; j < width; j++, source += from_step, target += to_step)          \
+          *target = adds ? *target + *source : *source;                                      \
       }                                                                                      \
     }                                                                                        \
   }

@@ -60,10 +60,15 @@ static void vary_product(irg_corners *corners, const irg_block *const *in, irg_b
 void irg_kernel_vary_corners(const irg_block_function *kernel, const irg_block *const *in,
                              irg_block *out, int count) {
   irg_corners *corners = kernel->options->corners;
+  bool is_inexact = kernel->entry.accuracy != IRG_EXACT;
+  bool is_finite =
+      !is_inexact || !irg_floats_nonfinite_count(out->reals, irg_part_count(kernel->result, count));
   switch (kernel->op->opcode) {
     case IRG_OP_CONVERT: vary_conversion(kernel, in[0], out, count); break;
     case IRG_OP_MULTIPLY:
-      if (irg_element_is(kernel->operand, IRG_KIND_FLOAT)) vary_product(corners, in, out, count);
+      if (is_finite || !irg_element_is(kernel->operand, IRG_KIND_FLOAT)) break;
+      vary_product(corners, in, out, count);
+      is_finite = !irg_floats_nonfinite_count(out->reals, count);
       break;
     case IRG_OP_DIVIDE:
     case IRG_OP_REMAINDER:
@@ -78,10 +83,5 @@ void irg_kernel_vary_corners(const irg_block_function *kernel, const irg_block *
       break;
     default: break;
   }
-  if (kernel->entry.accuracy == IRG_EXACT) return;
-  bool is_finite = true;
-  for (int i = irg_part_count(kernel->result, count) - 1; i >= 0; i--) {
-    is_finite &= isfinite(out->reals[i]) != 0;
-  }
-  if (!is_finite) corners->met |= IRG_CORNER_NONFINITE;
+  if (!is_finite) irg_corner_met(corners, IRG_CORNER_NONFINITE);
 }

@@ -9,13 +9,13 @@
 
 // IEEE 754's: a NaN wins, and -0 is less than +0.
 static double maximum(double x, double y) {
-  if (isunordered(x, y)) return isnan(x) ? x : y;
-  return irg_real_of(irg_bits_of(x > y ? x : y) & irg_bits_of(y > x ? y : x));
+  double ordered = irg_real_of(irg_bits_of(x > y ? x : y) & irg_bits_of(y > x ? y : x));
+  return isnan(x) ? x : isnan(y) ? y : ordered;
 }
 
 static double minimum(double x, double y) {
-  if (isunordered(x, y)) return isnan(x) ? x : y;
-  return irg_real_of(irg_bits_of(x < y ? x : y) | irg_bits_of(y < x ? y : x));
+  double ordered = irg_real_of(irg_bits_of(x < y ? x : y) | irg_bits_of(y < x ? y : x));
+  return isnan(x) ? x : isnan(y) ? y : ordered;
 }
 
 static double next_after(irg_element element, double from, double toward) {
@@ -123,7 +123,12 @@ static void loop_reduce_precision(const irg_block_function *kernel, const irg_bl
   X(ZETA,                  LIBRARY, reals, irg_zeta(x, y))
 // clang-format on
 
-#define DEFINE(opcode, accuracy, to, expression) IRG_DEFINE_LOOP(opcode, reals, to, expression)
+// Wider vectors do nothing for a call to the library.
+#define FOR_EXACT IRG_VECTORIZED
+#define FOR_BASIC IRG_VECTORIZED
+#define FOR_LIBRARY
+#define DEFINE(opcode, accuracy, to, expression) \
+  FOR_##accuracy IRG_DEFINE_LOOP(opcode, reals, to, expression)
 #define ENTRY(opcode, accuracy, to, expression) [IRG_OP_##opcode] = {loop_##opcode, IRG_##accuracy},
 
 REAL_LOOPS(DEFINE)

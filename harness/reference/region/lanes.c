@@ -182,6 +182,15 @@ void irg_lanes_close(irg_lanes *lanes) {
   free(lanes->yields);
 }
 
+bool irg_lanes_stand_alone(const irg_lanes *lanes) {
+  IRG_TRY(lanes->program);
+  for (int i = 0; i < lanes->program->instructions.count; i++) {
+    const instruction *each = &lanes->program->instructions.items[i];
+    IRG_TRY(!each->asserted && !each->table);
+  }
+  return true;
+}
+
 static int64_t position_of(const irg_place *place, int64_t lane) {
   if (place->positions) return place->positions[lane];
   return place->is_shared ? place->first : place->first + lane;

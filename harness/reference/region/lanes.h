@@ -28,6 +28,9 @@ typedef struct {
 irg_lanes irg_lanes_open(const irg_step *step, const irg_region *region);
 void irg_lanes_close(irg_lanes *lanes);
 
+// Whether they never fall back on the frame, so that several may run at once.
+bool irg_lanes_stand_alone(const irg_lanes *lanes);
+
 // Arguments are promoted to their parameters' types. A lane may write where it has read, but not
 // where another lane reads or writes.
 IRG_MUST_USE bool irg_lanes_run(irg_lanes *lanes, int64_t count);

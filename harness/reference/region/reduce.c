@@ -51,16 +51,36 @@ static bool vary_init(irg_fold *fold) {
   return ok;
 }
 
+// The terms of each result lie next to each other. Turning a few results at a time into lanes keeps
+// them in the cache.
+static bool reduce_trailing(irg_fold *fold, int64_t row_count, int64_t length) {
+  enum { CACHED_TERMS = 1 << 16, FEWEST_LANES = 32 };
+  int64_t batch = IRG_MAX(CACHED_TERMS / row_count, FEWEST_LANES);
+  irg_tensor **rows = IRG_NEW(irg_tensor *, fold->width);
+  bool ok = true;
+  for (int64_t first = 0; ok && first < length; first += batch) {
+    irg_shape shape = {2, {row_count, IRG_MIN(length - first, batch)}};
+    irg_layout from = {.offset = first * row_count, .strides = {1, row_count}};
+    for (int k = 0; ok && k < fold->width; k++)
+      ok = irg_replace(&rows[k], irg_strided(fold->inputs[k], &shape, &from, fold->step->error));
+    ok = ok && irg_fold_rows(fold, rows, row_count, shape.dims[1], first);
+  }
+  irg_tensors_free(rows, fold->width);
+  return ok;
+}
+
 static bool reduce(irg_fold *fold) {
   const irg_tensor *input = fold->inputs[0];
   if (input->count == 0) return true;
   irg_list reduced = irg_op_list(fold->step->op, IRG_ATTR_DIMENSIONS);
-  int64_t permutation[IRG_MAX_RANK];
+  int64_t permutation[IRG_MAX_RANK] = {0};
   for (int d = 0, major = 0, minor = reduced.count; d < input->shape.rank; d++) {
     permutation[irg_list_has(reduced, d) ? major++ : minor++] = d;
   }
   int64_t length = fold->accumulators[0]->count;
   int64_t row_count = input->count / length;
+  if (reduced.count && permutation[0] == input->shape.rank - reduced.count && length > IRG_LANES)
+    return reduce_trailing(fold, row_count, length);
   return transpose_all(fold->inputs, fold->width, permutation, fold->step->error) &&
          irg_fold_rows(fold, fold->inputs, row_count, length, 0);
 }
