@@ -1,7 +1,5 @@
 #include "backends/cpu/compiler/tape.h"
 
-enum { MOST_ELEMENTS = 256 };
-
 typedef struct {
   const cpu_memory *memory;
   int64_t offset;
@@ -58,8 +56,52 @@ static bool is_ready(const cpu_node *view, int count) {
   return cpu_count(view) == count && cpu_is_dense(view);
 }
 
+static void take(void *out, const void *source, const void *positions, const void *unused,
+                 int count, int bytes) {
+  (void)unused;
+  cpu_take(out, source, positions, count, bytes);
+}
+
+static void put(void *out, const void *values, const void *positions, const void *unused, int count,
+                int bytes) {
+  (void)unused;
+  const int64_t *at = positions;
+  CPU_WITH_WIDTH(bytes, for (int i = 0; i < count; i++) if (at[i] >= 0) memcpy(
+                            (char *)out + at[i] * width, (const char *)values + i * width, width))
+}
+
+void cpu_tape_take(cpu_builder *builder, const cpu_node *destination, cpu_node *source,
+                   cpu_node *positions) {
+  cpu_tape_call(builder, take, destination, (cpu_node *[3]){source, cpu_dense(builder, positions)},
+                (int)cpu_count(destination), cpu_bytes(source));
+}
+
+void cpu_tape_put(cpu_builder *builder, const cpu_node *target, cpu_node *positions,
+                  cpu_node *values) {
+  positions = cpu_dense(builder, positions);
+  cpu_tape_call(builder, put, target, (cpu_node *[3]){cpu_dense(builder, values), positions},
+                (int)cpu_count(positions), cpu_bytes(target));
+}
+
+cpu_node *cpu_positions_of(cpu_builder *builder, const cpu_node *view, int64_t count) {
+  cpu_node *positions = cpu_allocate_constant(builder, IRG_I64, CPU_SHAPE(count));
+  int64_t index[IRG_MAX_RANK] = {0};
+  for (int64_t i = 0; !builder->failed && i < count;
+       i++, irg_shape_next_index(&view->shape, index)) {
+    int64_t position = 0;
+    for (int d = 0; d < view->shape.rank; d++) position += index[d] * view->strides[d];
+    ((int64_t *)positions->buffer->memory.data)[i] = position;
+  }
+  return positions;
+}
+
 static cpu_node *spelled_out(cpu_builder *builder, cpu_node *view, int count) {
   if (is_ready(view, count)) return view;
+  if (!view->constant) {
+    cpu_node *copy = cpu_allocate(builder, view->element, CPU_SHAPE(count));
+    cpu_tape_take(builder, copy, view, cpu_positions_of(builder, view, count));
+    return copy;
+  }
   cpu_node *copy = cpu_allocate_constant(builder, view->element, CPU_SHAPE(count));
   builder->folding = true;
   cpu_store(builder, copy, view);
@@ -69,12 +111,13 @@ static cpu_node *spelled_out(cpu_builder *builder, cpu_node *view, int count) {
 
 bool cpu_tape_store(cpu_builder *builder, const cpu_node *destination, cpu_node *node) {
   IRG_TRY(cpu_takes_tape(builder) && cpu_is_dense(destination) && cpu_count(destination) > 0 &&
-          cpu_count(destination) <= MOST_ELEMENTS);
+          cpu_count(destination) <= CPU_TAPE_ELEMENTS);
   int count = (int)cpu_count(destination);
   cpu_schedule order = cpu_schedule_of(&node, 1);
   bool fits = !order.has_routine;
   for (int i = 0; i < order.loads.count; i++)
-    fits &= order.loads.items[i]->constant || is_ready(order.loads.items[i], count);
+    fits &= order.loads.items[i]->constant || is_ready(order.loads.items[i], count) ||
+            count <= CPU_TAPE_LISTED;
 
   cpu_node **views = cpu_node_array(builder, order.loads.count + order.calls.count);
   for (int i = 0; fits && i < order.loads.count; i++) {

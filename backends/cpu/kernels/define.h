@@ -41,21 +41,27 @@ typedef double _Complex cpu_C128;
                    CPU_UNUSED const void *restrict second, CPU_UNUSED const void *restrict third, \
                    int count, CPU_UNUSED int parameter)
 
-// Kernels that give `expression` of each element `a`, or of each pair `a` and `b`.
-#define CPU_UNARY(name, In, Out, expression) \
-  CPU_KERNEL(name) {                         \
-    for (int i = 0; i < count; i++) {        \
-      In a = ((const In *)first)[i];         \
-      ((Out *)out)[i] = (Out)(expression);   \
-    }                                        \
+// A loop of small ops calls kernels on single elements, which should not pay for a vector loop's
+// setting up.
+#define CPU_FOR_EACH(i, count, ...)   \
+  if ((count) == 1) {                 \
+    const int i = 0;                  \
+    __VA_ARGS__                       \
+    return;                           \
+  }                                   \
+  for (int i = 0; i < (count); i++) { \
+    __VA_ARGS__                       \
   }
-#define CPU_BINARY(name, In, Out, expression) \
-  CPU_KERNEL(name) {                          \
-    for (int i = 0; i < count; i++) {         \
-      In a = ((const In *)first)[i];          \
-      In b = ((const In *)second)[i];         \
-      ((Out *)out)[i] = (Out)(expression);    \
-    }                                         \
+
+// Kernels that give `expression` of each element `a`, or of each pair `a` and `b`.
+#define CPU_UNARY(name, In, Out, expression)                                                    \
+  CPU_KERNEL(name) {                                                                            \
+    CPU_FOR_EACH(i, count, In a = ((const In *)first)[i]; ((Out *)out)[i] = (Out)(expression);) \
+  }
+#define CPU_BINARY(name, In, Out, expression)                                             \
+  CPU_KERNEL(name) {                                                                      \
+    CPU_FOR_EACH(i, count, In a = ((const In *)first)[i]; In b = ((const In *)second)[i]; \
+                 ((Out *)out)[i] = (Out)(expression);)                                    \
   }
 
 // For lists of rows X(UNARY or BINARY, opcode, operand type, result type, expression).

@@ -33,7 +33,12 @@ typedef struct {
   int64_t lhs_row, lhs_column, rhs_row, rhs_column, out_row;  // Strides, in elements.
 } cpu_product;
 
-enum { CPU_TILE_MOST_ROWS = 8, CPU_TILE_MOST_COLUMNS = 32, CPU_TILE_MOST_SPAN = 4 };
+enum {
+  CPU_TILE_MOST_ROWS = 8,
+  CPU_TILE_MOST_COLUMNS = 32,
+  CPU_TILE_MOST_SPAN = 4,
+  CPU_STREAMS = 8
+};
 
 // A few rows times a panel, in f32. Multiply-adds are fused where the processor can fuse them.
 typedef struct {
@@ -53,6 +58,11 @@ typedef struct {
   void (*multiply_wide[CPU_TILE_MOST_ROWS + 1])(const cpu_tile *tile);
   // Deals a row out to panels that are `panel_size` apart, and fills the last one up with zeros.
   void (*spread_row)(float *panels, int64_t panel_size, const float *row, int count);
+  // For a single row, which would not repay packing. Each takes CPU_STREAMS lines of the right
+  // factor: its columns, and gives their products with `row`; or its rows, and adds them to `out`,
+  // each times its factor.
+  void (*dot_columns)(float *out, const float *row, const float *const *columns, int64_t depth);
+  void (*add_rows)(float *out, const float *factors, const float *const *rows, int64_t width);
 } cpu_tile_kernels;
 
 typedef struct {

@@ -86,13 +86,10 @@ ALL_OPS(CPU_DEFINE_OP)
 ALL_COMPARISONS(CPU_DEFINE_OP)
 // clang-format on
 
-#define DEFINE_SELECT(name, T)                                          \
-  CPU_KERNEL(name) {                                                    \
-    for (int i = 0; i < count; i++) {                                   \
-      T on_true = ((const T *)second)[i];                               \
-      T on_false = ((const T *)third)[i];                               \
-      ((T *)out)[i] = ((const uint8_t *)first)[i] ? on_true : on_false; \
-    }                                                                   \
+#define DEFINE_SELECT(name, T)                                                                     \
+  CPU_KERNEL(name) {                                                                               \
+    CPU_FOR_EACH(i, count, T on_true = ((const T *)second)[i]; T on_false = ((const T *)third)[i]; \
+                 ((T *)out)[i] = ((const uint8_t *)first)[i] ? on_true : on_false;)                \
   }
 DEFINE_SELECT(select_1, uint8_t)
 DEFINE_SELECT(select_2, uint16_t)

@@ -80,11 +80,37 @@ static void spread_row(float *panels, int64_t panel_size, const float *row, int 
   memcpy(panels, row, count * sizeof(float));
 }
 
+static void dot_columns(float *out, const float *row, const float *const *columns, int64_t depth) {
+  vector sums[CPU_STREAMS] = {{0}};
+  int64_t k = 0;
+  for (; k + LANES <= depth; k += LANES) {
+    vector factors = load(row + k);
+    EACH(j, CPU_STREAMS) sums[j] += factors * load(columns[j] + k);
+  }
+  for (int j = 0; j < CPU_STREAMS; j++) {
+    float sum = 0;
+    for (int lane = 0; lane < LANES; lane++) sum += sums[j][lane];
+    for (int64_t rest = k; rest < depth; rest++) sum += row[rest] * columns[j][rest];
+    out[j] = sum;
+  }
+}
+
+static void add_rows(float *restrict out, const float *factors, const float *const *rows,
+                     int64_t width) {
+  for (int64_t j = 0; j < width; j++) {
+    float sum = 0;
+    EACH(k, CPU_STREAMS) sum += factors[k] * rows[k][j];
+    out[j] += sum;
+  }
+}
+
 void CPU_INSTALLER(tile)(cpu_kernels *kernels) {
   kernels->tile = (cpu_tile_kernels){.rows = ROWS,
                                      .columns = COLUMNS,
                                      .multiply_wide = {NULL, multiply_wide_1, multiply_wide_2},
-                                     .spread_row = spread_row};
+                                     .spread_row = spread_row,
+                                     .dot_columns = dot_columns,
+                                     .add_rows = add_rows};
 #define INSTALL_HEIGHT(height) \
   if (height <= ROWS) kernels->tile.multiply[height] = multiply_##height;
   HEIGHTS(INSTALL_HEIGHT)

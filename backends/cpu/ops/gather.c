@@ -1,5 +1,6 @@
 // Windows at places that depend on data. Where each starts is an elementwise expression of the
 // indices, so the steps only copy.
+#include "backends/cpu/compiler/tape.h"
 #include "backends/cpu/ops/ops.h"
 
 cpu_node *cpu_index(cpu_builder *builder, cpu_node *node) {
@@ -66,10 +67,28 @@ static void run_windows(const void *context, int64_t task, const cpu_worker *wor
   }
 }
 
+// One small window, or a few single elements.
+static bool copy_on_tape(cpu_builder *builder, const cpu_node *window, cpu_node *distances,
+                         const cpu_node *dense, bool into_windows) {
+  int64_t count = cpu_count(dense), size = cpu_count(window);
+  IRG_TRY(cpu_takes_tape(builder) && count <= CPU_TAPE_LISTED && (size == count || size == 1) &&
+          cpu_count(distances) * size == count);
+  cpu_node *positions = size == 1 ? distances
+                                  : cpu_binary(builder, IRG_OP_ADD,
+                                               cpu_positions_of(builder, window, count), distances);
+  if (into_windows) {
+    cpu_tape_put(builder, window, positions, cpu_node_clone(builder, dense));
+  } else {
+    cpu_tape_take(builder, dense, cpu_node_clone(builder, window), positions);
+  }
+  return true;
+}
+
 void cpu_copy_windows(cpu_builder *builder, const cpu_node *window, cpu_node *distances,
                       const cpu_node *dense, bool into_windows) {
   if (cpu_count(dense) == 0) return;
   if (!distances) distances = cpu_integer(builder, IRG_I64, 0);
+  if (copy_on_tape(builder, window, distances, dense, into_windows)) return;
   window_step step = {
       .distances = cpu_formula_of(builder, &distances, 1),
       .window = cpu_stream_of(builder, window),

@@ -5,6 +5,7 @@
 enum {
   FEW_ROWS = 16,             // They are bound by memory, which is quickest along long rows:
   FEW_ROWS_DEPTH = 32,       // so their blocks are shallow and wide.
+  MOST_STREAMED_ROWS = 2,    // So few do not repay packing at all.
   LEAST_RUN = 48,            // Of consecutive terms, to be read where they lie.
   LEAST_BAND_ROWS = 48,      // Fewer do not repay bringing the right factor into the cache.
   LEAST_PACKING_ROWS = 256,  // Fewer do not repay packing it.
@@ -117,7 +118,7 @@ typedef struct cpu_packed_step {
   bool copies_rows;
   cpu_widening widening;
   matrices rhs;
-  bool is_packed;
+  bool is_packed, is_streamed;
   cpu_stream out;
   int64_t task_rows, task_columns, column_tasks;
   const struct cpu_packed_step *following;  // The next product with weights.
@@ -145,7 +146,7 @@ static void multiply(const product_step *step, int64_t row, int64_t end, cpu_gem
     gemm->out =
         (float *)(cpu_stream_origin(&step->out) + (row * step->blocking.n * (int64_t)sizeof(float) +
                                                    cpu_stream_shift(&step->out, worker->band)));
-    cpu_gemm_run(gemm, scratch);
+    (step->is_streamed ? cpu_gemm_stream : cpu_gemm_run)(gemm, scratch);
   }
 }
 
@@ -168,6 +169,8 @@ static int64_t cut_into_tasks(product_step *step, int thread_count) {
   const cpu_blocking *blocking = &step->blocking;
   double work = (double)step->row_count * (double)blocking->n * (double)blocking->k;
   int64_t wanted = (int64_t)IRG_CLAMP(work / LEAST_TASK_WORK, 1, thread_count * TASKS_PER_THREAD);
+  // Memory is quickest in long pieces.
+  if (step->is_streamed) wanted = IRG_MIN(wanted, thread_count);
   int64_t batch_count = step->row_count / step->m;
   int64_t column_blocks = IRG_CEIL_DIV(blocking->n, blocking->width);
   int64_t parts = IRG_CEIL_DIV(wanted, batch_count);
@@ -228,7 +231,8 @@ cpu_node *cpu_packed_product(cpu_builder *builder, const cpu_factors *factors) {
   product_step step = {.m = factors->m, .row_count = factors->batch_count * factors->m};
   int middle = factors->lhs->shape.rank - factors->inner_rank;
   cpu_node *lhs = factors->lhs;
-  if (factors->n > CPU_GEMM_MOST_COLUMNS / 2 && !factors->lhs_overlaps)
+  bool may_stream = factors->m <= MOST_STREAMED_ROWS && !factors->lhs_overlaps;
+  if ((may_stream || factors->n > CPU_GEMM_MOST_COLUMNS / 2) && !factors->lhs_overlaps)
     lhs = cpu_convert(builder, lhs, IRG_F32);  // Or each block of columns would widen it again.
   lhs = stored_form(builder, lhs, &step.widening);
   if (consecutive_terms(lhs, middle) < factors->k && !factors->lhs_overlaps)
@@ -247,6 +251,7 @@ cpu_node *cpu_packed_product(cpu_builder *builder, const cpu_factors *factors) {
     rhs = as_matrix(builder, rhs, factors->batch_rank, factors->batch_rank + factors->inner_rank,
                     &step.rhs.matrix);
   }
+  step.is_streamed = may_stream && !step.is_packed;
   bool streams_rows = !step.is_packed && factors->m <= FEW_ROWS &&
                       step.rhs.matrix.column_stride == cpu_bytes(rhs) &&
                       factors->n >= CPU_GEMM_USUAL_DEPTH;

@@ -1,4 +1,5 @@
 // Scatter, with any region. Updates apply in order, as many at a time as have different targets.
+#include "backends/cpu/compiler/tape.h"
 #include "backends/cpu/ops/ops.h"
 
 // A table of the targets in the current batch. A collision only ends the batch early.
@@ -215,6 +216,25 @@ static cpu_node *target_positions(cpu_builder *builder, const irg_indexing *inde
                 : position;
 }
 
+// One small window, whose elements all have different targets.
+static bool scatter_on_tape(cpu_builder *builder, const cpu_op *op, const irg_indexing *indexing,
+                            cpu_node *positions, cpu_node *updates) {
+  cpu_node *target = op->results[0];
+  int64_t count = cpu_count(updates), window = 1;
+  for (int i = 0; i < indexing->window_dims.count; i++)
+    window *= updates->shape.dims[indexing->window_dims.items[i]];
+  IRG_TRY(cpu_takes_tape(builder) && op->source->result_count == 1 && count == window &&
+          count > 0 && count <= CPU_TAPE_LISTED && cpu_count(positions) == count &&
+          cpu_count(target) > 0);
+  positions = cpu_dense(builder, positions);
+  cpu_node *old = cpu_allocate(builder, target->element, &updates->shape), *combined = NULL;
+  cpu_tape_take(builder, old, target, cpu_binary_with(builder, IRG_OP_MAXIMUM, positions, 0));
+  cpu_inline_region(op->scope, &op->source->regions[0], (cpu_node *[]){old, updates}, &combined);
+  if (cpu_count(combined) != count) combined = cpu_splat(builder, combined, &updates->shape);
+  cpu_tape_put(builder, target, positions, combined);
+  return true;
+}
+
 void cpu_lower_scatter(cpu_builder *builder, const cpu_op *op) {
   int count = op->source->result_count;
   cpu_lambda combine = cpu_lambda_of_region(op->scope, &op->source->regions[0]);
@@ -233,7 +253,7 @@ void cpu_lower_scatter(cpu_builder *builder, const cpu_op *op) {
                                          by_rows ? &starts : &updates[0]->shape);
   if (by_rows) {
     scatter_rows(builder, &combine, op->results[0], positions, updates[0], length);
-  } else {
+  } else if (!scatter_on_tape(builder, op, &indexing, positions, updates[0])) {
     cpu_scatter(builder, &combine, op->results, positions, updates);
   }
 }

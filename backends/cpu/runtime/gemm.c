@@ -206,3 +206,64 @@ void cpu_gemm_run(const cpu_gemm *gemm, cpu_gemm_scratch *scratch) {
     place = next;
   }
 }
+
+enum { STREAMED_LENGTH = CPU_GEMM_BLOCK / (CPU_STREAMS + 1) / 16 * 16 };
+
+// Each stream has a stretch of the columns to itself, so that it reads on through memory.
+static void stream_columns(const cpu_gemm *gemm, cpu_gemm_scratch *scratch) {
+  const cpu_matrix *matrix = &gemm->matrix;
+  int64_t k = gemm->blocking->k,
+          stretch = IRG_CEIL_DIV(gemm->end_column - gemm->first_column, CPU_STREAMS);
+  for (int64_t first = gemm->first_column; first < gemm->first_column + stretch; first++) {
+    for (int64_t term = 0; term < k; term += STREAMED_LENGTH) {
+      int depth = (int)IRG_MIN(k - term, STREAMED_LENGTH);
+      const float *columns[CPU_STREAMS];
+      for (int j = 0; j < CPU_STREAMS; j++) {
+        block_place place = {.term = term,
+                             .column = IRG_MIN(first + j * stretch, gemm->end_column - 1)};
+        columns[j] = widen(matrix->widening, corner(matrix, &place), depth,
+                           scratch->block + j * STREAMED_LENGTH);
+      }
+      for (int i = 0; i < gemm->row_count; i++) {
+        float sums[CPU_STREAMS], *out = gemm->out + i * gemm->blocking->n + first;
+        gemm->blocking->tile.dot_columns(sums, (const float *)scratch->rows[i] + term, columns,
+                                         depth);
+        for (int j = 0; j < CPU_STREAMS && first + j * stretch < gemm->end_column; j++)
+          out[j * stretch] = term ? out[j * stretch] + sums[j] : sums[j];
+      }
+    }
+  }
+}
+
+static void stream_rows(const cpu_gemm *gemm, int64_t column, int width,
+                        cpu_gemm_scratch *scratch) {
+  const cpu_matrix *matrix = &gemm->matrix;
+  int64_t k = gemm->blocking->k, n = gemm->blocking->n, stretch = IRG_CEIL_DIV(k, CPU_STREAMS);
+  float *zeros = memset(scratch->block + CPU_STREAMS * STREAMED_LENGTH, 0, width * sizeof(float));
+  for (int i = 0; i < gemm->row_count; i++)
+    memset(gemm->out + i * n + column, 0, width * sizeof(float));
+  for (int64_t first = 0; first < stretch; first++) {
+    const float *rows[CPU_STREAMS];
+    for (int j = 0; j < CPU_STREAMS; j++) {
+      block_place place = {.term = first + j * stretch, .column = column};
+      rows[j] = place.term >= k ? zeros
+                                : widen(matrix->widening, corner(matrix, &place), width,
+                                        scratch->block + j * STREAMED_LENGTH);
+    }
+    for (int i = 0; i < gemm->row_count; i++) {
+      float factors[CPU_STREAMS] = {0};
+      for (int j = 0; j < CPU_STREAMS && first + j * stretch < k; j++)
+        factors[j] = ((const float *)scratch->rows[i])[first + j * stretch];
+      gemm->blocking->tile.add_rows(gemm->out + i * n + column, factors, rows, width);
+    }
+  }
+}
+
+void cpu_gemm_stream(const cpu_gemm *gemm, cpu_gemm_scratch *scratch) {
+  if (!lies_in_rows(&gemm->matrix)) {
+    stream_columns(gemm, scratch);
+    return;
+  }
+  for (int64_t column = gemm->first_column; column < gemm->end_column; column += STREAMED_LENGTH)
+    stream_rows(gemm, column, (int)IRG_MIN(gemm->end_column - column, STREAMED_LENGTH), scratch);
+}

@@ -78,6 +78,9 @@ void cpu_pack_block(const cpu_blocking *blocking, const cpu_matrix *matrix, int6
 // `first_column` is a multiple of the blocks' width.
 void cpu_gemm_run(const cpu_gemm *gemm, cpu_gemm_scratch *scratch);
 
+// The same for a few rows of consecutive floats, and a `matrix` that is read once, as it lies.
+void cpu_gemm_stream(const cpu_gemm *gemm, cpu_gemm_scratch *scratch);
+
 cpu_lookahead cpu_lookahead_of(const void *data, int64_t bytes);
 
 #endif
