@@ -56,6 +56,6 @@ static void check_file(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {FILE_TEST("eager"), FILE_TEST("processes"),
-                                     FILE_TEST("rare_types")};
+                                     FILE_TEST("rare_types"), FILE_TEST("streams")};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

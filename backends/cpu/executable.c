@@ -174,6 +174,7 @@ bool cpu_executable_bind(cpu_executable *executable, const irg_backend_tensor *c
     }
   }
   for (int i = 0; i < count; i++) executable->inputs[i].data = inputs[i]->data;
+  executable->run.bindings++;
   if (executable->is_eager) return true;
   if (executable->awaits_sizes) return lower(executable, error);
   for (int i = 0; i < count; i++)

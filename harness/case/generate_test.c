@@ -248,6 +248,46 @@ static void the_version_pins_the_data(void **state) {
   close_case(&self);
 }
 
+static void threads_draw_what_one_would(void **state) {
+  (void)state;
+  fixture self;
+  try_case(&self,
+           "func.func @main(%x: tensor<1200003xf64>) -> tensor<1xf64> {\n"
+           "  %0 = stablehlo.slice %x [5:6] : (tensor<1200003xf64>) -> tensor<1xf64>\n"
+           "  return %0 : tensor<1xf64>\n}",
+           (irg_case_options){.seed = 7});
+  assert_ok(self.prepared, self.error);
+  const irg_tensor *input = self.prepared->inputs[0];
+  irg_random random = irg_random_stream(7, 0);
+  for (int64_t i = 0; i < input->count; i++)
+    assert_true(irg_tensor_number(input, i) == irg_random_bell(&random));
+  close_case(&self);
+}
+
+// With weights of normal size, the square of the product is past the range of fp8.
+static void a_wide_layer_in_fp8_gets_weights_of_its_fan_in(void **state) {
+  (void)state;
+  fixture self;
+  open_case(
+      &self,
+      "!w = tensor<16384x16xf8E4M3FNUZ>\n!y = tensor<4x16xf32>\n"
+      "func.func @main(%w: !w) -> tensor<f32> {\n"
+      "  %x = stablehlo.constant dense<1.0> : tensor<4x16384xf8E4M3FNUZ>\n"
+      "  %0 = stablehlo.dot_general %x, %w, contracting_dims = [1] x [0]\n"
+      "      : (tensor<4x16384xf8E4M3FNUZ>, !w) -> !y\n"
+      "  %1 = stablehlo.multiply %0, %0 : !y\n"
+      "  %2 = stablehlo.convert %1 : (!y) -> tensor<4x16xf8E4M3FNUZ>\n"
+      "  %3 = stablehlo.convert %2 : (tensor<4x16xf8E4M3FNUZ>) -> !y\n"
+      "  %zero = stablehlo.constant dense<0.0> : tensor<f32>\n"
+      "  %4 = stablehlo.reduce(%3 init: %zero) applies stablehlo.add across dimensions = [0, 1]\n"
+      "      : (!y, tensor<f32>) -> tensor<f32>\n"
+      "  return %4 : tensor<f32>\n}",
+      (irg_case_options){0});
+  assert_contains(self.prepared->note, "attempt 21");
+  expect_verdict(&self, IRG_STATUS_PASS, "");
+  close_case(&self);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(indices_keep_their_promises),
@@ -259,6 +299,8 @@ int main(void) {
       scratch_test(elided_weights_are_rescaled),
       scratch_test(dynamic_sizes_come_from_inputs_or_dim),
       scratch_test(the_version_pins_the_data),
+      scratch_test(threads_draw_what_one_would),
+      scratch_test(a_wide_layer_in_fp8_gets_weights_of_its_fan_in),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "run/message.h"
+#include "tensor/store.h"
 
 enum { MOST_TENSORS = 5 };
 
@@ -45,10 +46,10 @@ static irg_message deliver(irg_channel *from, irg_channel *to, const irg_message
   return received;
 }
 
-static void assert_holds(int memfd, irg_tensor *const *tensors, int count) {
+static void assert_holds(const irg_message *message, irg_tensor *const *tensors, int count) {
   irg_shared_tensors contents;
   irg_error error;
-  assert_ok(irg_shared_tensors_map(memfd, IRG_NO_MEMFD, &contents, &error), error);
+  assert_ok(irg_shared_tensors_map(message->memfd, message->store, &contents, &error), error);
   assert_int_equal(contents.count, count);
   for (int i = 0; i < count; i++) {
     const irg_tensor *copy = contents.tensors[i];
@@ -78,7 +79,7 @@ static void any_bytes_and_tensors_arrive_unchanged(void **state) {
     irg_message received = deliver(&from, &to, &sent);
     char *copy = irg_wire_take_bytes(json_object_get(received.body, "bytes"));
     assert_string_equal(copy, bytes);
-    assert_holds(received.memfd, tensors, count);
+    assert_holds(&received, tensors, count);
     free(copy);
     free(bytes);
     irg_message_free(&sent);
@@ -104,10 +105,44 @@ static void a_memfd_cannot_be_changed(void **state) {
   assert_false(irg_shared_tensors_map(memfd, IRG_NO_MEMFD, &contents, &error));
 }
 
+static void a_store_is_lent_and_not_copied(void **state) {
+  (void)state;
+  irg_error error;
+  irg_tensor *tensors[] = {irg_tensor_zeros(IRG_I32, &(irg_shape){1, {5000001}}, &error), NULL,
+                           irg_tensor_zeros(IRG_I32, &(irg_shape){1, {3}}, &error),
+                           irg_tensor_zeros(IRG_I32, &(irg_shape){1, {5000001}}, &error), NULL};
+  for (int i = 0; i < 5000001; i++) ((int32_t *)tensors[3]->data)[i] = i;
+  assert_ok(irg_store_gather(tensors, 5, &error), error);
+  assert_int_equal(((int32_t *)tensors[3]->data)[5000000], 5000000);
+  tensors[1] = irg_tensor_view(tensors[3], 16, &(irg_shape){1, {7}});
+  tensors[4] = irg_tensor_view(tensors[3], 1, &(irg_shape){1, {7}});  // Backends need it aligned.
+
+  int sockets[2];
+  assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets), 0);
+  irg_channel from = irg_channel_on(sockets[0]), to = irg_channel_on(sockets[1]);
+  irg_message sent = IRG_MESSAGE(json_object());
+  assert_ok(irg_shared_tensors_write(tensors, 5, &sent.memfd, &sent.store, &error), error);
+  irg_message received = deliver(&from, &to, &sent);
+  assert_holds(&received, tensors, 5);
+  assert_in_range(lseek(received.memfd, 0, SEEK_END), 1, 4096);
+  assert_int_equal(pwrite(received.store, "x", 1, 0), -1);
+  assert_ptr_equal(mmap(NULL, 1, PROT_WRITE, MAP_SHARED, received.store, 0), MAP_FAILED);
+
+  irg_shared_tensors outputs;
+  assert_false(irg_map_outputs(received.memfd, 5, &outputs, &error));
+  irg_shared_tensors_free(&outputs);
+  irg_message_free(&sent);
+  irg_message_free(&received);
+  irg_channel_close(&from);
+  irg_channel_close(&to);
+  irg_tensors_release(tensors, 5);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_bytes_and_tensors_arrive_unchanged),
       cmocka_unit_test(a_memfd_cannot_be_changed),
+      cmocka_unit_test(a_store_is_lent_and_not_copied),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

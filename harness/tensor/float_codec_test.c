@@ -142,6 +142,45 @@ static void f32_agrees_with_the_processor(void **state) {
   }
 }
 
+static void check_runs_of(const format *f, uint32_t first) {
+  enum { RUN = 16 };
+  uint16_t wide[RUN], wide_again[RUN];
+  uint8_t narrow[RUN], narrow_again[RUN];
+  for (int i = 0; i < RUN; i++) narrow[i] = (uint8_t)(wide[i] = (uint16_t)(first + i));
+  float decoded[RUN];
+  irg_floats_decode(f->element, f->bits > 8 ? (void *)wide : narrow, RUN, decoded);
+  for (int i = 0; i < RUN; i++)
+    assert_same(f->element, wide[i], decoded[i], irg_float_decode(f->element, wide[i]));
+
+  static const double steps[] = {0, 0.25, 0.5 - 0x1p-30, 0.5, 0.5 + 0x1p-30, -0.25, -0.5};
+  for (int s = 0; s < IRG_COUNT_OF(steps); s++) {
+    double values[RUN], rounded[RUN];
+    for (int i = 0; i < RUN; i++) {
+      double step = steps[s] == 0 || !isfinite(decoded[i])
+                        ? -0.0
+                        : steps[s] * irg_float_ulp(f->element, decoded[i]);
+      rounded[i] = values[i] = decoded[i] + step;
+    }
+    irg_floats_round(f->element, rounded, RUN);
+    irg_floats_encode(f->element, values, RUN, f->bits > 8 ? (void *)wide_again : narrow_again);
+    for (int i = 0; i < RUN; i++) {
+      assert_int_equal(irg_bits_of(rounded[i]),
+                       irg_bits_of(irg_float_round(f->element, values[i])));
+      assert_int_equal(f->bits > 8 ? wide_again[i] : narrow_again[i],
+                       irg_float_encode(f->element, values[i]));
+    }
+  }
+}
+
+// The tests above hold the functions of single values to the model.
+static void runs_agree_with_single_values(void **state) {
+  (void)state;
+  for (const format *f = formats; f < formats + IRG_COUNT_OF(formats); f++) {
+    for (uint32_t first = 0; first + 16 <= 1U << f->bits; first += f->bits > 8 ? 8 : 1)
+      check_runs_of(f, first);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(codes_count_up_through_the_numbers),
@@ -149,6 +188,7 @@ int main(void) {
       cmocka_unit_test(nan_stays_nan_where_there_is_one),
       cmocka_unit_test(e8m0_holds_powers_of_two),
       cmocka_unit_test(f32_agrees_with_the_processor),
+      cmocka_unit_test(runs_agree_with_single_values),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

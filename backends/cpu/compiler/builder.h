@@ -64,6 +64,7 @@ typedef struct {
 
 // What lasts for one run.
 typedef struct {
+  uint64_t bindings;           // How often the inputs have moved.
   atomic_uint_fast64_t draws;  // Of `rng`.
   IRG_VECTOR(cpu_message) messages;
   atomic_bool failed;  // In a region that a step evaluated eagerly.

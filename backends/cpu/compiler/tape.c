@@ -7,19 +7,35 @@ typedef struct {
 
 typedef struct cpu_tape_entry {
   cpu_kernel *kernel;
-  reference out, operands[3];
+  char *addresses[4];  // Of `places`, as they were at the tape's `binding`.
   int count, parameter;
   struct cpu_tape_entry *next;
+  const reference *places;  // The result's, and the operands'.
 } entry;
 
-static inline char *address(reference place) { return place.memory->data + place.offset; }
+typedef struct {
+  const cpu_run_state *run;
+  uint64_t binding;
+  entry first;
+} tape;
 
+static void find_addresses(tape *self) {
+  self->binding = self->run->bindings + 1;
+  for (entry *at = &self->first; at; at = at->next) {
+    for (int i = 0; i < IRG_COUNT_OF(at->addresses); i++)
+      at->addresses[i] = at->places[i].memory->data + at->places[i].offset;
+  }
+}
+
+// A tape is a single task, so nothing else reads it meanwhile.
 static void run_tape(const void *context, int64_t task, const cpu_worker *worker) {
   (void)task;
   (void)worker;
-  for (const entry *at = context; at; at = at->next) {
-    at->kernel(address(at->out), address(at->operands[0]), address(at->operands[1]),
-               address(at->operands[2]), at->count, at->parameter);
+  tape *self = (tape *)context;
+  if (self->binding != self->run->bindings + 1) find_addresses(self);
+  for (const entry *at = &self->first; at; at = at->next) {
+    at->kernel(at->addresses[0], at->addresses[1], at->addresses[2], at->addresses[3], at->count,
+               at->parameter);
   }
 }
 
@@ -37,14 +53,17 @@ void cpu_tape_call(cpu_builder *builder, cpu_kernel *kernel, const cpu_node *out
                    cpu_node *const operands[3], int count, int parameter) {
   if (builder->failed) return;
   cpu_note(builder, CPU_TAPES);
-  entry call = {
-      .kernel = kernel, .out = refer_to(builder, out), .count = count, .parameter = parameter};
+  reference places[4] = {refer_to(builder, out)};
   for (int i = 0; i < 3; i++)
-    call.operands[i] = operands[i] ? refer_to(builder, operands[i]) : call.out;
+    places[1 + i] = operands[i] ? refer_to(builder, operands[i]) : places[0];
+  entry call = {.kernel = kernel,
+                .count = count,
+                .parameter = parameter,
+                .places = IRG_ARENA_COPY(builder->arena, &places[0], 4)};
   cpu_sequence *sequence = &builder->sequence;
   if (!sequence->last || sequence->last->run != run_tape) {
-    cpu_emit(builder, run_tape, &call, sizeof call, 1, 0);
-    sequence->last_entry = (entry *)sequence->last->context;
+    cpu_emit(builder, run_tape, &(tape){builder->run, 0, call}, sizeof(tape), 1, 0);
+    sequence->last_entry = &((tape *)sequence->last->context)->first;
     return;
   }
   sequence->last_entry->next = IRG_ARENA_COPY(builder->arena, &call, 1);

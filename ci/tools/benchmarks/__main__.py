@@ -7,7 +7,7 @@ import platform
 import re
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from ci.tools.benchmarks import compilers
 from ci.tools.benchmarks.emulator import emulator_targets
 from ci.tools.benchmarks.growth import growth_targets
+from ci.tools.benchmarks.kinds import kind_targets
 from ci.tools.benchmarks.timings import (
     CORES,
     MOBILEBERT,
@@ -25,6 +26,7 @@ from ci.tools.benchmarks.timings import (
     seconds,
     time_in_turns,
 )
+from ci.tools.benchmarks.verdicts import verdict_targets
 from ci.tools.program import MOBILEBERT_DUMP, PRINTER, SHARED, call, cores, irgate, run
 
 
@@ -137,9 +139,15 @@ def describe_machine(peers: Iterable[str]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "parts", nargs="+", choices=["compilers", "emulator", "reference", "reading"]
-    )
+    parts: dict[str, Callable[[], list[Target]]] = {
+        "compilers": lambda: compilers.compare(options.xla, options.iree),
+        "kinds": lambda: kind_targets(options.xla),
+        "verdicts": lambda: verdict_targets(options.xla),
+        "emulator": lambda: emulator_targets(options.xla, options.iree),
+        "reference": lambda: reference_targets(options.xla),
+        "reading": reading_targets,
+    }
+    parser.add_argument("parts", nargs="+", choices=list(parts))
     parser.add_argument("--xla", metavar="SPEC")
     parser.add_argument("--iree", metavar="SPEC")
     options = parser.parse_args()
@@ -148,12 +156,7 @@ def main() -> int:
     print(describe_machine(filter(None, [options.xla, options.iree])), flush=True)
     is_met = True
     for part in options.parts:
-        if part == "compilers":
-            targets = compilers.compare(options.xla, options.iree)
-        elif part == "emulator":
-            targets = emulator_targets(options.xla, options.iree)
-        else:
-            targets = reference_targets(options.xla) if part == "reference" else reading_targets()
+        targets = parts[part]()
         print_targets(targets)
         is_met &= all(target.is_met for target in targets)
     return 0 if is_met else 1

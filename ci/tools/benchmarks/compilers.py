@@ -120,7 +120,7 @@ def compare(xla: str, iree: str) -> list[Target]:
     return [
         Target("Programs that `cpu` does not pass", misses, 0, "programs"),
         Target("Time to `xla`, MobileBERT", to_xla.get(MOBILEBERT, math.inf), 0.9, "times"),
-        summary("Time to `xla`, geometric mean", to_xla, mean, 0.9),
+        summary("Time to `xla`, geometric mean", to_xla, mean, 0.6),
         summary("Time to `xla`, worst", to_xla, max, 1.25),
         summary("Time to `iree`, geometric mean", ratios(results, "iree", seconds), mean, 1),
         summary("Compile time to `xla`, worst", ratios(results, "xla", compile_seconds), max, 0.2),

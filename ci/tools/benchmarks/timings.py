@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ci.tools.program import MOBILEBERT_DUMP, SHARED, describe, run
+from ci.tools.program import MOBILEBERT_DUMP, SHARED, call, describe, run
 
 CORES = 2
 DYNAMIC_SIZE = 128  # IREE takes many seconds for each run of a longer attention in fp8.
@@ -18,6 +18,12 @@ Result = dict[str, Any]
 def programs() -> dict[str, Path]:
     workloads = sorted((SHARED / "workloads").glob("*.mlir"))
     return {MOBILEBERT: MOBILEBERT_DUMP} | {path.stem: path for path in workloads}
+
+
+def export_programs(xla: str, folder: Path) -> dict[str, Path]:
+    """The benchmark's own programs by name, written with the JAX of that backend."""
+    call(xla.removeprefix("xla:python="), Path(__file__).with_name("export.py"), folder)
+    return {path.stem: path for path in folder.glob("*.mlir")}
 
 
 def time_in_turns(paths: dict[str, Path], *backends: str) -> dict[str, dict[str, Result]]:

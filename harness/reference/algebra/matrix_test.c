@@ -56,6 +56,7 @@ static void tiles_give_the_bits_of_the_plain_sum(void **state) {
     bool is_long = trial / 9 % 3 == 0;
     int64_t rows = irg_random_between(&random, 0, is_long ? 8 : 110);
     int64_t columns = irg_random_between(&random, 0, trial % 2 ? 3 : 36);
+    if (trial % 7 == 0 && !is_long) rows *= 5, columns *= 9;  // Several patches.
     int64_t terms = irg_random_between(&random, 0, is_long ? 3 * IRG_SUM_RUN : 20);
     irg_matrix a = random_matrix(&random, element, rows, terms, irg_random_bits(&random) & 1);
     irg_matrix b = random_matrix(&random, element, terms, columns, irg_random_bits(&random) & 1);

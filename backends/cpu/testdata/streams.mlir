@@ -1,0 +1,68 @@
+!f = tensor<f32>
+!v = tensor<8xf32>
+// -----
+// 1 row times bf16 that lies in columns.
+func.func @main(%x: !v) -> tensor<1x75xf32> {
+  %s = stablehlo.slice %x [2:3] : (!v) -> tensor<1xf32>
+  %three = stablehlo.reshape %s : (tensor<1xf32>) -> !f
+  %i = stablehlo.iota dim = 0 : tensor<277575xf32>
+  %seven = stablehlo.constant dense<7.0> : tensor<277575xf32>
+  %r = stablehlo.remainder %i, %seven : tensor<277575xf32>
+  %t = stablehlo.broadcast_in_dim %three, dims = [] : (!f) -> tensor<277575xf32>
+  %flat = stablehlo.subtract %r, %t : tensor<277575xf32>
+  %wide = stablehlo.reshape %flat : (tensor<277575xf32>) -> tensor<75x3701xf32>
+  %narrow = stablehlo.convert %wide : (tensor<75x3701xf32>) -> tensor<75x3701xbf16>
+  %w = stablehlo.optimization_barrier %narrow : tensor<75x3701xbf16>
+  %first = stablehlo.slice %flat [1:3702] : (tensor<277575xf32>) -> tensor<3701xf32>
+  %rows = stablehlo.reshape %first : (tensor<3701xf32>) -> tensor<1x3701xf32>
+  %a = stablehlo.convert %rows : (tensor<1x3701xf32>) -> tensor<1x3701xbf16>
+  %y = stablehlo.dot_general %a, %w, contracting_dims = [1] x [1]
+      : (tensor<1x3701xbf16>, tensor<75x3701xbf16>) -> tensor<1x75xf32>
+  return %y : tensor<1x75xf32>
+}
+// -----
+// 2 rows times f32 that lies in rows.
+func.func @main(%x: !v) -> tensor<2x7501xf32> {
+  %s = stablehlo.slice %x [2:3] : (!v) -> tensor<1xf32>
+  %three = stablehlo.reshape %s : (tensor<1xf32>) -> !f
+  %i = stablehlo.iota dim = 0 : tensor<622583xf32>
+  %seven = stablehlo.constant dense<7.0> : tensor<622583xf32>
+  %r = stablehlo.remainder %i, %seven : tensor<622583xf32>
+  %t = stablehlo.broadcast_in_dim %three, dims = [] : (!f) -> tensor<622583xf32>
+  %flat = stablehlo.subtract %r, %t : tensor<622583xf32>
+  %wide = stablehlo.reshape %flat : (tensor<622583xf32>) -> tensor<83x7501xf32>
+  %narrow = stablehlo.convert %wide : (tensor<83x7501xf32>) -> tensor<83x7501xf32>
+  %w = stablehlo.optimization_barrier %narrow : tensor<83x7501xf32>
+  %first = stablehlo.slice %flat [1:167] : (tensor<622583xf32>) -> tensor<166xf32>
+  %rows = stablehlo.reshape %first : (tensor<166xf32>) -> tensor<2x83xf32>
+  %a = stablehlo.convert %rows : (tensor<2x83xf32>) -> tensor<2x83xf32>
+  %y = stablehlo.dot_general %a, %w, contracting_dims = [1] x [0]
+      : (tensor<2x83xf32>, tensor<83x7501xf32>) -> tensor<2x7501xf32>
+  return %y : tensor<2x7501xf32>
+}
+// -----
+// A loop whose windows and scatters are small enough for its tape. One scatter falls outside.
+func.func @main(%x: !v) -> !v {
+  %zero = stablehlo.constant dense<0> : tensor<i32>
+  %two = stablehlo.constant dense<2> : tensor<i32>
+  %end = stablehlo.constant dense<11> : tensor<i32>
+  %r:2 = stablehlo.while(%i = %zero, %state = %x) : tensor<i32>, !v cond {
+    %more = stablehlo.compare LT, %i, %end : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    stablehlo.return %more : tensor<i1>
+  } do {
+    %reversed = stablehlo.reverse %state, dims = [0] : !v
+    %window = stablehlo.dynamic_slice %reversed, %i, sizes = [3] : (!v, tensor<i32>) -> tensor<3xf32>
+    %at = stablehlo.reshape %i : (tensor<i32>) -> tensor<1xi32>
+    %scattered = "stablehlo.scatter"(%state, %at, %window) ({
+    ^bb0(%old: !f, %new: !f):
+      %difference = stablehlo.subtract %new, %old : !f
+      stablehlo.return %difference : !f
+    }) {scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [0],
+        scatter_dims_to_operand_dims = [0], index_vector_dim = 0>} : (!v, tensor<1xi32>, tensor<3xf32>) -> !v
+    %pair = stablehlo.slice %window [0:3:2] : (tensor<3xf32>) -> tensor<2xf32>
+    %next = stablehlo.add %i, %two : tensor<i32>
+    %updated = stablehlo.dynamic_update_slice %scattered, %pair, %next : (!v, tensor<2xf32>, tensor<i32>) -> !v
+    stablehlo.return %next, %updated : tensor<i32>, !v
+  }
+  return %r#1 : !v
+}
