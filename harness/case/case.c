@@ -325,13 +325,15 @@ bool irg_case_adopt(irg_case *test, irg_tensor *const *outputs, irg_error *error
   return true;
 }
 
+static void find_fingerprint(void *test) { irg_case_find_fingerprint(test); }
+
 // The user's bounds come after the search, so that they never change the data.
 static bool run_reference(irg_case *test, const irg_recipe *recipe, irg_error *error) {
-  IRG_TRY(irg_trial_search(recipe, goal_of(test), &test->trial, error) &&
+  IRG_TRY(irg_trial_search(recipe, goal_of(test), (irg_chore){find_fingerprint, test}, &test->trial,
+                           error) &&
           check_stored_shapes(test, error));
   irg_criterion_override(&test->trial.criterion, test->bounds);
   IRG_TRY(irg_case_find_weakness(test, error));
-  irg_case_find_fingerprint(test);
   irg_reference_cache_remember(test);
   return true;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/parallel.h"
 #include "case/assertions.h"
 #include "generate/fill.h"
 #include "verdict/work.h"
@@ -18,6 +19,8 @@ typedef struct {
   irg_tensor *const *stored;
   irg_reference *reference;
   double work;
+  irg_chore chore;
+  bool is_chore_done, is_proved;  // For the present data.
   irg_error *error;
 } search;
 
@@ -39,6 +42,7 @@ static bool draw_data(search *self, int attempt) {
   irg_tensors_release(trial->inputs, self->program->inputs.count);
   trial->recipe.attempt = attempt;
   trial->weakness = NULL;
+  self->is_chore_done = false;
   IRG_TRY(irg_generate(&trial->recipe, trial->inputs, self->error));
   self->work = irg_estimate_work(self->program->main, trial->inputs);
   if (!lacks(&trial->recipe, self->program->argument_count)) return true;
@@ -115,7 +119,17 @@ static bool find_weakness(search *self) {
   return true;
 }
 
-static bool prove(search *self) { return find_tolerances(self) && find_weakness(self); }
+static void prove_or_do_chore(void *context, int64_t first, int64_t end) {
+  search *self = context;
+  if (first == 0) self->is_proved = find_tolerances(self) && find_weakness(self);
+  if (end == 2) self->chore.run(self->chore.context);
+}
+
+static bool prove(search *self) {
+  self->is_chore_done = self->work > dear_work;
+  irg_share_out(self->is_chore_done ? 2 : 1, 1, prove_or_do_chore, self);
+  return self->is_proved;
+}
 
 // Data is passed over for what it is, and not for the liberties that some compilers take with it,
 // such as a sum that stalls in bf16. Further input sets make up for those, and a series in the
@@ -162,21 +176,21 @@ static bool search_for_proof(search *self) {
 
   int attempts = count_attempts(self->work), fallback = -1;
   double least_share = INFINITY;
-  bool is_proved = false;
+  bool is_weak = false;
   for (int attempt = 0; attempt < attempts; attempt++) {
-    is_proved = false;
+    is_weak = false;
     if (attempt && !(make_data(self, attempt) && find_truth(self))) continue;
     double share = irg_criterion_nonfinite_share(&trial->criterion);
     if (share == 0) {
       IRG_TRY(prove(self));
       if (!trial->weakness || !is_weak_in_itself(self)) return true;
-      is_proved = true;
+      is_weak = true;
     } else if (share < least_share) {
       least_share = share;
       fallback = attempt;
     }
   }
-  if (is_proved && fallback < 0) return true;
+  if (is_weak && fallback < 0) return true;
   if (least_share == 1 && is_finite_with_small_weights(self)) return prove(self);
   return make_data(self, IRG_MAX(fallback, 0)) && find_truth(self) && prove(self);
 }
@@ -200,11 +214,12 @@ irg_trial irg_trial_new(const irg_recipe *recipe) {
       .recipe = *recipe, .inputs = IRG_NEW(irg_tensor *, count), .factors = IRG_NEW(double, count)};
 }
 
-bool irg_trial_search(const irg_recipe *recipe, irg_goal goal, irg_trial *out_trial,
-                      irg_error *error) {
+bool irg_trial_search(const irg_recipe *recipe, irg_goal goal, irg_chore chore,
+                      irg_trial *out_trial, irg_error *error) {
   *out_trial = irg_trial_new(recipe);
-  search self = {.trial = out_trial, .program = recipe->program, .error = error};
+  search self = {.trial = out_trial, .program = recipe->program, .chore = chore, .error = error};
   bool ok = pursue(&self, goal);
+  if (ok && !self.is_chore_done) chore.run(chore.context);
   irg_reference_free(self.reference);
   return ok;
 }

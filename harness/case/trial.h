@@ -23,9 +23,16 @@ typedef struct {
 // One with room for data, and none yet.
 irg_trial irg_trial_new(const irg_recipe *recipe);
 
-// Free the trial in either case.
-IRG_MUST_USE bool irg_trial_search(const irg_recipe *recipe, irg_goal goal, irg_trial *out_trial,
-                                   irg_error *error);
+// Work that only reads the trial's inputs, and can go on beside the reference's runs.
+typedef struct {
+  void (*run)(void *context);
+  void *context;
+} irg_chore;
+
+// Does the chore on the data that it settles on, and perhaps on others before. Free the trial in
+// either case.
+IRG_MUST_USE bool irg_trial_search(const irg_recipe *recipe, irg_goal goal, irg_chore chore,
+                                   irg_trial *out_trial, irg_error *error);
 void irg_trial_free(irg_trial *trial);
 
 // Finds the weakness of the trial's criterion anew, around `stored` outputs unless that is NULL.
