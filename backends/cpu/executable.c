@@ -1,7 +1,6 @@
 #include "backends/cpu/executable.h"
 
 #include "backends/cpu/compiler/lower.h"
-#include "backends/cpu/compiler/repeats.h"
 #include "read/read.h"
 
 // The most elements of an input that is taken for a list of sizes.
@@ -142,7 +141,6 @@ cpu_executable *cpu_compile(const cpu_kernels *kernels, cpu_pool *pool, unsigned
   executable->disabled = disabled;
   executable->module = module;
   executable->function = module->functions.items[0];
-  if (!(disabled >> CPU_TAPES & 1)) cpu_merge_repeats(module->functions.items[0]);
   executable->facts = cpu_analyze(executable->function);
   if (read_inputs(executable, program, error) &&
       (executable->awaits_sizes || lower(executable, error)))

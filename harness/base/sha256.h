@@ -19,4 +19,8 @@ static inline void irg_hash_finish(struct sha256_ctx *hash,
   out_hex[2 * sizeof digest] = '\0';
 }
 
+// Hashes the digests of pieces of the bytes, which all cores can work on. Fingerprints, which are
+// stored, must stay as they are and cannot use it.
+void irg_hash_in_pieces(struct sha256_ctx *hash, const void *bytes, size_t count);
+
 #endif

@@ -6,9 +6,15 @@
 #include "base/sha256.h"
 #include "ir/print.h"
 
-static void hash_tensor(struct sha256_ctx *hash, const irg_tensor *tensor) {
+typedef void data_hasher(struct sha256_ctx *hash, const void *bytes, size_t count);
+
+static void hash_whole(struct sha256_ctx *hash, const void *bytes, size_t count) {
+  sha256_update(hash, count, bytes);
+}
+
+static void hash_tensor(struct sha256_ctx *hash, const irg_tensor *tensor, data_hasher *hash_data) {
   irg_hash_text(hash, tensor ? irg_tensor_label(tensor).text : "absent");
-  if (tensor && tensor->count) sha256_update(hash, irg_tensor_bytes(tensor), tensor->data);
+  if (tensor && tensor->count) hash_data(hash, tensor->data, irg_tensor_bytes(tensor));
 }
 
 static void hash_check(struct sha256_ctx *hash, const irg_check *check) {
@@ -17,23 +23,35 @@ static void hash_check(struct sha256_ctx *hash, const irg_check *check) {
                           check->atol, check->rtol, check->min_ulp, check->max_ulp);
   irg_hash_text(hash, rule);
   free(rule);
-  if (check->expected) hash_tensor(hash, check->expected);
+  if (check->expected) hash_tensor(hash, check->expected, hash_whole);
 }
 
-void irg_fingerprint(const irg_program *program, irg_tensor *const *inputs,
-                     irg_tensor *const *stored, const char *settings,
-                     char out_hex[IRG_FINGERPRINT_SIZE]) {
+static void hash_case(const irg_program *program, irg_tensor *const *inputs,
+                      irg_tensor *const *stored, const char *settings, data_hasher *hash_data,
+                      char out_hex[IRG_FINGERPRINT_SIZE]) {
   struct sha256_ctx hash;
   sha256_init(&hash);
   irg_text text = {0};
   irg_print_program(program->main, false, &text);
   irg_hash_text(&hash, text.data);
   free(text.data);
-  for (int i = 0; i < program->inputs.count; i++) hash_tensor(&hash, inputs[i]);
+  for (int i = 0; i < program->inputs.count; i++) hash_tensor(&hash, inputs[i], hash_data);
   for (int i = 0; i < program->checks.count; i++) hash_check(&hash, &program->checks.items[i]);
-  for (int i = 0; stored && i < program->result_count; i++) hash_tensor(&hash, stored[i]);
+  for (int i = 0; stored && i < program->result_count; i++)
+    hash_tensor(&hash, stored[i], hash_data);
   if (settings[0]) irg_hash_text(&hash, settings);
   irg_hash_finish(&hash, out_hex);
+}
+
+void irg_fingerprint(const irg_program *program, irg_tensor *const *inputs,
+                     irg_tensor *const *stored, const char *settings,
+                     char out_hex[IRG_FINGERPRINT_SIZE]) {
+  hash_case(program, inputs, stored, settings, hash_whole, out_hex);
+}
+
+void irg_cache_key(const irg_program *program, irg_tensor *const *inputs, irg_tensor *const *stored,
+                   const char *settings, char out_hex[IRG_FINGERPRINT_SIZE]) {
+  hash_case(program, inputs, stored, settings, irg_hash_in_pieces, out_hex);
 }
 
 typedef struct {

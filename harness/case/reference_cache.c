@@ -10,6 +10,7 @@
 #include "base/system.h"
 #include "case/describe.h"
 #include "case/engine_identity.h"
+#include "verdict/sharpness.h"
 
 // Then come a factor for each input, and a criterion.
 typedef struct {
@@ -32,7 +33,7 @@ void irg_reference_cache_find_key(irg_case *test) {
     irg_text_format(&settings, "%d", program->inputs.items[i].role);
   }
   if (irg_engine_identity(&settings)) {
-    irg_fingerprint(program, test->given, irg_case_stored(test), settings.data, test->cache_key);
+    irg_cache_key(program, test->given, irg_case_stored(test), settings.data, test->cache_key);
   }
   free(settings.data);
 }
@@ -140,6 +141,8 @@ bool irg_reference_cache_recall(irg_case *test, const irg_recipe *recipe) {
 void irg_reference_cache_remember(const irg_case *test) {
   if (!test->cache_key[0]) return;
   const irg_trial *trial = &test->trial;
+  for (int i = 0; test->oracle == IRG_ORACLE_REFERENCE && i < trial->criterion.output_count; i++)
+    irg_tolerance_learn_sharpness(trial->criterion.tolerances[i]);
   irg_arena arena = {0};
   header *head = IRG_ARENA_NEW(&arena, header, 1);
   head->attempt = trial->recipe.attempt;

@@ -98,7 +98,8 @@ static irg_shape *find_shapes(const irg_program *program, irg_tensor *const *giv
 // Weights may be arguments too, and a second set of them may not fit in memory.
 static bool spares_large_arguments(const irg_program *program, irg_tensor *const *like, int draw) {
   size_t bytes = 0;
-  for (int i = 0; draw == 1 && i < program->argument_count; i++) bytes += irg_tensor_bytes(like[i]);
+  for (int i = 0; like && draw == 1 && i < program->argument_count; i++)
+    bytes += irg_tensor_bytes(like[i]);
   return bytes > MOST_REDRAWN_BYTES;
 }
 
@@ -126,8 +127,8 @@ static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, i
     }
   }
   bool ok = irg_store_allocate(requests, count, out_inputs, error);
+  uint64_t streams = (uint64_t)draw * (UINT64_C(1) << 48) | (uint64_t)recipe->attempt << 32;
   for (int i = 0; ok && i < count; i++) {
-    uint64_t stream = (uint64_t)draw << 48 | (uint64_t)recipe->attempt << 32 | (uint64_t)i;
     irg_filler filler = {
         .function = program->main,
         .type = irg_program_input_type(program, i),
@@ -135,7 +136,7 @@ static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, i
         .distribution = (irg_distribution)(recipe->attempt % IRG_DISTRIBUTION_COUNT),
         .keeps_to_fan_in = recipe->attempt == IRG_FAN_IN_ATTEMPT,
         .dynamic_size = size_at(&known, 0),
-        .random = irg_random_stream(recipe->seed, stream),
+        .random = irg_random_stream(recipe->seed, streams | (uint64_t)i),
     };
     if (requests[i].shape) irg_fill(&filler, out_inputs[i]);
   }

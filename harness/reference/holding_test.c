@@ -68,7 +68,8 @@ static void narrow_weights_give_the_same_bits(void **state) {
     test_run widened = narrow;
     widened.options.watcher = note_weight;
     widened.options.watcher_context = &held;
-    assert_true(try_text(&narrow, text.data) && try_text(&widened, text.data));
+    run_text(&narrow, "%s", text.data);
+    run_text(&widened, "%s", text.data);
     assert_int_equal(held, narrow.options.wide ? IRG_F64 : IRG_F32);
     for (int k = 0; k < 2; k++) {
       assert_int_equal(narrow.outputs[k]->element, held);
@@ -76,7 +77,7 @@ static void narrow_weights_give_the_same_bits(void **state) {
                           irg_tensor_bytes(widened.outputs[k]));
     }
     widened.options.keeps_excess = true;
-    assert_true(try_text(&widened, text.data));
+    run_text(&widened, "%s", text.data);
     assert_int_equal(held, element);
     irg_tensors_release(widened.outputs, 2);
     end_run(&narrow);

@@ -6,6 +6,7 @@
 #include "reference/rounding.h"
 #include "tensor/access.h"
 #include "verdict/check.h"
+#include "verdict/tolerance_state.h"
 
 // Errors are tried from 1 down, in so many steps for each halving.
 enum { STEPS_PER_HALVING = 4, STEP_COUNT = 56 * STEPS_PER_HALVING };
@@ -83,10 +84,18 @@ static bool has_scale(const irg_tensor *tensor) {
 
 double irg_tolerance_detects(const irg_tolerance *tolerance, const irg_tensor *stored,
                              double enough, double known) {
+  if (tolerance->derived.sharpness != 0 && !stored && !tolerance->override.given && enough == 0 &&
+      known == 1)
+    return tolerance->derived.sharpness;
   const irg_tensor *expected = stored ? stored : irg_tolerance_expected(tolerance);
   if (!has_scale(expected) || irg_tolerance_relative_noise(tolerance) > zero_noise) return NAN;
   double detects = search(&(comparison){expected, tolerance, stored, NULL}, enough, known);
   return detects >= IRG_BLUNT && irg_tolerance_is_exact(tolerance) ? NAN : detects;
+}
+
+void irg_tolerance_learn_sharpness(irg_tolerance *tolerance) {
+  if (!tolerance->override.given)
+    tolerance->derived.sharpness = irg_tolerance_detects(tolerance, NULL, 0, 1);
 }
 
 double irg_check_detects(const irg_check *check, const irg_tensor *expected) {

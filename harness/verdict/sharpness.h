@@ -16,4 +16,7 @@ double irg_tolerance_detects(const irg_tolerance *tolerance, const irg_tensor *s
                              double enough, double known);
 double irg_check_detects(const irg_check *check, const irg_tensor *expected);
 
+// Does that search now, so that it is saved with the tolerance.
+void irg_tolerance_learn_sharpness(irg_tolerance *tolerance);
+
 #endif

@@ -29,6 +29,7 @@ typedef struct {
   int64_t flip_count;   // Of the scalars that flipped or overflowed in an honest variant.
   int64_t open_count;
   int64_t stray_allowance;
+  double sharpness;  // What it detects around its truth, once that is known; else 0.
 } irg_derived;
 
 struct irg_tolerance {

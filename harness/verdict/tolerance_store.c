@@ -54,8 +54,8 @@ irg_tolerance *irg_tolerance_load(irg_view *bytes) {
   irg_tensor_release(truth);
   if (!tolerance) return NULL;
   irg_tolerance_settle(tolerance);
-  if (!head.deviates) return tolerance;
   tolerance->derived = head.derived;
+  if (!head.deviates) return tolerance;
   tolerance->behaviours = IRG_NEW(uint8_t, tolerance->count);
   tolerance->noise = IRG_NEW(double, IRG_BINADES);
   if (irg_bytes_take(bytes, tolerance->behaviours, tolerance->count) &&

@@ -145,12 +145,12 @@ static double cost_of(const product *self) {
   const double in_a_row = 0.25, alone = 1.5;
   double rows = (double)rounded_up(self->sums.rows, self->tile.rows);
   double columns = (double)rounded_up(self->sums.columns, self->tile.columns);
-  double packs_of_a = (double)IRG_CEIL_DIV(self->sums.columns, self->patch_columns);
-  double packs_of_b = (double)IRG_CEIL_DIV(self->sums.rows, self->patch_rows);
+  int64_t packs_of_a = IRG_CEIL_DIV(self->sums.columns, self->patch_columns);
+  int64_t packs_of_b = IRG_CEIL_DIV(self->sums.rows, self->patch_rows);
   double per_term =
       2 * rows * columns / self->tile.columns +
-      packs_of_a * rows * (lies_in_rows(&self->a) ? in_a_row : alone) +
-      packs_of_b * (double)self->b.columns * (lies_in_rows(&self->b) ? in_a_row : alone);
+      (double)packs_of_a * rows * (lies_in_rows(&self->a) ? in_a_row : alone) +
+      (double)packs_of_b * (double)self->b.columns * (lies_in_rows(&self->b) ? in_a_row : alone);
   return per_term * (double)self->b.rows +
          2 * rows * (double)self->b.columns * (lies_in_rows(&self->sums) ? in_a_row : alone);
 }
