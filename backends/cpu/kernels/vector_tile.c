@@ -80,27 +80,53 @@ static void spread_row(float *panels, int64_t panel_size, const float *row, int 
   memcpy(panels, row, count * sizeof(float));
 }
 
-static void dot_columns(float *out, const float *row, const float *const *columns, int64_t depth) {
-  vector sums[CPU_STREAMS] = {{0}};
-  int64_t k = 0;
-  for (; k + LANES <= depth; k += LANES) {
-    vector factors = load(row + k);
-    EACH(j, CPU_STREAMS) sums[j] += factors * load(columns[j] + k);
+typedef float octet __attribute__((vector_size(CPU_STREAMS * sizeof(float))));
+
+// In three rounds, each of which exchanges blocks between pairs of rows.
+CPU_INLINED void transpose(octet rows[CPU_STREAMS]) {
+  octet pairs[CPU_STREAMS], quads[CPU_STREAMS];
+  EACH(i, 4) {
+    pairs[2 * i] = __builtin_shufflevector(rows[2 * i], rows[2 * i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
+    pairs[2 * i + 1] =
+        __builtin_shufflevector(rows[2 * i], rows[2 * i + 1], 2, 10, 3, 11, 6, 14, 7, 15);
   }
-  for (int j = 0; j < CPU_STREAMS; j++) {
-    float sum = 0;
-    for (int lane = 0; lane < LANES; lane++) sum += sums[j][lane];
-    for (int64_t rest = k; rest < depth; rest++) sum += row[rest] * columns[j][rest];
-    out[j] = sum;
+  EACH(i, 4) {
+    int first = i / 2 * 4 + i % 2;
+    quads[2 * i] =
+        __builtin_shufflevector(pairs[first], pairs[first + 2], 0, 1, 8, 9, 4, 5, 12, 13);
+    quads[2 * i + 1] =
+        __builtin_shufflevector(pairs[first], pairs[first + 2], 2, 3, 10, 11, 6, 7, 14, 15);
+  }
+  EACH(i, 4) {
+    rows[i] = __builtin_shufflevector(quads[i], quads[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
+    rows[i + 4] = __builtin_shufflevector(quads[i], quads[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
+  }
+}
+
+// Each column has one lane. Were a column spread over the lanes, terms that cancel their neighbours
+// would pile up apart.
+static void dot_columns(float *out, const float *row, const float *const *columns, int64_t depth) {
+  octet sums = {0};
+  int64_t k = 0;
+  for (; k + CPU_STREAMS <= depth; k += CPU_STREAMS) {
+    octet terms[CPU_STREAMS];
+    EACH(j, CPU_STREAMS) memcpy(&terms[j], columns[j] + k, sizeof(octet));
+    transpose(terms);
+    EACH(i, CPU_STREAMS / 2)
+    sums += row[k + 2 * i] * terms[2 * i] + row[k + 2 * i + 1] * terms[2 * i + 1];
+  }
+  memcpy(out, &sums, sizeof sums);
+  for (; k < depth; k++) {
+    for (int j = 0; j < CPU_STREAMS; j++) out[j] += row[k] * columns[j][k];
   }
 }
 
 static void add_rows(float *restrict out, const float *factors, const float *const *rows,
                      int64_t width) {
   for (int64_t j = 0; j < width; j++) {
-    float sum = 0;
+    float sum = out[j];
     EACH(k, CPU_STREAMS) sum += factors[k] * rows[k][j];
-    out[j] += sum;
+    out[j] = sum;
   }
 }
 

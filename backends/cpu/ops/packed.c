@@ -5,7 +5,6 @@
 enum {
   FEW_ROWS = 16,             // They are bound by memory, which is quickest along long rows:
   FEW_ROWS_DEPTH = 32,       // so their blocks are shallow and wide.
-  MOST_STREAMED_ROWS = 2,    // So few do not repay packing at all.
   LEAST_RUN = 48,            // Of consecutive terms, to be read where they lie.
   LEAST_BAND_ROWS = 48,      // Fewer do not repay bringing the right factor into the cache.
   LEAST_PACKING_ROWS = 256,  // Fewer do not repay packing it.
@@ -231,7 +230,7 @@ cpu_node *cpu_packed_product(cpu_builder *builder, const cpu_factors *factors) {
   product_step step = {.m = factors->m, .row_count = factors->batch_count * factors->m};
   int middle = factors->lhs->shape.rank - factors->inner_rank;
   cpu_node *lhs = factors->lhs;
-  bool may_stream = factors->m <= MOST_STREAMED_ROWS && !factors->lhs_overlaps;
+  bool may_stream = factors->m <= CPU_GEMM_STREAMED_ROWS && !factors->lhs_overlaps;
   if ((may_stream || factors->n > CPU_GEMM_MOST_COLUMNS / 2) && !factors->lhs_overlaps)
     lhs = cpu_convert(builder, lhs, IRG_F32);  // Or each block of columns would widen it again.
   lhs = stored_form(builder, lhs, &step.widening);

@@ -215,8 +215,8 @@ static void stream_columns(const cpu_gemm *gemm, cpu_gemm_scratch *scratch) {
   int64_t k = gemm->blocking->k,
           stretch = IRG_CEIL_DIV(gemm->end_column - gemm->first_column, CPU_STREAMS);
   for (int64_t first = gemm->first_column; first < gemm->first_column + stretch; first++) {
-    for (int64_t term = 0; term < k; term += STREAMED_LENGTH) {
-      int depth = (int)IRG_MIN(k - term, STREAMED_LENGTH);
+    for (int64_t term = 0; term < k; term += CPU_GEMM_USUAL_DEPTH) {
+      int depth = (int)IRG_MIN(k - term, CPU_GEMM_USUAL_DEPTH);
       const float *columns[CPU_STREAMS];
       for (int j = 0; j < CPU_STREAMS; j++) {
         block_place place = {.term = term,
@@ -235,26 +235,27 @@ static void stream_columns(const cpu_gemm *gemm, cpu_gemm_scratch *scratch) {
   }
 }
 
-static void stream_rows(const cpu_gemm *gemm, int64_t column, int width,
-                        cpu_gemm_scratch *scratch) {
+// Leaves the sums of one run of terms in `scratch->widened`, STREAMED_LENGTH apart.
+static void stream_rows(const cpu_gemm *gemm, block_place run, cpu_gemm_scratch *scratch) {
   const cpu_matrix *matrix = &gemm->matrix;
-  int64_t k = gemm->blocking->k, n = gemm->blocking->n, stretch = IRG_CEIL_DIV(k, CPU_STREAMS);
-  float *zeros = memset(scratch->block + CPU_STREAMS * STREAMED_LENGTH, 0, width * sizeof(float));
+  size_t bytes = run.width * sizeof(float);
+  const float *zeros = memset(scratch->block + CPU_STREAMS * STREAMED_LENGTH, 0, bytes);
   for (int i = 0; i < gemm->row_count; i++)
-    memset(gemm->out + i * n + column, 0, width * sizeof(float));
-  for (int64_t first = 0; first < stretch; first++) {
+    memset(scratch->widened + i * STREAMED_LENGTH, 0, bytes);
+  for (int64_t first = run.term; first < run.term + run.depth; first += CPU_STREAMS) {
+    int count = (int)IRG_MIN(run.term + run.depth - first, CPU_STREAMS);
     const float *rows[CPU_STREAMS];
     for (int j = 0; j < CPU_STREAMS; j++) {
-      block_place place = {.term = first + j * stretch, .column = column};
-      rows[j] = place.term >= k ? zeros
-                                : widen(matrix->widening, corner(matrix, &place), width,
-                                        scratch->block + j * STREAMED_LENGTH);
+      block_place place = {.term = first + j, .column = run.column};
+      rows[j] = j < count ? widen(matrix->widening, corner(matrix, &place), run.width,
+                                  scratch->block + j * STREAMED_LENGTH)
+                          : zeros;
     }
     for (int i = 0; i < gemm->row_count; i++) {
       float factors[CPU_STREAMS] = {0};
-      for (int j = 0; j < CPU_STREAMS && first + j * stretch < k; j++)
-        factors[j] = ((const float *)scratch->rows[i])[first + j * stretch];
-      gemm->blocking->tile.add_rows(gemm->out + i * n + column, factors, rows, width);
+      memcpy(factors, (const float *)scratch->rows[i] + first, count * sizeof(float));
+      gemm->blocking->tile.add_rows(scratch->widened + i * STREAMED_LENGTH, factors, rows,
+                                    run.width);
     }
   }
 }
@@ -264,6 +265,18 @@ void cpu_gemm_stream(const cpu_gemm *gemm, cpu_gemm_scratch *scratch) {
     stream_columns(gemm, scratch);
     return;
   }
-  for (int64_t column = gemm->first_column; column < gemm->end_column; column += STREAMED_LENGTH)
-    stream_rows(gemm, column, (int)IRG_MIN(gemm->end_column - column, STREAMED_LENGTH), scratch);
+  int64_t k = gemm->blocking->k;
+  for (int64_t column = gemm->first_column; column < gemm->end_column; column += STREAMED_LENGTH) {
+    int width = (int)IRG_MIN(gemm->end_column - column, STREAMED_LENGTH);
+    for (int64_t term = 0; term < k; term += CPU_GEMM_USUAL_DEPTH) {
+      stream_rows(
+          gemm, (block_place){term, column, 0, (int)IRG_MIN(k - term, CPU_GEMM_USUAL_DEPTH), width},
+          scratch);
+      for (int i = 0; i < gemm->row_count; i++) {
+        float *out = gemm->out + i * gemm->blocking->n + column;
+        const float *sums = scratch->widened + i * STREAMED_LENGTH;
+        for (int j = 0; j < width; j++) out[j] = term ? out[j] + sums[j] : sums[j];
+      }
+    }
+  }
 }

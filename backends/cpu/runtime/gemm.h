@@ -15,6 +15,7 @@ enum {
   CPU_GEMM_BLOCK = 1 << 15,  // Floats of the right factor in use at a time. They stay in the cache.
   CPU_GEMM_MOST_ROWS = 768,  // In one call.
   CPU_GEMM_MOST_COLUMNS = 1024,
+  CPU_GEMM_STREAMED_ROWS = 2,  // So few do not repay packing.
 };
 
 typedef struct {
@@ -78,7 +79,8 @@ void cpu_pack_block(const cpu_blocking *blocking, const cpu_matrix *matrix, int6
 // `first_column` is a multiple of the blocks' width.
 void cpu_gemm_run(const cpu_gemm *gemm, cpu_gemm_scratch *scratch);
 
-// The same for a few rows of consecutive floats, and a `matrix` that is read once, as it lies.
+// The same for at most CPU_GEMM_STREAMED_ROWS rows of consecutive floats, and a `matrix` that is
+// read once, as it lies.
 void cpu_gemm_stream(const cpu_gemm *gemm, cpu_gemm_scratch *scratch);
 
 cpu_lookahead cpu_lookahead_of(const void *data, int64_t bytes);

@@ -66,3 +66,35 @@ func.func @main(%x: !v) -> !v {
   }
   return %r#1 : !v
 }
+// -----
+// Neighbouring terms cancel. Summed apart, they would grow until they round.
+func.func @main(%x: !v) -> tensor<1x16xf32> {
+  %s = stablehlo.slice %x [6:7] : (!v) -> tensor<1xf32>
+  %ones = stablehlo.broadcast_in_dim %s, dims = [0] : (tensor<1xf32>) -> tensor<1x4096xf32>
+  %k = stablehlo.iota dim = 0 : tensor<4096x16xf32>
+  %minus = stablehlo.constant dense<-1.0> : tensor<4096x16xf32>
+  %signs = stablehlo.power %minus, %k : tensor<4096x16xf32>
+  %large = stablehlo.constant dense<1048577.0> : tensor<4096x16xf32>
+  %terms = stablehlo.multiply %signs, %large : tensor<4096x16xf32>
+  %one = stablehlo.broadcast_in_dim %s, dims = [0] : (tensor<1xf32>) -> tensor<4096x16xf32>
+  %w = stablehlo.add %terms, %one : tensor<4096x16xf32>
+  %y = stablehlo.dot_general %ones, %w, contracting_dims = [1] x [0]
+      : (tensor<1x4096xf32>, tensor<4096x16xf32>) -> tensor<1x16xf32>
+  return %y : tensor<1x16xf32>
+}
+// -----
+// Neighbouring terms cancel. Summed apart, they would grow until they round.
+func.func @main(%x: !v) -> tensor<1x16xf32> {
+  %s = stablehlo.slice %x [6:7] : (!v) -> tensor<1xf32>
+  %ones = stablehlo.broadcast_in_dim %s, dims = [0] : (tensor<1xf32>) -> tensor<1x4096xf32>
+  %k = stablehlo.iota dim = 1 : tensor<16x4096xf32>
+  %minus = stablehlo.constant dense<-1.0> : tensor<16x4096xf32>
+  %signs = stablehlo.power %minus, %k : tensor<16x4096xf32>
+  %large = stablehlo.constant dense<1048577.0> : tensor<16x4096xf32>
+  %terms = stablehlo.multiply %signs, %large : tensor<16x4096xf32>
+  %one = stablehlo.broadcast_in_dim %s, dims = [0] : (tensor<1xf32>) -> tensor<16x4096xf32>
+  %w = stablehlo.add %terms, %one : tensor<16x4096xf32>
+  %y = stablehlo.dot_general %ones, %w, contracting_dims = [1] x [1]
+      : (tensor<1x4096xf32>, tensor<16x4096xf32>) -> tensor<1x16xf32>
+  return %y : tensor<1x16xf32>
+}
