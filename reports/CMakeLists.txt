@@ -1,2 +1,2 @@
-irgate_library(reports LINKS irgate_gate)
+irgate_library(reports LINKS irgate_gate irgate_bisect)
 include(dashboard/embed.cmake)

@@ -274,6 +274,15 @@ static irg_backend_code measure_series(void *executable, int64_t count, int64_t 
   return conclude(ok, &complaint, error);
 }
 
+static irg_backend_code profile(void *executable, irg_backend_profiler *profiler,
+                                irg_backend_error *error) {
+  adapter *self = executable;
+  irg_complaint complaint = {0};
+  bool ok = driver->profile ? driver->profile(self->compiler, profiler, &complaint)
+                            : irg_unsupported(&complaint.error, "it does not time its kernels");
+  return conclude(ok, &complaint, error);
+}
+
 static irg_backend_code fetch(void *executable, size_t index, irg_backend_sink *sink,
                               irg_backend_error *error) {
   adapter *self = executable;
@@ -324,6 +333,7 @@ const irg_backend_table *irgate_backend(void) {
       .report = report,
       .write_reproducer = write_reproducer,
       .measure_series = measure_series,
+      .profile = profile,
   };
   return &table;
 }

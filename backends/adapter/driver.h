@@ -43,6 +43,8 @@ typedef struct {
   // As in the ABI. It may be NULL.
   bool (*measure_series)(void *self, int64_t count, int64_t length, int64_t *out_ns,
                          irg_complaint *complaint);
+  // As in the ABI. It may be NULL.
+  bool (*profile)(void *self, irg_backend_profiler *profiler, irg_complaint *complaint);
   // Reports the compiled code and the compiler's counts, as far as it can. It may be NULL.
   void (*report_code)(void *self, irg_backend_reporter *reporter);
   bool (*write_reproducer)(void *self, irg_reproducer *reproducer, irg_error *error);

@@ -27,6 +27,24 @@ bool irg_xla_preallocates(void) {
   return setting && setting[0] && !irg_view_among(irg_view_of(setting), "false False 0");
 }
 
+static void append_setting(irg_text *flags, const char *name, const char *value) {
+  char *flag = irg_format("--%s=%s", name, value);
+  append_flag(flags, flag);
+  free(flag);
+}
+
+static void append_pass_flags(irg_text *flags, const irg_backend_options *options) {
+  const char *folder = irg_setting(options, "dump", NULL);
+  if (folder) {
+    append_setting(flags, "xla_dump_to", folder);
+    append_setting(flags, "xla_dump_hlo_pass_re", ".*");
+    append_setting(flags, "xla_dump_hlo_as_text", "true");
+    append_setting(flags, "xla_dump_large_constants", "true");
+  }
+  const char *pass = irg_setting(options, "disable_pass", NULL);
+  if (pass) append_setting(flags, "xla_disable_hlo_passes", pass);
+}
+
 bool irg_xla_configure(const irg_backend_options *options, irg_text *inherited, irg_error *error) {
   int threads = 0;
   IRG_TRY(irg_setting_threads(options, &threads, error));
@@ -51,6 +69,7 @@ bool irg_xla_configure(const irg_backend_options *options, irg_text *inherited, 
     ok = flag[0] == '-' || irg_fail(error, "a flag of XLA's starts with --, unlike '%s'", flag);
     append_flag(&flags, flag);
   }
+  append_pass_flags(&flags, options);
   if (flags.length) setenv("XLA_FLAGS", flags.data, true);
   free(flags.data);
   return ok;

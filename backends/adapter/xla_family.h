@@ -6,8 +6,9 @@
 #include "backends/adapter/settings.h"
 #include "backends/adapter/submission.h"
 
-// Puts the options `flag` and `threads` in the environment, where XLA reads them. What XLA_FLAGS
-// held before is appended to `inherited`, for the version, since the SPEC does not record it.
+// Puts the options `flag`, `threads`, `dump` and `disable_pass` in the environment, where XLA reads
+// them. What XLA_FLAGS held before is appended to `inherited`, for the version, since the SPEC does
+// not record it.
 IRG_MUST_USE bool irg_xla_configure(const irg_backend_options *options, irg_text *inherited,
                                     irg_error *error);
 

@@ -10,6 +10,7 @@
 #include "backends/iree/emulation.h"
 #include "backends/iree/installation.h"
 #include "backends/iree/parameters.h"
+#include "backends/iree/profile.h"
 #include "backends/iree/respell.h"
 #include "backends/iree/script.h"
 #include "backends/iree/values.h"
@@ -124,13 +125,43 @@ static bool weigh_artifact(iree *self, const char *path, irg_error *error) {
   return true;
 }
 
+static char *input_path(const iree *self) {
+  return irg_path_join(self->workspace->path,
+                       self->submission->is_original ? IRG_ORIGINAL_FILE : "converted.mlir");
+}
+
+// Compiles the same text again, for what these flags make the compiler say.
+static bool compile_again(const iree *self, const char *flags, const char *log) {
+  char *input = input_path(self);
+  irg_strings arguments = compiler_arguments(self, input, "/dev/null");
+  for (irg_view rest = irg_view_of(flags); rest.length;) {
+    irg_view flag = irg_view_split(&rest, '\n');
+    irg_argv_add(&arguments, "%.*s", (int)flag.length, flag.data);
+  }
+  free(input);
+  return iree_run_tool_into(&self->installation, IREE_COMPILE, &arguments, log);
+}
+
+// After `flow` there are hundreds of dumps, and none that irgate can run.
+static void dump_passes(const iree *self, bool is_compiled) {
+  char *log = irg_path_join(self->installation.dump_folder, "passes.log");
+  unlink(log);
+  compile_again(self,
+                is_compiled ? "--mlir-disable-threading\n--compile-to=flow\n"
+                              "--mlir-print-ir-after-all\n--mlir-print-ir-after-change\n"
+                              "--mlir-print-ir-module-scope"
+                            : "--mlir-disable-threading\n--mlir-print-ir-after-failure",
+                log);
+  free(log);
+}
+
 static bool compile(void *state, const irg_submission *submission, irg_complaint *complaint) {
   iree *self = state;
   self->submission = submission;
-  char *input = irg_path_join(self->workspace->path,
-                              submission->is_original ? IRG_ORIGINAL_FILE : "converted.mlir");
+  char *input = input_path(self);
   char *output = irg_path_join(self->workspace->path, ARTIFACT);
   bool compiled = run_compiler_as_it_likes(self, input, output, complaint);
+  if (self->installation.dump_folder) dump_passes(self, compiled);
   // For its own dialects the front end is under test too, and no other text stands in.
   if (!compiled && submission->is_original && !submission->is_for_iree && !complaint->crashed) {
     complaint->unreadable = is_unreadable(self, input, output);
@@ -233,6 +264,65 @@ static bool measure_series(void *state, int64_t count, int64_t length, int64_t *
   return ok;
 }
 
+// Each dispatch as its code generator has configured it, with tile sizes and the target's features.
+static void list_dispatches(const iree *self, const char *log, irg_backend_profiler *profiler) {
+  char *folder = irg_path_join(self->workspace->path, "configured");
+  char *flags = irg_format(
+      "--compile-to=executable-configurations\n"
+      "--iree-hal-dump-executable-configurations-to=%s",
+      folder);
+  irg_strings names = {0};
+  if (compile_again(self, flags, log)) (void)!irg_folder_list(folder, &names, &(irg_error){0});
+  for (int i = 0; i < names.count; i++) {
+    char *path = irg_path_join(folder, names.items[i]);
+    irg_text text = {0};
+    if (irg_file_read_raw(path, &text, &(irg_error){0}) && text.length)
+      profiler->listing(profiler, text.data);
+    profiler->listing(profiler, "\n");
+    free(text.data);
+    free(path);
+  }
+  irg_strings_free(&names);
+  free(flags);
+  free(folder);
+}
+
+static bool time_dispatches(iree *self, const char *log, irg_backend_profiler *profiler,
+                            irg_complaint *complaint) {
+  const int64_t profiled_ns = 200000000;
+  int64_t ns = 0;
+  IRG_TRY(measure_series(self, 1, 1, &ns, complaint));
+  int64_t count = IRG_CLAMP(profiled_ns / IRG_MAX(ns, 1), 3, 100);
+  irg_strings run = {0};
+  irg_argv_extend(&run, &self->invocation);
+  irg_argv_add(&run, "--benchmark_min_time=%lldx", (long long)count);
+  irg_argv_add(&run, "--device_profiling_mode=host-execution");
+  irg_argv_add(&run, "--device_profiling_output=%s/profile", self->workspace->path);
+  IRG_TRY(run_tool(self, IREE_BENCHMARK, &run, complaint));
+  irg_strings read = {0};
+  irg_argv_add(&read, "statistics");
+  irg_argv_add(&read, "--format=jsonl");
+  irg_argv_add(&read, "%s/profile", self->workspace->path);
+  irg_text statistics = {0};
+  unlink(log);
+  bool ok = iree_run_tool_into(&self->installation, IREE_PROFILE, &read, log) &&
+            irg_file_read_raw(log, &statistics, &complaint->error) &&
+            iree_report_profile((irg_view){statistics.data, statistics.length}, count, profiler);
+  free(statistics.data);
+  return ok || irg_unsupported(&complaint->error, "iree-profile finds no dispatch on the host");
+}
+
+static bool profile(void *state, irg_backend_profiler *profiler, irg_complaint *complaint) {
+  iree *self = state;
+  char *log = irg_path_join(self->workspace->path, "profile.log");
+  if (profiler->listing) list_dispatches(self, log, profiler);
+  bool ok = self->installation.tools[IREE_PROFILE]
+                ? time_dispatches(self, log, profiler, complaint)
+                : irg_unsupported(&complaint->error, "this IREE has no iree-profile");
+  free(log);
+  return ok;
+}
+
 static bool fetch(void *state, int index, irg_backend_sink *sink, irg_complaint *complaint) {
   iree *self = state;
   const irg_type *type = irg_submission_output(self->submission, index);
@@ -294,7 +384,7 @@ static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error 
 }
 
 const irg_driver irg_the_driver = {
-    .options = "bin target mode device run_flag config",
+    .options = "bin target mode device run_flag config dump",
     .state_bytes = sizeof(iree),
     .conversion.for_iree = true,
     .open = open_iree,
@@ -304,6 +394,7 @@ const irg_driver irg_the_driver = {
     .execute = execute,
     .measure = measure,
     .measure_series = measure_series,
+    .profile = profile,
     .fetch = fetch,
     .figures = figures,
     .report_code = report_code,

@@ -21,6 +21,7 @@ static const struct {
     [IREE_COMPILE] = {"iree-compile", "iree/compiler/_mlir_libs/iree-compile"},
     [IREE_RUN] = {"iree-run-module", "iree/_runtime_libs/iree-run-module"},
     [IREE_BENCHMARK] = {"iree-benchmark-module", "iree/_runtime_libs/iree-benchmark-module"},
+    [IREE_PROFILE] = {"iree-profile", "iree/_runtime_libs/iree-profile"},
 };
 
 static char *find_tool(const char *bin, iree_tool tool) {
@@ -30,13 +31,14 @@ static char *find_tool(const char *bin, iree_tool tool) {
   return path;
 }
 
-bool iree_run_tool(const iree_installation *installation, iree_tool tool, irg_strings *arguments,
-                   irg_subprocess *process, irg_complaint *complaint) {
+static bool run_tool(const iree_installation *installation, iree_tool tool, irg_strings *arguments,
+                     const char *log, irg_subprocess *process, irg_complaint *complaint) {
   const char *path = installation->tools[tool];
   char *native = path ? irg_look_behind_launcher(path, tools[tool].within_package) : NULL;
   irg_strings command = {0};
   irg_argv_add(&command, "%s", native ? native : path ? path : "");
   irg_argv_extend(&command, arguments);
+  if (log) irg_argv_log_to(&command, log);
   bool ok = (path || irg_fail(&complaint->error, "this IREE has no %s", tools[tool].name)) &&
             irg_subprocess_start(process, &command, false, &complaint->error) &&
             (irg_subprocess_wait(process) ||
@@ -44,6 +46,19 @@ bool iree_run_tool(const iree_installation *installation, iree_tool tool, irg_st
   irg_strings_free(&command);
   irg_strings_free(arguments);
   free(native);
+  return ok;
+}
+
+bool iree_run_tool(const iree_installation *installation, iree_tool tool, irg_strings *arguments,
+                   irg_subprocess *process, irg_complaint *complaint) {
+  return run_tool(installation, tool, arguments, NULL, process, complaint);
+}
+
+bool iree_run_tool_into(const iree_installation *installation, iree_tool tool,
+                        irg_strings *arguments, const char *log) {
+  irg_subprocess process = {0};
+  bool ok = run_tool(installation, tool, arguments, log, &process, &(irg_complaint){0});
+  irg_subprocess_free(&process);
   return ok;
 }
 
@@ -226,6 +241,9 @@ bool iree_installation_open(const irg_backend_options *options, iree_installatio
   IRG_TRY(irg_setting_choice(options, "mode", "run compile", &mode, &complaint->error) &&
           irg_setting_threads(options, &threads, &complaint->error));
   installation->compiles_only = mode == 1;
+  const char *dump = irg_setting(options, "dump", NULL);
+  IRG_TRY(!dump || irg_make_directories(dump, &complaint->error));
+  installation->dump_folder = dump ? irg_duplicate(dump) : NULL;
   const char *target = irg_setting(options, "target", "cpu");
   const char *gpu = strncmp(target, "gfx", strlen("gfx")) == 0 ? target : NULL;
   if (!gpu && strcmp(target, "cpu") != 0) {
@@ -257,6 +275,7 @@ void iree_installation_free(iree_installation *installation) {
   free(installation->version);
   free(installation->accelerator);
   free(installation->runtime);
+  free(installation->dump_folder);
   irg_strings_free(&installation->compile_flags);
   irg_strings_free(&installation->run_flags);
 }

@@ -287,7 +287,7 @@ static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error 
 }
 
 const irg_driver irg_the_driver = {
-    .options = "plugin option device",
+    .options = "plugin option device dump disable_pass",
     .state_bytes = sizeof(pjrt),
     .conversion.static_arguments = true,
     .open = open_pjrt,

@@ -238,6 +238,22 @@ static void report_code(void *state, irg_backend_reporter *reporter) {
       reporter->metric(reporter, name, json_number_value(count));
 }
 
+static bool profile(void *state, irg_backend_profiler *profiler, irg_complaint *complaint) {
+  xla *self = state;
+  if (profiler->listing) {
+    IRG_TRY(ask(self, "listing", NULL, complaint));
+    profiler->listing(profiler, irg_json_get_text(self->reply, "text"));
+  }
+  IRG_TRY(ask(self, "profile", NULL, complaint));
+  json_t *kernels = json_object_get(self->reply, "kernels");
+  const char *name = NULL;
+  const json_t *kernel = NULL;
+  json_object_foreach(kernels, name, kernel) profiler->kernel(
+      profiler, name, irg_json_get_number(kernel, "calls"), irg_json_get_number(kernel, "ns"));
+  return json_object_size(kernels) ||
+         irg_unsupported(&complaint->error, "this jaxlib's profiler names no op of the program");
+}
+
 static void release(void *state) {
   xla *self = state;
   if (self->server.pid) ask(self, "release", NULL, &(irg_complaint){0});
@@ -280,7 +296,7 @@ static bool write_reproducer(void *state, irg_reproducer *reproducer, irg_error 
 }
 
 const irg_driver irg_the_driver = {
-    .options = "python platform device",
+    .options = "python platform device dump disable_pass",
     .state_bytes = sizeof(xla),
     .conversion.static_arguments = true,
     .open = open_xla,
@@ -289,6 +305,7 @@ const irg_driver irg_the_driver = {
     .bind = bind_arguments,
     .execute = execute,
     .measure = measure,
+    .profile = profile,
     .fetch = fetch,
     .figures = figures,
     .report_code = report_code,

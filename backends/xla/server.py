@@ -6,12 +6,14 @@ the elements of tensors follow it raw. A reply with "status" is a refusal, worde
 
 from __future__ import annotations
 
+import gzip
 import hashlib
 import importlib
 import json
 import os
 import re
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +29,7 @@ except ImportError as missing:
     sys.exit(f"error: {missing}")
 
 CHANNEL = 3
+PROFILED_NS = 200_000_000
 DEVICE_COUNT_FLAG = "--xla_force_host_platform_device_count"
 XLA_VARIABLES = ("XLA_", "JAX_", "TF_", "PJRT_", "LIBTPU_", "NPROC", "OMP_")
 
@@ -120,6 +123,21 @@ def runtime_identity() -> str | None:
         settings = sorted(each for each in os.environ.items() if each[0].startswith(XLA_VARIABLES))
         return hashlib.sha256(repr((files, settings)).encode()).hexdigest()
     return None
+
+
+def op_times(events: list[Message], enclosing: set[str]) -> dict[str, list[float]]:
+    """Microseconds. An op that goes on in other threads has a second event, at its end."""
+    times: dict[str, list[float]] = {}
+    starts: dict[str, float] = {}
+    for event in sorted((each for each in events if "dur" in each), key=lambda each: each["ts"]):
+        name = event.get("args", {}).get("hlo_op")
+        ended = event["name"].removeprefix("end: ")
+        if name and name not in enclosing:
+            times.setdefault(name, []).append(event["dur"])
+            starts[name] = event["ts"]
+        elif ended != event["name"] and ended in starts:
+            times[ended][-1] = max(times[ended][-1], event["ts"] - starts.pop(ended))
+    return times
 
 
 class Server:
@@ -260,12 +278,35 @@ class Server:
             figures["artifact_bytes"] = len(self.backend.serialize_executable(self.executable))
         return figures
 
+    def optimised_hlo(self) -> str:
+        return "".join(module.to_string() for module in self.executable.hlo_modules())
+
+    def do_listing(self, _: Message) -> Message:
+        return {"text": self.optimised_hlo()}
+
+    def do_profile(self, _: Message) -> Message:
+        count = min(max(PROFILED_NS // max(self.do_execute({"count": 1})["ns"], 1), 3), 30)
+        with tempfile.TemporaryDirectory() as folder:
+            with jax.profiler.trace(folder):
+                self.do_execute({"count": count})
+            trace = json.loads(gzip.decompress(next(Path(folder).rglob("*.json.gz")).read_bytes()))
+        # Their times are those of the ops within them.
+        enclosing = re.findall(
+            r"%(\S+) = .*[\])}] (?:while|call|conditional)\(", self.optimised_hlo()
+        )
+        return {
+            "kernels": {
+                name: {"calls": len(times) / count, "ns": 1000 * sum(times) / count}
+                for name, times in op_times(trace["traceEvents"], set(enclosing)).items()
+            }
+        }
+
     def do_code(self, _: Message) -> Message:
         """The optimised HLO stands for the code: a serialized executable has a serial number in it.
 
         What makes machine code of the HLO is part of the runtime's identity.
         """
-        text = "".join(module.to_string() for module in self.executable.hlo_modules())
+        text = self.optimised_hlo()
         counts = {
             name: len(re.findall(rf"[\])}}] {op}\(", text))
             for name, op in (("fusions", "fusion"), ("copies", "copy"))

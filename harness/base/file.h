@@ -39,6 +39,14 @@ IRG_MUST_USE bool irg_file_stream(const char *path, irg_file_writer *write, cons
 IRG_MUST_USE bool irg_file_check_writable(const char *path, irg_error *error);
 
 IRG_MUST_USE bool irg_make_directories(const char *path, irg_error *error);
+
+// Both remove what they can, and follow no link.
+void irg_empty_folder(const char *path);
+void irg_remove_tree(const char *path);
+
+// Holds a lock on the file, which it creates, until the descriptor is closed. -1 if it cannot.
+int irg_file_lock(const char *path, bool waits);
+
 bool irg_path_exists(const char *path);
 bool irg_path_is_directory(const char *path);
 bool irg_path_is_regular(const char *path);

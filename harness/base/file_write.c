@@ -1,10 +1,12 @@
 // Writing a file so that a failure, or an interruption, leaves what it held.
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -159,4 +161,27 @@ bool irg_file_check_writable(const char *path, irg_error *error) {
   free(folder);
   free(target);
   return ok;
+}
+
+static int remove_below_top(const char *path, const struct stat *status, int kind, struct FTW *at) {
+  (void)status, (void)kind;
+  if (at->level > 0) remove(path);
+  return 0;
+}
+
+void irg_empty_folder(const char *path) {
+  enum { OPEN_FOLDERS = 16 };
+  nftw(path, remove_below_top, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+void irg_remove_tree(const char *path) {
+  irg_empty_folder(path);
+  remove(path);
+}
+
+int irg_file_lock(const char *path, bool waits) {
+  int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0 || flock(file, LOCK_EX | (waits ? 0 : LOCK_NB)) == 0) return file;
+  close(file);
+  return -1;
 }

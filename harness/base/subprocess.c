@@ -24,6 +24,15 @@ void irg_argv_extend(irg_strings *argv, const irg_strings *more) {
   for (int i = 0; i < more->count; i++) IRG_PUSH(*argv, irg_duplicate(more->items[i]));
 }
 
+void irg_argv_log_to(irg_strings *argv, const char *path) {
+  irg_strings whole = {0};
+  const char *words[] = {"sh", "-c", "log=$1; shift; exec \"$@\" >>\"$log\" 2>&1", "sh", path};
+  for (int i = 0; i < IRG_COUNT_OF(words); i++) irg_argv_add(&whole, "%s", words[i]);
+  irg_argv_extend(&whole, argv);
+  irg_strings_free(argv);
+  *argv = whole;
+}
+
 void irg_argv_print(const irg_strings *argv, irg_text *text) {
   for (int i = 0; i < argv->count; i++) {
     irg_text_append(text, " ");

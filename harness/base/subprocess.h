@@ -14,6 +14,9 @@
 #define irg_argv_add(argv, ...) IRG_PUSH(*(argv), irg_format(__VA_ARGS__))
 void irg_argv_extend(irg_strings *argv, const irg_strings *more);
 
+// Makes the program add its standard output and error to a file, for a log that is wanted whole.
+void irg_argv_log_to(irg_strings *argv, const char *path);
+
 // Appends each word after a space, quoted for a shell if need be.
 void irg_argv_print(const irg_strings *argv, irg_text *text);
 

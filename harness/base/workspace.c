@@ -1,7 +1,6 @@
 #include "base/workspace.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,25 +9,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/file.h"
 
-enum { OPEN_FOLDERS = 16, REMOVAL_ATTEMPTS = 20, REMOVAL_PAUSE_US = 10000 };
+enum { REMOVAL_ATTEMPTS = 20, REMOVAL_PAUSE_US = 10000 };
 
 // The janitor's one message.
 typedef struct {
   int cause;  // An errno value, or 0.
   char path[PATH_MAX];
 } news;
-
-static int remove_below_top(const char *path, const struct stat *status, int kind, struct FTW *at) {
-  (void)status, (void)kind;
-  if (at->level > 0) remove(path);
-  return 0;
-}
-
-static void empty_folder(const char *path) {
-  nftw(path, remove_below_top, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
 
 // It keeps the standard output open, by which irgate can tell when the folder is gone.
 _Noreturn static void be_janitor(int lifeline, news *folder) {
@@ -41,7 +30,7 @@ _Noreturn static void be_janitor(int lifeline, news *folder) {
   while (read(STDIN_FILENO, &(char){0}, 1) < 0 && errno == EINTR) continue;
   // A compiler that is being killed may yet finish creating a file.
   for (int attempt = 0; !folder->cause && attempt < REMOVAL_ATTEMPTS; attempt++) {
-    empty_folder(folder->path);
+    irg_empty_folder(folder->path);
     if (rmdir(folder->path) == 0 || errno != ENOTEMPTY) break;
     usleep(REMOVAL_PAUSE_US);
   }
@@ -84,7 +73,7 @@ bool irg_workspace_open(irg_workspace *out_workspace, irg_error *error) {
   return true;
 }
 
-void irg_workspace_empty(const irg_workspace *workspace) { empty_folder(workspace->path); }
+void irg_workspace_empty(const irg_workspace *workspace) { irg_empty_folder(workspace->path); }
 
 void irg_workspace_close(irg_workspace *workspace) {
   if (!workspace->janitor) return;

@@ -71,7 +71,7 @@ static bool offer_weight(const irg_op *op, void *context) {
 }
 
 void irg_visit_named_weights(const irg_module *module, irg_weight_visitor *visit, void *context) {
-  for (int i = 0; i < module->functions.count; i++) {
+  for (int i = 0; module->names_weights && i < module->functions.count; i++) {
     weight_search search = {module->functions.items[i], visit, context};
     irg_region_walk(&search.function->body, offer_weight, &search);
   }

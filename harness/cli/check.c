@@ -1,8 +1,6 @@
 // irgate check
 #include "reports/check/check.h"
 
-#include <string.h>
-
 #include "cli/case_flags.h"
 #include "cli/fleet.h"
 #include "cli/session.h"
@@ -11,30 +9,11 @@
 static bool add_side(irg_session *session, const char *flag, irg_error *error) {
   const char *spec = irg_flag_text(session->arguments, flag, NULL);
   if (!spec) return irg_fail(error, "give --base and --head, as in --base iree:bin=old/bin");
-  bool has_label = spec[strcspn(spec, "=:")] == '=';
+  bool has_label = irg_spec_without_label(spec) != spec;
   char *labelled = has_label ? irg_duplicate(spec) : irg_format("%s=%s", flag, spec);
   bool ok = irg_session_add_backend(session, labelled, error);
   free(labelled);
   return ok;
-}
-
-// A verdict that is due is taken again whatever the budget, or a small one would let a wrong result
-// through.
-static void confirm(irg_session *session, irg_review *review) {
-  static const bool both[IRG_SIDE_COUNT] = {true, true};
-  while (review->wishes.count &&
-         (review->wishes.items[0].is_due || irg_session_affords_round(session))) {
-    irg_session_begin_round(session, review->wishes.count);
-    for (int i = 0; i < review->wishes.count; i++) {
-      const irg_wish *wish = &review->wishes.items[i];
-      if (i && !wish->is_due && !irg_session_has_budget(session)) break;
-      irg_results sides =
-          irg_session_retake(session, (irg_retake_request){wish->index, both, wish->judges});
-      irg_review_add(review, wish, sides.items);
-      irg_results_free(&sides);
-    }
-    irg_review_decide(review);
-  }
 }
 
 static bool report(const irg_report_files *files, const irg_review *review, irg_error *error) {
@@ -61,7 +40,7 @@ static bool check_compares(const irg_review *review, irg_error *error) {
 static irg_exit perform(irg_session *session, irg_error *error) {
   irg_session_run(session);
   irg_review review = irg_review_begin(&session->run, &session->gate_options.policy);
-  confirm(session, &review);
+  irg_session_confirm(session, &review);
   bool ok = irg_session_finish(session, error) && check_compares(&review, error) &&
             report(&session->files, &review, error);
   bool fails = review.regressions.count > 0;

@@ -255,7 +255,8 @@ void irg_config_free(irg_config *config) {
 
 irg_gate_options irg_config_gate_options(const irg_config *config) {
   irg_gate_options options = config->gate;
-  options.policy = (irg_policy){IRG_DEFAULT_LEAST_EFFECT, config->rules.items, config->rules.count};
+  options.policy = (irg_policy){IRG_DEFAULT_LEAST_EFFECT, config->rules.items,
+                                .rule_count = config->rules.count};
   return options;
 }
 

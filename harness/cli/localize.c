@@ -1,11 +1,14 @@
 // irgate localize
 #include <inttypes.h>
 
+#include "cli/pass_report.h"
 #include "cli/report_files.h"
+#include "cli/side_by_side.h"
 #include "cli/triage.h"
 #include "read/op_name.h"
 #include "reports/run/progress.h"
 #include "triage/nonfinite.h"
+#include "triage/reduce.h"
 
 enum { FORMAT = 1, INDENT = 4 };
 
@@ -13,6 +16,9 @@ typedef struct {
   irg_triage triage;
   irg_culprit culprit;
   irg_birth birth;
+  bool has_finding;
+  irg_pass_finding finding;
+  json_t *sides;  // With --against.
 } session;
 
 // The op of a group that gives its result.
@@ -76,6 +82,18 @@ static json_t *enclosure_json(const session *self, const irg_enclosure *enclosur
   return object;
 }
 
+static json_t *rivalry_json(const session *self) {
+  const irg_triage *triage = &self->triage;
+  const irg_rivalry *rivalry = &triage->rivalry;
+  json_t *object =
+      json_pack("{so ss sb so so}", "backend", irg_json_text(triage->specs[IRG_RIVAL].label),
+                "kind", irg_measure_name(rivalry->measure), "worse", triage->tester.rivalry != NULL,
+                "before", irg_json_number(rivalry->whole.values[IRG_RIVAL]), "after",
+                irg_json_number(rivalry->whole.values[IRG_SUSPECT]));
+  json_object_update(object, self->sides);
+  return object;
+}
+
 static bool write_json(const session *self, const char *path, irg_error *error) {
   const irg_triage *triage = &self->triage;
   const irg_culprit *culprit = &self->culprit;
@@ -87,11 +105,11 @@ static bool write_json(const session *self, const char *path, irg_error *error) 
   for (int i = 0; i < culprit->enclosures.count; i++) {
     json_array_append_new(within, enclosure_json(self, &culprit->enclosures.items[i]));
   }
-  json_t *document = json_pack(
-      "{si so so so ss ss}", "format", FORMAT, "case", irg_json_text(triage->name), "file",
-      irg_json_text(triage->file.document.path), "backend", irg_json_text(triage->spec.label),
-      "status", irg_status_name(triage->tester.sought.status), "phase",
-      irg_phase_name(triage->tester.sought.phase));
+  json_t *document =
+      json_pack("{si so so so ss ss}", "format", FORMAT, "case", irg_json_text(triage->name),
+                "file", irg_json_text(triage->file.document.path), "backend",
+                irg_json_text(triage->specs->label), "status", irg_status_name(triage->status),
+                "phase", irg_phase_name(triage->tester.sought.phase));
   // Where the backend is not at fault, a NaN of the program's own is the culprit.
   const irg_op *named = op ? op : self->birth.op;
   json_object_update_new(document, op_json(self, named ? named : accused_op(self)));
@@ -109,6 +127,8 @@ static bool write_json(const session *self, const char *path, irg_error *error) 
                         json_string(self->birth.what[0] == 'N' ? "nan" : "infinity"));
     json_object_set_new(document, "nonfinite", birth);
   }
+  if (self->has_finding) json_object_update_new(document, irg_pass_json(&self->finding));
+  if (self->sides) json_object_set_new(document, "against", rivalry_json(self));
   return irg_json_write(path, document, error);
 }
 
@@ -136,11 +156,13 @@ static irg_phrase enclosure_phrase(const irg_enclosure *enclosure) {
 
 static void print_culprit(const session *self, const irg_console *console) {
   const irg_culprit *culprit = &self->culprit;
+  bool has_rival = self->triage.tester.rivalry;
   if (culprit->ops.count == 1) {
-    fputs("This op fails alone, on the reference's own operands:\n\n", console->stream);
+    fprintf(console->stream, "This op %s alone, on the reference's own operands:\n\n",
+            has_rival ? "does worse" : "fails");
   } else {
-    fprintf(console->stream, "These %d ops fail together, and none can be left out:\n\n",
-            culprit->ops.count);
+    fprintf(console->stream, "These %d ops %s together, and none can be left out:\n\n",
+            culprit->ops.count, has_rival ? "do worse" : "fail");
   }
   for (int i = 0; i < culprit->ops.count; i++) print_op(self, console, culprit->ops.items[i]);
   for (int i = culprit->enclosures.count - 1; i >= 0; i--) {
@@ -163,19 +185,28 @@ static void print_culprit(const session *self, const irg_console *console) {
 static void print_report(const session *self, const irg_console *console) {
   const irg_triage *triage = &self->triage;
   const irg_symptom *outcome = &triage->tester.sought;
-  irg_console_write(console, irg_status_style(outcome->status), irg_status_name(outcome->status));
+  const irg_rivalry *rivalry = triage->tester.rivalry;
+  irg_console_write(console, irg_status_style(outcome->status),
+                    !rivalry                                  ? irg_status_name(outcome->status)
+                    : rivalry->measure == IRG_MEASURE_LATENCY ? "slower"
+                                                              : "less accurate");
   fputs("  ", console->stream);
   irg_console_write(console, IRG_BOLD, triage->name);
   fputs("  on ", console->stream);
-  irg_console_write(console, IRG_PLAIN, triage->spec.label);
+  irg_console_write(console, IRG_PLAIN, triage->specs->label);
   bool fails = irg_symptom_is_failure(outcome);
-  fprintf(console->stream, ", in %s%s\n", irg_phase_name(outcome->phase),
-          fails && triage->tester.repeats ? ", after repeated executions" : "");
+  if (rivalry) {
+    fputs(": ", console->stream);
+    irg_console_line(console, IRG_PLAIN, 0, outcome->detail.message);
+  } else {
+    fprintf(console->stream, ", in %s%s\n", irg_phase_name(outcome->phase),
+            fails && triage->tester.repeats ? ", after repeated executions" : "");
+  }
   if (self->culprit.ops.count) {
     irg_console_lines(console, IRG_PLAIN, INDENT, triage->tester.where);
     print_culprit(self, console);
   } else {
-    irg_console_lines(console, IRG_PLAIN, INDENT, outcome->detail.message);
+    if (!rivalry) irg_console_lines(console, IRG_PLAIN, INDENT, outcome->detail.message);
     char *acquittal = irg_triage_acquittal(triage);
     irg_console_lines(console, IRG_PLAIN, 0,
                       fails ? irg_triage_why_no_part_fails(triage) : acquittal);
@@ -190,18 +221,38 @@ static void print_report(const session *self, const irg_console *console) {
             self->birth.what, self->birth.op ? "is born here:\n" : "comes with an input.");
     if (self->birth.op) print_op(self, console, self->birth.op);
   }
+  if (self->sides) irg_report_side_by_side(console, &triage->rivalry, self->sides);
+  if (self->has_finding && fails) {
+    fputc('\n', console->stream);
+    irg_report_pass(console, &self->finding);
+  }
   fprintf(console->stream, "\n%s.\n",
           irg_count_phrase(triage->tester.run_count, "backend run").text);
+}
+
+// A diff of the whole would hide the fault among all else that the pass does.
+static void illustrate(session *self) {
+  irg_tester *tester = &self->triage.tester;
+  if (!self->finding.diff || !self->culprit.ops.count) return;
+  tester->latest = self->culprit.symptom;
+  irg_reduce(tester, &self->culprit.subgraph);
+  irg_illustrate_pass(tester, &self->culprit.subgraph, &self->finding);
 }
 
 static bool investigate(session *self, irg_error *error) {
   irg_triage *triage = &self->triage;
   irg_tester *tester = &triage->tester;
+  if (triage->rivalry.measure) self->sides = irg_side_by_side(&triage->rivalry, triage->prepared);
+  if (self->has_finding && irg_symptom_is_failure(&tester->sought)) {
+    irg_progress_step(&triage->progress, 0, "the IR after each pass");
+    IRG_TRY(irg_find_pass(tester, irg_triage_written(triage), &self->finding, error));
+  }
   if (irg_symptom_is_failure(&tester->sought) &&
       !irg_localize(tester, &triage->whole, &self->culprit, error)) {
     irg_document_explain(&triage->file.document, error);
     return false;
   }
+  illustrate(self);
   // It is an extra, and a case with checks of its own need not run on the reference at all.
   if (tester->sought.phase != IRG_PHASE_COMPARE ||
       !irg_find_birth(&triage->whole, &self->birth, error)) {
@@ -210,34 +261,79 @@ static bool investigate(session *self, irg_error *error) {
   return true;
 }
 
-static irg_exit localize(const irg_arguments *arguments, irg_error *error) {
-  session self = {0};
-  irg_report_files files;
-  bool ok = irg_report_files_read(arguments, &files, error) &&
-            irg_triage_open(arguments, &self.triage, error) && investigate(&self, error) &&
-            (!files.json || write_json(&self, files.json, error));
+static bool localize_case(const irg_arguments *arguments, const irg_report_files *files,
+                          irg_error *error) {
+  session self = {.has_finding = irg_flag_text(arguments, "passes", NULL)};
+  if (self.has_finding && irg_flag_text(arguments, "against", NULL))
+    return irg_fail(error, "give --passes or --against, not both");
+  bool ok = irg_triage_open(arguments, &self.triage, error) && investigate(&self, error) &&
+            (!files->json || write_json(&self, files->json, error));
   if (ok) {
     irg_progress_erase(&self.triage.progress);
-    print_report(&self, &files.console);
+    print_report(&self, &files->console);
   }
+  json_decref(self.sides);
+  irg_pass_finding_free(&self.finding);
   irg_culprit_free(&self.culprit);
   irg_triage_close(&self.triage);
+  return ok;
+}
+
+static bool localize_in_dumps(const irg_arguments *arguments, const irg_report_files *files,
+                              irg_error *error) {
+  static const char *const needing_backend[] = {"against", "kind", "filter", "module", "function"};
+  for (int i = 0; i < IRG_COUNT_OF(needing_backend); i++) {
+    if (irg_flag_text(arguments, needing_backend[i], NULL))
+      return irg_fail(error, "--%s needs --backend", needing_backend[i]);
+  }
+  const char *path = arguments->operands.items[0];
+  irg_case_options options;
+  irg_pass_finding finding = {0};
+  bool ok = irg_case_flags(arguments, &options, error) &&
+            irg_report_files_spare(files, path, "the log", error) &&
+            irg_find_pass_in_dumps(path, &options, &finding, error);
+  if (ok && files->json) {
+    json_t *document = json_pack("{si so}", "format", FORMAT, "file", irg_json_text(path));
+    json_object_update_new(document, irg_pass_json(&finding));
+    ok = irg_json_write(files->json, document, error);
+  }
+  if (ok) irg_report_pass(&files->console, &finding);
+  irg_pass_finding_free(&finding);
+  return ok;
+}
+
+static irg_exit localize(const irg_arguments *arguments, irg_error *error) {
+  bool has_only_dumps =
+      irg_flag_text(arguments, "passes", NULL) && !irg_flag_text(arguments, "backend", NULL);
+  irg_report_files files;
+  bool ok = irg_report_files_read(arguments, &files, error) &&
+            (has_only_dumps ? localize_in_dumps : localize_case)(arguments, &files, error);
   return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
 }
 
-static const irg_flag flags[] = {IRG_TRIAGE_FLAGS, IRG_JSON_FLAG, {0}};
+static const irg_flag flags[] = {
+    {"passes", NULL, "Also find the compiler's pass; without --backend, PATH holds its dumps",
+     false},
+    IRG_TRIAGE_FLAGS,
+    IRG_JSON_FLAG,
+    {0},
+};
 
 const irg_command irg_localize_command = {
     .name = "localize",
     .operands = "PATH",
-    .summary = "Find the op at which a backend goes wrong",
+    .summary = "Find the op, the pass or the dispatch at which a backend goes wrong",
     .details =
         "It runs ever smaller parts of the case on the backend, with the reference's own values\n"
         "as their inputs. It finds wrong results, crashes, hangs and compile errors, and where a\n"
-        "NaN or an infinity is born.",
+        "NaN or an infinity is born. With --passes, it runs the compiler's IR after each pass on "
+        "the\n"
+        "reference. With --against, it shows where the time goes on two builds.",
     .flags = flags,
     .examples =
-        "irgate localize model.mlir --backend xla:python=venv/bin/python\n"
+        "irgate localize model.mlir --backend xla:python=venv/bin/python --passes\n"
+        "irgate localize iree.log --passes\n"
+        "irgate localize model.mlir --backend iree:bin=new/bin --against iree:bin=old/bin\n"
         "irgate localize model.mlir --backend faulty:fault=nan,op=dot_general --json -",
     .run = localize,
 };

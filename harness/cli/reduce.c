@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "cli/bug_report.h"
 #include "cli/triage.h"
 #include "reports/run/progress.h"
 #include "run/suggest.h"
@@ -15,6 +16,7 @@ typedef struct {
   irg_triage triage;
   const char *folder;
   irg_culprit culprit;
+  irg_pass_finding finding;
   bool has_script;
   const irg_original *original;  // If the folder holds that, because nothing else fails.
   bool shares_model;             // The model has other cases too.
@@ -41,7 +43,7 @@ static bool write_failure(const session *self, const irg_symptom *symptom, irg_e
       irg_phase_name(symptom->phase), "message", irg_json_text(symptom->detail.message), "text",
       self->original ? "original" : "converted", "entry",
       irg_json_text(self->original ? self->original->entry : "main"), "timeout_seconds",
-      (double)self->triage.backend.worker.timeout_ns * 1e-9);
+      (double)self->triage.backends->worker.timeout_ns * 1e-9);
   if (symptom->output.is_known) {
     json_object_set_new(failure, "output", json_integer(symptom->output.index));
     json_object_set_new(failure, "atol",
@@ -54,13 +56,15 @@ static bool write_failure(const session *self, const irg_symptom *symptom, irg_e
 }
 
 static void save(session *self, const irg_subgraph *subgraph, const irg_symptom *symptom) {
+  bool has_rival = self->triage.tester.rivalry;  // A script can judge only one build.
   self->save_failed =
       !irg_case_folder_write(self->folder, subgraph, self->original, &self->save_error) ||
-      !write_failure(self, symptom, &self->save_error);
+      (!has_rival && !write_failure(self, symptom, &self->save_error));
   irg_failure failure;
-  if (self->save_failed || irg_backend_write_reproducer(&self->triage.backend, self->folder,
-                                                        script_atol(self, symptom, symptom->atol),
-                                                        &self->has_script, &failure)) {
+  if (self->save_failed || has_rival ||
+      irg_backend_write_reproducer(self->triage.backends, self->folder,
+                                   script_atol(self, symptom, symptom->atol), &self->has_script,
+                                   &failure)) {
     return;
   }
   self->save_failed = true;
@@ -120,7 +124,7 @@ static bool keep_original(session *self, irg_error *error) {
   irg_triage *triage = &self->triage;
   if (!triage->original.text.length) return give_up(self, error);
   self->original = &triage->original;
-  irg_tester_find_wrong_output(&triage->tester, triage->prepared);
+  if (!triage->tester.rivalry) irg_tester_find_wrong_output(&triage->tester, triage->prepared);
   save(self, &triage->whole, &triage->tester.sought);
   if (self->save_failed) *error = self->save_error;
   return !self->save_failed;
@@ -145,6 +149,7 @@ static bool shrink(session *self, irg_error *error) {
   if (!self->culprit.ops.count) return keep_original(self, error);
   if (self->culprit.symptom.is_weak) avoid_weak_start(self);
   tester->observer.on_try = on_try;
+  triage->rivalry.wants_share = false;
   irg_reduce(tester, &self->culprit.subgraph);
   // Once more, so that its values are numbered afresh.
   save(self, &self->culprit.subgraph, &tester->latest);
@@ -152,9 +157,21 @@ static bool shrink(session *self, irg_error *error) {
   return !self->save_failed;
 }
 
+// The report is worth having without the pass, which not every backend can show.
+static void find_pass(session *self, irg_tester *tester, const irg_prepared *prepared) {
+  irg_progress_step(&self->triage.progress, 1, "the IR after each pass");
+  if (!irg_find_pass(tester, tester->is_in_stage ? NULL : prepared, &self->finding,
+                     &(irg_error){0}))
+    irg_pass_finding_free(&self->finding);
+}
+
 // What was written is read and run like any case, since that is what its reader will do.
 static bool confirm(session *self, irg_symptom *out_outcome, irg_error *error) {
-  irg_tester tester = {.backend = &self->triage.backend, .repeats = self->triage.tester.repeats};
+  irg_subgraph whole = {0};
+  irg_rivalry rivalry = self->triage.rivalry;
+  irg_tester tester = {self->triage.backends, self->triage.options.bounds,
+                       self->triage.options.numerics, .repeats = self->triage.tester.repeats,
+                       .whole = &whole};
   irg_case_options options = {.folder = self->folder,
                               .bounds = self->triage.options.bounds,
                               .numerics = self->triage.options.numerics};
@@ -169,7 +186,13 @@ static bool confirm(session *self, irg_symptom *out_outcome, irg_error *error) {
   self->shares_model = file.cases.count > 1;
   const irg_prepared *prepared = test ? irg_case_prepare(test, error) : NULL;
   bool ok = prepared && irg_tester_try_case(&tester, test, prepared, error);
+  if (ok && self->triage.tester.rivalry) {
+    ok = irg_tester_try_rivalry(&tester, &rivalry, prepared, error);
+  } else if (ok && irg_symptom_is_failure(&tester.sought)) {
+    find_pass(self, &tester, prepared);
+  }
   *out_outcome = tester.sought;
+  irg_subgraph_free(&whole);
   irg_case_free(test);
   irg_case_file_close(&file);
   free(path);
@@ -182,46 +205,75 @@ static bool confirm(session *self, irg_symptom *out_outcome, irg_error *error) {
                          self->folder, irg_status_name(out_outcome->status)));
 }
 
-static void print_report(const session *self, const irg_symptom *outcome) {
+static void append_spec(irg_text *text, const char *flag, const irg_backend_spec *spec) {
+  irg_text_format(text, " --%s ", flag);
+  irg_text_append_shell_word(text, spec->text);
+}
+
+static void append_command(const session *self, const char *folder, irg_text *text) {
   const irg_triage *triage = &self->triage;
-  irg_console console = irg_console_on(stdout);
-  irg_text text = {0};
-  if (self->original) {
-    irg_text_format(
-        &text,
-        "%s fails only as it is written, so that text is kept whole. Its status is still %s:",
-        triage->name, irg_status_name(outcome->status));
-  } else {
-    irg_text_format(&text, "Reduced %s from %s to %d in %s. Its status is still %s:", triage->name,
-                    irg_count_phrase(irg_subgraph_op_count(&triage->whole), "op").text,
-                    irg_subgraph_op_count(&self->culprit.subgraph),
-                    irg_count_phrase(triage->tester.run_count + 1, "backend run").text,
-                    irg_status_name(outcome->status));
-  }
-  irg_console_lines(&console, IRG_BOLD, 0, text.data);
-  irg_console_lines(&console, IRG_PLAIN, 4, outcome->detail.message);
-  text.length = 0;
-  irg_text_append(&text, "To run it: irgate run ");
-  irg_text_append_shell_path(&text, self->folder);
+  bool has_rival = triage->tester.rivalry;
+  irg_text_append(text, has_rival ? "irgate check " : "irgate run ");
+  irg_text_append_shell_path(text, folder);
   if (self->original && self->shares_model) {
     // A lone `main` goes by the number of its module.
     bool is_main = strcmp(self->original->entry, "main") == 0;
     char *glob = irg_format("*#%s", is_main ? "0" : self->original->entry);
-    irg_text_append(&text, " --filter ");
-    irg_text_append_shell_word(&text, glob);
+    irg_text_append(text, " --filter ");
+    irg_text_append_shell_word(text, glob);
     free(glob);
   }
-  irg_text_append(&text, " --backend ");
-  irg_text_append_shell_word(&text, triage->spec.text);
-  irg_append_bound_flags(&text, &triage->options, &triage->spec);
-  irg_text_append(&text, " --no-db");
-  if (self->has_script) {
-    char *script = irg_format("%s%sreproduce.sh", self->folder,
-                              irg_view_ends_with(irg_view_of(self->folder), "/") ? "" : "/");
-    irg_text_append(&text, "\nWithout irgate: ");
-    irg_text_append_shell_path(&text, script);
-    free(script);
+  if (has_rival) append_spec(text, "base", &triage->specs[IRG_RIVAL]);
+  append_spec(text, has_rival ? "head" : "backend", triage->specs);
+  irg_append_bound_flags(text, &triage->options, triage->specs);
+  if (!has_rival) irg_text_append(text, " --no-db");
+}
+
+static bool write_bug_report(const session *self, const irg_symptom *outcome, irg_error *error) {
+  char *model = irg_case_folder_model(self->folder, self->original);
+  char *path = irg_path_join(self->folder, IRG_BUG_REPORT_FILE);
+  irg_text command = {0};
+  append_command(self, ".", &command);
+  irg_bug bug = {&self->triage, outcome, &self->finding, model, command.data, self->has_script};
+  bool ok = irg_file_write_text(path, irg_bug_report(&bug), error);
+  free(command.data);
+  free(path);
+  free(model);
+  return ok;
+}
+
+static void append_file(const session *self, const char *title, const char *name, irg_text *text) {
+  char *path = irg_format("%s%s%s", self->folder,
+                          irg_view_ends_with(irg_view_of(self->folder), "/") ? "" : "/", name);
+  irg_text_format(text, "\n%s: ", title);
+  irg_text_append_shell_path(text, path);
+  free(path);
+}
+
+static void print_report(const session *self, const irg_symptom *outcome) {
+  const irg_triage *triage = &self->triage;
+  irg_console console = irg_console_on(stdout);
+  irg_text text = {0};
+  irg_phrase still = triage->tester.rivalry ? irg_phrase_of("It still does worse")
+                                            : irg_phrase_of("Its status is still %s",
+                                                            irg_status_name(outcome->status));
+  if (self->original) {
+    irg_text_format(&text,
+                    "%s fails only as it is written, so that text is kept whole. %s:", triage->name,
+                    still.text);
+  } else {
+    irg_text_format(&text, "Reduced %s from %s to %d in %s. %s:", triage->name,
+                    irg_count_phrase(irg_subgraph_op_count(&triage->whole), "op").text,
+                    irg_subgraph_op_count(&self->culprit.subgraph),
+                    irg_count_phrase(triage->tester.run_count + 1, "backend run").text, still.text);
   }
+  irg_console_lines(&console, IRG_BOLD, 0, text.data);
+  irg_console_lines(&console, IRG_PLAIN, 4, outcome->detail.message);
+  text.length = 0;
+  irg_text_append(&text, "To run it: ");
+  append_command(self, self->folder, &text);
+  if (self->has_script) append_file(self, "Without irgate", "reproduce.sh", &text);
+  append_file(self, "A bug report to paste", IRG_BUG_REPORT_FILE, &text);
   if (triage->tester.repeats) {
     irg_text_append(&text, "\nIt fails only after repeated executions, so --no-bench hides it.");
   }
@@ -239,12 +291,13 @@ static irg_exit reduce(const irg_arguments *arguments, irg_error *error) {
       (self.folder || irg_fail(error, "name a folder for the reduced case, with --output-dir")) &&
       irg_case_folder_claim(self.folder, error) &&
       irg_triage_open(arguments, &self.triage, error) && shrink(&self, error) &&
-      confirm(&self, &outcome, error);
+      confirm(&self, &outcome, error) && write_bug_report(&self, &outcome, error);
   if (ok) {
     irg_progress_erase(&self.triage.progress);
     print_report(&self, &outcome);
   }
   irg_subgraph_free(&self.strong);
+  irg_pass_finding_free(&self.finding);
   irg_culprit_free(&self.culprit);
   irg_triage_close(&self.triage);
   return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
@@ -261,9 +314,10 @@ const irg_command irg_reduce_command = {
     .operands = "PATH",
     .summary = "Shrink a failing case to a small one that fails in the same way",
     .details =
-        "DIR becomes a case folder, with inputs and expected outputs. For an outside compiler it\n"
-        "also gets reproduce.sh, which needs only that compiler. It always holds the best so far,\n"
-        "so you may interrupt.",
+        "DIR becomes a case folder, with inputs, expected outputs and a bug report. For an "
+        "outside\n"
+        "compiler it also gets reproduce.sh, which needs only that compiler. It always holds the\n"
+        "best so far, so you may interrupt.",
     .flags = flags,
     .examples = "irgate reduce model.mlir --backend iree:bin=venv/bin --output-dir bug",
     .run = reduce,

@@ -85,6 +85,7 @@ static const irg_flag flags[] = {
     {"expect", "FILE", "Known failures, which do not fail the run", false},
     {"update-expect", NULL, "Rewrite that file from this run", false},
     {"no-bench", NULL, "Check results without timing them", false},
+    {"breakdown", NULL, "Also time each dispatch or fusion, where the compiler can", false},
     IRG_JOBS_FLAG,
     IRG_BUDGET_FLAG,
     IRG_BASELINE_FLAG,

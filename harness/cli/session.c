@@ -94,8 +94,11 @@ static bool read_flags(irg_session *self, const irg_arguments *arguments, irg_er
   self->updates_expectations = irg_flag_text(arguments, "update-expect", NULL) != NULL;
   if (self->updates_expectations && !self->expectations_path)
     return irg_fail(error, "--update-expect needs --expect FILE");
-  options->filter = irg_flag_text(arguments, "filter", NULL);
+  options->filter = self->filter ? self->filter : irg_flag_text(arguments, "filter", NULL);
   options->bench = irg_flag_text(arguments, "no-bench", NULL) == NULL;
+  options->profiles = irg_flag_text(arguments, "breakdown", NULL) != NULL;
+  if (options->profiles && !options->bench)
+    return irg_fail(error, "give --breakdown or --no-bench, not both");
   int64_t jobs = irg_core_count();
   IRG_TRY(irg_flag_integer(arguments, "jobs", 1, MOST_JOBS, &jobs, error));
   options->jobs = (int)jobs;
@@ -168,7 +171,7 @@ static void on_result(void *context, irg_result *result) {
   if (self->history && !irg_history_add_result(self->history, &self->run, result, &error)) {
     irg_session_note_history_failure(self, &error);
   }
-  irg_progress_result(&self->progress, &self->run, result);
+  if (!self->is_one_of_many) irg_progress_result(&self->progress, &self->run, result);
 }
 
 static void on_warning(void *context, const char *line) {
@@ -282,16 +285,17 @@ static void warn_of_idle_globs(irg_session *self) {
 
 void irg_session_run(irg_session *session) {
   // With the take that is under way at the deadline, the whole stays under three times the run.
-  const double budget_factor = 1.75;
+  const double budget_factor = session->is_one_of_many ? 8 : 1.75;
   // Somebody waits for a check. A night has the time for the eight takes that a small step needs.
-  const double least_budget_seconds = session->compares_builds ? 10 : 30;
+  const double least_budget_seconds =
+      session->compares_builds && !session->is_one_of_many ? 10 : 30;
   int64_t start_ns = irg_now_ns();
   session->progress = irg_progress_start(stderr, session->sources.count);
   irg_runner_run(session->runner, &session->sources, &session->run.results);
   irg_progress_finish(&session->progress);
   int64_t now_ns = irg_now_ns();
   session->run.duration_ns = now_ns - start_ns;
-  warn_of_idle_globs(session);
+  if (!session->filter) warn_of_idle_globs(session);
   if (session->budget_seconds < 0) {
     session->budget_seconds =
         fmax(budget_factor * 1e-9 * (double)(now_ns - session->start_ns), least_budget_seconds);
@@ -309,10 +313,11 @@ bool irg_session_affords_round(const irg_session *session) {
 
 void irg_session_begin_round(irg_session *session, int count) {
   double left = fmax(1e-9 * (double)(session->deadline_ns - irg_now_ns()), 0);
-  irg_progress_step(&session->progress.console, left > 0 ? 1 - left / session->budget_seconds : 1,
-                    irg_phrase_of("taking %s again in fresh processes; %.0f s of the budget left",
-                                  irg_count_phrase(count, "case").text, left)
-                        .text);
+  if (!session->is_one_of_many || session->progress.console.is_terminal)
+    irg_progress_step(&session->progress.console, left > 0 ? 1 - left / session->budget_seconds : 1,
+                      irg_phrase_of("taking %s again in fresh processes; %.0f s of the budget left",
+                                    irg_count_phrase(count, "case").text, left)
+                          .text);
   int64_t start_ns = irg_now_ns();
   session->rounds++;
   irg_runner_begin_round(session->runner);
@@ -332,6 +337,25 @@ irg_results irg_session_retake(irg_session *session, irg_retake_request request)
         !request.chosen[i] || result->status >= IRG_STATUS_COMPILED || is_expected(session, result);
   }
   return results;
+}
+
+// A verdict that is due is taken again whatever the budget, or a small one would let a wrong result
+// through.
+void irg_session_confirm(irg_session *session, irg_review *review) {
+  static const bool both[IRG_SIDE_COUNT] = {true, true};
+  while (review->wishes.count &&
+         (review->wishes.items[0].is_due || irg_session_affords_round(session))) {
+    irg_session_begin_round(session, review->wishes.count);
+    for (int i = 0; i < review->wishes.count; i++) {
+      const irg_wish *wish = &review->wishes.items[i];
+      if (i && !wish->is_due && !irg_session_has_budget(session)) break;
+      irg_results sides =
+          irg_session_retake(session, (irg_retake_request){wish->index, both, wish->judges});
+      irg_review_add(review, wish, sides.items);
+      irg_results_free(&sides);
+    }
+    irg_review_decide(review);
+  }
 }
 
 bool irg_session_finish(irg_session *session, irg_error *error) {

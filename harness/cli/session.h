@@ -1,9 +1,10 @@
-// What `run` and `check` have in common: the cases go through the backends and into the history,
-// and then some are taken again, while the budget lasts.
+// What `run`, `check` and `bisect` have in common: the cases go through the backends and into the
+// history, and then some are taken again, while the budget lasts.
 #ifndef IRGATE_CLI_SESSION_H
 #define IRGATE_CLI_SESSION_H
 
 #include "cli/history_flags.h"
+#include "gate/review.h"
 #include "reports/run/progress.h"
 #include "run/runner.h"
 #include "suite/expectations.h"
@@ -21,13 +22,16 @@
   {"machine", "NAME", "The machine's name in the history (default: its CPU, cores and card)", false}
 // clang-format on
 
-// Zero-initialise it, set the first three, and add its backends.
+// Zero-initialise it, set the first five, and add its backends.
 typedef struct {
   const irg_arguments *arguments;
   const char *history_path;  // NULL for none.
   // The backends are builds of one compiler, to be held against each other. What the expectations
   // say of one, or of its kind, holds for all.
   bool compares_builds;
+  // It is a comparison of `bisect`, which shows progress of its own, and has the time to be sure.
+  bool is_one_of_many;
+  const char *filter;  // In place of the flag's, or NULL.
 
   const char *expectations_path;  // NULL for none.
   irg_report_files files;
@@ -77,6 +81,9 @@ void irg_session_begin_round(irg_session *session, int count);
 
 // As `irg_runner_retake`, with each result's `expected` set.
 irg_results irg_session_retake(irg_session *session, irg_retake_request request);
+
+// Takes cases again on both builds until the review is decided, or the budget is spent.
+void irg_session_confirm(irg_session *session, irg_review *review);
 
 void irg_session_note_history_failure(irg_session *session, const irg_error *error);
 

@@ -28,6 +28,7 @@ typedef struct {
   double least_effect;  // A smaller change is never a regression, unless a rule says so.
   const irg_policy_rule *rules;
   int rule_count;
+  bool weighs_falls;  // A review is to be as sure of an improvement as of a regression.
 } irg_policy;
 
 typedef struct {

@@ -104,7 +104,7 @@ static bool is_refused(const irg_result *result) {
 }
 
 irg_review irg_review_begin(const irg_run *run, const irg_policy *policy) {
-  irg_review self = {.run = run};
+  irg_review self = {run, .weighs_falls = policy->weighs_falls};
   for (int i = 0; i < run->results.count; i += IRG_SIDE_COUNT) {
     const irg_result *sides = &run->results.items[i];
     self.reached += sides->fingerprint && !(is_refused(sides) && is_refused(&sides[IRG_HEAD]));
@@ -250,6 +250,7 @@ static void decide_measure(irg_review *self, irg_measure measure) {
     irg_question *question = &self->questions.items[i];
     if (question->measure != measure || question->decision.conclusion > IRG_INCONCLUSIVE) continue;
     irg_take_rule rule = rule_for(question, &others);
+    rule.weighs_falls = self->weighs_falls;
     question->decision = irg_decide(question->takes, question->count, &rule);
     question->least = rule.least;
     if (!question->has_same_code) continue;

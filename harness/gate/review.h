@@ -48,6 +48,7 @@ typedef IRG_VECTOR(const irg_question *) irg_question_list;
 
 typedef struct {
   const irg_run *run;
+  bool weighs_falls;
   IRG_VECTOR(irg_question) questions;  // By case.
 
   // As of the latest `irg_review_decide`. Lists of questions are by measure, the largest first.

@@ -110,6 +110,7 @@ irg_decision irg_decide(const irg_take *takes, int count, const irg_take_rule *r
   double doubt = doubt_of_sameness(takes, count, *rule);
   // Three takes of a noisy case now and then agree by chance, but not on so large a change.
   int fewest = rule->fewest + (rule->freedom > 0 && size < log(1.5));
+  double rise = rule->weighs_falls ? size : mean.value;
   double lurking = intermittent_rise(takes, count);
   if (count >= fewest && size >= fmax(rule->least, least_sure_change(takes, count, rule, &mean)) &&
       nearly_all_show(takes, count, mean.value)) {
@@ -119,10 +120,10 @@ irg_decision irg_decide(const irg_take *takes, int count, const irg_take_rule *r
     decision.high = fmax(decision.high, lurking);
   } else if (size + doubt < rule->margin) {
     decision.conclusion = IRG_UNCHANGED;
-  } else if (mean.value > -rule->margin) {
+  } else if (rise > -rule->margin) {
     // Once there have been a few, more go only to what still looks like a rise.
     decision.wants_more =
-        mean.value + doubt >= rule->margin && (count <= rule->fewest || mean.value >= rule->least);
+        rise + doubt >= rule->margin && (count <= rule->fewest || rise >= rule->least);
   } else {
     decision.wants_more = count <= rule->fewest;  // Good news fails no job, so it gets little time.
   }

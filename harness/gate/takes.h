@@ -27,6 +27,7 @@ typedef struct {
   double common_variance;  // Of what they are all held against, which no take reduces.
   double chance;           // That one look finds a rise where there is none.
   int fewest;              // Takes, for a change. A small one in what is noisy needs one more.
+  bool weighs_falls;       // A fall deserves as many takes as a rise.
 } irg_take_rule;
 
 typedef struct {

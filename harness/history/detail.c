@@ -6,11 +6,11 @@
 static const char detail_query[] =
     "SELECT phase, file, oracle, max_abs, latency_ns, batch, samples_ns, source, generated,"
     "  expectation, message, reproduce, localize, fingerprint, ops, CAST(seed AS TEXT) AS seed, "
-    "dim, detects, needed, input_set, yardstick, code, takes," IRG_VALUE_COLUMNS
+    "dim, detects, needed, input_set, yardstick, code, takes, breakdown," IRG_VALUE_COLUMNS
     " FROM results JOIN shards ON shards.id = shard"
     "  LEFT JOIN programs ON programs.id = program WHERE shard = ? AND series = ?";
 
-enum { VALUES = 23 };
+enum { VALUES = 24 };
 
 static json_t *column_json(sqlite3_stmt *row, int column) {
   switch (sqlite3_column_type(row, column)) {
@@ -19,7 +19,8 @@ static json_t *column_json(sqlite3_stmt *row, int column) {
     default: break;
   }
   const char *text = (const char *)sqlite3_column_text(row, column);
-  bool holds_json = irg_view_among(irg_view_of(sqlite3_column_name(row, column)), "samples_ns ops");
+  bool holds_json =
+      irg_view_among(irg_view_of(sqlite3_column_name(row, column)), "samples_ns ops breakdown");
   return holds_json ? json_loads(text, 0, NULL) : irg_json_text(text);
 }
 

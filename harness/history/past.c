@@ -35,6 +35,8 @@ static void read_shard(sqlite3_stmt *row, void *context) {
       .finished = sqlite3_column_int(row, 4) != 0,
       .calibration_ns = sqlite3_column_int64(row, 5),
       .control = text_at(self, row, 6),
+      .seed = sqlite3_column_int64(row, 7),
+      .dim = sqlite3_column_int64(row, 8),
   };
   IRG_PUSH(self->past->shards, shard);
 }
@@ -75,6 +77,7 @@ static void read_explanation(sqlite3_stmt *row, void *context) {
   if (!series) return;
   series->message = text_at(self, row, 1);
   series->reproduce = text_at(self, row, 2);
+  series->file = text_at(self, row, 3);
 }
 
 static void read_slow_takes(sqlite3_stmt *row, void *context) {
@@ -156,7 +159,8 @@ static bool read_runs(irg_history *history, reader *self, int64_t run_id, irg_er
     run->first_shard = past->shards.count;
     IRG_TRY(irg_database_query(history,
                                "SELECT id, number, machine, filter, finished IS NOT NULL, "
-                               "calibration_ns, control FROM shards WHERE run = ? ORDER BY number",
+                               "calibration_ns, control, seed, dim "
+                               "FROM shards WHERE run = ? ORDER BY number",
                                IRG_SQL_VALUES(IRG_SQL_INTEGER(run->id)), read_shard, self, error));
     run->end_shard = past->shards.count;
   }
@@ -180,8 +184,9 @@ static bool read_details(irg_history *history, reader *self, irg_error *error) {
                              &id, 1, read_slow_takes, self, error));
   self->cursor = all_series(self);
   return irg_database_query(history,
-                            "SELECT series, message, reproduce FROM results "
-                            "WHERE shard = ? AND status != 'pass' ORDER BY series",
+                            "SELECT series, iif(status != 'pass', message, NULL), "
+                            "  iif(status != 'pass', reproduce, NULL), iif(program, file, NULL) "
+                            "FROM results WHERE shard = ? ORDER BY series",
                             &id, 1, read_explanation, self, error);
 }
 

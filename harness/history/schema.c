@@ -138,16 +138,21 @@ static const char *const migrations[] = {
     "  JOIN series ON series.id = results.series\n"
     "  JOIN backends ON backends.shard = results.shard AND backends.label = series.backend\n"
     "  LEFT JOIN programs ON programs.id = results.program;\n",
+
+    // Version 3: the time of each dispatch or fusion.
+    "ALTER TABLE results ADD COLUMN breakdown TEXT;\n",
 };
 
 // For each older version, temporary views that hide its tables and have today's columns. If a
 // writer upgrades the file meanwhile, `*` gains the real columns, and the first of a name counts.
 static const char *const disguises[IRG_COUNT_OF(migrations) - 1] = {
     "CREATE TEMP VIEW results AS SELECT *, NULL AS yardstick, NULL AS detects, NULL AS needed,"
-    "  NULL AS input_set, NULL AS code, NULL AS control_ratio, NULL AS takes FROM main.results;"
+    "  NULL AS input_set, NULL AS code, NULL AS control_ratio, NULL AS takes,"
+    "  NULL AS breakdown FROM main.results;"
     "CREATE TEMP VIEW backends AS SELECT *, NULL AS runtime, rowid AS rowid FROM main.backends;"
     "CREATE TEMP VIEW shards AS SELECT *, NULL AS control FROM main.shards;"
     "CREATE TEMP VIEW acceptances AS SELECT *, NULL AS yardstick FROM main.acceptances;",
+    "CREATE TEMP VIEW results AS SELECT *, NULL AS breakdown FROM main.results;",
 };
 
 int irg_schema_version(void) { return IRG_COUNT_OF(migrations); }

@@ -34,6 +34,7 @@ typedef struct {
   const char *machine;
   const char *filter;  // NULL if there was none.
   bool finished;
+  int64_t seed, dim;
   int64_t calibration_ns;  // 0 if not measured.
   const char *control;     // Its version and options; NULL if there was none.
   IRG_VECTOR(irg_backend_record) backends;
@@ -88,9 +89,10 @@ typedef struct {
   IRG_VECTOR(irg_track) tracks;
   IRG_VECTOR(irg_control_takes) takes;  // Oldest first.
   IRG_VECTOR(irg_acceptance) acceptances;
-  const char *yardstick;            // Of its latest accuracy.
-  const char *message, *reproduce;  // Of its result in the last run; either may be NULL.
-  double twice_reached_ns;          // That result's second slowest take; 0 if it had only one.
+  const char *yardstick;  // Of its latest accuracy.
+  // Of its result in the last run; each may be NULL. An imported result has no file.
+  const char *file, *message, *reproduce;
+  double twice_reached_ns;  // That result's second slowest take; 0 if it had only one.
 } irg_series;
 
 // NULL if the series never had that measure.

@@ -16,9 +16,9 @@
 #define IRG_RESULT_COLUMNS                                                                  \
   "status, expected, phase, file, oracle, max_abs, latency_ns, batch, samples_ns, source, " \
   "generated, expectation, message, reproduce, localize, detects, needed, input_set, "      \
-  "yardstick, code, control_ratio, takes, " IRG_VALUE_COLUMNS
-#define IRG_RESULT_PARAMETERS                                                             \
-  "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " IRG_MEASURE_TABLE( \
+  "yardstick, code, control_ratio, takes, breakdown, " IRG_VALUE_COLUMNS
+#define IRG_RESULT_PARAMETERS                                                                \
+  "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, " IRG_MEASURE_TABLE( \
       IRG_SQL_AS_PARAMETER) "?"
 
 // Sets a parameter for each of IRG_VALUE_COLUMNS, and counts them. Free `*out_text` afterwards.

@@ -160,7 +160,8 @@ static bool insert_result(irg_history *history, const irg_run *run, const irg_re
   IRG_TRY(!result->fingerprint || intern_program(history, result, &program, error));
   char *samples = result->samples_ns.count ? format_samples(result) : NULL;
   char *takes = json_dumps(result->takes, JSON_COMPACT | JSON_REAL_PRECISION(9));
-  enum { FIRST_VALUE = 25 };
+  char *breakdown = json_dumps(result->breakdown, JSON_COMPACT | JSON_REAL_PRECISION(9));
+  enum { FIRST_VALUE = 26 };
   irg_sql_value values[FIRST_VALUE + IRG_MEASURE_COUNT] = {
       IRG_SQL_INTEGER(history->shard),
       IRG_SQL_INTEGER(series),
@@ -187,6 +188,7 @@ static bool insert_result(irg_history *history, const irg_run *run, const irg_re
       IRG_SQL_TEXT(result->code),
       IRG_SQL_REAL(result->control_ratio > 0 ? result->control_ratio : NAN),
       IRG_SQL_TEXT(takes),
+      IRG_SQL_TEXT(breakdown),
   };
   char *metrics = NULL;
   int count = FIRST_VALUE + irg_bind_values(result, values + FIRST_VALUE, &metrics);
@@ -196,6 +198,7 @@ static bool insert_result(irg_history *history, const irg_run *run, const irg_re
                              values, count, NULL, error);
   free(samples);
   free(takes);
+  free(breakdown);
   free(metrics);
   return ok;
 }

@@ -31,6 +31,7 @@ static irg_value add_to(irg_builder *builder, irg_op_vector *ops, const irg_op *
   copy.attributes = IRG_ARENA_COPY(arena, op->attributes, op->attribute_count);
   copy.regions = IRG_ARENA_COPY(arena, op->regions, op->region_count);
   copy.first_result = builder->types.count;
+  builder->module->names_weights |= op->opcode == IRG_OP_NAMED_WEIGHT;
   for (int i = 0; i < op->result_count; i++) IRG_PUSH(builder->types, result_types[i]);
   IRG_PUSH(*ops, copy);
   return copy.first_result;

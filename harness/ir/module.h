@@ -77,6 +77,7 @@ typedef struct {
   IRG_VECTOR(irg_tensor *) tensors;  // The references that its attributes hold.
   int replica_count, partition_count;
   unsigned omissions;
+  bool names_weights;  // If not, no function need be searched for one.
 } irg_module;
 
 irg_module *irg_module_new(void);

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +12,7 @@
 #include "base/memory.h"
 #include "base/sha256.h"
 
-enum { CHUNK_BYTES = 1 << 16, OPEN_FOLDERS = 16 };
+enum { CHUNK_BYTES = 1 << 16 };
 
 irg_digest irg_digest_bytes(irg_view bytes) {
   struct sha256_ctx hash;
@@ -79,14 +78,4 @@ bool irg_digest_path(const char *path, irg_digest *out_digest, irg_error *error)
       irg_path_is_directory(path) ? hash_folder(&hash, path, error) : hash_file(&hash, path, error);
   irg_hash_finish(&hash, out_digest->text);
   return ok;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-  (void)status, (void)kind, (void)walk;
-  remove(path);
-  return 0;
-}
-
-void irg_remove_tree(const char *path) {
-  nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

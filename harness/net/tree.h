@@ -1,4 +1,4 @@
-// Inside net: digests of files and of trees of them, and their removal.
+// Inside net: digests of files and of trees of them.
 #ifndef IRGATE_NET_TREE_H
 #define IRGATE_NET_TREE_H
 
@@ -14,8 +14,5 @@ irg_digest irg_digest_bytes(irg_view bytes);
 
 // Of a file, that is its SHA-256. Of a folder, it covers all names, contents and links within.
 IRG_MUST_USE bool irg_digest_path(const char *path, irg_digest *out_digest, irg_error *error);
-
-// Removes as much as it can, and follows no link.
-void irg_remove_tree(const char *path);
 
 #endif

@@ -58,3 +58,18 @@ bool irg_filter_names_file(const char *filter, const char *file_name) {
 bool irg_filter_may_select_in(const char *filter, const char *file_name) {
   return any_glob(glob_may_select_in, filter, file_name);
 }
+
+void irg_filter_append_literal(irg_text *filter, const char *name) {
+  for (; *name; name++) irg_text_format(filter, strchr("*?[\\", *name) ? "\\%c" : "%c", *name);
+}
+
+void irg_append_case(irg_text *words, const char *path, const char *suffix) {
+  irg_text_append_shell_path(words, path);
+  if (!suffix[0]) return;
+  irg_text glob = {0};
+  irg_text_append(&glob, "*");
+  irg_filter_append_literal(&glob, suffix);
+  irg_text_append(words, " --filter ");
+  irg_text_append_shell_word(words, glob.data);
+  free(glob.data);
+}

@@ -3,7 +3,7 @@
 #ifndef IRGATE_RESULT_FILTER_H
 #define IRGATE_RESULT_FILTER_H
 
-#include <stdbool.h>
+#include "base/text.h"
 
 // A filter is one or more globs, and takes what any of them does.
 enum { IRG_FILTER_SEPARATOR = '\n' };
@@ -16,5 +16,12 @@ bool irg_filter_names_file(const char *filter, const char *file_name);
 
 // False only if it takes no case that a file of this name could hold, which then need not be read.
 bool irg_filter_may_select_in(const char *filter, const char *file_name);
+
+// Appends a glob that matches `name` and nothing else.
+void irg_filter_append_literal(irg_text *filter, const char *name);
+
+// Appends the words that name one case to a command: its PATH, and a --filter if it has a suffix. A
+// case's name depends on the PATH that it was found from, but its suffix does not.
+void irg_append_case(irg_text *words, const char *path, const char *suffix);
 
 #endif

@@ -124,6 +124,7 @@ void irg_result_free(irg_result *result) {
   json_decref(result->metrics);
   free(result->code);
   json_decref(result->takes);
+  json_decref(result->breakdown);
   free(result->oracle);
   free(result->fingerprint);
   free(result->generated);

@@ -63,6 +63,7 @@ typedef struct {
   // If it was timed again, what each take gave, under "latency", "compile_time" and
   // IRG_AGAINST_CONTROL; else NULL. A take is one timing of a case, in processes of its own.
   json_t *takes;
+  json_t *breakdown;  // See breakdown.h. NULL unless it was asked for, and the backend can tell.
 } irg_result;
 
 typedef IRG_VECTOR(irg_result) irg_results;

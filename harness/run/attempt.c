@@ -283,6 +283,17 @@ irg_round irg_round_of(int round, irg_timing_plan plan) {
   return (irg_round){__builtin_parity((unsigned)round) != plan.is_reversed, round / 2 % 2};
 }
 
+static void add_breakdown(irg_attempt *attempt, int backend) {
+  irg_result *result = &attempt->results[backend];
+  if (!result->samples_ns.count) return;
+  irg_failure failure;
+  json_t *profile = irg_backend_profile(&attempt->backends[backend], false, &failure);
+  json_t *kernels = json_object_get(profile, "kernels");
+  if (json_array_size(kernels)) result->breakdown = json_incref(kernels);
+  if (!profile) blame(attempt, backend, IRG_PHASE_EXECUTE, "while being profiled", &failure);
+  json_decref(profile);
+}
+
 void irg_attempt_time(irg_attempt *attempt, irg_timing_plan plan) {
   int count = attempt->backend_count;
   irg_sampling *samplings = IRG_NEW(irg_sampling, count);
@@ -304,6 +315,8 @@ void irg_attempt_time(irg_attempt *attempt, irg_timing_plan plan) {
     }
   }
   free(samplings);
+  for (int backend = 0; plan.profiles && backend < count; backend++)
+    add_breakdown(attempt, backend);
 }
 
 void irg_attempt_conclude(irg_attempt *attempt, int backend) {

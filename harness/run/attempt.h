@@ -13,6 +13,7 @@ typedef struct {
   int64_t span_ns;     // Samples are spread over at least this, so that no short burst covers them.
   bool is_for_ratios;  // Turns are longer, and threads are dealt anew in each. Both steady a ratio.
   bool is_reversed;    // The last backend compiles first.
+  bool profiles;       // Afterwards, each backend times its kernels, if it can.
 } irg_timing_plan;
 
 typedef struct {

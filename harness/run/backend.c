@@ -224,6 +224,16 @@ bool irg_backend_report(irg_backend *backend, bool timed, irg_result *result,
   return true;
 }
 
+json_t *irg_backend_profile(irg_backend *backend, bool wants_listing, irg_failure *failure) {
+  json_t *arguments = json_pack("{sb}", "wants_listing", wants_listing);
+  irg_message reply;
+  if (!irg_worker_ask(&backend->worker, "profile", arguments, IRG_NO_MEMFD, &reply, failure))
+    return NULL;
+  json_t *profile = json_incref(reply.body);
+  irg_message_free(&reply);
+  return profile;
+}
+
 bool irg_backend_warnings(irg_backend *backend, irg_warnings *warnings, irg_failure *failure) {
   irg_message reply;
   IRG_TRY(irg_worker_ask(&backend->worker, "report", NULL, IRG_NO_MEMFD, &reply, failure));

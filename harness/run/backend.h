@@ -64,6 +64,10 @@ IRG_MUST_USE bool irg_backend_sample(irg_backend *backend, irg_sample_request re
 IRG_MUST_USE bool irg_backend_report(irg_backend *backend, bool timed, irg_result *result,
                                      irg_failure *failure);
 
+// Of a program that has been executed: an object with its `kernels`, as in result/breakdown.h,
+// their `listing`, and an `excuse` if the backend cannot time them. NULL if it broke down.
+json_t *irg_backend_profile(irg_backend *backend, bool wants_listing, irg_failure *failure);
+
 // Adds what the backend has to say of its last execution. Free `items`.
 IRG_MUST_USE bool irg_backend_warnings(irg_backend *backend, irg_warnings *warnings,
                                        irg_failure *failure);

@@ -401,6 +401,41 @@ static bool report_figures(void *state, const irg_message *request, irg_message 
   return true;
 }
 
+typedef struct {
+  irg_backend_profiler profiler;
+  json_t *kernels;
+  irg_text listing;
+} reply_profiler;
+
+static void add_kernel(irg_backend_profiler *profiler, const char *name, double calls, double ns) {
+  if (!(calls >= 0 && calls < 0x1p62 && ns >= 0 && ns < 0x1p62)) return;
+  json_array_append_new(((reply_profiler *)profiler)->kernels,
+                        json_pack("{so sf sI}", "name", irg_json_text(name ? name : ""), "calls",
+                                  calls, "ns", (json_int_t)llround(ns)));
+}
+
+static void add_listing(irg_backend_profiler *profiler, const char *text) {
+  irg_text_append(&((reply_profiler *)profiler)->listing, text);
+}
+
+// A backend that cannot tell has not failed, so the reply says why.
+static bool profile(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
+  host *self = state;
+  bool wants_listing = irg_json_get_bool(request->body, "wants_listing");
+  reply_profiler sink = {{sizeof sink.profiler, add_kernel, wants_listing ? add_listing : NULL},
+                         .kernels = json_array()};
+  irg_backend_error report = {.size = sizeof report};
+  if (!(self->table.profile
+            ? irg_backend_call_ok(self->table.profile(self->executable, &sink.profiler, &report),
+                                  &report, error)
+            : irg_unsupported(error, "this backend does not time its kernels")))
+    json_object_set_new(reply->body, "excuse", irg_json_text(error->message));
+  json_object_set_new(reply->body, "kernels", sink.kernels);
+  json_object_set_new(reply->body, "listing", irg_json_text(sink.listing.data));
+  free(sink.listing.data);
+  return true;
+}
+
 static bool write_reproducer(void *state, const irg_message *request, irg_message *reply,
                              irg_error *error) {
   host *self = state;
@@ -451,6 +486,7 @@ static const irg_verb verbs[] = {
     {"warm_up", warm_up},
     {"sample", sample},
     {"report", report_figures},
+    {"profile", profile},
     {"write_reproducer", write_reproducer},
     {"fetch", fetch},
     {"release", release},

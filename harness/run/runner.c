@@ -117,6 +117,7 @@ static irg_timing_plan plan_for(const job *self) {
   if (options->backend_count > 1) plan = self->retake ? later_turns : first_turns;
   plan.span_ns = options->spreads_samples ? SPAN_NS : 0;
   plan.is_for_ratios = options->is_for_ratios;
+  plan.profiles = options->profiles && !self->retake;
   plan.is_reversed = self->runner->rounds % 2;
   return plan;
 }

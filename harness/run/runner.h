@@ -31,6 +31,7 @@ typedef struct {
   bool bench;
   bool
       is_for_ratios;  // Those between backends matter more than that times are as they always were.
+  bool profiles;      // In the first take: see `irg_result.breakdown`.
   bool spreads_samples;  // Of short programs, which takes time, and is worth it for a gate.
 
   irg_run_observer observer;

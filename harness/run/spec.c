@@ -93,6 +93,37 @@ void irg_backend_spec_free(irg_backend_spec *spec) {
   *spec = (irg_backend_spec){0};
 }
 
+const char *irg_spec_without_label(const char *text) {
+  const char *end = text + strcspn(text, "=:");
+  return *end == '=' ? end + 1 : text;
+}
+
+irg_spec_options irg_spec_options_of(const char *text) {
+  irg_spec_options options = {0};
+  const char *colon = strchr(text, ':');
+  for (const char *cursor = colon ? colon + 1 : ""; *cursor;) {
+    char *option = take_option(&cursor);
+    irg_view value = irg_view_of(option);
+    IRG_PUSH(options.keys, copy_view(irg_view_split(&value, '=')));
+    IRG_PUSH(options.values, copy_view(value));
+    free(option);
+  }
+  return options;
+}
+
+void irg_spec_options_free(irg_spec_options *options) {
+  irg_strings_free(&options->keys);
+  irg_strings_free(&options->values);
+}
+
+void irg_spec_append_option(irg_text *text, const char *key, const char *value) {
+  irg_view so_far = {text->data, text->length};
+  bool is_open = irg_view_ends_with(so_far, ",") && !irg_view_ends_with(so_far, "\\,");
+  const char *colon = irg_view_find(so_far, ":");
+  irg_text_format(text, "%s%s=", !colon ? ":" : is_open || !colon[1] ? "" : ",", key);
+  for (; *value; value++) irg_text_format(text, *value == ',' ? "\\%c" : "%c", *value);
+}
+
 void irg_backend_spec_set_environment(const irg_backend_spec *spec) {
   // `cpu` has threads of its own, and OpenBLAS would start another for each core. Other backends
   // may want theirs.

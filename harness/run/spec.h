@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "reference/numerics.h"
 
 typedef struct {
@@ -20,6 +21,22 @@ typedef struct {
 IRG_MUST_USE bool irg_backend_spec_parse(const char *text, irg_backend_spec *out_spec,
                                          irg_error *error);
 void irg_backend_spec_free(irg_backend_spec *spec);
+
+// ---- For making one SPEC from another, which parses.
+
+const char *irg_spec_without_label(const char *text);
+
+// All its options, a plugin's `path` too.
+typedef struct {
+  irg_strings keys, values;
+} irg_spec_options;
+
+irg_spec_options irg_spec_options_of(const char *text);
+void irg_spec_options_free(irg_spec_options *options);
+
+void irg_spec_append_option(irg_text *text, const char *key, const char *value);
+
+// ----
 
 // Sets what the library reads from the environment as it is loaded.
 void irg_backend_spec_set_environment(const irg_backend_spec *spec);

@@ -3,18 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/text.h"
-
-// A case's name depends on the PATH that it was found from, but its suffix does not.
-static void append_filter(const char *suffix, irg_text *words) {
-  irg_text glob = {0};
-  irg_text_append(&glob, "*");
-  for (; *suffix; suffix++)
-    irg_text_format(&glob, strchr("*?[\\", *suffix) ? "\\%c" : "%c", *suffix);
-  irg_text_append(words, " --filter ");
-  irg_text_append_shell_word(words, glob.data);
-  free(glob.data);
-}
+#include "result/filter.h"
 
 void irg_append_bound_flags(irg_text *words, const irg_case_options *options,
                             const irg_backend_spec *spec) {
@@ -29,6 +18,16 @@ void irg_append_bound_flags(irg_text *words, const irg_case_options *options,
   irg_text_append(words, " --numerics ");
   irg_text_append_shell_word(words, labelled);
   free(labelled);
+}
+
+void irg_append_data_flags(irg_text *words, const irg_case_options *data,
+                           const irg_backend_spec *spec) {
+  if (data->seed) irg_text_format(words, " --seed %" PRIu64, data->seed);
+  if (data->dim) irg_text_format(words, " --dim %" PRId64, data->dim);
+  irg_append_bound_flags(words, data, spec);
+  if (data->input_sets)
+    irg_text_format(words, " --input-sets %s", irg_depth_name(data->input_sets));
+  if (data->stages) irg_text_format(words, " --stages %s", irg_depth_name(data->stages));
 }
 
 static void append_flag(irg_text *words, const char *flag, const char *start, const char *value) {
@@ -54,9 +53,7 @@ static void append_supplies(irg_text *words, const irg_case_options *flags,
 static char *arguments_for(const irg_run_options *options, const irg_source *source,
                            const irg_result *result) {
   irg_text words = {0};
-  irg_text_append_shell_path(&words, source->address);
-  const char *suffix = result->case_name + strlen(source->name);
-  if (suffix[0]) append_filter(suffix, &words);
+  irg_append_case(&words, source->address, result->case_name + strlen(source->name));
   irg_text_append(&words, " --backend ");
   irg_text_append_shell_word(&words, options->backends[result->backend].text);
   irg_case_options data = irg_options_for_source(&options->cases, source);
@@ -66,11 +63,7 @@ static char *arguments_for(const irg_run_options *options, const irg_source *sou
     if (result->backend != options->oracle) append_flag(&words, "backend", "", oracle->text);
     append_flag(&words, "oracle", "", oracle->label);
   }
-  if (data.seed) irg_text_format(&words, " --seed %" PRIu64, data.seed);
-  if (data.dim) irg_text_format(&words, " --dim %" PRId64, data.dim);
-  irg_append_bound_flags(&words, &data, &options->backends[result->backend]);
-  if (data.input_sets) irg_text_format(&words, " --input-sets %s", irg_depth_name(data.input_sets));
-  if (data.stages) irg_text_format(&words, " --stages %s", irg_depth_name(data.stages));
+  irg_append_data_flags(&words, &data, &options->backends[result->backend]);
   if (result->status == IRG_STATUS_TIMEOUT) {
     irg_text_format(&words, " --timeout %g", (double)options->timeout_ns * 1e-9);
   }

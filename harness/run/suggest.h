@@ -12,4 +12,8 @@ void irg_suggest_commands(const irg_run_options *options, const irg_source *sour
 void irg_append_bound_flags(irg_text *words, const irg_case_options *options,
                             const irg_backend_spec *spec);
 
+// Those, and the flags that decide which data it gets.
+void irg_append_data_flags(irg_text *words, const irg_case_options *data,
+                           const irg_backend_spec *spec);
+
 #endif

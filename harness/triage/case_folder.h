@@ -8,6 +8,8 @@
 // Tells a backend's script which failure it is to look for: see docs/triage.md.
 #define IRG_FAILURE_FILE "failure.json"
 
+#define IRG_BUG_REPORT_FILE "report.md"
+
 // Makes the folder. One that holds anything is refused, since writing will replace all of it.
 IRG_MUST_USE bool irg_case_folder_claim(const char *folder, irg_error *error);
 

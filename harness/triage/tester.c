@@ -47,7 +47,7 @@ static bool run_on_backend(irg_tester *tester, const irg_prepared *prepared, run
 
 // If this kills the backend, the next run starts another.
 static void end_run(irg_tester *tester) {
-  (void)!irg_backend_release(tester->backend, &(irg_failure){0});
+  if (!tester->keeps_executable) (void)!irg_backend_release(tester->backend, &(irg_failure){0});
   tester->run_count++;
 }
 
@@ -65,6 +65,7 @@ static void take_verdict(const irg_verdict *verdict, irg_symptom *symptom) {
   symptom->status = verdict->status;
   irg_error_set(&symptom->detail, IRG_ERROR_INVALID, "%s", verdict->message);
   symptom->atol = telling_bound(verdict);
+  symptom->budget_used = verdict->budget_used;
 }
 
 static void take_whole(const irg_function *function, const irg_prepared *prepared,
@@ -121,14 +122,22 @@ bool irg_tester_try_case(irg_tester *tester, irg_case *test, const irg_prepared 
   return ok;
 }
 
-static bool find_criterion(const irg_tester *tester, const irg_subgraph *subgraph,
-                           irg_criterion *criterion) {
-  const irg_examinee *examinee = &tester->backend->examinee;
+irg_tester irg_tester_aside(const irg_tester *tester) {
+  irg_tester aside = *tester;
+  aside.observer.on_try = NULL;
+  aside.weighs_criteria = aside.refuses_weak = false;
+  aside.run_count = 0;
+  return aside;
+}
+
+bool irg_tester_find_criterion(const irg_tester *tester, const irg_subgraph *subgraph,
+                               irg_criterion *criterion, irg_error *error) {
+  const irg_examinee *examinee = tester->backend ? &tester->backend->examinee : &(irg_examinee){0};
   irg_criterion_options options = {
       .numerics = irg_numerics_resolve(tester->numerics | examinee->declared, examinee->defaults) &
                   (irg_numerics_of_function(subgraph->function) | IRG_FINITE_ONLY)};
-  IRG_TRY(irg_criterion_find(criterion, subgraph->function, subgraph->inputs.items, options,
-                             &(irg_error){0}));
+  IRG_TRY(
+      irg_criterion_find(criterion, subgraph->function, subgraph->inputs.items, options, error));
   irg_criterion_override(criterion, tester->bounds);
   return true;
 }
@@ -149,8 +158,8 @@ static irg_wrong_output first_wrong_output(const irg_criterion *criterion,
   return (irg_wrong_output){0};
 }
 
-static void judge(const irg_subgraph *subgraph, const irg_criterion *criterion,
-                  irg_tensor *const *outputs, irg_symptom *symptom) {
+void irg_judge_subgraph(const irg_subgraph *subgraph, const irg_criterion *criterion,
+                        irg_tensor *const *outputs, irg_symptom *symptom) {
   irg_tensor **comparable = irg_without_randomness(subgraph->function, outputs);
   unsigned made = 0;
   for (int i = 0; i < criterion->output_count; i++) {
@@ -176,10 +185,10 @@ void irg_tester_find_wrong_output(irg_tester *tester, const irg_prepared *prepar
   irg_criterion criterion = {0};
   irg_shared_tensors outputs = {0};
   irg_symptom symptom;
-  if (find_criterion(tester, whole, &criterion) &&
+  if (irg_tester_find_criterion(tester, whole, &criterion, &(irg_error){0}) &&
       run_on_backend(tester, &failing, EXECUTES, &outputs, &symptom, &(irg_error){0}) &&
       symptom.status == IRG_STATUS_PASS) {
-    judge(whole, &criterion, outputs.tensors, &symptom);
+    irg_judge_subgraph(whole, &criterion, outputs.tensors, &symptom);
     tester->sought.output = symptom.output;
   }
   end_run(tester);
@@ -187,43 +196,138 @@ void irg_tester_find_wrong_output(irg_tester *tester, const irg_prepared *prepar
   irg_criterion_free(&criterion);
 }
 
-static bool examine(irg_tester *tester, const irg_subgraph *subgraph,
-                    const irg_criterion *criterion, irg_symptom *out_symptom) {
-  irg_text text = {0};
-  irg_print_program(subgraph->function, true, &text);
-  irg_prepared prepared = {
-      .text = {text.data, text.length},
+// Free `text` once the program is no longer needed.
+static irg_prepared program_of(const irg_tester *tester, const irg_subgraph *subgraph,
+                               irg_text *text) {
+  irg_print_program(subgraph->function, true, text);
+  const irg_prepared *own = tester->as_written ? tester->as_written : &(irg_prepared){0};
+  return (irg_prepared){
+      .text = {text->data, text->length},
+      .original = own->original,
+      .input_facts = own->input_facts,
       .input_count = subgraph->inputs.count,
       .inputs = subgraph->inputs.items,
       .is_weight = subgraph->is_weight.items,
       .output_count = subgraph->function->body.yield_count,
   };
+}
+
+static bool examine(irg_tester *tester, const irg_subgraph *subgraph,
+                    const irg_criterion *criterion, irg_symptom *out_symptom) {
+  irg_text text = {0};
+  irg_prepared prepared = program_of(tester, subgraph, &text);
   irg_shared_tensors outputs = {0};
-  run_kind kind = tester->sought.phase == IRG_PHASE_COMPILE ? COMPILES : EXECUTES;
+  run_kind kind = tester->sought.phase == IRG_PHASE_COMPILE ? COMPILES
+                  : tester->reuses_executable               ? EXECUTES_AGAIN
+                                                            : EXECUTES;
   bool ok = run_on_backend(tester, &prepared, kind, &outputs, out_symptom, &(irg_error){0});
   end_run(tester);
   if (ok && out_symptom->status == IRG_STATUS_PASS && criterion) {
-    judge(subgraph, criterion, outputs.tensors, out_symptom);
+    irg_judge_subgraph(subgraph, criterion, outputs.tensors, out_symptom);
   }
   irg_shared_tensors_free(&outputs);
   free(text.data);
   return ok;
 }
 
-bool irg_tester_try(irg_tester *tester, const irg_subgraph *subgraph) {
-  bool needs_criterion = tester->sought.phase == IRG_PHASE_COMPARE || tester->weighs_criteria;
+static bool pack(const irg_tester *tester, const irg_subgraph *subgraph, irg_message *out_program,
+                 irg_error *error) {
+  irg_text text = {0};
+  irg_prepared prepared = program_of(tester, subgraph, &text);
+  *out_program = IRG_MESSAGE(json_object());
+  bool ok = irg_pack_program(&prepared, out_program, error);
+  free(text.data);
+  return ok;
+}
+
+static bool find_errors(irg_tester *tester, const irg_rivalry *rivalry,
+                        const irg_subgraph *subgraph, const irg_criterion *criterion,
+                        irg_scores *out_scores) {
+  for (int side = 0; side < IRG_RIVALRY_SIDES; side++) {
+    irg_tester own = irg_tester_aside(tester);
+    own.backend = &rivalry->backends[side];
+    irg_symptom symptom;
+    IRG_TRY(examine(&own, subgraph, criterion, &symptom) && symptom.phase == IRG_PHASE_COMPARE);
+    out_scores->values[side] = symptom.budget_used;
+  }
+  return true;
+}
+
+static irg_symptom symptom_of_rivalry(const irg_rivalry *rivalry, bool is_worse,
+                                      irg_scores scores) {
+  irg_symptom symptom = {is_worse ? IRG_STATUS_FAIL : IRG_STATUS_PASS, .phase = IRG_PHASE_COMPARE};
+  if (is_worse) irg_rivalry_describe(rivalry, scores, &symptom.detail);
+  return symptom;
+}
+
+static irg_symptom hold_against_rival(irg_tester *tester, const irg_subgraph *subgraph,
+                                      const irg_criterion *criterion) {
+  const irg_rivalry *rivalry = tester->rivalry;
+  irg_scores scores = {0};
+  irg_message program = IRG_NO_MESSAGE;
+  bool is_worse =
+      rivalry->measure == IRG_MEASURE_ACCURACY
+          ? find_errors(tester, rivalry, subgraph, criterion, &scores) &&
+                irg_is_less_accurate(scores)
+          : pack(tester, subgraph, &program, &(irg_error){0}) &&
+                irg_rivalry_is_slower(rivalry, &program, irg_subgraph_op_count(subgraph), &scores);
+  irg_message_free(&program);
+  tester->run_count++;
+  return symptom_of_rivalry(rivalry, is_worse, scores);
+}
+
+bool irg_tester_try_rivalry(irg_tester *tester, irg_rivalry *rivalry, const irg_prepared *prepared,
+                            irg_error *error) {
+  irg_tester own = irg_tester_aside(tester);
+  own.as_written = prepared;
   irg_criterion criterion = {0};
-  bool usable = !needs_criterion || find_criterion(tester, subgraph, &criterion);
+  irg_message program = IRG_NO_MESSAGE;
+  bool is_worse = false;
+  bool ok = false;
+  if (rivalry->measure == IRG_MEASURE_ACCURACY) {
+    ok = irg_tester_find_criterion(&own, tester->whole, &criterion, error) &&
+         (find_errors(&own, rivalry, tester->whole, &criterion, &rivalry->whole) ||
+          irg_fail(error, "%s gives no outputs for it", rivalry->backends[IRG_RIVAL].spec->label));
+    is_worse = ok && irg_is_less_accurate(rivalry->whole);
+  } else {
+    ok = pack(&own, tester->whole, &program, error) &&
+         irg_rivalry_time_whole(rivalry, &program, &is_worse, error);
+  }
+  irg_message_free(&program);
+  irg_criterion_free(&criterion);
+  tester->run_count++;
+  rivalry->op_count = irg_subgraph_op_count(tester->whole);
+  rivalry->wants_share = true;
+  if (is_worse) {
+    tester->sought = symptom_of_rivalry(rivalry, true, rivalry->whole);
+    tester->rivalry = rivalry;
+  }
+  return ok;
+}
+
+bool irg_tester_try(irg_tester *tester, const irg_subgraph *subgraph) {
+  bool is_timed = tester->rivalry && tester->rivalry->measure == IRG_MEASURE_LATENCY;
+  bool needs_criterion =
+      (tester->sought.phase == IRG_PHASE_COMPARE && !is_timed) || tester->weighs_criteria;
+  irg_criterion criterion = {0};
+  bool usable =
+      !needs_criterion || irg_tester_find_criterion(tester, subgraph, &criterion, &(irg_error){0});
   bool weak = usable && tester->weighs_criteria && is_weak(&criterion);
   irg_symptom symptom;
-  usable = usable && !(weak && tester->refuses_weak) &&
-           examine(tester, subgraph, needs_criterion ? &criterion : NULL, &symptom);
+  usable = usable && !(weak && tester->refuses_weak);
+  if (usable && tester->rivalry) {
+    symptom = hold_against_rival(tester, subgraph, &criterion);
+  } else {
+    usable = usable && examine(tester, subgraph, needs_criterion ? &criterion : NULL, &symptom);
+  }
   irg_criterion_free(&criterion);
+  tester->last_status = usable ? symptom.status : IRG_STATUS_ERROR;
   IRG_TRY(usable);
 
   bool fails = irg_symptoms_agree(&symptom, &tester->sought);
   symptom.is_weak = weak;
   if (fails) tester->latest = symptom;
-  tester->observer.on_try(tester->observer.context, subgraph, fails ? &symptom : NULL);
+  if (tester->observer.on_try)
+    tester->observer.on_try(tester->observer.context, subgraph, fails ? &symptom : NULL);
   return fails;
 }

@@ -37,14 +37,8 @@ irg_phrase irg_question_phrase(const irg_question *question) {
     return irg_movement_phrase(measure, question->metric, question->base,
                                irg_question_head(question));
   }
-  const irg_status *statuses = question->statuses;
-  if (statuses[IRG_BASE] == statuses[IRG_HEAD]) {
-    return irg_phrase_of(question->decision.value > 0
-                             ? "a pass on hardware became an emulated pass"
-                             : "an emulated pass became a pass on hardware");
-  }
-  return irg_phrase_of("%s became %s", irg_status_name(statuses[IRG_BASE]),
-                       irg_status_name(statuses[IRG_HEAD]));
+  return irg_status_change_phrase(question->statuses[IRG_BASE], question->statuses[IRG_HEAD],
+                                  question->decision.value > 0);
 }
 
 irg_phrase irg_evidence_phrase(const irg_question *question) {

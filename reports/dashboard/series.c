@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "reports/dashboard/data.h"
 #include "reports/gate/gate.h"
+#include "result/breakdown.h"
 
 enum { MOST_EARLIER_FAILURES = 5 };
 #define STEPS_PER_E 1e4
@@ -134,7 +135,7 @@ json_t *irg_change_json(const irg_past *past, const irg_change *change) {
 }
 
 // The gate's changes are sorted by series.
-static json_t *changes_json(const irg_gate *gate, const irg_series *series) {
+static int first_change_of(const irg_gate *gate, const irg_series *series) {
   int low = 0;
   for (int high = gate->changes.count; low < high;) {
     int middle = low + (high - low) / 2;
@@ -144,8 +145,13 @@ static json_t *changes_json(const irg_gate *gate, const irg_series *series) {
       high = middle;
     }
   }
+  return low;
+}
+
+static json_t *changes_json(const irg_gate *gate, const irg_series *series) {
   json_t *changes = json_array();
-  for (int i = low; i < gate->changes.count && gate->changes.items[i].series == series; i++) {
+  for (int i = first_change_of(gate, series);
+       i < gate->changes.count && gate->changes.items[i].series == series; i++) {
     json_array_append_new(changes, irg_change_json(gate->past, &gate->changes.items[i]));
   }
   return changes;
@@ -193,10 +199,41 @@ static bool add_details(irg_history *history, const irg_past *past, const irg_se
   return true;
 }
 
+// The result before the latest change of latency is the one to hold today's against; else the last.
+static int point_to_compare(const irg_gate *gate, const irg_series *series) {
+  int run = -1;
+  for (int i = first_change_of(gate, series);
+       i < gate->changes.count && gate->changes.items[i].series == series; i++) {
+    if (gate->changes.items[i].measure == IRG_MEASURE_LATENCY)
+      run = IRG_MAX(run, gate->changes.items[i].last_before);
+  }
+  return run < 0 ? series->points.count - 2 : irg_series_point_by(series, run);
+}
+
+// Gives the latest result's breakdown an earlier one's times, if that has them.
+static bool compare_breakdown(irg_history *history, const irg_gate *gate, const irg_series *series,
+                              json_t *latest, irg_error *error) {
+  const json_t *after = json_object_get(latest, "breakdown");
+  if (!after) return true;
+  int index = point_to_compare(gate, series);
+  const irg_point *point = index >= 0 ? &series->points.items[index] : NULL;
+  json_t *earlier = point
+                        ? irg_history_read_detail(
+                              history, gate->past->shards.items[point->shard].id, series->id, error)
+                        : json_object();
+  IRG_TRY(earlier);
+  const json_t *before = json_object_get(earlier, "breakdown");
+  if (point && before) json_object_set_new(latest, "breakdownAgainst", json_integer(point->run));
+  json_object_set_new(latest, "breakdown", irg_breakdowns_side_by_side(before, after));
+  json_decref(earlier);
+  return true;
+}
+
 json_t *irg_series_json(irg_history *history, const irg_gate *gate, int index, irg_error *error) {
   const irg_series *series = &gate->past->series.items[index];
   json_t *details = json_array();
-  if (!add_details(history, gate->past, series, details, error)) {
+  if (!add_details(history, gate->past, series, details, error) ||
+      !compare_breakdown(history, gate, series, json_array_get(details, 0), error)) {
     json_decref(details);
     return NULL;
   }

@@ -218,3 +218,10 @@ irg_phrase irg_movement_phrase(irg_measure measure, const char *metric, double b
                        irg_measure_phrase(measure, after).text,
                        measure == IRG_MEASURE_ACCURACY ? " of the tolerance" : "");
 }
+
+irg_phrase irg_status_change_phrase(irg_status before, irg_status after, bool is_worse) {
+  if (before != after)
+    return irg_phrase_of("%s became %s", irg_status_name(before), irg_status_name(after));
+  return irg_phrase_of(is_worse ? "a pass on hardware became an emulated pass"
+                                : "an emulated pass became a pass on hardware");
+}

@@ -72,6 +72,9 @@ irg_phrase irg_measure_phrase(irg_measure measure, double value);
 irg_phrase irg_movement_phrase(irg_measure measure, const char *metric, double before,
                                double after);
 
+// "pass became fail". Equal statuses differ in whether they were emulated.
+irg_phrase irg_status_change_phrase(irg_status before, irg_status after, bool is_worse);
+
 // "peak memory", or the metric's own name.
 irg_phrase irg_measure_title(irg_measure measure, const char *metric);
 irg_phrase irg_capitalized(irg_phrase phrase);

@@ -92,8 +92,8 @@ void irg_markdown_heading(irg_markdown *markdown, int level, const char *text) {
   irg_markdown_paragraph(markdown, text);
 }
 
-void irg_markdown_code_block(irg_markdown *markdown, const char *text) {
-  char *clean = printable(text, LONGEST_BLOCK);
+static void add_block(irg_markdown *markdown, const char *text, size_t longest) {
+  char *clean = printable(text, longest);
   size_t fence_length = 3;
   for (const char *at = strchr(clean, '`'); at; at = strchr(at, '`')) {
     size_t run = strspn(at, "`");
@@ -106,6 +106,14 @@ void irg_markdown_code_block(irg_markdown *markdown, const char *text) {
   commit_pending(markdown, true);
   free(fence);
   free(clean);
+}
+
+void irg_markdown_code_block(irg_markdown *markdown, const char *text) {
+  add_block(markdown, text, LONGEST_BLOCK);
+}
+
+void irg_markdown_listing(irg_markdown *markdown, const char *text) {
+  add_block(markdown, text, IRG_MARKDOWN_LIMIT / 2);
 }
 
 void irg_markdown_table(irg_markdown *markdown, const char *alignments, const char *titles) {

@@ -34,6 +34,9 @@ void irg_markdown_end_paragraph(irg_markdown *markdown);
 // Keeps the text's lines. A long one is cut.
 void irg_markdown_code_block(irg_markdown *markdown, const char *text);
 
+// The same for IR, which may take half of the document.
+void irg_markdown_listing(irg_markdown *markdown, const char *text);
+
 // `alignments` has an 'l' or an 'r' for each of the comma-separated `titles`. Cells follow row by
 // row, and the next block ends the table. A NULL cell is empty.
 void irg_markdown_table(irg_markdown *markdown, const char *alignments, const char *titles);

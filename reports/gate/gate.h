@@ -34,6 +34,10 @@ irg_strings irg_group_notes(const irg_past *past, const irg_change_group *group)
 // options between them. One or more lines; free them.
 char *irg_change_place(const irg_past *past, const irg_change *change);
 
+// The `irgate bisect` that narrows a standing regression down, to free. NULL if the history shows
+// no difference between the builds around it.
+char *irg_bisect_suggestion(const irg_past *past, const irg_change *change);
+
 // The backend of a series as a run recorded it, or NULL.
 const irg_backend_record *irg_backend_in_run(const irg_past *past, const irg_series *series,
                                              int run);

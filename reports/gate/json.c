@@ -63,8 +63,12 @@ static json_t *change_json(const irg_past *past, const irg_change *change) {
   json_object_set_new(object, "detected", json_integer(past->runs.items[change->detected].id));
   if (change->ended >= 0)
     json_object_set_new(object, "ended", json_integer(past->runs.items[change->ended].id));
-  if (change->ended < 0)
+  if (change->ended < 0) {
     json_object_set_new(object, "new", json_boolean(irg_change_is_new(past, change)));
+    char *bisect = irg_bisect_suggestion(past, change);
+    set_text(object, "bisect", bisect);
+    free(bisect);
+  }
   if (change->reason) set_text(object, "reason", change->reason);
   if (change->measure == IRG_MEASURE_STATUS && change->ended < 0) {
     set_text(object, "message", series->message);

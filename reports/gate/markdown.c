@@ -61,6 +61,18 @@ static void add_messages(irg_markdown *markdown, const irg_gate *gate) {
   }
 }
 
+static void add_suggestions(irg_markdown *markdown, const irg_gate *gate) {
+  bool has_any = false;
+  for (int i = 0; i < IRG_MIN(gate->regressions.count, MESSAGES_SHOWN); i++) {
+    char *bisect = irg_bisect_suggestion(gate->past, &gate->regressions.items[i]);
+    if (!bisect) continue;
+    if (!has_any) irg_markdown_heading(markdown, 3, "To find the build");
+    has_any = true;
+    irg_markdown_code_block(markdown, bisect);
+    free(bisect);
+  }
+}
+
 char *irg_gate_markdown(const irg_gate *gate) {
   irg_markdown markdown = {0};
   irg_markdown_heading(&markdown, 2, irg_phrase_of("Gate %s", irg_gate_headline(gate).text).text);
@@ -69,5 +81,6 @@ char *irg_gate_markdown(const irg_gate *gate) {
   for (int i = 0; i < remarks.count; i++) add_remark(&markdown, &remarks.items[i]);
   irg_remarks_free(&remarks);
   add_messages(&markdown, gate);
+  add_suggestions(&markdown, gate);
   return irg_markdown_finish(&markdown);
 }

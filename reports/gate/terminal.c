@@ -20,11 +20,13 @@ static void print_regression(const irg_console *console, const irg_past *past,
     irg_console_format(console, IRG_DIM, INDENT, "given the noise, anywhere %s",
                        irg_between_phrase(past, change->earliest, change->latest).text);
   }
-  if (!in_full || change->measure != IRG_MEASURE_STATUS) return;
-  if (change->series->message)
+  if (in_full && change->measure == IRG_MEASURE_STATUS && change->series->message)
     irg_console_lines(console, IRG_PLAIN, INDENT, change->series->message);
-  if (change->series->reproduce)
+  if (in_full && change->measure == IRG_MEASURE_STATUS && change->series->reproduce)
     irg_console_line(console, IRG_DIM, INDENT, change->series->reproduce);
+  char *bisect = in_full ? irg_bisect_suggestion(past, change) : NULL;
+  if (bisect) irg_console_line(console, IRG_DIM, INDENT, bisect);
+  free(bisect);
 }
 
 // `*in_full` counts down how many may still show their messages.

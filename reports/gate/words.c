@@ -7,14 +7,10 @@
 #include "reports/gate/gate.h"
 
 static irg_phrase status_change_phrase(const irg_change *change) {
-  const char *before = irg_status_name(change->status_before);
-  if (change->measure == IRG_MEASURE_MISSING) return irg_phrase_of("%s became missing", before);
-  if (change->status_before != change->status_after) {
-    return irg_phrase_of("%s became %s", before, irg_status_name(change->status_after));
-  }
-  return irg_phrase_of(change->state == IRG_CHANGE_IMPROVEMENT
-                           ? "an emulated pass became a pass on hardware"
-                           : "a pass on hardware became an emulated pass");
+  if (change->measure == IRG_MEASURE_MISSING)
+    return irg_phrase_of("%s became missing", irg_status_name(change->status_before));
+  return irg_status_change_phrase(change->status_before, change->status_after,
+                                  change->state != IRG_CHANGE_IMPROVEMENT);
 }
 
 irg_phrase irg_change_phrase(const irg_change *change) {

@@ -40,6 +40,7 @@ static void add_measurements(json_t *object, const irg_result *result) {
   if (result->control_ratio > 0)
     json_object_set_new(object, IRG_AGAINST_CONTROL, json_real(result->control_ratio));
   if (result->takes) json_object_set(object, "takes", result->takes);
+  if (result->breakdown) json_object_set(object, "breakdown", result->breakdown);
   IRG_EACH_COST(cost) {
     if (!result->costs[cost]) continue;
     json_object_set_new(object, irg_measures[cost].key, json_integer(result->costs[cost]));

@@ -8,11 +8,12 @@ import runpy
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import ml_dtypes
 import numpy as np
 
-from ci.tools.program import PROGRAM, ROOT, Checklist, call, irgate, run
+from ci.tools.program import PROGRAM, ROOT, Argument, Checklist, call, irgate, run
 
 TESTDATA = ROOT / "harness" / "triage" / "testdata"
 
@@ -85,11 +86,50 @@ def check_script_decodes(checklist: Checklist) -> None:
         checklist.claim(bool(holds), f"compare.py reads every {name} as ml_dtypes does")
 
 
+def localized(*arguments: Argument) -> dict[str, Any]:
+    return dict(json.loads(irgate("localize", *arguments, "--json", "-").output))
+
+
+def check_passes(checklist: Checklist, xla: str, iree: str) -> None:
+    loop = TESTDATA / "network_with_loop.mlir"
+    found = localized(loop, "--backend", xla, "--passes")
+    holds = (found["pass"], found["passes"]["disabling"]) == ("simplify-while-loops", "mends")
+    checklist.claim(holds, "--passes names XLA's pass, and disabling it mends", [str(found)])
+    with tempfile.TemporaryDirectory() as folder:
+        run(loop, "--backend", f"{xla},dump={folder}/x", "--backend", f"{iree},dump={folder}/i")
+        found = localized(f"{folder}/x", "--passes")
+        checklist.claim(found["pass"] == "simplify-while-loops", "in dumps alone too", [str(found)])
+        found = localized(f"{folder}/i", "--passes")
+        holds = found["pass"] is None and not found["passes"]["unchecked"]
+        checklist.claim(holds, "every dump of IREE's runs, and none is blamed", [str(found)])
+    found = localized(TESTDATA / "fp8_underflow.mlir", "--backend", iree, "--passes")
+    holds = found["pass"] is None and (found["dispatch"] or "").startswith("main_dispatch_1_")
+    checklist.claim(holds, "--passes names the second of IREE's dispatches", [str(found)])
+    found = localized(TESTDATA / "running_maximum.mlir", "--backend", iree, "--passes")
+    checklist.claim(found["passes"]["failed"], "and the pass that fails to compile", [str(found)])
+
+
+def check_breakdown(checklist: Checklist, spec: str) -> None:
+    """The loop's one trip is made 5, so that a kernel is called that often."""
+    text = (TESTDATA / "network_with_loop.mlir").read_text()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "loop.mlir"
+        path.write_text(text.replace("<1> : tensor<i32>", "<5> : tensor<i32>").replace("<9>", "<1>"))
+        sides = localized(path, "--backend", spec, "--against", spec, "--kind", "accuracy")["against"]
+    rows = sides["breakdown"]
+    holds = bool(rows) and all(row["before_calls"] == row["after_calls"] for row in rows)
+    holds = holds and max(row["after_calls"] for row in rows) == 5 and sides["diff"] == ""
+    checklist.claim(holds, f"{spec.partition(':')[0]} times its kernels", [str(sides)])
+
+
 def main() -> int:
     xla, iree = sys.argv[1:]
     checklist = Checklist()
     check(checklist, "network_with_loop.mlir", xla, ("while", 7), 6)
     check(checklist, "running_maximum.mlir", iree, ("reduce_window", 8), 3)
+    check_passes(checklist, xla, iree)
+    check_breakdown(checklist, xla)
+    check_breakdown(checklist, iree)
     check_original_hlo(checklist, xla)
     check_script_decodes(checklist)
     return checklist.exit_code

@@ -2,13 +2,16 @@
 // say. Those that it does not know go to that backend.
 //
 //   library=FILE     the other backend's
-//   only=TEXT        the next four are only for files with this in their path
+//   settings=FILE    more options, one a line
+//   only=TEXT        the next four are only for files with this in their path,
+//   having=TEXT      and for programs with this in their text
 //   slow=FACTOR      its executions count as that much longer
 //   clock=NS/NS/...  they count as taking this long, in the first process, the second and so on
 //   compile=NS/...   the same for a compile
 //   fails=0/1/...    whether an execution fails
 //   counter=FILE     gets a byte from each process; without it, or past a list's end, the last
-//   holds code=TEXT, runtime=TEXT    it says that these are its own; otherwise they are not known
+//   holds code=TEXT, runtime=TEXT
+//                    it says that these are its own; otherwise they are not known
 //   compiles_only=1  it says that it executes nothing
 //
 // With a `clock`, everything that it measures is steady, in the other files too.
@@ -24,7 +27,9 @@
 
 enum {
   LIBRARY,
+  SETTINGS,
   ONLY,
+  HAVING,
   SLOW,
   CLOCK,
   COMPILE,
@@ -44,6 +49,7 @@ typedef struct {
   const irg_backend_table *inner;
   void *backend, *executable;
   int is_chosen;
+  char settings[4096];
 } paced;
 
 static double pick(const paced *self, int option, double fallback) {
@@ -61,32 +67,53 @@ static long count_process(const char *path) {
   return earlier;
 }
 
+typedef struct {
+  const char *keys[MOST_OPTIONS], *values[MOST_OPTIONS];
+  size_t count;
+} option_list;
+
+static void take_option(paced *self, const char *key, const char *value, option_list *others) {
+  static const char *const names[OPTION_COUNT] = {
+      "library", "settings", "only",    "having", "slow",    "clock",
+      "compile", "fails",    "counter", "code",   "runtime", "compiles_only"};
+  int own = 0;
+  while (own < OPTION_COUNT && strcmp(names[own], key) != 0) own++;
+  if (own < OPTION_COUNT) {
+    self->options[own] = value;
+  } else if (others->count < MOST_OPTIONS) {
+    others->keys[others->count] = key;
+    others->values[others->count++] = value;
+  }
+}
+
+static int read_settings(paced *self, option_list *others) {
+  if (!self->options[SETTINGS]) return 1;
+  int file = open(self->options[SETTINGS], O_RDONLY | O_CLOEXEC);
+  if (file < 0) return 0;
+  ssize_t length = read(file, self->settings, sizeof self->settings - 1);
+  close(file);
+  for (char *rest = self->settings, *value; (value = strsep(&rest, "\n")) && value[0];) {
+    const char *key = strsep(&value, "=");
+    take_option(self, key, value, others);
+  }
+  return length > 0;
+}
+
 static irg_backend_code open_backend(const irg_backend_options *options, void **out_backend,
                                      irg_backend_error *error) {
-  static const char *const names[OPTION_COUNT] = {"library", "only",         "slow",    "clock",
-                                                  "compile", "fails",        "counter", "code",
-                                                  "runtime", "compiles_only"};
-  const char *keys[MOST_OPTIONS];
-  const char *values[MOST_OPTIONS];
-  irg_backend_options others = {sizeof others, 0, keys, values};
-  paced settings = {0};
-  for (size_t i = 0; i < options->count && i < MOST_OPTIONS; i++) {
-    int own = 0;
-    while (own < OPTION_COUNT && strcmp(names[own], options->keys[i]) != 0) own++;
-    if (own < OPTION_COUNT) {
-      settings.options[own] = options->values[i];
-    } else {
-      keys[others.count] = options->keys[i];
-      values[others.count++] = options->values[i];
-    }
-  }
-  void *library = dlopen(settings.options[LIBRARY], RTLD_NOW);
+  paced *self = *out_backend = calloc(1, sizeof *self);
+  if (!self) return IRG_BACKEND_FAILED;
+  option_list list = {0};
+  for (size_t i = 0; i < options->count; i++)
+    take_option(self, options->keys[i], options->values[i], &list);
+  void *library = read_settings(self, &list) ? dlopen(self->options[LIBRARY], RTLD_NOW) : NULL;
   const irg_backend_table *(*entry)(void) = NULL;
   *(void **)&entry = library ? dlsym(library, "irgate_backend") : NULL;
-  paced *self = entry ? malloc(sizeof *self) : NULL;
-  if (!self) return IRG_BACKEND_FAILED;
-  *self = settings;
-  *out_backend = self;
+  if (!entry) {
+    free(self);
+    return IRG_BACKEND_FAILED;
+  }
+  irg_backend_options others = {sizeof others, list.count, list.keys, list.values};
   self->process = count_process(self->options[COUNTER]);
   self->inner = entry();
   return self->inner->open(&others, &self->backend, error);
@@ -104,6 +131,8 @@ static irg_backend_code compile(void *backend, const irg_backend_program *progra
   paced *self = *out_executable = backend;
   const char *only = self->options[ONLY];
   self->is_chosen = !only || (program->original_path && strstr(program->original_path, only));
+  if (self->options[HAVING])
+    self->is_chosen &= strstr(program->text, self->options[HAVING]) != NULL;
   return self->inner->compile(self->backend, program, &self->executable, error);
 }
 
@@ -154,6 +183,15 @@ static irg_backend_code measure_series(void *executable, int64_t count, int64_t 
   return code;
 }
 
+// The whole program is its one kernel.
+static irg_backend_code profile(void *executable, irg_backend_profiler *profiler,
+                                irg_backend_error *error) {
+  int64_t ns = 0;
+  irg_backend_code code = measure(executable, 1, &ns, error);
+  profiler->kernel(profiler, "whole<program>", 1, (double)ns);
+  return code;
+}
+
 static irg_backend_code fetch(void *executable, size_t index, irg_backend_sink *sink,
                               irg_backend_error *error) {
   const paced *self = executable;
@@ -184,7 +222,7 @@ static void close_backend(void *backend) {
 const irg_backend_table *irgate_backend(void) {
   static const irg_backend_table table = {
       sizeof table, open_backend,  describe, compile, bind_inputs, execute,        fetch,
-      release,      close_backend, measure,  report,  NULL,        measure_series,
+      release,      close_backend, measure,  report,  NULL,        measure_series, profile,
   };
   return &table;
 }

@@ -206,7 +206,7 @@ static void close_backend(void *backend) {
 const irg_backend_table *irgate_backend(void) {
   static irg_backend_table table = {
       sizeof table, open_backend,  describe, compile, bind_inputs, execute, fetch_output,
-      release,      close_backend, measure,  report,  NULL,        NULL,
+      release,      close_backend, measure,  report,  NULL,        NULL,    NULL,
   };
   // Past its stated size, a table must be left alone.
   if (!getenv("UNRULY_CLOCK_NS")) table.size = offsetof(irg_backend_table, measure);

@@ -4,7 +4,7 @@
 //
 //   open  describe  ( compile  ( bind  execute  (execute | measure | fetch)* )*  release )*  close
 //
-// `report` may come at any time between `compile` and `release`.
+// `report` may come at any time between `compile` and `release`, and `profile` like `measure`.
 //
 // Every struct begins with its size and only ever grows at the end. Before you read a field that a
 // later release added, check that `size` covers it. Enumerators keep their numbers.
@@ -186,6 +186,15 @@ typedef struct irg_backend_reporter {
   void (*code)(struct irg_backend_reporter *reporter, const void *bytes, size_t count);
 } irg_backend_reporter;
 
+// Where `profile` tells what the time goes to. The calls copy their strings.
+typedef struct irg_backend_profiler {
+  size_t size;
+  // A dispatch or a fusion: how often one execution runs it, and how long those runs take in all.
+  void (*kernel)(struct irg_backend_profiler *profiler, const char *name, double calls, double ns);
+  // The compiler's IR for them, in any number of pieces, for a diff. NULL if that is not wanted.
+  void (*listing)(struct irg_backend_profiler *profiler, const char *text);
+} irg_backend_profiler;
+
 typedef struct {
   size_t size;
   irg_backend_code (*open)(const irg_backend_options *options, void **out_backend,
@@ -222,6 +231,10 @@ typedef struct {
   // be cold. If it answers IRG_BACKEND_UNSUPPORTED, `measure` is used. It came after release 0.1.0.
   irg_backend_code (*measure_series)(void *executable, int64_t count, int64_t length,
                                      int64_t *out_ns, irg_backend_error *error);
+  // Times the parts of the program, in as many executions as it likes. It may give a listing, and
+  // still answer IRG_BACKEND_UNSUPPORTED. It came after release 0.1.0.
+  irg_backend_code (*profile)(void *executable, irg_backend_profiler *profiler,
+                              irg_backend_error *error);
 } irg_backend_table;
 
 __attribute__((visibility("default"))) const irg_backend_table *irgate_backend(void);

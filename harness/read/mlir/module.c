@@ -223,7 +223,9 @@ static bool parse_function(reader *read) {
   irg_types parameter_types = {0};
   for (int i = 0; i < parameters.count; i++)
     IRG_PUSH(parameter_types, irg_builder_type(&parser->builder, parameters.items[i]));
-  if (ok && (mlir_peek(cursor) == '{' || function.is_public || parameters.count)) {
+  // An inliner leaves a private function with its parameters' names, and without a body.
+  bool ends_there = mlir_peek(cursor) == '}' || mlir_starts_item(*cursor);
+  if (ok && (mlir_peek(cursor) == '{' || function.is_public || (parameters.count && !ends_there))) {
     ok = mlir_peek(cursor) == '{' ? parse_body(read, name, &parameters, &results, &function)
                                   : mlir_expected(parser, "the function's body");
   } else if (ok) {

@@ -222,6 +222,23 @@ class Dashboard(Workspace):
         self.assertEqual(self.browser.texts(".marker").count("new bounds"), 1)
         self.assert_shows(".dot.over")
 
+    def test_a_breakdown_stands_beside_that_from_before_the_step(self) -> None:
+        self.write_nights(30)
+        with closing(sqlite3.connect(self.folder / "irgate.db")) as history, history:
+            history.execute(
+                "UPDATE results SET breakdown = json_array("
+                "  json_object('name', 'steady', 'calls', 1, 'ns', 9e6),"
+                "  json_object('name', '<b>dot.' || shard, 'calls', 2, 'ns', iif(shard < ?, 1e6, 4e6))"
+                ") WHERE series = 1",
+                [STEP_NIGHT],
+            )
+        self.assert_gate_names("models/step")
+        self.show("case?name=models/step")
+        self.assert_shows('td[data-title="Dispatch or fusion"]', "<b>dot.30", "steady")
+        before = self.browser.texts(f'td[data-title="Run {STEP_NIGHT - 1}"]')
+        self.assertEqual(before, ["1.00 ms in 2 calls", "9.00 ms"])
+        self.assert_shows("td[data-title=Ratio]", "4.00", "1.00")
+
     def test_only_a_pass_on_hardware_is_shown_as_a_pass(self) -> None:
         self.write_nights(8)
         self.report()

@@ -226,6 +226,33 @@ function earlierFailures(details) {
   );
 }
 
+function breakdownCard({ breakdown, breakdownAgainst, run }) {
+  if (!breakdown) return null;
+  const earlier = runs[breakdownAgainst];
+  const timeColumn = ({ id }, side) => ({
+    title: `Run ${id}`,
+    statistic: "mean",
+    class: "number",
+    cell: (row) => {
+      const [ns, calls] = [row[`${side}_ns`], row[`${side}_calls`]];
+      if (ns === undefined) return "";
+      return calls > 1 ? `${formatDuration(ns)} in ${Math.round(calls)} calls` : formatDuration(ns);
+    },
+  });
+  const ratio = (row) => row.after_ns / row.before_ns;
+  const columns = [
+    { title: "Dispatch or fusion", class: "name", cell: ({ name }) => html("code", name) },
+    earlier && timeColumn(earlier, "before"),
+    timeColumn(runs[run], "after"),
+    earlier && {
+      title: "Ratio",
+      class: "number",
+      cell: (row) => (Number.isFinite(ratio(row)) ? ratio(row).toFixed(2) : ""),
+    },
+  ];
+  return card({ title: "Where the time goes" }, table(columns.filter(Boolean), breakdown, 10));
+}
+
 function takesWords(text) {
   const latencies = text && JSON.parse(text).latency;
   return latencies && `${latencies.map((ns) => formatDuration(ns)).join(", ")}; the best is shown`;
@@ -332,6 +359,7 @@ async function casePage() {
           10,
         ),
       ),
+    breakdownCard(detail),
     earlierFailures(earlier),
     aboutCard(series, detail),
   ];

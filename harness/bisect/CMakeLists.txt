@@ -1,0 +1,1 @@
+irgate_library(bisect LINKS irgate_gate PkgConfig::nettle)

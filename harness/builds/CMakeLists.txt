@@ -1,0 +1,1 @@
+irgate_library(builds LINKS irgate_bisect irgate_run)

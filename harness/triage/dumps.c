@@ -1,0 +1,267 @@
+#include "triage/dumps.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/file.h"
+
+#define DIGITS "0123456789"
+
+static const char *keep(irg_dumps *self, irg_view text) {
+  return irg_arena_text(&self->arena, text.data, text.length);
+}
+
+static void add_dump(irg_dumps *self, bool starts_pipeline, irg_dump dump) {
+  if (starts_pipeline) IRG_PUSH(self->pipelines, (irg_pipeline){0});
+  IRG_PUSH(self->pipelines.items[self->pipelines.count - 1], dump);
+}
+
+// ---- Logs
+
+typedef struct {
+  irg_view pass;
+  bool is_before, has_failed;
+} heading;
+
+// "After CSEPass: cse{options} ('func.func' operation: @f)", "After CSE Failed (cse)" or "After
+// CSE"
+static bool read_heading(irg_view line, heading *out_heading) {
+  line = irg_view_trim(line);
+  irg_view_consume(&line, "// ");
+  IRG_TRY(irg_view_consume(&line, "-----// IR Dump ") || irg_view_consume(&line, "*** IR Dump "));
+  *out_heading = (heading){.is_before = irg_view_consume(&line, "Before "),
+                           .has_failed = irg_view_contains(line, " Failed")};
+  IRG_TRY(out_heading->is_before || irg_view_consume(&line, "After "));
+  irg_view_consume(&line, "(anonymous namespace)::");
+  irg_view name = irg_view_split(&line, ' ');
+  bool has_argument = irg_view_consume(&line, "Failed: ") || irg_view_ends_with(name, ":");
+  irg_view_consume(&line, "Failed ");
+  has_argument |= !irg_view_starts_with(line, "('") && irg_view_consume(&line, "(");
+  size_t length = 0;
+  while (length < line.length && !strchr(" {)", line.data[length])) length++;
+  name.length -= irg_view_ends_with(name, ":");
+  out_heading->pass = has_argument && length ? (irg_view){line.data, length} : name;
+  return true;
+}
+
+static bool read_log(irg_dumps *self, const char *path, irg_error *error) {
+  IRG_TRY(irg_file_read_text(path, &self->log, error));
+  irg_view rest = {self->log.data, self->log.length};
+  const char *end = rest.data + rest.length;
+  irg_dump *open = NULL;
+  heading earlier = {0};
+  for (int number = 1; rest.length; number++) {
+    irg_view line = irg_view_split(&rest, '\n');
+    heading own;
+    if (!read_heading(line, &own)) continue;
+    if (open) open->section = irg_view_between(open->section.data, line.data);
+    // What stands before a pass is the work of the one before that.
+    irg_view pass = !own.is_before ? own.pass : earlier.is_before ? earlier.pass : irg_view_of("");
+    add_dump(self, !open,
+             (irg_dump){keep(self, pass),
+                        irg_arena_adopt(&self->arena, irg_format("%s:%d", path, number)), false,
+                        irg_view_between(end - rest.length, end), own.has_failed});
+    open = &self->pipelines.items->items[self->pipelines.items->count - 1];
+    earlier = own;
+  }
+  return open || irg_fail(error, "%s has no line with \"IR Dump After\"", path);
+}
+
+// ---- Folders
+
+typedef struct {
+  const char *name;
+  irg_view module, pass;
+  long order;
+} dump_file;
+
+// module_0002.NAME.0008.PIPELINE.after_PASS.before_NEXT.txt, and the two around those.
+static bool read_xla_name(dump_file *file) {
+  const char *name = file->name;
+  const char *module = strstr(name, "module_");
+  const char *after = strstr(name, ".after_");
+  const char *end = strstr(name, ".txt");
+  IRG_TRY(module && end && irg_view_among(irg_view_of(end), ".txt .txt.gz"));
+  file->module = irg_view_between(name, module + strcspn(module, "."));
+  irg_view stem = irg_view_between(name, end);
+  bool is_last = irg_view_ends_with(stem, "after_optimizations");
+  if (is_last || irg_view_ends_with(stem, ".before_optimizations")) {
+    file->pass = irg_view_of(is_last ? "optimizations" : "");
+    file->order = is_last ? INT32_MAX : -1;
+    return true;
+  }
+  IRG_TRY(after);
+  // A pipeline's name may start so too.
+  for (const char *next; (next = strstr(after + 1, ".after_"));) after = next;
+  const char *before = strstr(after, ".before_");
+  file->pass = irg_view_between(after + strlen(".after_"), before ? before : end);
+  file->order = -1;
+  for (const char *dot = strchr(module, '.'); dot < after; dot = strchr(dot + 1, '.')) {
+    size_t digits = strspn(dot + 1, DIGITS);
+    if (digits >= 4 && dot[1 + digits] == '.') file->order = strtol(dot + 1, NULL, 10);
+  }
+  return file->order >= 0;
+}
+
+// NAME.6.PHASE.mlir, of --dump-compilation-phases-to.
+static bool read_phase_name(dump_file *file) {
+  irg_view stem = irg_view_of(file->name);
+  IRG_TRY(irg_view_ends_with(stem, ".mlir"));
+  stem.length -= strlen(".mlir");
+  const char *phase = memrchr(stem.data, '.', stem.length);
+  const char *number = phase ? memrchr(stem.data, '.', phase - stem.data) : NULL;
+  IRG_TRY(number && isdigit((unsigned char)number[1]));
+  file->module = irg_view_between(stem.data, number);
+  file->pass = irg_view_between(phase + 1, stem.data + stem.length);
+  file->order = strtol(number + 1, NULL, 10);
+  return true;
+}
+
+static int in_order_of_writing(const void *left, const void *right) {
+  const dump_file *a = left;
+  const dump_file *b = right;
+  if (!irg_view_equal(a->module, b->module)) return strverscmp(a->name, b->name);
+  return (a->order > b->order) - (a->order < b->order);
+}
+
+static bool read_folder(irg_dumps *self, const char *path, irg_error *error) {
+  irg_strings names;
+  IRG_VECTOR(dump_file) files = {0};
+  bool ok = irg_folder_list(path, &names, error);
+  for (int i = 0; i < names.count; i++) {
+    dump_file file = {.name = names.items[i]};
+    if (read_xla_name(&file) || read_phase_name(&file)) IRG_PUSH(files, file);
+  }
+  if (files.count) qsort(files.items, files.count, sizeof(dump_file), in_order_of_writing);
+  for (int i = 0; i < files.count; i++) {
+    const dump_file *file = &files.items[i];
+    add_dump(self, i == 0 || !irg_view_equal(file->module, file[-1].module),
+             (irg_dump){keep(self, file->pass),
+                        irg_arena_adopt(&self->arena, irg_path_join(path, file->name)),
+                        .is_file = true});
+  }
+  free(files.items);
+  irg_strings_free(&names);
+  return ok && (self->pipelines.count ||
+                irg_fail(error, "%s holds no dumps of --xla_dump_to or of MLIR's passes", path));
+}
+
+bool irg_dumps_read(const char *path, irg_dumps *out_dumps, irg_error *error) {
+  *out_dumps = (irg_dumps){0};
+  if (!irg_path_is_directory(path)) return read_log(out_dumps, path, error);
+  char *log = irg_path_join(path, IRG_PASS_LOG);
+  bool ok =
+      irg_path_exists(log) ? read_log(out_dumps, log, error) : read_folder(out_dumps, path, error);
+  free(log);
+  return ok;
+}
+
+void irg_dumps_free(irg_dumps *dumps) {
+  for (int i = 0; i < dumps->pipelines.count; i++) free(dumps->pipelines.items[i].items);
+  free(dumps->pipelines.items);
+  free(dumps->log.data);
+  irg_arena_free(&dumps->arena);
+}
+
+// ---- Text
+
+static irg_view symbol_in(irg_view line) {
+  const char *at = irg_view_find(line, "@");
+  const char *end = at;
+  while (end && end < line.data + line.length && !strchr("( \r", *end)) end++;
+  return at ? irg_view_between(at, end) : irg_view_of("");
+}
+
+// The printer closes an op at the indentation at which it opened it.
+irg_view irg_find_definition(irg_view module, irg_view kind, irg_view symbol) {
+  while (module.length) {
+    irg_view first = irg_view_split(&module, '\n');
+    irg_view words = irg_view_trim(first);
+    size_t indentation = words.data - first.data;
+    bool has_body = irg_view_ends_with(words, "{");
+    if (!irg_view_equal(irg_view_split(&words, ' '), kind) ||
+        !irg_view_equal(symbol_in(words), symbol))
+      continue;
+    irg_view last = first;
+    while (has_body && module.length) {
+      last = irg_view_split(&module, '\n');
+      if (last.length > indentation && last.data[indentation] == '}') break;
+    }
+    return irg_view_between(first.data, last.data + last.length);
+  }
+  return irg_view_of("");
+}
+
+static void append_indented(irg_text *text, irg_view lines, int indentation) {
+  while (lines.length) {
+    irg_view line = irg_view_split(&lines, '\n');
+    irg_text_format(text, "%*s", indentation, "");
+    irg_text_append_view(text, line);
+    if (lines.length) irg_text_append(text, "\n");
+  }
+}
+
+static void splice(irg_text *module, irg_view kind, irg_view symbol, irg_view definition) {
+  irg_view all = irg_view_of(module->data ? module->data : "");
+  const char *end = all.data + all.length;
+  irg_view old = irg_find_definition(all, kind, symbol);
+  irg_text spliced = {0};
+  irg_text_append_view(&spliced, old.length ? irg_view_between(all.data, old.data) : all);
+  append_indented(&spliced, definition, (int)(irg_view_trim(old).data - old.data));
+  irg_text_append_view(
+      &spliced, old.length ? irg_view_between(old.data + old.length, end) : irg_view_of("\n"));
+  free(module->data);
+  *module = spliced;
+}
+
+bool irg_dump_apply(const irg_dump *dump, irg_text *module, irg_error *error) {
+  if (dump->is_file) {
+    free(module->data);
+    *module = (irg_text){0};
+    return irg_file_read_text(dump->place, module, error);
+  }
+  irg_view rest = irg_view_trim(dump->section);
+  irg_view words = irg_view_split(&rest, '\n');
+  irg_view kind = irg_view_split(&words, ' ');
+  irg_view symbol = symbol_in(words);
+  bool is_part = irg_view_contains(kind, ".") && !irg_view_contains(kind, "module") &&
+                 isalpha((unsigned char)kind.data[0]);
+  if (is_part && symbol.length) {
+    splice(module, kind, symbol, irg_find_definition(dump->section, kind, symbol));
+  } else if (!is_part) {
+    module->length = 0;
+    irg_text_append_view(module, irg_view_trim(dump->section));
+    irg_text_append(module, "\n");
+  }
+  return true;
+}
+
+static const char *end_of_group(const char *open, const char *end) {
+  int depth = 0;
+  for (bool in_string = false; open < end && *open != '\n'; open++) {
+    in_string ^= *open == '"' && open[-1] != '\\';
+    if (in_string) continue;
+    depth += (*open == '{' || *open == '(') - (*open == '}' || *open == ')');
+    if (depth == 0) return open + 1;
+  }
+  return open;
+}
+
+char *irg_without_places(irg_view text) {
+  static const char *const starts[] = {", metadata={", " loc("};
+  irg_text plain = {0};
+  while (text.length) {
+    irg_view line = irg_view_split(&text, '\n');
+    if (irg_view_starts_with(line, "#loc")) continue;
+    for (int i = 0; i < IRG_COUNT_OF(starts); i++) {
+      for (const char *found; (found = irg_view_find(line, starts[i]));) {
+        const char *end = line.data + line.length;
+        irg_text_append_view(&plain, irg_view_between(line.data, found));
+        line = irg_view_between(end_of_group(found + strlen(starts[i]) - 1, end), end);
+      }
+    }
+    irg_text_append_view(&plain, line);
+    irg_text_append(&plain, "\n");
+  }
+  return irg_text_take(&plain);
+}

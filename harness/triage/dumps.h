@@ -1,0 +1,45 @@
+// A compiler's IR after each of its passes, as XLA leaves it in a folder and MLIR prints it in a
+// log.
+#ifndef IRGATE_TRIAGE_DUMPS_H
+#define IRGATE_TRIAGE_DUMPS_H
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+typedef struct {
+  const char *pass;   // As the compiler's flags name it; "" for what no pass has made.
+  const char *place;  // FILE, or FILE:LINE.
+  bool is_file;       // Else it is this part of a log:
+  irg_view section;
+  bool has_failed;  // The pass did, so its IR means nothing.
+} irg_dump;
+
+// One module's way through a compiler.
+typedef IRG_VECTOR(irg_dump) irg_pipeline;
+
+typedef struct {
+  irg_arena arena;
+  irg_text log;
+  IRG_VECTOR(irg_pipeline) pipelines;  // In the order of compiling.
+} irg_dumps;
+
+// The name of the log in a backend's `dump` folder.
+#define IRG_PASS_LOG "passes.log"
+
+// Fails if the file or folder holds no dump. Free them in either case.
+IRG_MUST_USE bool irg_dumps_read(const char *path, irg_dumps *out_dumps, irg_error *error);
+void irg_dumps_free(irg_dumps *dumps);
+
+// Turns the module as it was before the pass into what it is after. MLIR prints only the function
+// that a pass ran on, unless it is asked for more.
+IRG_MUST_USE bool irg_dump_apply(const irg_dump *dump, irg_text *module, irg_error *error);
+
+// The lines of MLIR's text that define the symbol, from a line that starts with the op `kind`, or
+// an empty view.
+irg_view irg_find_definition(irg_view module, irg_view kind, irg_view symbol);
+
+// The text without the places in sources, which would crowd a diff. Free it.
+char *irg_without_places(irg_view text);
+
+#endif
