@@ -46,6 +46,12 @@ char *irg_pass_story(const irg_pass_finding *finding) {
   } else {
     irg_text_append(&text, "The compiler names no pass, and shows no IR that irgate can run.\n");
   }
+  if (finding->narrowing && !finding->pass && !finding->dispatch) {
+    irg_text_format(&text,
+                    "From %s on it would be, if narrow floats were rounded at every step as the IR "
+                    "says.\n",
+                    finding->narrowing);
+  }
   int tried = finding->dispatch_count - finding->untried_count;
   if (finding->dispatch_count && !finding->dispatch) {
     irg_text_format(&text, "%d of %d dispatches were tried alone, and none fails.\n", tried,
@@ -87,8 +93,11 @@ void irg_report_pass(const irg_console *console, const irg_pass_finding *finding
     irg_print_diff(console, finding->diff);
   }
   if (finding->dump_count == 0) return;
-  fprintf(console->stream, "\nChecked %d of %s.%s\n", finding->checked_count,
+  fprintf(console->stream, "\nChecked %d of %s%s.%s\n", finding->checked_count,
           irg_count_phrase(finding->dump_count, "dump").text,
+          finding->foreign_count
+              ? irg_phrase_of(", beside %d of other modules", finding->foreign_count).text
+              : "",
           finding->unchecked.count ? " Not those after:" : "");
   for (int i = 0; i < IRG_MIN(finding->unchecked.count, NAMES_SHOWN); i++)
     irg_console_line(console, IRG_DIM, INDENT, finding->unchecked.items[i]);
@@ -119,6 +128,7 @@ json_t *irg_pass_json(const irg_pass_finding *finding) {
                          finding->dump_count, "checked", finding->checked_count, "unchecked",
                          list_json(&finding->unchecked), "dispatches", finding->dispatch_count,
                          "dispatches_tried", finding->dispatch_count - finding->untried_count));
+  json_object_set_new(details, "narrowing", irg_json_text(finding->narrowing));
   return json_pack("{so so so}", "pass", irg_json_text(finding->pass), "dispatch",
                    irg_json_text(finding->dispatch), "passes", details);
 }

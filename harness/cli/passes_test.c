@@ -108,6 +108,47 @@ static void a_fault_that_needs_other_data_is_found(void **state) {
   assert_pass(box, "B");
 }
 
+static const char *sum_of(irg_sandbox *box, const char *type, const char *body) {
+  return irg_sandbox_format(
+      box,
+      "func.func @main(%%x: tensor<8x512x%s>, %%w: tensor<512x8x%s>) -> tensor<8x8x%s> {\n%s\n"
+      "  return %%y : tensor<8x8x%s>\n}",
+      type, type, type, body, type);
+}
+
+static void steps_that_round_are_not_blamed_but_a_conversion_is(void **state) {
+  irg_sandbox *box = *state;
+  const char *dot = sum_of(
+      box, "bf16",
+      "%y = stablehlo.dot %x, %w : (tensor<8x512xbf16>, tensor<512x8xbf16>) -> tensor<8x8xbf16>");
+  const char *matmul = sum_of(
+      box, "bf16",
+      "%z = arith.constant dense<0.0> : tensor<8x8xbf16>\n%y = linalg.matmul ins(%x, %w : "
+      "tensor<8x512xbf16>, tensor<512x8xbf16>) outs(%z : tensor<8x8xbf16>) -> tensor<8x8xbf16>");
+  irg_write_text("a.log", irg_sandbox_format(box, "%s%s", section(box, "After A", dot),
+                                             section(box, "After Lower", matmul)));
+  assert_string_equal(irg_json_get_text(localize(box, "a.log"), "narrowing"), "Lower");
+  assert_pass(box, "");
+
+  const char *demoted = "%h = stablehlo.convert %x : (" T
+                        ") -> tensor<64xbf16>\n"
+                        "  %f = stablehlo.convert %h : (tensor<64xbf16>) -> " T
+                        "\n"
+                        "  %y = stablehlo.logistic %f : " T;
+  const char *other =
+      irg_sandbox_format(box, "module {\n%s}", function(box, "@jit", EXPANDED("maximum")));
+  irg_write_text(
+      "a.log",
+      irg_sandbox_format(
+          box, "%s%s%s", section(box, "After A", function(box, "@main", logistic)),
+          section(box, "After Nested", other),
+          section(box, "After Demote",
+                  irg_sandbox_format(box, "module {\n%s}", function(box, "@main", demoted)))));
+  localize(box, "a.log");
+  assert_pass(box, "Demote");
+  assert_contains(box->err, "beside 1 of other modules");
+}
+
 static void write_hlo(irg_sandbox *box, const char *name, const char *constant, const char *op) {
   irg_write_text(irg_sandbox_format(box, "d/%s.txt", name),
                  irg_sandbox_format(box,
@@ -144,6 +185,7 @@ int main(void) {
       irg_sandbox_test(a_function_that_is_printed_alone_takes_its_place_in_the_module),
       irg_sandbox_test(what_cannot_be_run_is_owned_up_to),
       irg_sandbox_test(a_fault_that_needs_other_data_is_found),
+      irg_sandbox_test(steps_that_round_are_not_blamed_but_a_conversion_is),
       irg_sandbox_test(a_folder_of_xla_is_gone_through_module_by_module),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "verdict/tolerance.h"
+
 // A message about a dump's own lines would mislead.
 static bool keep_cause(irg_error *error) {
   irg_view message = irg_view_of(error->message);
@@ -133,8 +135,9 @@ bool irg_dump_program_run(const irg_dump_program *self, const irg_forebear *fore
   for (int i = 0; ok && i < before->body.yield_count; i++) {
     irg_tensor *own = out_outputs[i];
     irg_element element = before->types[before->body.yields[i]]->element;
-    if (!holds_alike(own->element, element)) continue;
-    out_outputs[i] = seen_as(own, element);
+    out_outputs[i] = holds_alike(own->element, element) ? seen_as(own, element)
+                                                        : irg_tensor_rounded(own, element, error);
+    ok = out_outputs[i];
     irg_tensor_release(own);
   }
   return ok || keep_cause(error);

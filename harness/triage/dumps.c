@@ -214,6 +214,28 @@ static void splice(irg_text *module, irg_view kind, irg_view symbol, irg_view de
   *module = spliced;
 }
 
+bool irg_dump_is_module(const irg_dump *dump) {
+  IRG_TRY(!dump->is_file);
+  irg_view rest = irg_view_trim(dump->section);
+  irg_view line = irg_view_split(&rest, '\n');
+  irg_view kind = irg_view_split(&line, ' ');
+  return !irg_view_contains(kind, ".") || irg_view_contains(kind, "module") ||
+         !isalpha((unsigned char)kind.data[0]);
+}
+
+bool irg_dump_is_of(const irg_dump *dump, const char *function) {
+  // To evaluate constants, IREE compiles a module within the program's, and prints those passes
+  // too.
+  IRG_TRY(!irg_view_contains(dump->section, "iree.consteval"));
+  char *pretty = irg_format("@%s(", function);
+  char *generic = irg_format("sym_name = \"%s\"", function);
+  bool found =
+      irg_view_contains(dump->section, pretty) || irg_view_contains(dump->section, generic);
+  free(generic);
+  free(pretty);
+  return found;
+}
+
 bool irg_dump_apply(const irg_dump *dump, irg_text *module, irg_error *error) {
   if (dump->is_file) {
     free(module->data);
@@ -224,8 +246,7 @@ bool irg_dump_apply(const irg_dump *dump, irg_text *module, irg_error *error) {
   irg_view words = irg_view_split(&rest, '\n');
   irg_view kind = irg_view_split(&words, ' ');
   irg_view symbol = symbol_in(words);
-  bool is_part = irg_view_contains(kind, ".") && !irg_view_contains(kind, "module") &&
-                 isalpha((unsigned char)kind.data[0]);
+  bool is_part = !irg_dump_is_module(dump);
   if (is_part && symbol.length) {
     splice(module, kind, symbol, irg_find_definition(dump->section, kind, symbol));
   } else if (!is_part) {

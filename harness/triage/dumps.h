@@ -31,6 +31,10 @@ typedef struct {
 IRG_MUST_USE bool irg_dumps_read(const char *path, irg_dumps *out_dumps, irg_error *error);
 void irg_dumps_free(irg_dumps *dumps);
 
+// Whether it is a whole module of a log, and whether that is of the program with this entry.
+bool irg_dump_is_module(const irg_dump *dump);
+bool irg_dump_is_of(const irg_dump *dump, const char *function);
+
 // Turns the module as it was before the pass into what it is after. MLIR prints only the function
 // that a pass ran on, unless it is asked for more.
 IRG_MUST_USE bool irg_dump_apply(const irg_dump *dump, irg_text *module, irg_error *error);

@@ -63,6 +63,13 @@ static bool scan_dumps(irg_tester *tester, const irg_subgraph *subgraph,
   if (ok && tries_dispatches && !finding->pass && scan.good.length)
     irg_find_dispatch(tester, irg_view_of(scan.good.data), &forebear, finding);
   irg_scan_free(&scan);
+  // The compiler does fail, and nothing else explains that.
+  if (ok && finding->narrowing && !finding->pass && !finding->dispatch) {
+    irg_pass_finding_free(finding);
+    scan = (irg_scan){pipeline, .blames_narrowing = true};
+    ok = irg_scan_for_pass(&scan, &forebear, &criterion, false, finding, error);
+    irg_scan_free(&scan);
+  }
   irg_criterion_free(&criterion);
   irg_strings_free(&keys);
   return ok;

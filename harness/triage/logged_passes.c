@@ -131,10 +131,7 @@ static bool search_pipeline(const search *self, const irg_pipeline *pipeline) {
   bool ok = true;
   for (bool is_at_stranger = false; ok && !finding->pass && scan.next < pipeline->count;) {
     const irg_dump *dump = &pipeline->items[scan.next - is_at_stranger];
-    if (!is_at_stranger) {
-      ok = irg_dump_apply(&pipeline->items[scan.next++], &scan.module, self->error);
-      finding->dump_count++;
-    }
+    ok = is_at_stranger || irg_dump_apply(&pipeline->items[scan.next++], &scan.module, self->error);
     baseline base = {0};
     irg_error cause;
     bool is_open = ok && !dump->has_failed && open_baseline(self, &scan.module, &base, &cause);
@@ -147,6 +144,7 @@ static bool search_pipeline(const search *self, const irg_pipeline *pipeline) {
       finding->guesses_weights = finding->pass && base.guesses_weights;
       irg_scan_free(&start);
     } else if (ok && !is_at_stranger && !dump->has_failed) {
+      finding->dump_count++;
       IRG_PUSH(finding->unchecked, irg_format("%s: %.*s", dump->pass,
                                               (int)strcspn(cause.message, "\n"), cause.message));
     }

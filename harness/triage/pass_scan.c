@@ -6,8 +6,9 @@
 
 void irg_pass_finding_free(irg_pass_finding *finding) {
   char *strings[] = {
-      finding->pass, finding->place,     finding->message,  finding->input_set,
-      finding->diff, finding->last_pass, finding->dispatch, finding->dispatch_message};
+      finding->pass,     finding->place,     finding->message,  finding->input_set,
+      finding->diff,     finding->last_pass, finding->dispatch, finding->dispatch_message,
+      finding->narrowing};
   for (int i = 0; i < IRG_COUNT_OF(strings); i++) free(strings[i]);
   irg_strings_free(&finding->unchecked);
   irg_strings_free(&finding->accomplices);
@@ -24,7 +25,7 @@ static void assign(irg_text *text, const irg_text *other) {
 }
 
 irg_scan irg_scan_copy(const irg_scan *scan) {
-  irg_scan copy = {scan->pipeline, .next = scan->next};
+  irg_scan copy = {scan->pipeline, .next = scan->next, .is_abroad = scan->is_abroad};
   assign(&copy.module, &scan->module);
   assign(&copy.good, &scan->good);
   return copy;
@@ -82,15 +83,34 @@ static outcome try_module(const judge *self, const irg_text *module, bool is_exa
   return found;
 }
 
+// Lowering a bf16 dot to linalg makes it round at every step, which a code generator need not do.
+static bool only_narrows(const judge *self, const irg_text *module) {
+  const irg_function *function = self->forebear->subgraph->function;
+  bool has_narrow_floats = false;
+  for (int i = 0; i < function->value_count; i++) {
+    irg_element element = function->types[i]->element;
+    has_narrow_floats |=
+        irg_element_is(element, IRG_KIND_INEXACT) && irg_elements[element].bits < 32;
+  }
+  return has_narrow_floats && try_module(self, module, true, &(irg_error){0}) == RIGHT;
+}
+
+static bool advance(irg_scan *scan, const judge *self, bool *out_is_ours, irg_error *error) {
+  const irg_dump *dump = &scan->pipeline->items[scan->next++];
+  if (irg_dump_is_module(dump)) scan->is_abroad = !irg_dump_is_of(dump, self->forebear->entry);
+  *out_is_ours = !scan->is_abroad && !dump->has_failed;
+  return !*out_is_ours || irg_dump_apply(dump, &scan->module, error);
+}
+
 // Whether the last module that runs is right again. Only the last few are tried.
 static bool recovers(const judge *self, const irg_scan *scan) {
   enum { MOST_TRIED = 8 };
   irg_scan rest = irg_scan_copy(scan);
   irg_error detail;
   outcome last = WRONG;
-  for (; rest.next < rest.pipeline->count; rest.next++) {
-    if (!irg_dump_apply(&rest.pipeline->items[rest.next], &rest.module, &detail)) break;
-    if (rest.next < rest.pipeline->count - MOST_TRIED) continue;
+  for (bool is_ours = false;
+       rest.next < rest.pipeline->count && advance(&rest, self, &is_ours, &detail);) {
+    if (!is_ours || rest.next <= rest.pipeline->count - MOST_TRIED) continue;
     outcome own = try_module(self, &rest.module, false, &detail);
     if (own <= WRONG) last = own;
   }
@@ -117,9 +137,11 @@ bool irg_scan_for_pass(irg_scan *scan, const irg_forebear *forebear, const irg_c
                        bool stops_at_stranger, irg_pass_finding *finding, irg_error *error) {
   judge self = {forebear, criterion};
   while (scan->next < scan->pipeline->count && !finding->pass) {
-    const irg_dump *dump = &scan->pipeline->items[scan->next++];
-    if (dump->has_failed) continue;
-    IRG_TRY(irg_dump_apply(dump, &scan->module, error));
+    const irg_dump *dump = &scan->pipeline->items[scan->next];
+    bool is_ours = false;
+    IRG_TRY(advance(scan, &self, &is_ours, error));
+    finding->foreign_count += scan->is_abroad;
+    if (!is_ours) continue;
     finding->dump_count++;
     irg_error detail;
     bool is_known =
@@ -134,6 +156,10 @@ bool irg_scan_for_pass(irg_scan *scan, const irg_forebear *forebear, const irg_c
     finding->checked_count++;
     free(finding->last_pass);
     finding->last_pass = irg_duplicate(dump->pass);
+    if (found == WRONG && !scan->blames_narrowing && only_narrows(&self, &scan->module)) {
+      if (!finding->narrowing) finding->narrowing = irg_duplicate(dump->pass);
+      found = RIGHT;
+    }
     if (found == WRONG) {
       accuse(&self, scan, &detail, finding);
     } else {

@@ -8,9 +8,11 @@
 
 typedef struct {
   const irg_pipeline *pipeline;
-  int next;         // The dump to go on with.
-  irg_text module;  // As the one before that left it.
-  irg_text good;    // The last module whose result was right; empty if there is none.
+  int next;               // The dump to go on with.
+  irg_text module;        // As the one before that left it.
+  irg_text good;          // The last module whose result was right; empty if there is none.
+  bool is_abroad;         // The dumps at hand are of another module.
+  bool blames_narrowing;  // See `irg_pass_finding.narrowing`.
 } irg_scan;
 
 irg_scan irg_scan_copy(const irg_scan *scan);

@@ -27,9 +27,12 @@ typedef struct {
   irg_disabling disabling;
 
   int dump_count, checked_count;  // The second were run, and held against what came before.
+  int foreign_count;              // Beyond those, of other modules.
   irg_strings unchecked;          // "PASS: CAUSE" for each of the others.
   irg_strings accomplices;        // The passes of those that directly precede the guilty one.
   char *last_pass;                // The last that was checked.
+  // The first whose result is out of its bound only by roundings, in a program with narrow floats.
+  char *narrowing;
 
   char *dispatch, *dispatch_message;
   int dispatch_count, untried_count;  // Of the places that call one.

@@ -114,8 +114,12 @@ def check_breakdown(checklist: Checklist, spec: str) -> None:
     text = (TESTDATA / "network_with_loop.mlir").read_text()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "loop.mlir"
-        path.write_text(text.replace("<1> : tensor<i32>", "<5> : tensor<i32>").replace("<9>", "<1>"))
-        sides = localized(path, "--backend", spec, "--against", spec, "--kind", "accuracy")["against"]
+        path.write_text(
+            text.replace("<1> : tensor<i32>", "<5> : tensor<i32>").replace("<9>", "<1>")
+        )
+        sides = localized(path, "--backend", spec, "--against", spec, "--kind", "accuracy")[
+            "against"
+        ]
     rows = sides["breakdown"]
     holds = bool(rows) and all(row["before_calls"] == row["after_calls"] for row in rows)
     holds = holds and max(row["after_calls"] for row in rows) == 5 and sides["diff"] == ""

@@ -56,7 +56,12 @@ def trial(chance: random.Random, is_quiet: bool) -> tuple[list[Step], list[Step]
         )
     report = json.loads(outcome.output)
     found = [
-        (each["kind"], each["direction"], commits.index(each["before"]), commits.index(each["after"]))
+        (
+            each["kind"],
+            each["direction"],
+            commits.index(each["before"]),
+            commits.index(each["after"]),
+        )
         for each in report["steps"]
     ]
     print(f"{outcome.seconds:.0f} s: {report['summary']}", file=sys.stderr, flush=True)

@@ -21,7 +21,9 @@ from ci.tools.program import ROOT, SHARED, Checklist, irgate, run
 
 # Each op that can be altered, as a pattern whose group is its name, and what it becomes.
 HLO_OPS = r"= (?:f32|f16|bf16)\[\d[\d,]*\]\S* (add|multiply|subtract|exponential|tanh)\("
-MLIR_OPS = r"= (?:stablehlo\.(add|multiply|subtract)(?= .*x(?:f32|f16|bf16)>)|arith\.(addf|mulf|subf)) "
+MLIR_OPS = (
+    r"= (?:stablehlo\.(add|multiply|subtract)(?= .*x(?:f32|f16|bf16)>)|arith\.(addf|mulf|subf)) "
+)
 ALTERED = {
     "add": "subtract",
     "multiply": "add",
@@ -58,6 +60,7 @@ def xla_dumps(folder: Path) -> Dumps:
 def iree_dumps(folder: Path) -> Dumps:
     log = folder / "passes.log"
     texts = re.split(r"(?m)^(?=// -----// IR Dump)", log.read_text())[1:]
+    texts = [text for text in texts if "iree.consteval" not in text]  # Those are not its own.
     passes = [re.findall(r": ([\w-]+)", text)[0] for text in texts]
     return Dumps(log, passes, texts, MLIR_OPS, lambda texts: log.write_text("".join(texts)))
 
@@ -77,7 +80,7 @@ def named_pass(path: Path) -> tuple[str | None, int, int]:
         print(outcome.log, file=sys.stderr)
         return None, 0, 0
     report = json.loads(outcome.output)
-    return report["pass"], report["passes"]["checked"], report["passes"]["dumps"] - 1
+    return report["pass"], report["passes"]["checked"], report["passes"]["dumps"]
 
 
 def study(kind: str, programs: list[Path], folder: Path, seed: int, checks: Checklist) -> None:
@@ -123,7 +126,9 @@ def main() -> int:
     parser.add_argument("--keep", type=Path, help="a new folder, for the altered dumps")
     options = parser.parse_args()
     everything = sorted(options.folder.glob("*.mlir"))
-    programs = random.Random(options.seed).sample(everything, min(options.programs, len(everything)))
+    programs = random.Random(options.seed).sample(
+        everything, min(options.programs, len(everything))
+    )
     checks = Checklist()
     with tempfile.TemporaryDirectory() as name:
         for kind in ("xla", "iree"):
