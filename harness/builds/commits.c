@@ -67,7 +67,7 @@ static bool follow_parents(irg_builds *builds, irg_view log, const char *good, c
     IRG_PUSH(lines, line);
   }
   bool has_arrived = false;
-  for (int at = irg_map_get(&places, irg_view_of(bad)); at != IRG_ABSENT && at < lines.count;) {
+  for (int at = irg_map_get(&places, irg_view_of(bad)); at >= 0 && at < lines.count;) {
     irg_view subject = lines.items[at];
     irg_view parents = irg_view_split(&subject, '\t');
     irg_view commit = irg_view_split(&parents, ' ');

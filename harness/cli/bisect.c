@@ -9,7 +9,7 @@
 #include "builds/builds.h"
 #include "cli/case_flags.h"
 #include "cli/fleet.h"
-#include "cli/session.h"
+#include "cli/second_takes.h"
 #include "result/filter.h"
 #include "run/suggest.h"
 
@@ -224,7 +224,7 @@ static bool compare(hunt *self, const irg_bisect_request *request, irg_error *er
   if (ok) irg_session_run(&session);
   if (ok && (ok = check_cases(&session.run, error))) {
     irg_review review = begin_review(&session, request->measures);
-    irg_session_confirm(&session, &review);
+    irg_retake_until_decided(&session, &review);
     ok = irg_session_finish(&session, error) &&
          irg_evidence_add(&self->evidence, irg_evidence_record(request, &review)) &&
          irg_journal_write(&self->journal, &self->evidence, error);

@@ -3,7 +3,7 @@
 
 #include "cli/case_flags.h"
 #include "cli/fleet.h"
-#include "cli/session.h"
+#include "cli/second_takes.h"
 
 // A side without a label of its own is labelled by its flag.
 static bool add_side(irg_session *session, const char *flag, irg_error *error) {
@@ -40,7 +40,7 @@ static bool check_compares(const irg_review *review, irg_error *error) {
 static irg_exit perform(irg_session *session, irg_error *error) {
   irg_session_run(session);
   irg_review review = irg_review_begin(&session->run, &session->gate_options.policy);
-  irg_session_confirm(session, &review);
+  irg_retake_until_decided(session, &review);
   bool ok = irg_session_finish(session, error) && check_compares(&review, error) &&
             report(&session->files, &review, error);
   bool fails = review.regressions.count > 0;

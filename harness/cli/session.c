@@ -339,25 +339,6 @@ irg_results irg_session_retake(irg_session *session, irg_retake_request request)
   return results;
 }
 
-// A verdict that is due is taken again whatever the budget, or a small one would let a wrong result
-// through.
-void irg_session_confirm(irg_session *session, irg_review *review) {
-  static const bool both[IRG_SIDE_COUNT] = {true, true};
-  while (review->wishes.count &&
-         (review->wishes.items[0].is_due || irg_session_affords_round(session))) {
-    irg_session_begin_round(session, review->wishes.count);
-    for (int i = 0; i < review->wishes.count; i++) {
-      const irg_wish *wish = &review->wishes.items[i];
-      if (i && !wish->is_due && !irg_session_has_budget(session)) break;
-      irg_results sides =
-          irg_session_retake(session, (irg_retake_request){wish->index, both, wish->judges});
-      irg_review_add(review, wish, sides.items);
-      irg_results_free(&sides);
-    }
-    irg_review_decide(review);
-  }
-}
-
 bool irg_session_finish(irg_session *session, irg_error *error) {
   irg_progress_finish(&session->progress);
   if (session->history && !session->history_failed)

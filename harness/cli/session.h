@@ -4,7 +4,6 @@
 #define IRGATE_CLI_SESSION_H
 
 #include "cli/history_flags.h"
-#include "gate/review.h"
 #include "reports/run/progress.h"
 #include "run/runner.h"
 #include "suite/expectations.h"
@@ -81,9 +80,6 @@ void irg_session_begin_round(irg_session *session, int count);
 
 // As `irg_runner_retake`, with each result's `expected` set.
 irg_results irg_session_retake(irg_session *session, irg_retake_request request);
-
-// Takes cases again on both builds until the review is decided, or the budget is spent.
-void irg_session_confirm(irg_session *session, irg_review *review);
 
 void irg_session_note_history_failure(irg_session *session, const irg_error *error);
 

@@ -82,8 +82,8 @@ def main() -> int:
             wrong = [f"{found}, not {planted}" for planted, found, *_ in trials if found != planted]
             checks.claim(
                 len(wrong) <= count // 20,
-                f"{what}: {count - len(wrong)} of {count} name exactly the steps that there are; the "
-                f"median takes {statistics.median(each[2] for each in trials):.0f} s "
+                f"{what}: {count - len(wrong)} of {count} name exactly the steps that there are; "
+                f"the median takes {statistics.median(each[2] for each in trials):.0f} s "
                 f"and {statistics.median(each[3] for each in trials):.0f} builds",
                 wrong,
             )

@@ -228,7 +228,8 @@ class Dashboard(Workspace):
             history.execute(
                 "UPDATE results SET breakdown = json_array("
                 "  json_object('name', 'steady', 'calls', 1, 'ns', 9e6),"
-                "  json_object('name', '<b>dot.' || shard, 'calls', 2, 'ns', iif(shard < ?, 1e6, 4e6))"
+                "  json_object('name', '<b>dot.' || shard, 'calls', 2,"
+                "              'ns', iif(shard < ?, 1e6, 4e6))"
                 ") WHERE series = 1",
                 [STEP_NIGHT],
             )
