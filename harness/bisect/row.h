@@ -12,6 +12,8 @@ typedef struct {
   // At most one of these is set, once it has been prepared.
   char *spec;         // Without a label.
   char *why_skipped;  // It does not build, or does not start.
+  bool is_reused;     // An earlier search made it.
+  char *digest;       // Of what a commit's SPEC names, if that is only files; else NULL.
 } irg_build;
 
 typedef IRG_VECTOR(irg_build) irg_build_row;  // Oldest first.

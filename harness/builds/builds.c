@@ -60,6 +60,7 @@ void irg_builds_free(irg_builds *builds) {
     free(build->name);
     free(build->subject);
     free(build->spec);
+    free(build->digest);
     free(build->why_skipped);
   }
   free(builds->row.items);
@@ -68,19 +69,26 @@ void irg_builds_free(irg_builds *builds) {
   free(builds->folder);
   free(builds->repository);
   free(builds->prefix);
+  free(builds->origin);
 }
 
 bool irg_build_step(irg_strings *argv, const char *log) {
   irg_subprocess process = {0};
-  irg_argv_log_to(argv, log);
-  bool ok =
-      irg_subprocess_start(&process, argv, false, &(irg_error){0}) && irg_subprocess_wait(&process);
+  irg_strings watched = {0};
+  // It has a process group of its own, which ends when we hang up, however we come to do that.
+  const char *words[] = {"setsid", "sh", "-c", "(read -r _ <&3; kill 0) & exec \"$@\" 3<&-", "sh"};
+  for (int i = 0; i < IRG_COUNT_OF(words); i++) irg_argv_add(&watched, "%s", words[i]);
+  irg_argv_extend(&watched, argv);
+  irg_argv_log_to(&watched, log);
+  bool ok = irg_subprocess_start(&process, &watched, true, &(irg_error){0}) &&
+            !irg_subprocess_receive(&process, &(char){0}, 1) && irg_subprocess_wait(&process);
+  irg_strings_free(&watched);
   irg_subprocess_free(&process);
   irg_strings_free(argv);
   return ok;
 }
 
-void irg_build_skip(irg_build *build, const char *reason, const char *log) {
+char *irg_log_ending(const char *log) {
   enum { LINES = 4, MOST_BYTES = 600 };
   irg_text text = {0};
   (void)!irg_file_read_raw(log, &text, &(irg_error){0});
@@ -90,7 +98,13 @@ void irg_build_skip(irg_build *build, const char *reason, const char *log) {
   for (int lines = 0; start > all.data && end - start < MOST_BYTES; start--) {
     if (start[-1] == '\n' && ++lines == LINES) break;
   }
-  build->why_skipped =
-      irg_format("%s%s%.*s", reason, start < end ? ":\n" : "", (int)(end - start), start);
+  char *ending = irg_format("%.*s", (int)(end - start), start);
   free(text.data);
+  return ending;
+}
+
+void irg_build_skip(irg_build *build, const char *reason, const char *log) {
+  char *ending = irg_log_ending(log);
+  build->why_skipped = irg_format("%s%s%s", reason, ending[0] ? ":\n" : "", ending);
+  free(ending);
 }

@@ -21,7 +21,10 @@ struct irg_builds {
   char *pattern;              // The SPEC from which each build's is made.
   char *folder;               // Where they are made.
   char *repository, *prefix;  // Its top, and the way from there to the folder that was named.
+  char *origin;               // Its own remote's URL, or NULL.
+  bool is_partial;            // It fetches files from there as it needs them.
   const char *command;
+  bool rebuilds;  // What is in the folder already.
 };
 
 IRG_MUST_USE bool irg_builds_add_given(irg_builds *builds, const char *spec, irg_error *error);
@@ -48,6 +51,9 @@ void irg_builds_free(irg_builds *builds);
 
 // Runs a program with `log` as its standard output and error. Frees the arguments.
 bool irg_build_step(irg_strings *argv, const char *log);
+
+// Its last few lines, to free.
+char *irg_log_ending(const char *log);
 
 // Skips the build, for a reason that the end of the log explains.
 void irg_build_skip(irg_build *build, const char *reason, const char *log);

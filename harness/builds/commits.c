@@ -9,6 +9,7 @@
 #include "base/subprocess.h"
 #include "base/workspace.h"
 #include "builds/builds.h"
+#include "net/tree.h"
 #include "run/spec.h"
 
 #define PLACEHOLDER "{build}"
@@ -196,29 +197,54 @@ static bool is_elsewhere(const site *self, const char *value) {
   return elsewhere;
 }
 
+// A link may lead all builds to one place. A virtual environment's python is meant to be one.
+static bool check_is_own(const site *self, const char *key, const char *path, irg_error *error) {
+  char *real = strcmp(key, "python") != 0 ? realpath(path, NULL) : NULL;
+  char *home = realpath(self->home, NULL);
+  bool ok =
+      !real || !home || irg_view_starts_with(irg_view_of(real), home) ||
+      irg_fail(error, "%s leads out of the commit's checkout, to %s, which all builds would share",
+               path, real);
+  free(home);
+  free(real);
+  return ok;
+}
+
 static bool name_build(const site *self, irg_build *build, irg_error *error) {
   irg_spec_options options = irg_spec_options_of(self->builds->pattern);
   irg_text spec = {0};
+  irg_text digests = {0};
   irg_text_format(&spec, "%.*s", (int)strcspn(self->builds->pattern, ":"), self->builds->pattern);
+  bool ok = true;
   bool is_own = false;
-  for (int i = 0; i < options.keys.count; i++) {
+  bool has_only_files = true;
+  for (int i = 0; ok && i < options.keys.count; i++) {
     const char *key = options.keys.items[i];
     const char *value = options.values.items[i];
     char *own = value_within(self, i, key, value);
     if (!own && !build->why_skipped && is_output(key) && !is_elsewhere(self, value))
       build->why_skipped = irg_format("its build leaves no %s", value);
-    is_own |= own != NULL;
     irg_spec_append_option(&spec, key, own ? own : value);
+    if (!own) continue;
+    irg_digest digest = {""};
+    is_own = true;
+    has_only_files &= irg_path_is_regular(own) && strcmp(key, "python") != 0 &&
+                      irg_digest_path(own, &digest, error);
+    irg_text_append(&digests, digest.text);
+    ok = check_is_own(self, key, own, error);
     free(own);
   }
   irg_spec_options_free(&options);
-  if (is_own && !build->why_skipped) build->spec = irg_text_take(&spec);
+  if (ok && is_own && !build->why_skipped) build->spec = irg_text_take(&spec);
+  if (build->spec && has_only_files) build->digest = irg_text_take(&digests);
+  free(digests.data);
   free(spec.data);
-  return build->spec || build->why_skipped ||
-         irg_fail(error,
-                  "--backend %s names nothing in a commit's checkout, so all builds would be the "
-                  "same. Give a path that is relative to it, as in iree:bin=build/tools",
-                  self->builds->pattern);
+  return ok &&
+         (build->spec || build->why_skipped ||
+          irg_fail(error,
+                   "--backend %s names nothing in a commit's checkout, so all builds would be the "
+                   "same. Give a path that is relative to it, as in iree:bin=build/tools",
+                   self->builds->pattern));
 }
 
 // ---- Building
@@ -245,31 +271,40 @@ static bool keep_outside_files(const site *self, struct timespec start) {
   return ok;
 }
 
-// The outcome is kept with its command, so that a search which resumes builds nothing twice.
-static bool build_afresh(const site *self, const irg_build *build, const char *built,
-                         const char *broken, irg_error *error) {
-  irg_remove_tree(self->home);
-  IRG_TRY(irg_make_directories(self->home, error));
-  struct stat checked_out;
-  if (!perform(WORDS("git", "clone", "--quiet", "--shared", "--no-checkout",
-                     self->builds->repository, self->checkout),
-               self->log) ||
-      !perform(WORDS("git", "-C", self->checkout, "checkout", "--quiet", "--detach", build->name),
-               self->log) ||
-      stat(self->checkout, &checked_out) != 0) {
-    irg_build nothing = {0};
-    irg_build_skip(&nothing, "git failed", self->log);
-    irg_fail(error, "cannot check out %s; %s", build->name, nothing.why_skipped);
-    free(nothing.why_skipped);
-    return false;
-  }
-  const char *command = self->builds->command;
-  bool is_built =
-      perform(WORDS("sh", "-c", "cd \"$1\" && exec sh -c \"$2\"", "sh", self->start, command),
+#define IN_CLONE(...) perform(WORDS("git", "-C", self->checkout, __VA_ARGS__), self->log)
+
+// Submodules are found by way of the origin, and so are the files that a partial clone lacks. git
+// may succeed without those, hence the last step.
+static bool check_out(const site *self, const char *commit, irg_error *error) {
+  const irg_builds *builds = self->builds;
+  if (perform(WORDS("git", "clone", "--quiet", "--shared", "--no-checkout", "--origin=origin",
+                    builds->repository, self->checkout),
               self->log) &&
-      keep_outside_files(self, checked_out.st_ctim);
-  if (!is_built) irg_remove_tree(self->checkout);
-  return irg_file_write_text(is_built ? built : broken, irg_duplicate(command), error);
+      (!builds->origin || IN_CLONE("config", "remote.origin.url", builds->origin)) &&
+      (!builds->is_partial || IN_CLONE("config", "remote.origin.promisor", "true")) &&
+      IN_CLONE("checkout", "--quiet", "--detach", commit) &&
+      IN_CLONE("diff", "--quiet", "--diff-filter=D", "HEAD"))
+    return true;
+  char *why = irg_log_ending(self->log);
+  irg_fail(error, "cannot check out %s:\n%s", commit, why);
+  free(why);
+  return false;
+}
+
+// A build is marked with its command, so that a search which resumes need not repeat it. One that
+// has failed is tried again, since the cause may have been mended.
+static bool build_afresh(const site *self, irg_build *build, const char *mark, irg_error *error) {
+  irg_remove_tree(self->home);
+  struct stat checked_out = {0};
+  IRG_TRY(irg_make_directories(self->home, error) && check_out(self, build->name, error));
+  stat(self->checkout, &checked_out);
+  const char *command = self->builds->command;
+  if (perform(WORDS("sh", "-c", "cd \"$1\" && exec sh -c \"$2\"", "sh", self->start, command),
+              self->log) &&
+      keep_outside_files(self, checked_out.st_ctim))
+    return irg_file_write_text(mark, irg_duplicate(command), error);
+  irg_build_skip(build, "it does not build", self->log);
+  return true;
 }
 
 static bool holds(const char *path, const char *command) {
@@ -286,13 +321,11 @@ static bool build_commit(const irg_builds *builds, irg_build *build, irg_error *
   self.start = irg_format("%s%s%.*s", self.checkout, builds->prefix[0] ? "/" : "",
                           (int)strlen(builds->prefix) - (builds->prefix[0] != 0), builds->prefix);
   self.log = irg_path_join(self.home, "build.log");
-  char *built = irg_path_join(self.home, "built");
-  char *broken = irg_path_join(self.home, "broken");
-  bool ok = holds(built, builds->command) || holds(broken, builds->command) ||
-            build_afresh(&self, build, built, broken, error);
-  if (ok && irg_path_exists(broken)) irg_build_skip(build, "it does not build", self.log);
-  ok = ok && (build->why_skipped || name_build(&self, build, error));
-  char *paths[] = {self.home, self.checkout, self.start, self.log, built, broken};
+  char *mark = irg_path_join(self.home, "built");
+  build->is_reused = !builds->rebuilds && holds(mark, builds->command);
+  bool ok = (build->is_reused || build_afresh(&self, build, mark, error)) &&
+            (build->why_skipped || name_build(&self, build, error));
+  char *paths[] = {self.home, self.checkout, self.start, self.log, mark};
   for (int i = 0; i < IRG_COUNT_OF(paths); i++) free(paths[i]);
   return ok;
 }
@@ -312,6 +345,11 @@ bool irg_builds_of_commits(irg_builds *builds, irg_commit_range range, irg_error
   builds->repository =
       ask_git(WORDS("git", "-C", range.folder, "rev-parse", "--show-toplevel"), error);
   if (!builds->repository) builds->repository = irg_path_absolute(range.folder);
+  builds->origin = ask_git(WORDS("git", "-C", range.folder, "config", "remote.origin.url"), error);
+  char *promisor =
+      ask_git(WORDS("git", "-C", range.folder, "config", "remote.origin.promisor"), error);
+  builds->is_partial = promisor && strcmp(promisor, "true") == 0;
+  free(promisor);
   char *good = find_commit(range.folder, "good", range.good, error);
   char *bad = good ? find_commit(range.folder, "bad", range.bad, error) : NULL;
   bool ok = bad && list_commits(builds, range, good, bad, error);

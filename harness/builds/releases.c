@@ -128,10 +128,10 @@ static bool list_releases(const char *folder, const distribution *from, irg_text
     irg_view rest = irg_view_of(start + strlen(heading));
     *out_list = irg_view_split(&rest, '\n');
   } else {
-    irg_build nothing = {0};
-    irg_build_skip(&nothing, "it takes python3 with venv, and a package index", log);
-    irg_fail(error, "cannot list the releases of %s; %s", from->package, nothing.why_skipped);
-    free(nothing.why_skipped);
+    char *why = irg_log_ending(log);
+    irg_fail(error, "cannot list the releases of %s, which takes python3 with venv:\n%s",
+             from->package, why);
+    free(why);
   }
   unlink(log);
   irg_strings_free(&list);

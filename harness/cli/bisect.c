@@ -73,6 +73,8 @@ static bool list_builds(hunt *self, const irg_words *specs, irg_error *error) {
   for (int i = 0; i < IRG_COUNT_OF(git_flags); i++)
     has_commits |= irg_flag_text(self->arguments, git_flags[i], NULL) != NULL;
   if (releases && has_commits) return irg_fail(error, "give --releases or --git, not both");
+  if (has_commits && !irg_flag_text(self->arguments, "git", NULL))
+    return irg_fail(error, "--good, --bad and --build need --git");
   if (releases || has_commits) {
     if (specs->count > 1) return irg_fail(error, "with --releases or --git, give one --backend");
     const char *spec = specs->count ? specs->items[0] : NULL;
@@ -120,6 +122,7 @@ static bool open_journal(hunt *self, irg_error *error) {
   irg_strings_free(&identity);
   IRG_TRY(ok && irg_journal_read(&self->journal, &self->evidence, error));
   if (self->builds.are_commits) self->builds.folder = irg_duplicate(self->journal.folder);
+  self->builds.rebuilds = irg_flag_text(self->arguments, "restart", NULL);
   int64_t kept = (int64_t)json_array_size(self->evidence.records);
   if (kept) {
     irg_console_format(&self->progress, IRG_PLAIN, 0, "Resuming after %s; --restart starts anew.",
@@ -172,6 +175,8 @@ static bool prepare(hunt *self, int index, irg_error *error) {
   }
   IRG_TRY(irg_builds_prepare(&self->builds, index, self->timeout_ns, error));
   ++*(build->spec ? &self->ready_count : &self->skipped_count);
+  if (build->is_reused)
+    irg_console_line(&self->progress, IRG_DIM, 2, "it is there already; --restart builds anew");
   if (build->spec) return true;
   irg_console_format(&self->progress, IRG_YELLOW, 0, "skipping %s: %s", name.text,
                      build->why_skipped);
@@ -310,8 +315,7 @@ static irg_exit run(const irg_arguments *arguments, irg_error *error) {
   hunt self = {arguments, .progress = irg_console_on(stderr)};
   bool is_ready = get_ready(&self, error);
   bool ok = is_ready && search(&self, error) && report(&self, error);
-  // Failed builds are not remembered where nothing worked, since the cause is then the machine's.
-  if (ok || (is_ready && !self.evidence.records)) irg_journal_discard(&self.journal);
+  if (ok || (is_ready && !self.ready_count)) irg_journal_discard(&self.journal);
   irg_journal_close(&self.journal);
   irg_evidence_free(&self.evidence);
   irg_builds_free(&self.builds);
@@ -329,7 +333,7 @@ static const irg_flag flags[] = {
     {"kind", "KIND", "What to follow, such as status or latency (default: all)", true},
     {"survey", "N", "How many builds to try in any case (default: 17, or 5 commits)", false},
     {"work-dir", "DIR", "Build commits here, and keep them (default: in the cache)", false},
-    {"restart", NULL, "Do not resume an interrupted search", false},
+    {"restart", NULL, "Neither resume a search, nor use the commits that it built", false},
     {"budget", "SECONDS", "For the further takes of each comparison", false},
     IRG_LEAST_EFFECT_FLAG,
     IRG_FILTER_FLAG,

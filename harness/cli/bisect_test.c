@@ -109,14 +109,14 @@ static void an_interrupted_search_resumes(void **state) {
   const char *command = irg_sandbox_format(
       box,
       "--build=cat number >> '%s/built'; if [ $(cat number) = 5 ] && mkdir '%s/once'; then "
-      "kill -KILL $PPID; exit 1; fi; cp source made",
+      "kill -KILL $PPID; sleep 60; fi; cp source made",
       box->folder, box->folder);
   assert_bisect(box, -9, "made", "--good=c0", "--bad=c8", command);
   assert_string_equal(irg_sandbox_read(box, "built"), "0\n2\n4\n6\n5\n");
   assert_bisect(box, 0, "made", "--good=c0", "--bad=c8", command);
   assert_contains(box->err, "Resuming after 2 comparisons");
   assert_contains(steps_of(box), "latency worse");
-  assert_string_equal(irg_sandbox_read(box, "built"), "0\n2\n4\n6\n5\n5\n8\n");
+  assert_string_equal(irg_sandbox_read(box, "built"), "0\n2\n4\n6\n5\n6\n5\n8\n");
   assert_bisect(box, 0, "made", "--good=c0", "--bad=c8", command);
   assert_null(strstr(box->err, "Resuming"));
 }
@@ -142,6 +142,42 @@ static void slips_are_not_taken_for_no_step(void **state) {
   assert_irgate(box, 2, "bisect", "s", "--backend=cpu", "--backend=cpu");
   assert_irgate(box, 2, "bisect", "s", "--releases=iree==3.2-3.4");
   assert_contains(box->err, "iree==FROM..TO");
+}
+
+static void builds_that_may_not_be_the_commits_are_doubted(void **state) {
+  irg_sandbox *box = *state;
+  write_repository(box);
+  irg_write_text("steady", "clock=1e6\n");
+  const char *script = irg_sandbox_format(box, "--build=sh '%s/script'", box->folder);
+  irg_write_text("script", irg_sandbox_format(box, "cp '%s/steady' made", box->folder));
+  assert_bisect(box, 0, "made", "--good=c4", "--bad=c5", script, "--work-dir=w");
+  assert_true(irg_json_get_bool(box->report, "identical"));
+  irg_write_text("script", "cp source made");
+  assert_bisect(box, 0, "made", "--good=c4", "--bad=c5", script, "--work-dir=w");
+  assert_contains(box->err, "it is there already");
+  assert_bisect(box, 0, "made", "--good=c4", "--bad=c5", script, "--work-dir=w", "--restart");
+  assert_contains(steps_of(box), "latency worse");
+
+  irg_write_text("script", irg_sandbox_format(box, "ln -s '%s/steady' made", box->folder));
+  assert_bisect(box, 2, "made", "--good=c4", "--bad=c5", script);
+  assert_contains(box->err, "which all builds would share");
+  assert_bisect(box, 0, "made", "--good=c0", "--bad=c15",
+                "--build=[ $(cat number) -lt 4 ] && cp source made");
+  assert_contains(box->err, "No step in what could be measured");
+  const json_t *gap = json_array_get(json_object_get(box->report, "unmeasured"), 0);
+  const char *last = irg_sandbox_format(box, "%s", irg_json_get_text(gap, "last"));
+  assert_string_equal(last, commit(box, 3));
+}
+
+static void a_partial_clone_is_built_whole(void **state) {
+  irg_sandbox *box = *state;
+  write_repository(box);
+  assert_shell(box, 0,
+               GIT
+               " config uploadpack.allowFilter true && mv 'my repo' whole && "
+               "git clone -q --filter=blob:none \"file://$PWD/whole\" 'my repo'");
+  assert_bisect(box, 0, "made", "--good=c4", "--bad=c5", "--build=cp source made");
+  assert_contains(steps_of(box), "latency worse");
 }
 
 // In place of Python, a script that lists versions and notes what it is to install.
@@ -193,6 +229,8 @@ int main(void) {
       irg_sandbox_test(commits_are_built_apart_from_the_checkout),
       irg_sandbox_test(an_interrupted_search_resumes),
       irg_sandbox_test(slips_are_not_taken_for_no_step),
+      irg_sandbox_test(builds_that_may_not_be_the_commits_are_doubted),
+      irg_sandbox_test(a_partial_clone_is_built_whole),
       irg_sandbox_test(releases_are_chosen_by_number),
       irg_sandbox_test(the_gate_gives_a_command_that_finds_the_step),
   };

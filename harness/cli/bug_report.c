@@ -88,14 +88,38 @@ static void add_cause(irg_markdown *markdown, const irg_pass_finding *finding) {
   free(diff);
 }
 
+static void add_sides(irg_markdown *markdown, const json_t *sides) {
+  const json_t *rows = json_object_get(sides, "breakdown");
+  if (json_array_size(rows)) {
+    irg_markdown_heading(markdown, 2, "Where the time goes");
+    irg_markdown_table(markdown, "lrr", "Kernel,The better build,This build");
+  }
+  for (size_t i = 0; i < json_array_size(rows); i++) {
+    const json_t *row = json_array_get(rows, i);
+    const double times[] = {irg_json_get_number(row, "before_ns"),
+                            irg_json_get_number(row, "after_ns")};
+    irg_markdown_cell(markdown, IRG_MARKDOWN_CODE, irg_json_get_text(row, "name"));
+    for (int side = 0; side < IRG_COUNT_OF(times); side++)
+      irg_markdown_cell(markdown, IRG_MARKDOWN_PLAIN,
+                        irg_measure_phrase(IRG_MEASURE_LATENCY, times[side]).text);
+  }
+  char *diff = irg_first_lines(irg_json_get_text(sides, "diff"), DIFF_LINES);
+  if (diff[0]) {
+    irg_markdown_heading(markdown, 2, "How the IR differs");
+    irg_markdown_listing(markdown, diff);
+  }
+  free(diff);
+}
+
 char *irg_bug_report(const irg_bug *bug) {
   const char *place = bug->finding->pass ? bug->finding->pass : bug->finding->dispatch;
   bool is_wrong = !bug->triage->tester.rivalry && bug->symptom->status == IRG_STATUS_FAIL;
   irg_markdown markdown = {0};
-  irg_markdown_heading(&markdown, 1,
-                       irg_phrase_of("%s%s%s, on %s", trouble_of(bug), place ? " in " : "",
-                                     place ? place : "", bug->triage->backends[IRG_SUSPECT].version)
-                           .text);
+  irg_markdown_heading(
+      &markdown, 1,
+      irg_phrase_of("%s%s%s, on %s (%s)", trouble_of(bug), place ? " in " : "", place ? place : "",
+                    bug->triage->specs->kind, bug->triage->backends[IRG_SUSPECT].version)
+          .text);
   add_facts(&markdown, bug);
   add_module(&markdown, bug);
   irg_markdown_heading(&markdown, 2, is_wrong ? "Expected against actual" : "What happens");
@@ -107,5 +131,6 @@ char *irg_bug_report(const irg_bug *bug) {
   irg_markdown_code_block(&markdown, bug->symptom->detail.message);
   add_commands(&markdown, bug);
   add_cause(&markdown, bug->finding);
+  add_sides(&markdown, bug->sides);
   return irg_markdown_finish(&markdown);
 }

@@ -9,6 +9,7 @@ typedef struct {
   const irg_triage *triage;
   const irg_symptom *symptom;  // Of the reduced case.
   const irg_pass_finding *finding;
+  const json_t *sides;  // As `irg_side_by_side` gives them; NULL without a rival.
   const char *model;    // Its path.
   const char *command;  // That shows the failure with irgate, in the folder.
   bool has_script;

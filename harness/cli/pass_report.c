@@ -12,8 +12,16 @@ static void tell_of_pass(const irg_pass_finding *finding, irg_text *text) {
           "With that pass disabled, the case still fails, so another pass may do the same.\n",
       [IRG_DISABLING_UNTRIED] = "",
   };
-  irg_text_format(text, "The pass %s %s.\n", finding->pass,
-                  finding->has_failed ? "fails" : "takes the result out of its bound");
+  if (finding->follows_gap) {
+    irg_text_format(
+        text,
+        "The result is out of its bound by the end of %s, but not every pass was dumped.\n"
+        "To name the pass, dump with --xla_dump_hlo_pass_re=.*\n",
+        finding->pass);
+  } else {
+    irg_text_format(text, "The pass %s %s.\n", finding->pass,
+                    finding->has_failed ? "fails" : "takes the result out of its bound");
+  }
   if (finding->place) irg_text_format(text, "Its dump is %s.\n", finding->place);
   if (finding->input_set)
     irg_text_format(text, "That shows on the input set '%s'.\n", finding->input_set);
@@ -88,8 +96,8 @@ void irg_report_pass(const irg_console *console, const irg_pass_finding *finding
     irg_console_lines(console, IRG_PLAIN, INDENT, message);
   }
   if (finding->diff) {
-    fprintf(console->stream, "\nWhat it does%s:\n\n",
-            finding->is_reduced ? " to the reduced case" : "");
+    fprintf(console->stream, "\nWhat changes%s:\n\n",
+            finding->is_reduced ? " in the reduced case" : "");
     irg_print_diff(console, finding->diff);
   }
   if (finding->dump_count == 0) return;
@@ -129,6 +137,6 @@ json_t *irg_pass_json(const irg_pass_finding *finding) {
                          list_json(&finding->unchecked), "dispatches", finding->dispatch_count,
                          "dispatches_tried", finding->dispatch_count - finding->untried_count));
   json_object_set_new(details, "narrowing", irg_json_text(finding->narrowing));
-  return json_pack("{so so so}", "pass", irg_json_text(finding->pass), "dispatch",
-                   irg_json_text(finding->dispatch), "passes", details);
+  return json_pack("{so so so}", "pass", irg_json_text(finding->follows_gap ? NULL : finding->pass),
+                   "dispatch", irg_json_text(finding->dispatch), "passes", details);
 }

@@ -177,6 +177,36 @@ static void a_folder_of_xla_is_gone_through_module_by_module(void **state) {
   assert_contains(irg_json_get_text(localize(box, "d"), "diff"),
                   "+  ROOT y = f32[64] add(x, negated)\n");
   assert_pass(box, "algsimp");
+
+  irg_write_text("d/module_0002.f.g.debug_options", "xla_dump_hlo_pass_re: \"cse\"\n");
+  localize(box, "d");
+  assert_pass(box, "algsimp");  // The dump before it says that it comes next.
+  assert_shell(box, 0, "rm d/*.0009.*");
+  localize(box, "d");
+  assert_pass(box, "");
+  assert_contains(box->err, "not every pass was dumped");
+  write_hlo(box, "module_0002.f.g.0001.main.after_cse.before_fold", "c", "multiply");
+  assert_irgate(box, 2, "localize", "d", "--passes");
+  assert_contains(box->err, "mixes the dumps of two runs");
+}
+
+static void the_compiles_of_one_log_are_kept_apart(void **state) {
+  irg_sandbox *box = *state;
+  const char *bodies[] = {logistic, "%y = math.sin %x : " T, "%y = stablehlo.tanh %x : " T};
+  const char *names[][3] = {{"a", "b", "c"}, {"a", "b", "b"}};
+  for (int round = 0; round < IRG_COUNT_OF(names); round++) {
+    const char *log = "";
+    for (int i = 0; i < 2 * IRG_COUNT_OF(bodies); i++) {
+      const char *module = irg_sandbox_format(box, "module @%s {\n%s}", names[round][i / 2],
+                                              function(box, "@main", bodies[i / 2]));
+      log = irg_sandbox_format(box, "%s%s", log, section(box, "After A", module));
+    }
+    irg_write_text("a.log", log);
+    assert_shell(box, 0, "sed 's/^/12: /' a.log > ctest.log");
+    assert_int_equal(irg_json_get_integer(localize(box, round ? "a.log" : "ctest.log"), "checked"),
+                     3);
+    assert_pass(box, "");
+  }
 }
 
 int main(void) {
@@ -186,6 +216,7 @@ int main(void) {
       irg_sandbox_test(what_cannot_be_run_is_owned_up_to),
       irg_sandbox_test(a_fault_that_needs_other_data_is_found),
       irg_sandbox_test(steps_that_round_are_not_blamed_but_a_conversion_is),
+      irg_sandbox_test(the_compiles_of_one_log_are_kept_apart),
       irg_sandbox_test(a_folder_of_xla_is_gone_through_module_by_module),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

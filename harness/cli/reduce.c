@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "cli/bug_report.h"
+#include "cli/side_by_side.h"
 #include "cli/triage.h"
 #include "reports/run/progress.h"
 #include "run/suggest.h"
@@ -17,6 +18,7 @@ typedef struct {
   const char *folder;
   irg_culprit culprit;
   irg_pass_finding finding;
+  json_t *sides;
   bool has_script;
   const irg_original *original;  // If the folder holds that, because nothing else fails.
   bool shares_model;             // The model has other cases too.
@@ -188,6 +190,7 @@ static bool confirm(session *self, irg_symptom *out_outcome, irg_error *error) {
   bool ok = prepared && irg_tester_try_case(&tester, test, prepared, error);
   if (ok && self->triage.tester.rivalry) {
     ok = irg_tester_try_rivalry(&tester, &rivalry, prepared, error);
+    self->sides = irg_side_by_side(&rivalry, prepared);
   } else if (ok && irg_symptom_is_failure(&tester.sought)) {
     find_pass(self, &tester, prepared);
   }
@@ -234,7 +237,8 @@ static bool write_bug_report(const session *self, const irg_symptom *outcome, ir
   char *path = irg_path_join(self->folder, IRG_BUG_REPORT_FILE);
   irg_text command = {0};
   append_command(self, ".", &command);
-  irg_bug bug = {&self->triage, outcome, &self->finding, model, command.data, self->has_script};
+  irg_bug bug = {&self->triage, outcome,      &self->finding,  self->sides,
+                 model,         command.data, self->has_script};
   bool ok = irg_file_write_text(path, irg_bug_report(&bug), error);
   free(command.data);
   free(path);
@@ -297,6 +301,7 @@ static irg_exit reduce(const irg_arguments *arguments, irg_error *error) {
     print_report(&self, &outcome);
   }
   irg_subgraph_free(&self.strong);
+  json_decref(self.sides);
   irg_pass_finding_free(&self.finding);
   irg_culprit_free(&self.culprit);
   irg_triage_close(&self.triage);

@@ -20,6 +20,7 @@ static void a_slower_op_is_found_and_kept(void **state) {
                 "--output-dir=bug");
   assert_contains(box->out, "from 16 ops to 1 ");
   assert_contains(irg_sandbox_read(box, "bug/report.md"), "# Slowdown, on ");
+  assert_contains(irg_sandbox_read(box, "bug/report.md"), "| 1.00 ms | 5.00 ms |");
   assert_irgate(box, 1, "check", "bug", "--base", quick, "--head", slow);
 
   assert_irgate(box, 0, "localize", network, "--backend", quick, "--against", slow);
@@ -59,6 +60,8 @@ static void a_breakdown_is_recorded_if_it_is_asked_for(void **state) {
   assert_irgate(box, 0, "run", "s", "--backend", irg_paced(box, "clock=2e6"));
   assert_irgate(box, 0, "run", "s", "--backend", irg_paced(box, "clock=2e6"), "--backend=cpu",
                 "--breakdown");
+  assert_contains(box->out, "whole<program>");
+  assert_contains(box->out, "it cannot tell");
   assert_string_equal(
       irg_sandbox_sql(
           box, "irgate.db",

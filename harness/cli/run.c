@@ -52,6 +52,7 @@ static bool report(const irg_session *self, bool is_sound, irg_error *error) {
       irg_file_write_text(files->junit,
                           irg_troubled_run_junit(run, is_sound ? NULL : error->message), error);
   irg_report_results(&files->console, &self->run);
+  if (self->options.profiles) irg_report_breakdowns(&files->console, &self->run);
   if (irg_flag_text(self->arguments, "support", NULL))
     irg_report_support(&files->console, &self->run);
   irg_report_summary(&files->console, &self->run, self->history_failed ? NULL : self->history_path);

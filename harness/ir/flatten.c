@@ -489,7 +489,8 @@ static irg_function *attempt(const irg_module *module, const irg_function *entry
                     .error = error};
   irg_values results = {0};
   irg_builder_open_region(&flat.builder);
-  bool ok = run_initializers(&flat) && flatten_entry(&flat, entry, *on_grid, &results);
+  bool ok = (!module->has_initializers || run_initializers(&flat)) &&
+            flatten_entry(&flat, entry, *on_grid, &results);
   *on_grid = ok && flat.needs_grid && module->replica_count * module->partition_count > 1;
   irg_function *function = ok && !*on_grid ? finish(&flat, entry, &results) : NULL;
   irg_builder_discard(&flat.builder);

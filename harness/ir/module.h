@@ -77,7 +77,8 @@ typedef struct {
   IRG_VECTOR(irg_tensor *) tensors;  // The references that its attributes hold.
   int replica_count, partition_count;
   unsigned omissions;
-  bool names_weights;  // If not, no function need be searched for one.
+  // Without these, each of a module's cases would search all of its functions.
+  bool names_weights, has_initializers;
 } irg_module;
 
 irg_module *irg_module_new(void);

@@ -105,17 +105,22 @@ void irg_dispatch_call_print(const irg_dispatch_call *call, const char *prefix, 
   }
 }
 
-// A tensor's type names each of its dynamic sizes, in order.
-static bool find_size(const irg_dispatch_call *call, irg_tensor *const *operands, irg_view name,
-                      int64_t *out_size) {
-  for (int i = 0; i < call->values.count && call->values.items[i].is_operand; i++) {
+// A tensor's type names each of its dynamic sizes, in order. Such a size must not become a
+// constant, or the compiler would make other code.
+static bool append_size(const irg_dispatch_call *call, int place, irg_text *text) {
+  for (int i = 0; i < call->values.count; i++) {
     irg_view sizes = call->values.items[i].sizes;
     irg_view dims = call->values.items[i].type;
-    IRG_TRY(!sizes.length || (operands[i] && irg_view_consume(&dims, "tensor<")));
-    for (int d = 0; sizes.length && d < operands[i]->shape.rank; d++) {
-      *out_size = operands[i]->shape.dims[d];
-      if (irg_view_is(irg_view_split(&dims, 'x'), "?") && irg_view_equal(take_name(&sizes), name))
-        return true;
+    irg_view_consume(&dims, "tensor<");
+    for (int d = 0; sizes.length && dims.length; d++) {
+      if (!irg_view_is(irg_view_split(&dims, 'x'), "?") ||
+          !irg_view_equal(take_name(&sizes), call->values.items[place].name))
+        continue;
+      irg_text_format(text, "    %%d%d = arith.constant %d : index\n", place, d);
+      irg_text_format(text, "    %%v%d = tensor.dim %%v%d, %%d%d : ", place, i, place);
+      irg_text_append_view(text, call->values.items[i].type);
+      irg_text_append(text, "\n");
+      return true;
     }
   }
   return false;
@@ -123,21 +128,18 @@ static bool find_size(const irg_dispatch_call *call, irg_tensor *const *operands
 
 static bool append_scalar(const irg_dispatch_call *call, irg_tensor *const *operands, int place,
                           irg_text *text) {
+  if (append_size(call, place, text)) return true;
   const irg_call_value *value = &call->values.items[place];
   const irg_tensor *data = value->is_operand ? operands[place] : NULL;
   irg_text_format(text, "    %%v%d = arith.constant ", place);
-  int64_t size = 0;
-  irg_view spelled = value->name;
   if (data && irg_element_is(data->element, IRG_KIND_INEXACT)) {
     irg_text_format(text, "0x%" PRIX64, irg_tensor_code(data, 0));
-  } else if (data) {
-    irg_text_format(text, "%" PRId64, irg_tensor_index(data, 0));
   } else {
-    // The printer names a constant index for its value.
-    IRG_TRY(find_size(call, operands, value->name, &size) ||
-            (irg_view_consume(&spelled, "%c") &&
-             irg_view_to_integer(irg_view_split(&spelled, '_'), &size)));
-    irg_text_format(text, "%" PRId64, size);
+    int64_t number = data ? irg_tensor_index(data, 0) : 0;
+    irg_view spelled = value->name;  // The printer names a constant index for its value.
+    IRG_TRY(data || (irg_view_consume(&spelled, "%c") &&
+                     irg_view_to_integer(irg_view_split(&spelled, '_'), &number)));
+    irg_text_format(text, "%" PRId64, number);
   }
   irg_text_format(text, " : %.*s\n", (int)value->type.length, value->type.data);
   return true;

@@ -32,7 +32,7 @@ void irg_dispatch_call_print(const irg_dispatch_call *call, const char *prefix, 
                              irg_text *text);
 
 // A module whose `main` takes the call's tensors. `operands` has the data of each operand, which
-// gives the scalars and the sizes. Free it; NULL if something that the call names is not known.
+// gives the scalars. Free it; NULL if something that the call names is not known.
 char *irg_dispatch_call_alone(const irg_dispatch_call *call, irg_view module,
                               irg_tensor *const *operands);
 

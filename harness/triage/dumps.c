@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "read/line_prefix.h"
 
 #define DIGITS "0123456789"
 
@@ -23,11 +24,11 @@ typedef struct {
   bool is_before, has_failed;
 } heading;
 
-// "After CSEPass: cse{options} ('func.func' operation: @f)", "After CSE Failed (cse)" or "After
-// CSE"
+// Such as "After CSEPass: cse{options} ('func.func' operation: @f)" or "After CSE Failed (cse)".
 static bool read_heading(irg_view line, heading *out_heading) {
   line = irg_view_trim(line);
-  irg_view_consume(&line, "// ");
+  const char *comment = irg_view_find(line, "// ");  // A test runner's prefix may stand before it.
+  if (comment) line = irg_view_between(comment + strlen("// "), line.data + line.length);
   IRG_TRY(irg_view_consume(&line, "-----// IR Dump ") || irg_view_consume(&line, "*** IR Dump "));
   *out_heading = (heading){.is_before = irg_view_consume(&line, "Before "),
                            .has_failed = irg_view_contains(line, " Failed")};
@@ -44,34 +45,73 @@ static bool read_heading(irg_view line, heading *out_heading) {
   return true;
 }
 
+static irg_view symbol_in(irg_view line) {
+  const char *at = irg_view_find(line, "@");
+  const char *end = at;
+  while (end && end < line.data + line.length && !strchr("( \r", *end)) end++;
+  return at ? irg_view_between(at, end) : irg_view_of("");
+}
+
+static irg_view name_of_module(irg_view text) {
+  while (text.length) {
+    irg_view line = irg_view_split(&text, '\n');
+    if (irg_view_starts_with(line, "module @")) return symbol_in(line);
+  }
+  return irg_view_of("");
+}
+
+static bool has_stablehlo(irg_view text) {
+  return irg_view_contains(text, "= stablehlo.") || irg_view_contains(text, "= \"stablehlo.");
+}
+
+// A log may hold several compiles. A new one has a module of another name, or is back at StableHLO.
+static void add_compiles(irg_dumps *self, const irg_pipeline *all) {
+  irg_view name = {0};
+  bool is_lowered = false;
+  for (const irg_dump *dump = all->items; dump < all->items + all->count; dump++) {
+    irg_view own = name_of_module(dump->section);
+    bool is_high = has_stablehlo(dump->section);
+    bool is_new = dump == all->items || (is_lowered && is_high) ||
+                  (name.length && own.length && !irg_view_equal(name, own));
+    add_dump(self, is_new, *dump);
+    if (is_new || own.length) name = own;
+    if (is_new) is_lowered = false;
+    is_lowered |= !is_high && irg_dump_is_module(dump) && irg_view_contains(dump->section, "func");
+  }
+}
+
 static bool read_log(irg_dumps *self, const char *path, irg_error *error) {
   IRG_TRY(irg_file_read_text(path, &self->log, error));
+  if (self->log.length && !memchr(self->log.data, '\0', self->log.length))
+    irg_strip_line_prefixes(&self->log);
   irg_view rest = {self->log.data, self->log.length};
   const char *end = rest.data + rest.length;
-  irg_dump *open = NULL;
+  irg_pipeline all = {0};
   heading earlier = {0};
   for (int number = 1; rest.length; number++) {
     irg_view line = irg_view_split(&rest, '\n');
     heading own;
     if (!read_heading(line, &own)) continue;
-    if (open) open->section = irg_view_between(open->section.data, line.data);
+    irg_view *open = all.count ? &all.items[all.count - 1].section : NULL;
+    if (open) *open = irg_view_between(open->data, line.data);
     // What stands before a pass is the work of the one before that.
     irg_view pass = !own.is_before ? own.pass : earlier.is_before ? earlier.pass : irg_view_of("");
-    add_dump(self, !open,
-             (irg_dump){keep(self, pass),
-                        irg_arena_adopt(&self->arena, irg_format("%s:%d", path, number)), false,
-                        irg_view_between(end - rest.length, end), own.has_failed});
-    open = &self->pipelines.items->items[self->pipelines.items->count - 1];
+    IRG_PUSH(all, (irg_dump){keep(self, pass),
+                             irg_arena_adopt(&self->arena, irg_format("%s:%d", path, number)),
+                             .section = irg_view_between(end - rest.length, end),
+                             .has_failed = own.has_failed});
     earlier = own;
   }
-  return open || irg_fail(error, "%s has no line with \"IR Dump After\"", path);
+  add_compiles(self, &all);
+  free(all.items);
+  return all.count || irg_fail(error, "%s has no line with \"IR Dump After\"", path);
 }
 
 // ---- Folders
 
 typedef struct {
   const char *name;
-  irg_view module, pass;
+  irg_view module, pass, next_pass;
   long order;
 } dump_file;
 
@@ -95,6 +135,7 @@ static bool read_xla_name(dump_file *file) {
   for (const char *next; (next = strstr(after + 1, ".after_"));) after = next;
   const char *before = strstr(after, ".before_");
   file->pass = irg_view_between(after + strlen(".after_"), before ? before : end);
+  if (before) file->next_pass = irg_view_between(before + strlen(".before_"), end);
   file->order = -1;
   for (const char *dot = strchr(module, '.'); dot < after; dot = strchr(dot + 1, '.')) {
     size_t digits = strspn(dot + 1, DIGITS);
@@ -124,22 +165,51 @@ static int in_order_of_writing(const void *left, const void *right) {
   return (a->order > b->order) - (a->order < b->order);
 }
 
+// XLA leaves its options beside the dumps.
+static bool dumps_only_some_passes(const char *folder, const irg_strings *names) {
+  for (int i = 0; i < names->count; i++) {
+    if (!irg_view_ends_with(irg_view_of(names->items[i]), ".debug_options")) continue;
+    char *path = irg_path_join(folder, names->items[i]);
+    irg_text options = {0};
+    bool is_read = irg_file_read_text(path, &options, &(irg_error){0}) && options.length;
+    bool has_all = !is_read || strstr(options.data, "xla_dump_hlo_pass_re: \".*\"") ||
+                   strstr(options.data, "xla_dump_hlo_pass_re: \".+\"");
+    free(options.data);
+    free(path);
+    return !has_all;
+  }
+  return false;
+}
+
+static bool add_file(irg_dumps *self, const char *folder, const dump_file *file,
+                     const dump_file *earlier, bool has_gaps, irg_error *error) {
+  if (earlier && !irg_view_equal(file->module, earlier->module)) earlier = NULL;
+  if (earlier && earlier->order == file->order) {
+    return irg_fail(error,
+                    "%s mixes the dumps of two runs, as in %s and %s; dump into an empty folder",
+                    folder, earlier->name, file->name);
+  }
+  bool follows_gap = earlier && (has_gaps ? !irg_view_equal(earlier->next_pass, file->pass)
+                                          : earlier->order < 0 && file->order == INT32_MAX);
+  add_dump(self, !earlier,
+           (irg_dump){keep(self, file->pass),
+                      irg_arena_adopt(&self->arena, irg_path_join(folder, file->name)),
+                      .is_file = true, .follows_gap = follows_gap});
+  return true;
+}
+
 static bool read_folder(irg_dumps *self, const char *path, irg_error *error) {
   irg_strings names;
   IRG_VECTOR(dump_file) files = {0};
   bool ok = irg_folder_list(path, &names, error);
   for (int i = 0; i < names.count; i++) {
-    dump_file file = {.name = names.items[i]};
+    dump_file file = {names.items[i], .next_pass = irg_view_of("")};
     if (read_xla_name(&file) || read_phase_name(&file)) IRG_PUSH(files, file);
   }
   if (files.count) qsort(files.items, files.count, sizeof(dump_file), in_order_of_writing);
-  for (int i = 0; i < files.count; i++) {
-    const dump_file *file = &files.items[i];
-    add_dump(self, i == 0 || !irg_view_equal(file->module, file[-1].module),
-             (irg_dump){keep(self, file->pass),
-                        irg_arena_adopt(&self->arena, irg_path_join(path, file->name)),
-                        .is_file = true});
-  }
+  bool has_gaps = dumps_only_some_passes(path, &names);
+  for (int i = 0; ok && i < files.count; i++)
+    ok = add_file(self, path, &files.items[i], i ? &files.items[i - 1] : NULL, has_gaps, error);
   free(files.items);
   irg_strings_free(&names);
   return ok && (self->pipelines.count ||
@@ -165,11 +235,9 @@ void irg_dumps_free(irg_dumps *dumps) {
 
 // ---- Text
 
-static irg_view symbol_in(irg_view line) {
-  const char *at = irg_view_find(line, "@");
-  const char *end = at;
-  while (end && end < line.data + line.length && !strchr("( \r", *end)) end++;
-  return at ? irg_view_between(at, end) : irg_view_of("");
+// IREE turns one into the other.
+static bool is_same_kind(irg_view a, irg_view b) {
+  return irg_view_equal(a, b) || (irg_view_ends_with(a, ".func") && irg_view_ends_with(b, ".func"));
 }
 
 // The printer closes an op at the indentation at which it opened it.
@@ -179,7 +247,7 @@ irg_view irg_find_definition(irg_view module, irg_view kind, irg_view symbol) {
     irg_view words = irg_view_trim(first);
     size_t indentation = words.data - first.data;
     bool has_body = irg_view_ends_with(words, "{");
-    if (!irg_view_equal(irg_view_split(&words, ' '), kind) ||
+    if (!is_same_kind(irg_view_split(&words, ' '), kind) ||
         !irg_view_equal(symbol_in(words), symbol))
       continue;
     irg_view last = first;

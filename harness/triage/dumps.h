@@ -12,7 +12,8 @@ typedef struct {
   const char *place;  // FILE, or FILE:LINE.
   bool is_file;       // Else it is this part of a log:
   irg_view section;
-  bool has_failed;  // The pass did, so its IR means nothing.
+  bool has_failed;   // The pass did, so its IR means nothing.
+  bool follows_gap;  // Passes that were not dumped lie between the last dump and this one.
 } irg_dump;
 
 // One module's way through a compiler.

@@ -122,6 +122,7 @@ static void accuse(const judge *self, const irg_scan *scan, const irg_error *det
                    irg_pass_finding *finding) {
   const irg_dump *dump = &scan->pipeline->items[scan->next - 1];
   finding->pass = irg_duplicate(dump->pass[0] ? dump->pass : "import");
+  finding->follows_gap = dump->follows_gap;
   finding->place = irg_duplicate(dump->place);
   finding->message = irg_duplicate(detail->message);
   finding->only_rounds = try_module(self, &scan->module, true, &(irg_error){0}) == RIGHT;

@@ -20,6 +20,7 @@ typedef struct {
   char *input_set;  // On which, unless it is the first.
   char *diff;
   bool is_reduced;       // The diff is of the reduced case.
+  bool follows_gap;      // Passes before it were not dumped, and may as well be at fault.
   bool has_failed;       // The pass itself did.
   bool recovers;         // A later pass brings the result back.
   bool only_rounds;      // In exact arithmetic, the result would be in its bound.

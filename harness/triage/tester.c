@@ -242,12 +242,15 @@ static bool pack(const irg_tester *tester, const irg_subgraph *subgraph, irg_mes
 
 static bool find_errors(irg_tester *tester, const irg_rivalry *rivalry,
                         const irg_subgraph *subgraph, const irg_criterion *criterion,
-                        irg_scores *out_scores) {
+                        irg_scores *out_scores, irg_error *error) {
   for (int side = 0; side < IRG_RIVALRY_SIDES; side++) {
     irg_tester own = irg_tester_aside(tester);
     own.backend = &rivalry->backends[side];
-    irg_symptom symptom;
-    IRG_TRY(examine(&own, subgraph, criterion, &symptom) && symptom.phase == IRG_PHASE_COMPARE);
+    irg_symptom symptom = {.status = IRG_STATUS_ERROR};
+    if (!examine(&own, subgraph, criterion, &symptom) || symptom.phase != IRG_PHASE_COMPARE) {
+      return irg_fail(error, "on %s its status is %s: %s", own.backend->spec->label,
+                      irg_status_name(symptom.status), symptom.detail.message);
+    }
     out_scores->values[side] = symptom.budget_used;
   }
   return true;
@@ -267,7 +270,7 @@ static irg_symptom hold_against_rival(irg_tester *tester, const irg_subgraph *su
   irg_message program = IRG_NO_MESSAGE;
   bool is_worse =
       rivalry->measure == IRG_MEASURE_ACCURACY
-          ? find_errors(tester, rivalry, subgraph, criterion, &scores) &&
+          ? find_errors(tester, rivalry, subgraph, criterion, &scores, &(irg_error){0}) &&
                 irg_is_less_accurate(scores)
           : pack(tester, subgraph, &program, &(irg_error){0}) &&
                 irg_rivalry_is_slower(rivalry, &program, irg_subgraph_op_count(subgraph), &scores);
@@ -286,8 +289,7 @@ bool irg_tester_try_rivalry(irg_tester *tester, irg_rivalry *rivalry, const irg_
   bool ok = false;
   if (rivalry->measure == IRG_MEASURE_ACCURACY) {
     ok = irg_tester_find_criterion(&own, tester->whole, &criterion, error) &&
-         (find_errors(&own, rivalry, tester->whole, &criterion, &rivalry->whole) ||
-          irg_fail(error, "%s gives no outputs for it", rivalry->backends[IRG_RIVAL].spec->label));
+         find_errors(&own, rivalry, tester->whole, &criterion, &rivalry->whole, error);
     is_worse = ok && irg_is_less_accurate(rivalry->whole);
   } else {
     ok = pack(&own, tester->whole, &program, error) &&

@@ -44,20 +44,56 @@ static int count_skipped(const irg_build_row *builds) {
   return count;
 }
 
-// "No step" says little of a measure that no two builds gave.
-static bool is_unmeasured(const irg_bisect_report *report, const irg_trail *trail) {
-  int count = 0;
-  for (int i = 0; i < report->builds->count; i++) count += !isnan(trail->values[i]);
-  return report->evidence->measures >> trail->measure & 1 && !trail->metric && count < 2;
+// The first and the last build that gave it. Both are -1 if none did.
+static irg_build_pair reach_of(const irg_bisect_report *report, const irg_trail *trail) {
+  irg_build_pair reach = {-1, -1};
+  for (int i = 0; i < report->builds->count; i++) {
+    if (isnan(trail->values[i])) continue;
+    if (reach.before < 0) reach.before = i;
+    reach.after = i;
+  }
+  return reach;
+}
+
+// "No step" says nothing of what lies beyond that. Where a status is sought too, it stands for the
+// measures that end with it.
+static bool is_partly_measured(const irg_bisect_report *report, const irg_trail *trail) {
+  unsigned sought = report->evidence->measures;
+  irg_build_pair reach = reach_of(report, trail);
+  bool speaks_for_itself = trail == trail->status || !(sought >> IRG_MEASURE_STATUS & 1);
+  return sought >> trail->measure & 1 && !trail->metric &&
+         (reach.before == reach.after ||
+          (speaks_for_itself && reach.after - reach.before < report->builds->count - 1));
+}
+
+static bool has_gaps(const irg_bisect_report *report) {
+  for (int i = 0; i < report->evidence->trails.count; i++) {
+    if (is_partly_measured(report, report->evidence->trails.items[i])) return true;
+  }
+  return false;
+}
+
+// They may differ in files that the SPEC does not name, but more often the build is not the
+// commit's.
+static bool are_all_alike(const irg_bisect_report *report) {
+  const char *first = NULL;
+  for (int i = 0; i < report->builds->count; i++) {
+    const irg_build *build = &report->builds->items[i];
+    if (!build->spec) continue;
+    if (!first) first = build->digest;
+    IRG_TRY(irg_same_hash(first, build->digest));
+  }
+  return first && report->steps.count == 0;
 }
 
 static irg_phrase headline_of(const irg_bisect_report *report) {
   int worse = 0;
   for (int i = 0; i < report->steps.count; i++) worse += report->steps.items[i].opinion.change > 0;
-  irg_phrase steps = report->steps.count
-                         ? irg_phrase_of("%s, %d for the worse",
-                                         irg_count_phrase(report->steps.count, "step").text, worse)
-                         : irg_phrase_of("No step");
+  irg_phrase steps =
+      report->steps.count
+          ? irg_phrase_of("%s, %d for the worse",
+                          irg_count_phrase(report->steps.count, "step").text, worse)
+          : irg_phrase_of("No step%s", has_gaps(report) ? " in what could be measured" : "");
   int skipped = count_skipped(report->builds);
   int64_t comparisons = (int64_t)json_array_size(report->evidence->records);
   return irg_phrase_of("%s%s. Ran %d of %d builds, in %s%s.", steps.text,
@@ -137,9 +173,22 @@ static void print_doubts(const irg_console *console, const irg_bisect_report *re
   }
   for (int i = 0; i < report->evidence->trails.count; i++) {
     const irg_trail *trail = report->evidence->trails.items[i];
-    if (!is_unmeasured(report, trail)) continue;
-    irg_console_format(console, IRG_YELLOW, 0, "%s: fewer than two builds gave its %s",
-                       trail->case_name, irg_measure_title(trail->measure, NULL).text);
+    if (!is_partly_measured(report, trail)) continue;
+    irg_build_pair reach = reach_of(report, trail);
+    irg_phrase title = irg_measure_title(trail->measure, NULL);
+    if (reach.before == reach.after) {
+      irg_console_format(console, IRG_YELLOW, 0, "%s: fewer than two builds gave its %s",
+                         trail->case_name, title.text);
+    } else {
+      irg_console_format(console, IRG_YELLOW, 0, "%s: its %s is known only from %s to %s",
+                         trail->case_name, title.text, irg_build_phrase(builds, reach.before).text,
+                         irg_build_phrase(builds, reach.after).text);
+    }
+  }
+  if (are_all_alike(report)) {
+    irg_console_line(console, IRG_YELLOW, 0,
+                     "The files that --backend names are the same in every build. Does the command "
+                     "build the commit's own sources, into its own checkout?");
   }
 }
 
@@ -201,11 +250,18 @@ json_t *irg_bisect_json(const irg_bisect_report *report) {
   }
   for (int i = 0; i < report->evidence->trails.count; i++) {
     const irg_trail *trail = report->evidence->trails.items[i];
-    if (is_unmeasured(report, trail)) json_array_append_new(unmeasured, trail_json(trail));
+    if (!is_partly_measured(report, trail)) continue;
+    irg_build_pair reach = reach_of(report, trail);
+    json_t *entry = trail_json(trail);
+    json_object_set_new(entry, "first",
+                        irg_json_text(reach.before < 0 ? NULL : builds->items[reach.before].name));
+    json_object_set_new(entry, "last",
+                        irg_json_text(reach.after < 0 ? NULL : builds->items[reach.after].name));
+    json_array_append_new(unmeasured, entry);
   }
-  return json_pack("{si so si si si so so so so}", "format", FORMAT, "summary",
-                   irg_json_text(headline_of(report).text), "builds", builds->count, "runs",
-                   count_run(report), "comparisons",
-                   (int)json_array_size(report->evidence->records), "steps", steps, "suspects",
-                   suspects, "skipped", skipped, "unmeasured", unmeasured);
+  return json_pack(
+      "{si so si si si so so so so sb}", "format", FORMAT, "summary",
+      irg_json_text(headline_of(report).text), "builds", builds->count, "runs", count_run(report),
+      "comparisons", (int)json_array_size(report->evidence->records), "steps", steps, "suspects",
+      suspects, "skipped", skipped, "unmeasured", unmeasured, "identical", are_all_alike(report));
 }

@@ -9,6 +9,9 @@
 // What went wrong, worst first, and then a table of what matched.
 void irg_report_results(const irg_console *console, const irg_run *run);
 
+// The slowest kernels of each timed result, for `--breakdown`.
+void irg_report_breakdowns(const irg_console *console, const irg_run *run);
+
 // Each backend's counts, and the verdict. `history_path` is where it is recorded, or NULL.
 void irg_report_summary(const irg_console *console, const irg_run *run, const char *history_path);
 

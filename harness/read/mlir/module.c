@@ -70,6 +70,7 @@ static bool add_function(reader *read, irg_view name, const irg_function *parsed
   *function = *parsed;
   function->name = kept_name;
   function->is_called |= read->executable.length > 0;
+  module->has_initializers |= function->is_initializer;
   return true;
 }
 
