@@ -19,20 +19,17 @@ from pathlib import Path
 
 from ci.tools.program import ROOT, SHARED, Checklist, irgate, run
 
-# Each op that can be altered, as a pattern whose group is its name, and what it becomes.
-HLO_OPS = r"= (?:f32|f16|bf16)\[\d[\d,]*\]\S* (add|multiply|subtract|exponential|tanh)\("
-MLIR_OPS = (
-    r"= (?:stablehlo\.(add|multiply|subtract)(?= .*x(?:f32|f16|bf16)>)|arith\.(addf|mulf|subf)) "
-)
+# Each op that can be altered, as a pattern whose group is its name, and what it becomes. Not a
+# subtraction: most take the maximum from a softmax's scores, and adding it gives the same result.
+HLO_OPS = r"= (?:f32|f16|bf16)\[\d[\d,]*\]\S* (add|multiply|exponential|tanh)\("
+MLIR_OPS = r"= (?:stablehlo\.(add|multiply)(?= .*x(?:f32|f16|bf16)>)|arith\.(addf|mulf)) "
 ALTERED = {
     "add": "subtract",
     "multiply": "add",
-    "subtract": "add",
     "exponential": "tanh",
     "tanh": "sine",
     "addf": "subf",
     "mulf": "addf",
-    "subf": "addf",
 }
 
 
