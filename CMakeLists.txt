@@ -40,7 +40,7 @@ include(ci/targets.cmake)
 
 add_custom_target(program)  # irgate and its backends, without the tests.
 set(harness_folders base tensor ir read import reference kernel net result verdict generate case suite
-                    history gate bisect run builds triage cli)
+                    history gate bisect run builds triage fuzz cli)
 foreach(folder ${harness_folders})
   add_subdirectory(harness/${folder})
 endforeach()

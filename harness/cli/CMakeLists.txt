@@ -1,4 +1,4 @@
-irgate_library(cli LINKS irgate_triage irgate_builds irgate_kernel irgate_net irgate_reports
+irgate_library(cli LINKS irgate_fuzz irgate_builds irgate_kernel irgate_net irgate_reports
                TEST_LINKS irgate_cli_testing
                EXCLUDE "/cli/(main\\.c|testing/[^/]*|testdata/.*)$")
 

@@ -45,7 +45,7 @@ typedef struct {
 #define IRG_COMMANDS(X) \
   X(run) X(check) X(exec) X(inspect) X(convert) X(backends) X(gate) X(compare) X(report) \
   X(history_list) X(history_accept) X(history_prune) X(history_merge) X(history_export) \
-  X(history_import) X(fetch) X(bisect) X(localize) X(reduce)
+  X(history_import) X(fetch) X(bisect) X(localize) X(reduce) X(fuzz)
 // clang-format on
 #define IRG_DECLARE_COMMAND(name) extern const irg_command irg_##name##_command;
 IRG_COMMANDS(IRG_DECLARE_COMMAND)

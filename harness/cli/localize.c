@@ -244,7 +244,7 @@ static bool investigate(session *self, irg_error *error) {
   irg_tester *tester = &triage->tester;
   if (triage->rivalry.measure) self->sides = irg_side_by_side(&triage->rivalry, triage->prepared);
   if (self->has_finding && irg_symptom_is_failure(&tester->sought)) {
-    irg_progress_step(&triage->progress, 0, "the IR after each pass");
+    irg_triage_show_step(triage, 0, "the IR after each pass");
     IRG_TRY(irg_find_pass(tester, irg_triage_written(triage), &self->finding, error));
   }
   if (irg_symptom_is_failure(&tester->sought) &&

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "cli/bug_report.h"
+#include "cli/reduce.h"
 #include "cli/side_by_side.h"
 #include "cli/triage.h"
 #include "reports/run/progress.h"
@@ -161,7 +162,7 @@ static bool shrink(session *self, irg_error *error) {
 
 // The report is worth having without the pass, which not every backend can show.
 static void find_pass(session *self, irg_tester *tester, const irg_prepared *prepared) {
-  irg_progress_step(&self->triage.progress, 1, "the IR after each pass");
+  irg_triage_show_step(&self->triage, 1, "the IR after each pass");
   if (!irg_find_pass(tester, tester->is_in_stage ? NULL : prepared, &self->finding,
                      &(irg_error){0}))
     irg_pass_finding_free(&self->finding);
@@ -288,23 +289,43 @@ static void print_report(const session *self, const irg_symptom *outcome) {
   free(text.data);
 }
 
+static bool perform(session *self, const irg_arguments *arguments, irg_symptom *out_outcome,
+                    irg_error *error) {
+  self->folder = irg_flag_text(arguments, "output-dir", NULL);
+  return (self->folder ||
+          irg_fail(error, "name a folder for the reduced case, with --output-dir")) &&
+         irg_case_folder_claim(self->folder, error) &&
+         irg_triage_open(arguments, &self->triage, error) && shrink(self, error) &&
+         confirm(self, out_outcome, error) && write_bug_report(self, out_outcome, error);
+}
+
+static void close_session(session *self) {
+  irg_subgraph_free(&self->strong);
+  json_decref(self->sides);
+  irg_pass_finding_free(&self->finding);
+  irg_culprit_free(&self->culprit);
+  irg_triage_close(&self->triage);
+}
+
+bool irg_reduce_quietly(const irg_arguments *arguments, int *out_op_count, irg_error *error) {
+  session self = {.triage.is_quiet = true};
+  bool ok = perform(&self, arguments, &(irg_symptom){0}, error);
+  if (ok)
+    *out_op_count =
+        irg_subgraph_op_count(self.original ? &self.triage.whole : &self.culprit.subgraph);
+  close_session(&self);
+  return ok;
+}
+
 static irg_exit reduce(const irg_arguments *arguments, irg_error *error) {
-  session self = {.folder = irg_flag_text(arguments, "output-dir", NULL)};
+  session self = {0};
   irg_symptom outcome;
-  bool ok =
-      (self.folder || irg_fail(error, "name a folder for the reduced case, with --output-dir")) &&
-      irg_case_folder_claim(self.folder, error) &&
-      irg_triage_open(arguments, &self.triage, error) && shrink(&self, error) &&
-      confirm(&self, &outcome, error) && write_bug_report(&self, &outcome, error);
+  bool ok = perform(&self, arguments, &outcome, error);
   if (ok) {
     irg_progress_erase(&self.triage.progress);
     print_report(&self, &outcome);
   }
-  irg_subgraph_free(&self.strong);
-  json_decref(self.sides);
-  irg_pass_finding_free(&self.finding);
-  irg_culprit_free(&self.culprit);
-  irg_triage_close(&self.triage);
+  close_session(&self);
   return ok ? IRG_EXIT_OK : IRG_EXIT_UNABLE;
 }
 

@@ -46,7 +46,7 @@ static bool try_rival(irg_triage *self, irg_error *error) {
     if (irg_symptom_is_failure(&tester->sought) || !(self->measures >> measure & 1)) continue;
     irg_phrase line = irg_phrase_of("its %s, against %s", irg_measure_name(measure),
                                     self->specs[IRG_RIVAL].label);
-    irg_progress_step(&self->progress, 0, line.text);
+    irg_triage_show_step(self, 0, line.text);
     self->rivalry.measure = measure;
     IRG_TRY(irg_tester_try_rivalry(tester, &self->rivalry, self->prepared, error));
   }
@@ -114,14 +114,14 @@ bool irg_triage_open(const irg_arguments *arguments, irg_triage *self, irg_error
   self->options = irg_options_for_source(&self->options, self->sources.items);
   self->tester = (irg_tester){self->backends, self->options.bounds, self->options.numerics,
                               .observer = {self, irg_triage_show_try}, .whole = &self->whole};
-  irg_progress_step(&self->progress, 0, "run 1: the whole case");
+  irg_triage_show_step(self, 0, "run 1: the whole case");
   IRG_TRY(try_chosen(self, arguments, error));
   bool is_timed = !self->tester.backend->compiles_only && !self->tester.backend->emulated;
   if (irg_symptom_is_failure(&self->tester.sought) || !is_timed || self->rivalry.backends)
     return true;
   // A backend that keeps state between executions goes wrong only on a later one.
   self->tester.repeats = true;
-  irg_progress_step(&self->progress, 0, "no failure: again, with repeated executions");
+  irg_triage_show_step(self, 0, "no failure: again, with repeated executions");
   return try_chosen(self, arguments, error);
 }
 
@@ -141,6 +141,10 @@ const irg_prepared *irg_triage_written(const irg_triage *self) {
   return self->tester.is_in_stage ? NULL : self->prepared;
 }
 
+void irg_triage_show_step(const irg_triage *self, double share, const char *text) {
+  if (!self->is_quiet) irg_progress_step(&self->progress, share, text);
+}
+
 void irg_triage_show_try(void *triage, const irg_subgraph *subgraph, const irg_symptom *symptom) {
   const irg_triage *self = triage;
   int count = irg_subgraph_op_count(subgraph);
@@ -148,7 +152,7 @@ void irg_triage_show_try(void *triage, const irg_subgraph *subgraph, const irg_s
       irg_phrase_of("run %d: %s: %s", self->tester.run_count, irg_count_phrase(count, "op").text,
                     symptom ? "fails" : "no failure of this kind");
   double share = 1 - log(count + 1) / log(irg_subgraph_op_count(&self->whole) + 2);
-  irg_progress_step(&self->progress, share, line.text);
+  irg_triage_show_step(self, share, line.text);
 }
 
 char *irg_triage_acquittal(const irg_triage *self) {

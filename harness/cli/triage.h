@@ -38,6 +38,7 @@ typedef struct {
   irg_status status;  // The case's own, whatever it is held against.
   irg_tester tester;  // Its `sought` is the case's outcome, which may be a pass.
   irg_console progress;
+  bool is_quiet;  // It shows none.
 } irg_triage;
 
 // Close it in either case.
@@ -47,6 +48,8 @@ void irg_triage_close(irg_triage *self);
 
 // The case, if what failed was the whole of it; NULL for a stage.
 const irg_prepared *irg_triage_written(const irg_triage *self);
+
+void irg_triage_show_step(const irg_triage *self, double share, const char *text);
 
 // An observer of the tester, whose context is the triage.
 void irg_triage_show_try(void *triage, const irg_subgraph *subgraph, const irg_symptom *symptom);

@@ -103,6 +103,26 @@ bool irg_expectations_judge(const irg_expectations *expectations, const irg_case
   return how == MET || (is_allowed && how != MENDED);
 }
 
+const char *irg_expectations_name_for(const irg_expectations *expectations, const char *backend,
+                                      const char *name) {
+  for (int i = 0; i < expectations->entries.count; i++) {
+    const irg_expectation *entry = &expectations->entries.items[i];
+    const char *slash = strrchr(entry->case_name, '/');
+    if (!strcmp(entry->backend, backend) && !strcmp(slash ? slash + 1 : entry->case_name, name))
+      return entry->case_name;
+  }
+  return name;
+}
+
+bool irg_expectations_list(const irg_expectations *expectations, const irg_case_outcome *outcome,
+                           char **out_reason) {
+  const irg_expectation *entry =
+      irg_expectations_find(expectations, outcome->backend, outcome->case_name);
+  IRG_TRY(entry && entry->status == outcome->status && entry->phase == outcome->phase);
+  *out_reason = irg_duplicate(entry->reason);
+  return true;
+}
+
 // A reason for another failure is not lost, but neither does it pass for this one's.
 static char *carried_reason(const irg_expectation *entry, comparison how) {
   if (!entry) return irg_duplicate("");

@@ -28,6 +28,15 @@ void irg_expectations_free(irg_expectations *expectations);
 bool irg_expectations_judge(const irg_expectations *expectations, const irg_case_outcome *outcome,
                             bool is_allowed, char **out_note);
 
+// A listed case whose name is `name`, or ends in a slash and that; else `name`.
+const char *irg_expectations_name_for(const irg_expectations *expectations, const char *backend,
+                                      const char *name);
+
+// Whether the case is listed with that status and phase, whatever its message. If so,
+// `*out_reason` is to be freed.
+bool irg_expectations_list(const irg_expectations *expectations, const irg_case_outcome *outcome,
+                           char **out_reason);
+
 // Makes the outcome the expected one, in memory. An allowed outcome needs no new entry.
 void irg_expectations_update(irg_expectations *expectations, const irg_case_outcome *outcome,
                              bool is_allowed);

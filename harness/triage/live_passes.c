@@ -123,11 +123,17 @@ bool irg_find_pass(irg_tester *tester, const irg_prepared *prepared, irg_pass_fi
   return ok;
 }
 
+bool irg_name_pass(irg_tester *tester, const irg_subgraph *subgraph, irg_pass_finding *out_finding,
+                   irg_error *error) {
+  *out_finding = (irg_pass_finding){0};
+  return search(tester, subgraph, false, out_finding, error);
+}
+
 void irg_illustrate_pass(irg_tester *tester, const irg_subgraph *reduced,
                          irg_pass_finding *finding) {
   irg_tester own = irg_tester_aside(tester);
   irg_pass_finding small = {0};
-  if (finding->diff && search(&own, reduced, false, &small, &(irg_error){0}) && small.diff &&
+  if (finding->diff && irg_name_pass(&own, reduced, &small, &(irg_error){0}) && small.diff &&
       strcmp(small.pass, finding->pass) == 0) {
     free(finding->diff);
     finding->diff = small.diff;

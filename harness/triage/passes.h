@@ -51,6 +51,10 @@ IRG_MUST_USE bool irg_find_pass_in_dumps(const char *path, const irg_case_option
 IRG_MUST_USE bool irg_find_pass(irg_tester *tester, const irg_prepared *prepared,
                                 irg_pass_finding *out_finding, irg_error *error);
 
+// The same for any subgraph that fails, without confirming the pass or looking for a dispatch.
+IRG_MUST_USE bool irg_name_pass(irg_tester *tester, const irg_subgraph *subgraph,
+                                irg_pass_finding *out_finding, irg_error *error);
+
 // If the same pass breaks this smaller program, its diff replaces the finding's.
 void irg_illustrate_pass(irg_tester *tester, const irg_subgraph *reduced,
                          irg_pass_finding *finding);

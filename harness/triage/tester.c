@@ -230,6 +230,25 @@ static bool examine(irg_tester *tester, const irg_subgraph *subgraph,
   return ok;
 }
 
+void irg_tester_seek(irg_tester *tester, const irg_subgraph *subgraph,
+                     const irg_criterion *criterion) {
+  irg_symptom symptom = {.status = IRG_STATUS_ERROR};
+  tester->sought.phase = IRG_PHASE_COMPARE;
+  examine(tester, subgraph, criterion, &symptom);
+  tester->sought = symptom;
+}
+
+irg_symptom irg_tester_execute(irg_tester *tester, const irg_subgraph *subgraph,
+                               irg_shared_tensors *out_outputs) {
+  irg_text text = {0};
+  irg_prepared prepared = program_of(tester, subgraph, &text);
+  irg_symptom symptom = {.status = IRG_STATUS_ERROR};
+  run_on_backend(tester, &prepared, EXECUTES, out_outputs, &symptom, &(irg_error){0});
+  end_run(tester);
+  free(text.data);
+  return symptom;
+}
+
 static bool pack(const irg_tester *tester, const irg_subgraph *subgraph, irg_message *out_program,
                  irg_error *error) {
   irg_text text = {0};

@@ -84,6 +84,15 @@ IRG_MUST_USE bool irg_tester_try_case(irg_tester *tester, irg_case *test,
 // Runs a case once more, to find the `output` of its symptom. The tester must have its `whole`.
 void irg_tester_find_wrong_output(irg_tester *tester, const irg_prepared *prepared);
 
+// Runs a subgraph, and makes its outcome the one sought.
+void irg_tester_seek(irg_tester *tester, const irg_subgraph *subgraph,
+                     const irg_criterion *criterion);
+
+// Only runs it. The status is `pass` if there are outputs, which nobody has judged. Free them in
+// any case.
+irg_symptom irg_tester_execute(irg_tester *tester, const irg_subgraph *subgraph,
+                               irg_shared_tensors *out_outputs);
+
 // Whether the subgraph fails in the way sought. One that the reference cannot run does not.
 bool irg_tester_try(irg_tester *tester, const irg_subgraph *subgraph);
 

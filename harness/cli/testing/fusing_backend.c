@@ -1,6 +1,8 @@
 // A plugin for testing `localize`: a compiler with a fault in one fusion. It is `faulty`, whose
 // library the build names, and its subtraction is wrong only in programs that also hold a tanh.
+// With `once=1`, the result of its first program is wrong instead, as in a race.
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +10,8 @@
 
 typedef struct {
   void *sound, *broken;
+  bool fails_once;
+  int compilations;
 } fusing;
 
 static const irg_backend_table *faulty(void) {
@@ -18,10 +22,14 @@ static const irg_backend_table *faulty(void) {
 
 static irg_backend_code open_backend(const irg_backend_options *options, void **out_backend,
                                      irg_backend_error *error) {
-  irg_backend_options fault = {sizeof fault, 2, (const char *[]){"fault", "op"},
+  bool fails_once = options->count == 1 && strcmp(options->keys[0], "once") == 0;
+  irg_backend_options none = {.size = sizeof none};
+  irg_backend_options fault = {sizeof fault, fails_once ? 1 : 2, (const char *[]){"fault", "op"},
                                (const char *[]){"scale", "subtract"}};
   fusing *self = *out_backend = calloc(1, sizeof *self);
-  if (!self || faulty()->open(options, &self->sound, error)) return IRG_BACKEND_FAILED;
+  if (!self || faulty()->open(fails_once ? &none : options, &self->sound, error))
+    return IRG_BACKEND_FAILED;
+  self->fails_once = fails_once;
   return faulty()->open(&fault, &self->broken, error);
 }
 
@@ -31,9 +39,10 @@ static void describe(void *backend, irg_backend_description *out_description) {
 
 static irg_backend_code compile(void *backend, const irg_backend_program *program,
                                 void **out_executable, irg_backend_error *error) {
-  const fusing *self = backend;
-  void *chosen = strstr(program->text, "stablehlo.tanh") ? self->broken : self->sound;
-  return faulty()->compile(chosen, program, out_executable, error);
+  fusing *self = backend;
+  bool is_broken = self->fails_once ? self->compilations++ == 0
+                                    : strstr(program->text, "stablehlo.tanh") != NULL;
+  return faulty()->compile(is_broken ? self->broken : self->sound, program, out_executable, error);
 }
 
 static void close_backend(void *backend) {

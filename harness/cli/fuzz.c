@@ -1,0 +1,396 @@
+// irgate fuzz
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/system.h"
+#include "base/workspace.h"
+#include "cli/case_flags.h"
+#include "cli/config.h"
+#include "cli/reduce.h"
+#include "cli/report_files.h"
+#include "cli/selection.h"
+#include "fuzz/campaign.h"
+#include "reports/run/progress.h"
+#include "suite/expectations.h"
+#include "triage/case_folder.h"
+
+enum { FORMAT = 1, DEFAULT_PROGRAMS = 1000, INDENT = 4 };
+
+// What became of a group.
+typedef struct {
+  char *folder;
+  int op_count;
+  bool is_expected;
+  char *expectation;
+} record;
+
+typedef struct {
+  irg_case_file file;
+  IRG_VECTOR(irg_case *) cases;
+} model_file;
+
+typedef struct {
+  const irg_arguments *arguments;
+  const char *folder;
+  irg_report_files files;
+  irg_console progress;
+  irg_case_options options;
+  irg_backend_spec spec;
+  irg_backend backend;
+  irg_expectations *expectations;
+  bool updates_expectations;
+  IRG_VECTOR(model_file *) model_files;
+  irg_campaign campaign;
+  IRG_VECTOR(record) records;  // By group.
+  int64_t duration_ns;
+  bool save_failed;
+  irg_error save_error;
+} session;
+
+// ---- Models
+
+static bool add_model(session *self, model_file *from, const irg_case_entry *entry,
+                      const irg_case_options *options, irg_error *error) {
+  irg_case *test = irg_case_load(&from->file, entry, options, error);
+  IRG_TRY(test);
+  IRG_PUSH(from->cases, test);
+  const irg_prepared *prepared = irg_case_prepare(test, error);
+  IRG_TRY(prepared);
+  if (prepared->is_kernel || prepared->opacity)
+    return irg_fail(error, "%s: irgate cannot cut it into ops", from->file.document.path);
+  IRG_PUSH(self->campaign.models, irg_scope_on(irg_case_program(test)->main, prepared->inputs));
+  return true;
+}
+
+static bool read_models(session *self, irg_error *error) {
+  irg_words paths = irg_flag_values(self->arguments, "from");
+  irg_sources sources = {0};
+  bool ok = !paths.count || (irg_discover(paths.items, paths.count, &sources, error) &&
+                             (sources.count || irg_fail(error, "--from: no case was found")));
+  for (const irg_source *source = sources.items; ok && source < sources.items + sources.count;
+       source++) {
+    model_file *from = IRG_NEW(model_file, 1);
+    IRG_PUSH(self->model_files, from);
+    irg_case_options options = irg_options_for_source(&self->options, source);
+    ok = source->failure ? irg_fail(error, "%s", source->failure)
+                         : irg_open_source(source, &options.importers, &from->file, error);
+    for (int i = 0; ok && i < from->file.cases.count; i++)
+      ok = add_model(self, from, &from->file.cases.items[i], &options, error);
+  }
+  irg_sources_free(&sources);
+  free(paths.items);
+  return ok;
+}
+
+// ---- Findings
+
+static void add_flag(irg_arguments *arguments, const char *name, const char *value) {
+  IRG_PUSH(arguments->flag_names, name);
+  IRG_PUSH(arguments->flag_values, value);
+}
+
+static bool reduce_into(const session *self, const char *start, record *own, irg_error *error) {
+  irg_arguments arguments = {.config = self->arguments->config};
+  IRG_PUSH(arguments.operands, start);
+  add_flag(&arguments, "output-dir", own->folder);
+  add_flag(&arguments, "input-sets", "none");
+  for (int i = 0; i < self->arguments->flag_names.count; i++) {
+    const char *name = self->arguments->flag_names.items[i];
+    if (irg_view_among(irg_view_of(name), "backend timeout numerics"))
+      add_flag(&arguments, name, self->arguments->flag_values.items[i]);
+  }
+  bool ok = irg_reduce_quietly(&arguments, &own->op_count, error);
+  free(arguments.operands.items);
+  free(arguments.flag_names.items);
+  free(arguments.flag_values.items);
+  return ok;
+}
+
+static bool write_case(const char *folder, const irg_subgraph *program, irg_error *error) {
+  return irg_make_directories(folder, error) && irg_case_folder_write(folder, program, NULL, error);
+}
+
+// A finding that will not shrink is still one, and is kept as it was found.
+static bool save_group(session *self, const irg_fuzz_group *group, const irg_subgraph *culprit,
+                       record *own, irg_error *error) {
+  own->op_count = irg_subgraph_op_count(culprit);
+  if (!group->ops) return write_case(own->folder, culprit, error);
+  irg_workspace workspace;
+  IRG_TRY(irg_workspace_open(&workspace, error));
+  // The bug report names the case that it was reduced from.
+  char *start = irg_format("%s/program_%" PRId64 "_of_seed_%" PRIu64, workspace.path,
+                           group->first_program, self->campaign.seed);
+  bool ok = write_case(start, culprit, error);
+  if (ok && !reduce_into(self, start, own, error)) {
+    irg_error_prefix(error, "warning: %s is not reduced", own->folder);
+    irg_warn(error->message);
+    own->op_count = irg_subgraph_op_count(culprit);
+    ok = write_case(own->folder, culprit, error);
+  }
+  free(start);
+  irg_workspace_close(&workspace);
+  return ok;
+}
+
+// The entry may come from a run of an earlier night's folder, whose name is then part of the
+// case's.
+static void judge_group(const session *self, const irg_fuzz_group *group, record *own) {
+  if (!self->expectations) return;
+  const char *label = irg_config_expectations_label(self->arguments->config, self->spec.label);
+  irg_case_outcome outcome = {label,
+                              irg_expectations_name_for(self->expectations, label, group->name),
+                              group->symptom.status, group->symptom.phase, .kind = self->spec.kind};
+  own->is_expected = irg_expectations_list(self->expectations, &outcome, &own->expectation);
+  if (own->is_expected || !self->updates_expectations) return;
+  irg_expectations_update(self->expectations, &outcome, false);
+  own->is_expected = true;
+}
+
+static void on_group(void *context, int index, const irg_subgraph *culprit) {
+  session *self = context;
+  const irg_fuzz_group *group = &self->campaign.groups.items[index];
+  record own = {.folder = irg_path_join(self->folder, group->name)};
+  judge_group(self, group, &own);
+  irg_progress_erase(&self->progress);
+  irg_console_format(&self->progress, own.is_expected ? IRG_DIM : IRG_RED, 0,
+                     "program %" PRId64 ": %s", group->first_program, group->name);
+  self->save_failed =
+      self->save_failed || !save_group(self, group, culprit, &own, &self->save_error);
+  IRG_PUSH(self->records, own);
+}
+
+// ---- Reports
+
+static int count_new(const session *self) {
+  int count = 0;
+  for (int i = 0; i < self->records.count; i++) count += !self->records.items[i].is_expected;
+  return count;
+}
+
+// As "fft on complex<f64>".
+static irg_strings list_gaps(const irg_gaps *gaps) {
+  irg_strings list = {0};
+  for (irg_opcode opcode = 0; opcode < IRG_OP_COUNT; opcode++) {
+    irg_text text = {0};
+    for (int element = 0; element < IRG_ELEMENT_COUNT; element++) {
+      if (!(gaps->elements[opcode] >> element & 1)) continue;
+      if (!text.length) irg_text_format(&text, "%s on", irg_opcode_name(opcode));
+      irg_text_format(&text, " %s", irg_element_name((irg_element)element));
+    }
+    if (text.length) IRG_PUSH(list, text.data);
+  }
+  return list;
+}
+
+static json_t *finding_json(const irg_fuzz_group *group, const record *own) {
+  return json_pack("{ss ss ss sI so si so so so sI sb so}", "name", group->name, "status",
+                   irg_status_name(group->symptom.status), "phase",
+                   irg_phase_name(group->symptom.phase), "count", (json_int_t)group->count,
+                   "folder", irg_json_text(own->folder), "op_count", own->op_count, "ops",
+                   irg_json_text(group->ops), "pass", irg_json_text(group->pass), "message",
+                   irg_json_text(group->symptom.detail.message), "program",
+                   (json_int_t)group->first_program, "expected", own->is_expected, "expectation",
+                   irg_json_text(own->expectation));
+}
+
+static json_t *report_json(const session *self) {
+  const irg_campaign *campaign = &self->campaign;
+  json_t *findings = json_array();
+  json_t *statuses = json_object();
+  json_t *avoided = json_array();
+  for (int i = 0; i < self->records.count; i++)
+    json_array_append_new(findings,
+                          finding_json(&campaign->groups.items[i], &self->records.items[i]));
+  for (irg_status status = 0; status < IRG_STATUS_COUNT; status++)
+    json_object_set_new(statuses, irg_status_name(status), json_integer(campaign->counts[status]));
+  irg_strings gaps = list_gaps(&campaign->gaps);
+  for (int i = 0; i < gaps.count; i++) json_array_append_new(avoided, json_string(gaps.items[i]));
+  irg_strings_free(&gaps);
+  return json_pack("{si so so ss sI sI so so so sI sI sI}", "format", FORMAT, "backend",
+                   irg_json_text(self->spec.label), "version", irg_json_text(self->backend.version),
+                   "execution", self->backend.emulated ? "emulated" : "hardware", "seed",
+                   (json_int_t)campaign->seed, "programs", (json_int_t)campaign->program_count,
+                   "statuses", statuses, "findings", findings, "avoided", avoided, "duration_ns",
+                   (json_int_t)self->duration_ns, "backend_ns", (json_int_t)campaign->backend_ns,
+                   "triage_ns", (json_int_t)campaign->triage_ns);
+}
+
+static void print_finding(const irg_console *console, const irg_fuzz_group *group,
+                          const record *own) {
+  irg_console_write(console, own->is_expected ? IRG_DIM : irg_status_style(group->symptom.status),
+                    irg_status_name(group->symptom.status));
+  fputs("  ", console->stream);
+  irg_console_write(console, IRG_BOLD, own->folder);
+  irg_console_format(
+      console, IRG_PLAIN, 2, "%s, in %s%s", irg_count_phrase(own->op_count, "op").text,
+      irg_count_phrase(group->count, "program").text, own->is_expected ? "; expected" : "");
+  const char *message = group->symptom.detail.message;
+  irg_console_format(console, IRG_DIM, INDENT, "%.*s", (int)strcspn(message, "\n"), message);
+}
+
+static void print_report(const session *self, const irg_console *console) {
+  const irg_campaign *campaign = &self->campaign;
+  for (int i = 0; i < self->records.count; i++)
+    print_finding(console, &campaign->groups.items[i], &self->records.items[i]);
+  if (self->records.count) fputc('\n', console->stream);
+  irg_strings gaps = list_gaps(&campaign->gaps);
+  if (gaps.count) {
+    irg_console_format(
+        console, IRG_YELLOW, 0,
+        "It came to avoid some types of %s, as unsupported or known to fail (--json has them).",
+        irg_count_phrase(gaps.count, "op").text);
+  }
+  irg_strings_free(&gaps);
+  int counts[IRG_STATUS_COUNT];
+  for (int i = 0; i < IRG_STATUS_COUNT; i++) counts[i] = (int)campaign->counts[i];
+  irg_console_format(console, IRG_PLAIN, 0, "%s%s  %s  %s", self->spec.label,
+                     self->backend.emulated ? " (emulated)" : "", irg_tally_phrase(counts).text,
+                     self->backend.version);
+  int news = count_new(self);
+  irg_console_format(console, news ? IRG_RED : IRG_GREEN, 0,
+                     "%s: %s in %s of seed %" PRIu64 ", in %s%s.", news ? "FAILED" : "OK",
+                     news ? irg_count_phrase(news, "new finding").text : "no new finding",
+                     irg_count_phrase(campaign->program_count, "program").text, campaign->seed,
+                     irg_duration_phrase(self->duration_ns).text,
+                     irg_count_clause(self->records.count - news, "expected finding").text);
+}
+
+// ---- The command
+
+static bool read_expectations(session *self, irg_error *error) {
+  const char *path = irg_flag_text(self->arguments, "expect", NULL);
+  self->updates_expectations = irg_flag_text(self->arguments, "update-expect", NULL);
+  if (!path)
+    return !self->updates_expectations || irg_fail(error, "--update-expect needs --expect FILE");
+  self->expectations = irg_expectations_read(path, self->updates_expectations, error);
+  return self->expectations &&
+         irg_report_files_spare(&self->files, path, "the expectations", error);
+}
+
+static bool get_ready(session *self, irg_error *error) {
+  const irg_arguments *arguments = self->arguments;
+  const char *spec = irg_flag_text(arguments, "backend", NULL);
+  self->folder = irg_flag_text(arguments, "output-dir", NULL);
+  if (!spec || !self->folder) return irg_fail(error, "give --backend and --output-dir");
+  int64_t timeout_ns = 0;
+  IRG_TRY(irg_report_files_read(arguments, &self->files, error) &&
+          irg_case_flags(arguments, &self->options, error) &&
+          irg_timeout_flag(arguments, &timeout_ns, error) &&
+          irg_backend_spec_parse(spec, &self->spec, error) &&
+          irg_labelled_numerics_flags(arguments, &self->spec, 1, error) &&
+          read_expectations(self, error));
+  self->backend = irg_backend_for(&self->spec, timeout_ns);
+  IRG_TRY(irg_backend_require(&self->backend, error));
+  if (self->backend.examinee.is_reference)
+    return irg_fail(error, "the reference cannot be its own judge; name another backend");
+  irg_offer_importer(&self->options.importers, &self->spec);
+  self->campaign = (irg_campaign){{&self->backend, .numerics = self->options.numerics},
+                                  self->options.seed,
+                                  .observer = {self, on_group}};
+  return read_models(self, error) && irg_case_folder_claim(self->folder, error);
+}
+
+static bool search(session *self, int64_t most, double budget_seconds, irg_error *error) {
+  irg_campaign *campaign = &self->campaign;
+  int64_t start_ns = irg_now_ns();
+  int64_t interval_ns = self->progress.is_terminal ? 100000000 : 10000000000;
+  for (int64_t shown_ns = 0; campaign->program_count < most;) {
+    IRG_TRY(irg_campaign_advance(campaign, most - campaign->program_count, error));
+    if (self->save_failed) *error = self->save_error;
+    IRG_TRY(!self->save_failed);
+    self->duration_ns = irg_now_ns() - start_ns;
+    double share = IRG_MAX((double)campaign->program_count / (double)most,
+                           1e-9 * (double)self->duration_ns / budget_seconds);
+    if (share >= 1) break;
+    if (self->duration_ns - shown_ns < interval_ns) continue;
+    shown_ns = self->duration_ns;
+    irg_progress_step(
+        &self->progress, share,
+        irg_phrase_of("%s, %s", irg_count_phrase(campaign->program_count, "program").text,
+                      irg_count_phrase(campaign->groups.count, "finding").text)
+            .text);
+  }
+  irg_progress_erase(&self->progress);
+  return true;
+}
+
+// Having judged nothing must not pass for having found nothing.
+static bool check_judged(const irg_campaign *campaign, irg_error *error) {
+  return campaign->counts[IRG_STATUS_UNSUPPORTED] < campaign->program_count ||
+         irg_fail(error, "the backend supports none of the programs: %s",
+                  campaign->tester.sought.detail.message);
+}
+
+static void close_session(session *self) {
+  irg_campaign_free(&self->campaign);
+  for (int i = 0; i < self->records.count; i++) {
+    free(self->records.items[i].folder);
+    free(self->records.items[i].expectation);
+  }
+  free(self->records.items);
+  for (int i = 0; i < self->model_files.count; i++) {
+    model_file *from = self->model_files.items[i];
+    for (int k = 0; k < from->cases.count; k++) irg_case_free(from->cases.items[k]);
+    free((void *)from->cases.items);
+    irg_case_file_close(&from->file);
+    free(from);
+  }
+  free((void *)self->model_files.items);
+  irg_expectations_free(self->expectations);
+  (void)!irg_backend_close(&self->backend, &(irg_failure){0});
+  irg_backend_spec_free(&self->spec);
+}
+
+static irg_exit run(const irg_arguments *arguments, irg_error *error) {
+  session self = {arguments, .progress = irg_console_on(stderr)};
+  double budget_seconds = INFINITY;
+  int64_t most = irg_flag_text(arguments, "budget", NULL) ? INT32_MAX : DEFAULT_PROGRAMS;
+  bool ok = irg_flag_integer(arguments, "programs", 1, INT32_MAX, &most, error) &&
+            irg_flag_number(arguments, "budget", "seconds", 1e-3, &budget_seconds, error) &&
+            get_ready(&self, error) && search(&self, most, budget_seconds, error) &&
+            check_judged(&self.campaign, error) &&
+            (!self.updates_expectations ||
+             irg_expectations_save(self.expectations, &(irg_expectation_changes){0}, error)) &&
+            (!self.files.json || irg_json_write(self.files.json, report_json(&self), error));
+  if (ok) print_report(&self, &self.files.console);
+  bool has_news = count_new(&self) > 0;
+  close_session(&self);
+  return !ok ? IRG_EXIT_UNABLE : has_news ? IRG_EXIT_UNEXPECTED : IRG_EXIT_OK;
+}
+
+static const irg_flag flags[] = {
+    {"backend", "SPEC", "The backend to check", false},
+    {"output-dir", "DIR", "A new or empty folder, which gets a reduced case for each finding",
+     false},
+    {"seed", "N", "Which programs (default: 0)", false},
+    {"programs", "N", "How many (default: 1000, or as many as the budget allows)", false},
+    {"budget", "SECONDS", "Start no program after this long", false},
+    {"from", "PATH", "Cut the programs out of these models, and mutate them", true},
+    {"expect", "FILE", "Known findings, which do not fail the run", false},
+    {"update-expect", NULL, "Add this run's findings to that file", false},
+    {"numerics", "NAME,...", "What the target may do beyond the default, such as tf32", true},
+    IRG_TIMEOUT_FLAG,
+    IRG_DIM_FLAG,
+    IRG_SUPPLY_FLAGS,
+    IRG_JSON_FLAG,
+    {0},
+};
+
+const irg_command irg_fuzz_command = {
+    .name = "fuzz",
+    .operands = "",
+    .summary = "Check a backend on generated programs",
+    .details =
+        "It grows valid programs with the reference's values in hand, and judges the backend's\n"
+        "outputs as 'irgate run' does. Findings are grouped by cause, and each is reduced to a "
+        "case\n"
+        "folder with a bug report. The exit code is 1 for a finding that --expect does not cover.",
+    .flags = flags,
+    .examples =
+        "irgate fuzz --backend xla:python=venv/bin/python --output-dir found --programs 2000\n"
+        "irgate fuzz --backend iree --output-dir found --seed $(date +%j) --budget 3600 --expect "
+        "known.json",
+    .run = run,
+};

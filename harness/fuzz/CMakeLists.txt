@@ -1,0 +1,1 @@
+irgate_library(fuzz LINKS irgate_triage)

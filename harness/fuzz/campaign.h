@@ -1,0 +1,41 @@
+// Runs grown programs on a backend, and sorts those that fail into groups of one cause.
+#ifndef IRGATE_FUZZ_CAMPAIGN_H
+#define IRGATE_FUZZ_CAMPAIGN_H
+
+#include "fuzz/grow.h"
+#include "triage/tester.h"
+
+typedef struct {
+  char *name;  // Says its cause, so it is the same from night to night. It suits a file.
+  char *ops;   // Those at fault, as "pad, reduce"; or NULL if the failure came and went.
+  char *pass;  // Or NULL.
+  irg_symptom symptom;
+  int64_t count, first_program;
+} irg_fuzz_group;
+
+// Set the first four, and zero the rest.
+typedef struct {
+  irg_tester tester;
+  uint64_t seed;
+  irg_models models;
+  // Gets each new group, with the few ops that fail.
+  struct {
+    void *context;
+    void (*on_group)(void *context, int index, const irg_subgraph *culprit);
+  } observer;
+
+  IRG_VECTOR(irg_fuzz_group) groups;
+  irg_gaps gaps;
+  int64_t program_count;
+  int64_t counts[IRG_STATUS_COUNT];
+  int64_t triage_ns, backend_ns;  // The second is outside the first.
+  int pack_size;
+  bool shows_no_passes;
+} irg_campaign;
+
+// Runs the next programs, from one to `most`, in one compile. Fails if none will grow.
+IRG_MUST_USE bool irg_campaign_advance(irg_campaign *campaign, int64_t most, irg_error *error);
+
+void irg_campaign_free(irg_campaign *campaign);
+
+#endif
