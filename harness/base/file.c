@@ -14,6 +14,7 @@
 #include "base/limits.h"
 #include "base/log_noise.h"
 #include "base/memory.h"
+#include "base/statistics.h"
 
 // Deflate shrinks nothing by more than BEST_COMPRESSION.
 enum { READ_CHUNK_BYTES = 1 << 16, BEST_COMPRESSION = 1032 };
@@ -209,10 +210,6 @@ char *irg_path_parent(const char *path) {
   return parent;
 }
 
-static int compare_names(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 bool irg_folder_list(const char *path, irg_strings *out_names, irg_error *error) {
   *out_names = (irg_strings){0};
   struct dirent **entries;
@@ -223,7 +220,8 @@ bool irg_folder_list(const char *path, irg_strings *out_names, irg_error *error)
     free(entries[i]);
   }
   free(entries);
-  if (out_names->count) qsort(out_names->items, out_names->count, sizeof(char *), compare_names);
+  if (out_names->count)
+    qsort(out_names->items, out_names->count, sizeof(char *), irg_ascending_strings);
   return true;
 }
 

@@ -40,6 +40,15 @@ static inline int64_t irg_random_between(irg_random *random, int64_t low, int64_
   return low + (int64_t)(irg_random_bits(random) % ((uint64_t)high - (uint64_t)low + 1));
 }
 
+// The numbers below `count`, in a random order.
+static inline void irg_random_permutation(irg_random *random, int64_t *out_order, int count) {
+  for (int i = 0; i < count; i++) {
+    int64_t other = irg_random_between(random, 0, i);
+    out_order[i] = other == i ? i : out_order[other];
+    out_order[other] = i;
+  }
+}
+
 // In [0, 1).
 static inline double irg_random_uniform(irg_random *random) {
   return (double)(irg_random_bits(random) >> 11) * 0x1p-53;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 int irg_ascending_integers(const void *left, const void *right) {
   int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
@@ -12,6 +13,10 @@ int irg_ascending_integers(const void *left, const void *right) {
 int irg_ascending_reals(const void *left, const void *right) {
   double a = *(const double *)left, b = *(const double *)right;
   return (a > b) - (a < b);
+}
+
+int irg_ascending_strings(const void *left, const void *right) {
+  return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
 // Moves the values below the pivot, or with `or_equal` those up to it, to the front, and counts

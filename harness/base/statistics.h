@@ -5,6 +5,7 @@
 // Orders for qsort.
 int irg_ascending_integers(const void *left, const void *right);  // Of int64_t.
 int irg_ascending_reals(const void *left, const void *right);
+int irg_ascending_strings(const void *left, const void *right);  // Of char *.
 
 // These reorder `values`, of which there is at least one.
 double irg_median(double *values, int count);

@@ -8,7 +8,7 @@
 
 static json_t *value_json(const irg_result *result, irg_measure measure, const char *metric) {
   if (measure == IRG_MEASURE_STATUS) return json_integer(result->status);
-  if (result->status < IRG_STATUS_WEAK) return json_null();
+  if (irg_status_is_failure(result->status)) return json_null();
   return irg_json_number(metric ? irg_json_get_number(result->metrics, metric)
                                 : irg_result_value(result, measure));
 }

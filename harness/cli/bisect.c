@@ -263,11 +263,6 @@ static const irg_source *source_of(const hunt *self, const char *case_name) {
   return found;
 }
 
-static void append_build(irg_text *words, const char *flag, const irg_build *build) {
-  irg_text_format(words, " --%s ", flag);
-  irg_text_append_shell_word(words, build->spec);
-}
-
 // NULL if `localize` can do nothing with the step, or its builds will be gone.
 static char *next_command(hunt *self, const irg_bisect_step *step) {
   irg_measure measure = step->trail->measure;
@@ -287,9 +282,9 @@ static char *next_command(hunt *self, const irg_bisect_step *step) {
   irg_text words = {0};
   irg_text_append(&words, "irgate localize ");
   irg_append_case(&words, source->address, step->trail->case_name + strlen(source->name));
-  append_build(&words, "backend", &row[pair.after]);
+  irg_append_flag(&words, "backend", row[pair.after].spec);
   if (!is_status) {
-    append_build(&words, "against", &row[pair.before]);
+    irg_append_flag(&words, "against", row[pair.before].spec);
     irg_text_format(&words, " --kind %s", irg_measure_name(measure));
   }
   irg_case_options data = irg_options_for_source(&self->options, source);

@@ -209,11 +209,6 @@ static bool confirm(session *self, irg_symptom *out_outcome, irg_error *error) {
                          self->folder, irg_status_name(out_outcome->status)));
 }
 
-static void append_spec(irg_text *text, const char *flag, const irg_backend_spec *spec) {
-  irg_text_format(text, " --%s ", flag);
-  irg_text_append_shell_word(text, spec->text);
-}
-
 static void append_command(const session *self, const char *folder, irg_text *text) {
   const irg_triage *triage = &self->triage;
   bool has_rival = triage->tester.rivalry;
@@ -223,12 +218,11 @@ static void append_command(const session *self, const char *folder, irg_text *te
     // A lone `main` goes by the number of its module.
     bool is_main = strcmp(self->original->entry, "main") == 0;
     char *glob = irg_format("*#%s", is_main ? "0" : self->original->entry);
-    irg_text_append(text, " --filter ");
-    irg_text_append_shell_word(text, glob);
+    irg_append_flag(text, "filter", glob);
     free(glob);
   }
-  if (has_rival) append_spec(text, "base", &triage->specs[IRG_RIVAL]);
-  append_spec(text, has_rival ? "head" : "backend", triage->specs);
+  if (has_rival) irg_append_flag(text, "base", triage->specs[IRG_RIVAL].text);
+  irg_append_flag(text, has_rival ? "head" : "backend", triage->specs->text);
   irg_append_bound_flags(text, &triage->options, triage->specs);
   if (!has_rival) irg_text_append(text, " --no-db");
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/statistics.h"
 #include "base/system.h"
 #include "fuzz/graft.h"
 #include "result/cause.h"
@@ -48,10 +49,6 @@ static bool grow_candidate(const irg_campaign *self, int64_t number, candidate *
 
 // ---- Groups
 
-static int by_name(const void *left, const void *right) {
-  return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 // Each once, and without constants, which say nothing of a cause.
 static char *list_ops(const irg_culprit *culprit) {
   const char **names = IRG_NEW(const char *, culprit->ops.count);
@@ -60,7 +57,7 @@ static char *list_ops(const irg_culprit *culprit) {
     if (culprit->ops.items[i]->opcode != IRG_OP_CONSTANT || culprit->ops.count == 1)
       names[count++] = irg_opcode_name(culprit->ops.items[i]->opcode);
   }
-  qsort((void *)names, count, sizeof *names, by_name);
+  qsort((void *)names, count, sizeof *names, irg_ascending_strings);
   irg_text list = {0};
   for (int i = 0; i < count; i++) {
     if (i == 0 || strcmp(names[i], names[i - 1]) != 0)
@@ -185,10 +182,6 @@ static void try_pack(irg_campaign *self, const candidate *all, int count, const 
   irg_shared_tensors_free(&outputs);
 }
 
-static bool is_failure(irg_status status) {
-  return irg_symptom_is_failure(&(irg_symptom){.status = status});
-}
-
 // A fault may need the company of other programs, as one in sharing buffers does.
 static irg_status try_pack_as_one(irg_campaign *self, irg_subgraph pack, int64_t number,
                                   const irg_symptom *first) {
@@ -196,9 +189,9 @@ static irg_status try_pack_as_one(irg_campaign *self, irg_subgraph pack, int64_t
   irg_status status = IRG_STATUS_PASS;
   if (irg_tester_find_criterion(&self->tester, &pack, &whole.criterion, &(irg_error){0}))
     status = try_alone(self, &whole);
-  if (!is_failure(status)) add_lapse(self, &whole, first);
+  if (!irg_status_is_failure(status)) add_lapse(self, &whole, first);
   irg_criterion_free(&whole.criterion);
-  return is_failure(status) ? status : first->status;
+  return irg_status_is_failure(status) ? status : first->status;
 }
 
 static void run_candidates(irg_campaign *self, const candidate *all, int count) {
@@ -213,13 +206,13 @@ static void run_candidates(irg_campaign *self, const candidate *all, int count) 
   bool is_explained = false;
   for (int i = 0; i < count; i++) {
     statuses[i] = in_pack[i].status;
-    if (!is_failure(statuses[i])) continue;
+    if (!irg_status_is_failure(statuses[i])) continue;
     troubled++;
     suspect = i;
     statuses[i] = try_alone(self, &all[i]);
-    is_explained |= is_failure(statuses[i]);
+    is_explained |= irg_status_is_failure(statuses[i]);
     // Its own outputs were wrong, so another's failure does not explain that.
-    if (in_pack[i].status == IRG_STATUS_FAIL && !is_failure(statuses[i])) {
+    if (in_pack[i].status == IRG_STATUS_FAIL && !irg_status_is_failure(statuses[i])) {
       statuses[i] = try_pack_as_one(self, pack, all[i].number, &in_pack[i]);
       is_explained = true;
     }

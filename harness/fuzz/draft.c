@@ -63,18 +63,10 @@ int64_t irg_draft_size(irg_draft *draft, int64_t most) {
   return size;
 }
 
-void irg_draft_shuffle(irg_draft *draft, int64_t *out_order, int count) {
-  for (int i = 0; i < count; i++) {
-    int64_t other = irg_draft_between(draft, 0, i);
-    out_order[i] = other == i ? i : out_order[other];
-    out_order[other] = i;
-  }
-}
-
 irg_shape irg_draft_shape(irg_draft *draft, int rank) {
   irg_shape shape = {.rank = rank};
   int64_t order[IRG_MAX_RANK];
-  irg_draft_shuffle(draft, order, rank);
+  irg_random_permutation(&draft->random, order, rank);
   int64_t room = draft->most_elements;
   for (int i = 0; i < rank; i++) {
     shape.dims[order[i]] = irg_draft_size(draft, room >> (rank - 1 - i));

@@ -62,7 +62,6 @@ static inline bool irg_draft_one_in(irg_draft *draft, int count) {
 // At most `most`, and often next to the edge of a tile.
 int64_t irg_draft_size(irg_draft *draft, int64_t most);
 irg_shape irg_draft_shape(irg_draft *draft, int rank);
-void irg_draft_shuffle(irg_draft *draft, int64_t *out_order, int count);
 
 // ---- Values
 

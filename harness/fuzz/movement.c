@@ -43,7 +43,7 @@ static irg_value reshape(irg_draft *draft, irg_value x) {
 static irg_value transpose(irg_draft *draft, irg_value x) {
   int rank = irg_draft_data(draft, x)->shape.rank;
   int64_t order[IRG_MAX_RANK];
-  irg_draft_shuffle(draft, order, rank);
+  irg_random_permutation(&draft->random, order, rank);
   irg_attribute permutation = irg_draft_list(draft, IRG_ATTR_PERMUTATION, order, rank);
   return resized(draft, (irg_op){IRG_OP_TRANSPOSE, IRG_OPERANDS(x), IRG_ATTRIBUTES(permutation)});
 }
@@ -92,7 +92,7 @@ static irg_value pad(irg_draft *draft, irg_value x) {
 static irg_value reverse(irg_draft *draft, irg_value x) {
   int rank = irg_draft_data(draft, x)->shape.rank;
   int64_t order[IRG_MAX_RANK];
-  irg_draft_shuffle(draft, order, rank);
+  irg_random_permutation(&draft->random, order, rank);
   irg_attribute dimensions =
       irg_draft_list(draft, IRG_ATTR_DIMENSIONS, order, (int)irg_draft_between(draft, 1, rank));
   return irg_draft_like(draft,

@@ -25,6 +25,8 @@ typedef enum {
   IRG_PHASE_COMPARE,
 } irg_phase;
 
+static inline bool irg_status_is_failure(irg_status status) { return status < IRG_STATUS_WEAK; }
+
 const char *irg_status_name(irg_status status);
 bool irg_status_from_name(const char *name, irg_status *out_status);
 const char *irg_phase_name(irg_phase phase);

@@ -30,10 +30,14 @@ void irg_append_data_flags(irg_text *words, const irg_case_options *data,
   if (data->stages) irg_text_format(words, " --stages %s", irg_depth_name(data->stages));
 }
 
-static void append_flag(irg_text *words, const char *flag, const char *start, const char *value) {
-  char *word = irg_format("%s%s", start, value);
+void irg_append_flag(irg_text *words, const char *flag, const char *word) {
   irg_text_format(words, " --%s ", flag);
   irg_text_append_shell_word(words, word);
+}
+
+static void append_joined(irg_text *words, const char *flag, const char *start, const char *value) {
+  char *word = irg_format("%s%s", start, value);
+  irg_append_flag(words, flag, word);
   free(word);
 }
 
@@ -42,12 +46,12 @@ static void append_supplies(irg_text *words, const irg_case_options *flags,
   const irg_importers *importers = &flags->importers;
   bool is_imported = result->importer || result->phase == IRG_PHASE_READ;
   if (is_imported && importers->has_iree)
-    append_flag(words, "importer", importers->iree_bin[0] ? "iree:bin=" : "iree",
-                importers->iree_bin);
+    append_joined(words, "importer", importers->iree_bin[0] ? "iree:bin=" : "iree",
+                  importers->iree_bin);
   if (is_imported && importers->has_jaxlib)
-    append_flag(words, "importer", "xla:python=", importers->python);
+    append_joined(words, "importer", "xla:python=", importers->python);
   for (int i = 0; flags->parameters[i]; i++)
-    append_flag(words, "parameters", "", flags->parameters[i]);
+    irg_append_flag(words, "parameters", flags->parameters[i]);
 }
 
 static char *arguments_for(const irg_run_options *options, const irg_source *source,
@@ -60,8 +64,8 @@ static char *arguments_for(const irg_run_options *options, const irg_source *sou
   append_supplies(&words, &options->cases, result);
   if (result->oracle && strcmp(result->oracle, "backend") == 0) {
     const irg_backend_spec *oracle = &options->backends[options->oracle];
-    if (result->backend != options->oracle) append_flag(&words, "backend", "", oracle->text);
-    append_flag(&words, "oracle", "", oracle->label);
+    if (result->backend != options->oracle) irg_append_flag(&words, "backend", oracle->text);
+    irg_append_flag(&words, "oracle", oracle->label);
   }
   irg_append_data_flags(&words, &data, &options->backends[result->backend]);
   if (result->status == IRG_STATUS_TIMEOUT) {

@@ -27,7 +27,7 @@ typedef struct {
 } irg_symptom;
 
 static inline bool irg_symptom_is_failure(const irg_symptom *symptom) {
-  return symptom->status < IRG_STATUS_WEAK;
+  return irg_status_is_failure(symptom->status);
 }
 
 // Whether two failures may be one: the same status and phase, and errors that begin alike.

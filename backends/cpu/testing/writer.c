@@ -22,14 +22,6 @@ irg_label list_of(const int64_t *items, int count) {
   return label;
 }
 
-void shuffle(writer *w, int64_t *out_order, int count) {
-  for (int i = 0; i < count; i++) {
-    int64_t other = between(w, 0, i);
-    out_order[i] = other == i ? i : out_order[other];
-    out_order[other] = i;
-  }
-}
-
 term write_op(writer *w, term result, const term *operands, int count, const char *format, ...) {
   char text[1024];
   va_list arguments;

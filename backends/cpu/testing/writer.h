@@ -51,7 +51,6 @@ term write_transpose(writer *w, term x, const int64_t *order);
 term write_reshape(writer *w, term x, irg_shape shape);
 // "({ ... })": a region that applies one op to two scalars.
 const char *region_of(const char *name, irg_element element, char out[static 256]);
-void shuffle(writer *w, int64_t *out_order, int count);
 
 // Each adds a few ops on `x`, or returns it if they do not suit it.
 typedef term term_writer(writer *w, term x);

@@ -18,7 +18,7 @@ static term broadcast(writer *w, term x, irg_shape shape, const cpu_dims *dims) 
 static term shuffled_input(writer *w, irg_element element, irg_shape shape) {
   if (one_in(w, 2)) return write_input(w, element, shape, 3);
   int64_t order[IRG_MAX_RANK];
-  shuffle(w, order, shape.rank);
+  irg_random_permutation(&w->random, order, shape.rank);
   irg_shape stored = shape;
   for (int d = 0; d < shape.rank; d++) stored.dims[order[d]] = shape.dims[d];
   return write_transpose(w, write_input(w, element, stored, 3), order);
@@ -96,7 +96,7 @@ term write_movement(writer *w, term x) {
   int d = any_dimension(w, x);
   bool may_grow = count_of(x) < w->most_elements;
   int64_t order[IRG_MAX_RANK];
-  shuffle(w, order, x.shape.rank);
+  irg_random_permutation(&w->random, order, x.shape.rank);
   switch (between(w, 0, may_grow ? 7 : 4)) {
     case 0:
     case 1: return write_transpose(w, x, order);
