@@ -22,8 +22,9 @@ endif()
 
 if(BUILD_TESTING)
   target_sources(cpu_backend_test PRIVATE backend.c)
-  add_library(irgate_cpu_testing STATIC testing/trial.c testing/writer.c testing/writer_ops.c)
-  target_link_libraries(irgate_cpu_testing PUBLIC irgate_cpu PkgConfig::cmocka ${CMAKE_DL_LIBS})
+  add_library(irgate_cpu_testing STATIC testing/trial.c)
+  target_link_libraries(irgate_cpu_testing PUBLIC irgate_cpu irgate_fuzz PkgConfig::cmocka
+                        ${CMAKE_DL_LIBS})
   target_compile_definitions(irgate_cpu_testing PRIVATE IRGATE_BUILD_DIR="${PROJECT_BINARY_DIR}")
   target_link_libraries(cpu_random_test PRIVATE irgate_cpu_testing)
   target_link_libraries(cpu_corners_test PRIVATE irgate_cpu_testing)

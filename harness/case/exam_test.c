@@ -175,6 +175,65 @@ static void an_fft_may_have_roots_that_are_a_little_off(void **state) {
   }
 }
 
+// The inputs sum to zero, which is the first term. A method by convolution leaves a residue there.
+static void leave_a_residue(const irg_task *task, irg_tensor **outputs) {
+  (void)task;
+  irg_tensor_store_reals(outputs[0], 0, 1, &(double){cbrt(0x1p-22)});
+}
+
+static void terms_of_an_fft_need_not_cancel_to_zero(void **state) {
+  (void)state;
+  put_tensor("input_0.npy", IRG_F32, (irg_shape){1, {7}}, (float[]){9, 16, -25, 3, -1, 5, -7});
+  const char *text = PROGRAM(
+      "7", "f32", "%x: !t", "!t",
+      "%0 = stablehlo.complex %x, %x : tensor<7xcomplex<f32>>\n"
+      "%1 = stablehlo.fft %0, type = FFT, length = [7] : (tensor<7xcomplex<f32>>) -> "
+      "tensor<7xcomplex<f32>>\n"
+      "%2 = stablehlo.real %1 : (tensor<7xcomplex<f32>>) -> !t\n%r = stablehlo.cbrt %2 : !t\n");
+  player who = {.options = {.folder = ".", .input_sets = IRG_DEPTH_NONE, .stages = IRG_DEPTH_NONE},
+                .alter = leave_a_residue};
+  expect_sitting(text, who, IRG_STATUS_PASS, "");
+}
+
+static void a_complex_product_may_be_made_of_real_ones(void **state) {
+  (void)state;
+#define REAL_PART(body) PROGRAM("4096", "f32", "%a: !t, %b: !t, %c: !t, %d: !t", "!t", body)
+  const char *text = REAL_PART(
+      "%0 = stablehlo.complex %a, %b : tensor<4096xcomplex<f32>>\n"
+      "%1 = stablehlo.complex %c, %d : tensor<4096xcomplex<f32>>\n"
+      "%2 = stablehlo.multiply %0, %1 : tensor<4096xcomplex<f32>>\n"
+      "%r = stablehlo.real %2 : (tensor<4096xcomplex<f32>>) -> !t\n");
+  const char *twin = REAL_PART(
+      "%0 = stablehlo.multiply %a, %c : !t\n%1 = stablehlo.multiply %b, %d : !t\n"
+      "%r = stablehlo.subtract %0, %1 : !t\n");
+  for (uint64_t seed = 0; seed < 5; seed++) {
+    outcome seen =
+        expect_sitting(text, (player){.options.seed = seed, .twin = twin}, IRG_STATUS_PASS, "");
+    assert_true(seen.verdict.detects < 1e-5);
+  }
+}
+
+static void overflow_before_the_zero(const irg_task *task, irg_tensor **outputs) {
+  (void)task;
+  irg_tensor_store_reals(outputs[0], 0, 1, &(double){NAN});
+}
+
+static void a_product_may_overflow_before_it_meets_a_zero(void **state) {
+  (void)state;
+  const char *text =
+      PROGRAM("3x4", "f32", "%x: !t", "tensor<3xf32>",
+              "%k = stablehlo.constant dense<1.0> : !s\n%r = stablehlo.reduce(%x init: %k) applies "
+              "stablehlo.multiply across dimensions = [1] : (!t, !s) -> tensor<3xf32>\n");
+  player who = {.options = {.folder = ".", .input_sets = IRG_DEPTH_NONE},
+                .alter = overflow_before_the_zero};
+  float factors[] = {0, 1e20F, 1e20F, 1e20F, 1e9F, 1e-9F, 1e9F, 3e-9F, 1e9F, 1e-9F, 1e9F, 5e-9F};
+  put_tensor("input_0.npy", IRG_F32, (irg_shape){2, {3, 4}}, factors);
+  expect_sitting(text, who, IRG_STATUS_PASS, "open");
+  put_tensor("input_0.npy", IRG_F32, (irg_shape){2, {3, 4}},
+             (float[]){0, 2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3});
+  expect_sitting(text, who, IRG_STATUS_FAIL, "");
+}
+
 static void refuse_offset(const irg_task *task, irg_tensor **outputs) {
   (void)outputs;
   assert_true(task->is_stage || strcmp(task->input_set, "offset") != 0);
@@ -269,6 +328,17 @@ static void open_corners_take_any_answer_and_excuse_nothing_else(void **state) {
       "index_vector_dim = 1>}> ({\n^bb0(%a: !s, %b: !s):\nstablehlo.return %b : !s\n}) : (!t, !t, !t) -> !t\n");
   expect_stored(scatter, (int32_t[]){8, 0, 7, 0}, IRG_STATUS_PASS);
   expect_stored(scatter, (int32_t[]){8, 0, 7, 10}, IRG_STATUS_FAIL);
+}
+
+static void a_failure_that_may_rest_on_overflow_says_so(void **state) {
+  (void)state;
+  const char *text = PROGRAM("2", "i8", "%x: !t", "!t", "%r = stablehlo.add %x, %x : !t\n");
+  player who = {.twin = PROGRAM("2", "i8", "%x: !t", "!t", "%r = stablehlo.abs %x : !t\n"),
+                .options.folder = "."};
+  put_tensor("input_0.npy", IRG_I8, (irg_shape){1, {2}}, (int8_t[]){64, 1});
+  expect_sitting(text, who, IRG_STATUS_FAIL, "integers overflow");
+  put_tensor("input_0.npy", IRG_I8, (irg_shape){1, {2}}, (int8_t[]){63, -64});
+  assert_null(strstr(expect_sitting(text, who, IRG_STATUS_FAIL, "").verdict.message, "overflow"));
 }
 
 static void an_init_may_be_applied_again_which_proves_little(void **state) {
@@ -401,9 +471,13 @@ int main(void) {
       scratch_test(terms_that_cancel_may_leave_either_sign),
       scratch_test(no_set_leaves_a_result_without_a_digit),
       scratch_test(an_fft_may_have_roots_that_are_a_little_off),
+      scratch_test(terms_of_an_fft_need_not_cancel_to_zero),
+      scratch_test(a_complex_product_may_be_made_of_real_ones),
+      scratch_test(a_product_may_overflow_before_it_meets_a_zero),
       scratch_test(no_set_makes_the_terms_of_a_dot_overflow),
       scratch_test(only_a_stable_sort_must_keep_ties),
       scratch_test(open_corners_take_any_answer_and_excuse_nothing_else),
+      scratch_test(a_failure_that_may_rest_on_overflow_says_so),
       scratch_test(an_init_may_be_applied_again_which_proves_little),
       scratch_test(numerics_are_named_declared_and_needed),
       scratch_test(narrow_sums_get_no_data_that_overflows_midway),

@@ -60,7 +60,8 @@ static bool add_model(session *self, model_file *from, const irg_case_entry *ent
   IRG_TRY(prepared);
   if (prepared->is_kernel || prepared->opacity)
     return irg_fail(error, "%s: irgate cannot cut it into ops", from->file.document.path);
-  IRG_PUSH(self->campaign.models, irg_scope_on(irg_case_program(test)->main, prepared->inputs));
+  IRG_PUSH(self->campaign.growth.models,
+           irg_scope_on(irg_case_program(test)->main, prepared->inputs));
   return true;
 }
 
@@ -205,7 +206,7 @@ static json_t *report_json(const session *self) {
                           finding_json(&campaign->groups.items[i], &self->records.items[i]));
   for (irg_status status = 0; status < IRG_STATUS_COUNT; status++)
     json_object_set_new(statuses, irg_status_name(status), json_integer(campaign->counts[status]));
-  irg_strings gaps = list_gaps(&campaign->gaps);
+  irg_strings gaps = list_gaps(&campaign->growth.gaps);
   for (int i = 0; i < gaps.count; i++) json_array_append_new(avoided, json_string(gaps.items[i]));
   irg_strings_free(&gaps);
   return json_pack("{si so so ss sI sI so so so sI sI sI}", "format", FORMAT, "backend",
@@ -235,7 +236,7 @@ static void print_report(const session *self, const irg_console *console) {
   for (int i = 0; i < self->records.count; i++)
     print_finding(console, &campaign->groups.items[i], &self->records.items[i]);
   if (self->records.count) fputc('\n', console->stream);
-  irg_strings gaps = list_gaps(&campaign->gaps);
+  irg_strings gaps = list_gaps(&campaign->growth.gaps);
   if (gaps.count) {
     irg_console_format(
         console, IRG_YELLOW, 0,

@@ -78,7 +78,7 @@ typedef struct {
   int64_t padding[2 * IRG_MAX_RANK];
 } window;
 
-// Pooling, or now and then a cumulative sum.
+// Pooling, or now and then a cumulative sum in either direction.
 static window draw_window(irg_draft *draft, const int64_t *lengths, int count) {
   window self;
   for (size_t d = 0; d < (size_t)count; d++) {
@@ -87,9 +87,10 @@ static window draw_window(irg_draft *draft, const int64_t *lengths, int count) {
         is_cumulative ? lengths[d] : irg_draft_between(draft, 1, IRG_MIN(lengths[d], 3));
     self.strides[d] = 1 + irg_draft_one_in(draft, 4);
     self.dilations[d] = 1 + (lengths[d] >= 2 * self.sizes[d] && irg_draft_one_in(draft, 6));
-    self.padding[2 * d] =
-        is_cumulative ? lengths[d] - 1 : irg_draft_between(draft, 0, self.sizes[d] - 1);
-    self.padding[2 * d + 1] = is_cumulative ? 0 : irg_draft_between(draft, 0, self.sizes[d] - 1);
+    int64_t *padding = &self.padding[2 * d];
+    for (int side = 0; side < 2; side++)
+      padding[side] = is_cumulative ? 0 : irg_draft_between(draft, 0, self.sizes[d] - 1);
+    if (is_cumulative) padding[irg_draft_one_in(draft, 3)] = lengths[d] - 1;
   }
   return self;
 }
@@ -210,7 +211,7 @@ irg_value irg_write_product(irg_draft *draft, irg_value x) {
   irg_value factors[2];
   int64_t along[2];
   factors[side] = irg_write_convert(draft, x, element);
-  factors[!side] = irg_draft_fresh(draft, element, &shape);
+  factors[!side] = irg_write_operand(draft, element, &shape);
   along[side] = own;
   along[!side] = is_batched + is_transposed;
   return dot(draft, factors, along, is_batched, data->element);
@@ -219,9 +220,10 @@ irg_value irg_write_product(irg_draft *draft, irg_value x) {
 irg_value irg_write_square_product(irg_draft *draft, irg_value x) {
   const irg_tensor *data = irg_draft_data(draft, x);
   int last = data->shape.rank - 1;
-  if (last < 0 || data->shape.dims[last] > 65 || data->element == IRG_BOOL) return IRG_NO_VALUE;
+  if (last < 0 || data->element == IRG_BOOL) return IRG_NO_VALUE;
   irg_shape square = {2, {data->shape.dims[last], data->shape.dims[last]}};
-  irg_value weights = irg_draft_fresh(draft, data->element, &square);
+  if (irg_shape_count(&square) > 4 * draft->most_elements) return IRG_NO_VALUE;
+  irg_value weights = irg_write_operand(draft, data->element, &square);
   return dot(draft, (irg_value[]){x, weights}, (int64_t[]){last, 0}, false, data->element);
 }
 

@@ -35,7 +35,7 @@ static bool grow_candidate(const irg_campaign *self, int64_t number, candidate *
     irg_random random = irg_random_stream(self->seed, (uint64_t)number * MOST_ATTEMPTS + attempt);
     irg_error ignored;
     const char *weakness = NULL;
-    if (irg_grow_program(random, &self->gaps, &self->models, &out_candidate->program) &&
+    if (irg_grow_program(random, &self->growth, &out_candidate->program) &&
         irg_tester_find_criterion(&self->tester, &out_candidate->program, &out_candidate->criterion,
                                   &ignored) &&
         irg_stays_on_defined_ground(out_candidate->criterion.corners) &&
@@ -67,13 +67,22 @@ static char *list_ops(const irg_culprit *culprit) {
   return irg_text_take(&list);
 }
 
+// As "f32" or "ui8". One gap has a diagnostic for each type.
+static bool is_type(const char *word, size_t length) {
+  return strcspn(word, "0123456789") < IRG_MIN(length, 3);
+}
+
 static void append_words(irg_text *name, const char *words) {
-  for (bool is_apart = true; words && *words && name->length < LONGEST_NAME; words++) {
-    bool is_letter = isalnum((unsigned char)*words) || *words == '_';
-    if (is_letter)
-      irg_text_format(name, "%s%c", is_apart && name->length ? "-" : "",
-                      tolower((unsigned char)*words));
-    is_apart = !is_letter;
+  static const char letters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  while (words && *(words += strcspn(words, letters))) {
+    size_t length = strspn(words, letters);
+    if (name->length + length >= LONGEST_NAME) break;
+    if (!is_type(words, length)) {
+      if (name->length) irg_text_append(name, "-");
+      for (size_t i = 0; i < length; i++)
+        *irg_text_extend(name, 1) = (char)tolower((unsigned char)words[i]);
+    }
+    words += length;
   }
 }
 
@@ -83,6 +92,7 @@ static char *name_of(const irg_fuzz_group *group) {
   append_words(&name, irg_status_name(group->symptom.status));
   if (group->symptom.status == IRG_STATUS_ERROR) {
     char *cause = irg_cause_of(group->symptom.detail.message, IRG_CAUSE_ACROSS_CASES);
+    cause[strcspn(cause, "%")] = '\0';  // From here on, it quotes the program.
     append_words(&name, cause);
     free(cause);
   } else {
@@ -104,7 +114,7 @@ static char *find_pass(irg_campaign *self, irg_subgraph *culprit) {
 
 static void avoid(irg_campaign *self, const irg_subgraph *program, const irg_culprit *culprit) {
   if (culprit->ops.count)
-    irg_gaps_add(&self->gaps, program->function, culprit->ops.items[culprit->ops.count - 1]);
+    irg_gaps_add(&self->growth.gaps, program->function, culprit->ops.items[culprit->ops.count - 1]);
 }
 
 static void group_free(irg_fuzz_group *group) {
@@ -128,12 +138,32 @@ static int64_t join_group(irg_campaign *self, irg_fuzz_group found, const irg_su
   return ++self->groups.items[index].count;
 }
 
+// A fault in folding an op shows whatever constant ops lead up to it. They are not its cause.
+static void drop_constant_ancestors(irg_campaign *self, irg_culprit *culprit) {
+  if (culprit->ops.count < 2) return;
+  irg_subgraph last;
+  if (!irg_last_op_on_constants(&culprit->subgraph, &last) ||
+      !irg_tester_try(&self->tester, &last)) {
+    irg_subgraph_free(&last);
+    return;
+  }
+  irg_subgraph_free(&culprit->subgraph);
+  culprit->subgraph = last;
+  culprit->symptom = self->tester.latest;
+  culprit->ops.items[0] = culprit->ops.items[culprit->ops.count - 1];
+  culprit->ops.count = 1;
+}
+
 static void add_finding(irg_campaign *self, const candidate *failed, irg_culprit *culprit) {
+  drop_constant_ancestors(self, culprit);
   irg_fuzz_group found = {.ops = list_ops(culprit),
                           .pass = find_pass(self, &culprit->subgraph),
                           .symptom = culprit->symptom,
                           .first_program = failed->number};
-  if (join_group(self, found, &culprit->subgraph) >= ENOUGH_OF_A_GROUP)
+  // An op that does not compile on a type is a gap, and one example says all about it.
+  bool is_gap = found.symptom.phase == IRG_PHASE_COMPILE && culprit->ops.count == 1 &&
+                !irg_opcode_has(culprit->ops.items[0]->opcode, IRG_TRAIT_PASSES);
+  if (join_group(self, found, &culprit->subgraph) >= ENOUGH_OF_A_GROUP || is_gap)
     avoid(self, &failed->program, culprit);
 }
 
@@ -166,8 +196,8 @@ static irg_status try_alone(irg_campaign *self, const candidate *each) {
   return symptom.status;
 }
 
-// Gives each its symptom in the pack. A failure of the whole is everybody's.
-static void try_pack(irg_campaign *self, const candidate *all, int count, const irg_subgraph *pack,
+// Gives each its symptom in the pack, and whether that ran. A failure of the whole is everybody's.
+static bool try_pack(irg_campaign *self, const candidate *all, int count, const irg_subgraph *pack,
                      irg_symptom *out_symptoms) {
   irg_shared_tensors outputs = {0};
   int64_t start_ns = irg_now_ns();
@@ -180,6 +210,7 @@ static void try_pack(irg_campaign *self, const candidate *all, int count, const 
                          &out_symptoms[i]);
   }
   irg_shared_tensors_free(&outputs);
+  return whole.status == IRG_STATUS_PASS;
 }
 
 // A fault may need the company of other programs, as one in sharing buffers does.
@@ -194,37 +225,35 @@ static irg_status try_pack_as_one(irg_campaign *self, irg_subgraph pack, int64_t
   return irg_status_is_failure(status) ? status : first->status;
 }
 
-static void run_candidates(irg_campaign *self, const candidate *all, int count) {
+// Gives whether any failed.
+static bool run_candidates(irg_campaign *self, const candidate *all, int count,
+                           irg_status *out_statuses) {
   const irg_subgraph *programs[MOST_PACKED];
   for (int i = 0; i < count; i++) programs[i] = &all[i].program;
   irg_subgraph pack = irg_pack_programs(programs, count);
   irg_symptom *in_pack = IRG_NEW(irg_symptom, count);
-  try_pack(self, all, count, &pack, in_pack);
-  irg_status statuses[MOST_PACKED];
-  int suspect = -1;
-  int troubled = 0;
-  bool is_explained = false;
-  for (int i = 0; i < count; i++) {
-    statuses[i] = in_pack[i].status;
-    if (!irg_status_is_failure(statuses[i])) continue;
-    troubled++;
-    suspect = i;
-    statuses[i] = try_alone(self, &all[i]);
-    is_explained |= irg_status_is_failure(statuses[i]);
-    // Its own outputs were wrong, so another's failure does not explain that.
-    if (in_pack[i].status == IRG_STATUS_FAIL && !irg_status_is_failure(statuses[i])) {
-      statuses[i] = try_pack_as_one(self, pack, all[i].number, &in_pack[i]);
-      is_explained = true;
-    }
+  bool has_run = try_pack(self, all, count, &pack, in_pack);
+  bool is_halved = !has_run && count > 1;
+  bool has_failure = !has_run;
+  if (is_halved) {
+    int half = count / 2;
+    run_candidates(self, all, half, out_statuses);
+    run_candidates(self, all + half, count - half, out_statuses + half);
+    bool is_explained = false;
+    for (int i = 0; i < count; i++) is_explained |= out_statuses[i] == in_pack->status;
+    if (!is_explained) out_statuses[0] = try_pack_as_one(self, pack, all->number, in_pack);
   }
-  if (suspect >= 0 && !is_explained)
-    statuses[suspect] = try_pack_as_one(self, pack, all[suspect].number, &in_pack[suspect]);
-  for (int i = 0; i < count; i++) self->counts[statuses[i]]++;
-  // A pack that does not run is compiled again piece by piece, so packs shrink while that is
-  // common.
-  self->pack_size = troubled == count ? count / 2 : IRG_MIN(self->pack_size + 1, MOST_PACKED);
+  for (int i = 0; !is_halved && i < count; i++) {
+    out_statuses[i] = in_pack[i].status;
+    if (!irg_status_is_failure(out_statuses[i])) continue;
+    has_failure = true;
+    out_statuses[i] = try_alone(self, &all[i]);
+    if (!irg_status_is_failure(out_statuses[i]))
+      out_statuses[i] = try_pack_as_one(self, pack, all[i].number, &in_pack[i]);
+  }
   free(in_pack);
   irg_subgraph_free(&pack);
+  return has_failure;
 }
 
 bool irg_campaign_advance(irg_campaign *campaign, int64_t most, irg_error *error) {
@@ -236,11 +265,16 @@ bool irg_campaign_advance(irg_campaign *campaign, int64_t most, irg_error *error
   if (count == 0) {
     return irg_fail(
         error, "no program grows %s",
-        campaign->models.count
+        campaign->growth.models.count
             ? "from those models: it takes ops of static shape, on at most 262,144 elements"
             : "that the backend might support");
   }
-  run_candidates(campaign, all, count);
+  irg_status statuses[MOST_PACKED];
+  // A pack that fails is compiled again in parts, so packs shrink while that is common.
+  campaign->pack_size = run_candidates(campaign, all, count, statuses)
+                            ? count / 2
+                            : IRG_MIN(campaign->pack_size + 2, MOST_PACKED);
+  for (int i = 0; i < count; i++) campaign->counts[statuses[i]]++;
   campaign->program_count += count;
   for (int i = 0; i < count; i++) candidate_free(&all[i]);
   return true;
@@ -249,6 +283,7 @@ bool irg_campaign_advance(irg_campaign *campaign, int64_t most, irg_error *error
 void irg_campaign_free(irg_campaign *campaign) {
   for (int i = 0; i < campaign->groups.count; i++) group_free(&campaign->groups.items[i]);
   free(campaign->groups.items);
-  for (int i = 0; i < campaign->models.count; i++) irg_scope_free(&campaign->models.items[i]);
-  free(campaign->models.items);
+  for (int i = 0; i < campaign->growth.models.count; i++)
+    irg_scope_free(&campaign->growth.models.items[i]);
+  free(campaign->growth.models.items);
 }

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
   irg_tester tester;
   uint64_t seed;
-  irg_models models;
+  irg_growth growth;  // It learns the gaps.
   // Gets each new group, with the few ops that fail.
   struct {
     void *context;
@@ -25,7 +25,6 @@ typedef struct {
   } observer;
 
   IRG_VECTOR(irg_fuzz_group) groups;
-  irg_gaps gaps;
   int64_t program_count;
   int64_t counts[IRG_STATUS_COUNT];
   int64_t triage_ns, backend_ns;  // The second is outside the first.

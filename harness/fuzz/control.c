@@ -7,7 +7,7 @@ static irg_value write_body(irg_draft *draft, irg_value x) {
   static irg_step_writer *const steps[] = {
       irg_write_binary,  irg_write_binary,         irg_write_unary,
       irg_write_choice,  irg_write_square_product, irg_write_normalisation,
-      irg_write_scatter, irg_write_binary,         irg_write_loop};
+      irg_write_scatter, irg_write_square_product, irg_write_loop};
   int outer_count = draft->pool.count;
   for (int64_t left = irg_draft_between(draft, 1, 3); left > 0; left--) {
     IRG_PUSH(draft->pool, x);

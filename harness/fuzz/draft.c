@@ -18,23 +18,31 @@ static irg_element key_element(const irg_type *const *types, const irg_op *op) {
       ->element;
 }
 
-static uint32_t element_bits(const irg_type *const *types, const irg_op *op) {
+static irg_element blamed_element(const irg_type *const *types, const irg_op *op) {
   // Of a conversion, the rarer of its types is more likely the one that is lacking.
   irg_element from = key_element(types, op);
   irg_element to = types[op->first_result]->element;
   bool blames_result =
       op->opcode == IRG_OP_CONVERT && irg_elements[to].bits <= irg_elements[from].bits;
-  return 1U << (blames_result ? to : from);
+  return blames_result ? to : from;
 }
 
 void irg_gaps_add(irg_gaps *gaps, const irg_function *function, const irg_op *op) {
-  gaps->elements[op->opcode] |= element_bits(function->types, op);
+  enum { ENOUGH_FOR_A_TYPE = 3 };
+  irg_element element = blamed_element(function->types, op);
+  gaps->elements[op->opcode] |= 1U << element;
+  int count = 0;
+  for (irg_opcode opcode = 0; opcode < IRG_OP_COUNT; opcode++)
+    count += (int)(gaps->elements[opcode] >> element & 1);
+  // A backend that fails a few ops on such a type lacks it, and only a conversion brings it in.
+  bool is_storage = element != IRG_BOOL && element != IRG_I8 && element != IRG_U8 &&
+                    irg_elements[element].bits <= 8;
+  if (is_storage && count >= ENOUGH_FOR_A_TYPE) gaps->elements[IRG_OP_CONVERT] |= 1U << element;
 }
 
-void irg_draft_begin(irg_draft *out_draft, irg_random random, const irg_gaps *gaps) {
-  static const int64_t sizes[] = {24, 24, 200, 200, 200, 1200, 5000};
-  *out_draft = (irg_draft){random, .gaps = gaps};
-  out_draft->most_elements = IRG_DRAFT_PICK(out_draft, sizes);
+void irg_draft_begin(irg_draft *out_draft, irg_random random, const irg_gaps *gaps,
+                     int64_t most_elements) {
+  *out_draft = (irg_draft){random, .gaps = gaps, .most_elements = most_elements};
   irg_subgraph_begin(&out_draft->subgraph);
   out_draft->builder.module = out_draft->subgraph.module;
   irg_builder_open_region(&out_draft->builder);
@@ -90,7 +98,9 @@ irg_value irg_draft_input_of(irg_draft *draft, irg_tensor *data) {
   irg_value value =
       irg_builder_value(&draft->builder, irg_draft_type(draft, data->element, &data->shape));
   IRG_PUSH(draft->parameters, value);
-  irg_subgraph_add_input(&draft->subgraph, data, false);
+  // A backend may fold or pack a weight while it compiles.
+  irg_subgraph_add_input(&draft->subgraph, data,
+                         draft->parameters.count > 1 && irg_draft_one_in(draft, 3));
   return note(draft, value, (irg_draft_value){data, .is_exact = true});
 }
 
@@ -173,15 +183,14 @@ static void add_read(irg_value value, void *context) {
   IRG_PUSH(self->values, value);
 }
 
+// `types` has one for each value, and `inputs` one for each that is read.
 static bool run_alone(const irg_draft *self, const irg_op *op, const irg_values *read,
-                      irg_tensor **out_results) {
-  irg_tensor **inputs = IRG_NEW(irg_tensor *, read->count);
+                      const irg_type **types, irg_tensor **inputs, irg_tensor **out_results) {
   irg_value *results = IRG_NEW(irg_value, op->result_count);
-  for (int i = 0; i < read->count; i++) inputs[i] = irg_draft_data(self, read->items[i]);
   for (int i = 0; i < op->result_count; i++) results[i] = op->first_result + i;
   irg_function alone = {"main",
                         .body = {read->count, 1, op->result_count, read->items, op, results},
-                        self->builder.types.count, self->builder.types.items};
+                        self->builder.types.count, types};
   irg_corners corners = {0};
   irg_reference_options options = {.corners = &corners,
                                    .trips = &(irg_trip_meter){.limit = MOST_TRIPS}};
@@ -191,8 +200,52 @@ static bool run_alone(const irg_draft *self, const irg_op *op, const irg_values 
   bool ok = reference && irg_reference_run(reference, &options, inputs, out_results, &ignored);
   irg_reference_free(reference);
   free(results);
-  free((void *)inputs);
   return ok && irg_stays_on_defined_ground(corners.met);
+}
+
+static irg_tensor *as_doubles(const irg_tensor *integers) {
+  irg_tensor *doubles = irg_tensor_new(IRG_F64, &integers->shape, &(irg_error){0});
+  for (int64_t i = 0; doubles && i < doubles->count; i++)
+    store(doubles, i, irg_tensor_number(integers, i));
+  return doubles;
+}
+
+// StableHLO leaves integer overflow open. The reference notes it in simple arithmetic, and these
+// ops show it when they run in double.
+static bool overflows(irg_draft *self, const irg_op *op, const irg_values *read) {
+  const irg_type *result = irg_builder_type(&self->builder, op->first_result);
+  IRG_TRY(irg_element_is(result->element, IRG_KIND_INTEGER) &&
+          (op->opcode == IRG_OP_POWER || op->opcode == IRG_OP_DOT_GENERAL ||
+           op->opcode == IRG_OP_CONVOLUTION));
+  const irg_type **types = IRG_NEW(const irg_type *, self->builder.types.count);
+  irg_tensor **inputs = IRG_NEW(irg_tensor *, read->count);
+  for (int i = 0; i < self->builder.types.count; i++)
+    types[i] = irg_draft_type(self, IRG_F64, &irg_builder_type(&self->builder, i)->shape);
+  bool fits = true;
+  for (int i = 0; fits && i < read->count; i++) {
+    inputs[i] = as_doubles(irg_draft_data(self, read->items[i]));
+    fits = inputs[i];
+  }
+  irg_tensor *exact = NULL;
+  fits = fits && run_alone(self, op, read, types, inputs, &exact);
+  for (int64_t i = 0; fits && i < exact->count; i++) {
+    double number = irg_tensor_number(exact, i);
+    fits = number >= (double)irg_element_min(result->element) &&
+           number < (double)irg_element_max(result->element);
+  }
+  irg_tensor_release(exact);
+  irg_tensors_free(inputs, read->count);
+  free((void *)types);
+  return !fits;
+}
+
+static bool gives_defined_results(irg_draft *self, const irg_op *op, const irg_values *read,
+                                  irg_tensor **out_results) {
+  irg_tensor **inputs = IRG_NEW(irg_tensor *, read->count);
+  for (int i = 0; i < read->count; i++) inputs[i] = irg_draft_data(self, read->items[i]);
+  bool ok = run_alone(self, op, read, self->builder.types.items, inputs, out_results);
+  free((void *)inputs);
+  return ok && !overflows(self, op, read);
 }
 
 static bool is_modest(const irg_draft *self, const irg_op *op, const irg_tensor *result) {
@@ -231,8 +284,9 @@ irg_value irg_draft_try_all(irg_draft *draft, irg_op op, const irg_type *const *
   reads read = {.draft = draft};
   irg_op_visit_uses(added, add_read, &read);
   irg_tensor **results = IRG_NEW(irg_tensor *, op.result_count);
-  bool stays = !(draft->gaps->elements[op.opcode] & element_bits(builder->types.items, added)) &&
-               run_alone(draft, added, &read.values, results);
+  bool stays =
+      !(draft->gaps->elements[op.opcode] >> blamed_element(builder->types.items, added) & 1) &&
+      gives_defined_results(draft, added, &read.values, results);
   for (int i = 0; stays && i < op.result_count; i++) stays = is_modest(draft, added, results[i]);
   bool is_exact = irg_region_walk(&(irg_region){.op_count = 1, .ops = added}, keeps_bits,
                                   (void *)builder->types.items);

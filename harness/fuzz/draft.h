@@ -42,7 +42,8 @@ typedef struct {
   irg_values pool;  // Those in scope that later steps may use.
 } irg_draft;
 
-void irg_draft_begin(irg_draft *out_draft, irg_random random, const irg_gaps *gaps);
+void irg_draft_begin(irg_draft *out_draft, irg_random random, const irg_gaps *gaps,
+                     int64_t most_elements);
 
 // Gives the program of these outputs, without what they do not need, and frees the draft. Free the
 // program in either case.

@@ -62,7 +62,7 @@ irg_value irg_write_partner(irg_draft *draft, irg_value x) {
                            irg_builder_type(&draft->builder, x));
     }
   }
-  if (kind != 5) return irg_draft_fresh(draft, data->element, &data->shape);
+  if (kind != 5) return irg_write_operand(draft, data->element, &data->shape);
   irg_shape shape = {0};
   int64_t dimensions[IRG_MAX_RANK];
   for (int d = 0; d < data->shape.rank; d++) {

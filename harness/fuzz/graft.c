@@ -1,5 +1,7 @@
 #include "fuzz/graft.h"
 
+#include "case/scope.h"
+
 static const irg_type *type_of(const irg_graft *self, irg_value value) {
   return irg_module_copy_type(self->builder->module, self->source->types[value]);
 }
@@ -72,4 +74,36 @@ irg_subgraph irg_pack_programs(const irg_subgraph *const *programs, int count) {
   free(parameters.items);
   free(yields.items);
   return pack;
+}
+
+bool irg_last_op_on_constants(const irg_subgraph *program, irg_subgraph *out_last) {
+  const irg_function *source = program->function;
+  const irg_op *op = &source->body.ops[source->body.op_count - 1];
+  irg_subgraph_begin(out_last);
+  irg_builder builder = {.module = out_last->module};
+  irg_graft graft = {&builder, source, IRG_NEW(irg_value, source->value_count)};
+  irg_scope scope = irg_scope_of(program);
+  bool *is_read = IRG_NEW(bool, source->value_count);
+  irg_op_visit_uses(op, irg_mark_value, is_read);
+  bool ok = irg_scope_compute_uses(&scope, op, &(irg_error){0});
+  irg_builder_open_region(&builder);
+  for (irg_value value = 0; value < source->value_count; value++) {
+    if (!is_read[value] || !scope.known[value]) continue;
+    irg_tensor *data = irg_module_keep(builder.module, irg_tensor_retain(scope.known[value]));
+    graft.values[value] =
+        irg_builder_emit(&builder, IRG_OP_CONSTANT, op->location, NULL, 0,
+                         &(irg_attribute){IRG_ATTR_VALUE, .tensor = data}, type_of(&graft, value));
+  }
+  irg_values results = {0};
+  if (ok) add_ops(&graft, &(irg_region){.op_count = 1, .ops = op});
+  for (int i = 0; ok && i < op->result_count; i++)
+    IRG_PUSH(results, graft.values[op->first_result + i]);
+  irg_builder_finish(&builder,
+                     irg_builder_close_region(&builder, NULL, 0, results.items, results.count),
+                     out_last->function);
+  free(results.items);
+  free(is_read);
+  irg_scope_free(&scope);
+  free(graft.values);
+  return ok;
 }

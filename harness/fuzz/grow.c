@@ -136,10 +136,12 @@ static void adopt(irg_draft *draft, const irg_subgraph *piece, irg_values *ends)
   free(graft.values);
 }
 
-bool irg_grow_program(irg_random random, const irg_gaps *gaps, const irg_models *models,
-                      irg_subgraph *out_program) {
+bool irg_grow_program(irg_random random, const irg_growth *growth, irg_subgraph *out_program) {
+  static const int64_t sizes[] = {24, 24, 200, 200, 200, 1200, 5000};
+  const irg_models *models = &growth->models;
   irg_draft draft;
-  irg_draft_begin(&draft, random, gaps);
+  irg_draft_begin(&draft, random, &growth->gaps, growth->most_elements);
+  if (!draft.most_elements) draft.most_elements = IRG_DRAFT_PICK(&draft, sizes);
   irg_values ends = {0};
   if (models->count) {
     irg_subgraph piece;

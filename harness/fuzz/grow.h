@@ -8,9 +8,15 @@
 
 typedef IRG_VECTOR(irg_scope) irg_models;
 
-// The same seed, number and gaps give the same program. `models` may be empty. Fails, for about one
-// attempt in a hundred, if nothing would grow. Free the program in either case.
-IRG_MUST_USE bool irg_grow_program(irg_random random, const irg_gaps *gaps,
-                                   const irg_models *models, irg_subgraph *out_program);
+typedef struct {
+  irg_gaps gaps;
+  irg_models models;      // May be empty.
+  int64_t most_elements;  // About the size of the tensors; or 0 for a mix of small sizes.
+} irg_growth;
+
+// The same `random` and growth give the same program. Fails, for about one attempt in a hundred, if
+// nothing would grow. Free the program in either case.
+IRG_MUST_USE bool irg_grow_program(irg_random random, const irg_growth *growth,
+                                   irg_subgraph *out_program);
 
 #endif

@@ -40,12 +40,26 @@ static irg_value reshape(irg_draft *draft, irg_value x) {
   return irg_write_regrouping(draft, x, (int)irg_draft_between(draft, 1, 4));
 }
 
-static irg_value transpose(irg_draft *draft, irg_value x) {
-  int rank = irg_draft_data(draft, x)->shape.rank;
-  int64_t order[IRG_MAX_RANK];
-  irg_random_permutation(&draft->random, order, rank);
-  irg_attribute permutation = irg_draft_list(draft, IRG_ATTR_PERMUTATION, order, rank);
+static irg_value transposed(irg_draft *draft, irg_value x, const int64_t *order) {
+  if (x == IRG_NO_VALUE) return x;
+  irg_attribute permutation =
+      irg_draft_list(draft, IRG_ATTR_PERMUTATION, order, irg_draft_data(draft, x)->shape.rank);
   return resized(draft, (irg_op){IRG_OP_TRANSPOSE, IRG_OPERANDS(x), IRG_ATTRIBUTES(permutation)});
+}
+
+static irg_value transpose(irg_draft *draft, irg_value x) {
+  int64_t order[IRG_MAX_RANK];
+  irg_random_permutation(&draft->random, order, irg_draft_data(draft, x)->shape.rank);
+  return transposed(draft, x, order);
+}
+
+irg_value irg_write_operand(irg_draft *draft, irg_element element, const irg_shape *shape) {
+  if (shape->rank < 2 || !irg_draft_one_in(draft, 3)) return irg_draft_fresh(draft, element, shape);
+  int64_t order[IRG_MAX_RANK];
+  irg_random_permutation(&draft->random, order, shape->rank);
+  irg_shape stored = *shape;
+  for (int d = 0; d < shape->rank; d++) stored.dims[order[d]] = shape->dims[d];
+  return transposed(draft, irg_draft_fresh(draft, element, &stored), order);
 }
 
 static irg_value slice(irg_draft *draft, irg_value x) {

@@ -21,8 +21,10 @@ enum {
   IRG_CORNER_OUT_OF_RANGE = 1 << 8,  // An index is, which StableHLO defines and others do not.
   IRG_CORNER_UNDEFINED = 1 << 9,     // The data breaks a promise, such as `unique_indices`.
   IRG_CORNER_NONFINITE = 1 << 10,    // Arithmetic gave NaN or an infinity.
-  IRG_CORNER_MIDWAY =
-      1 << 11,  // Whether a value on the way overflows depends on how it is written.
+  // Whether a value on the way overflows depends on how it is written.
+  IRG_CORNER_MIDWAY = 1 << 11,
+  // Integer arithmetic overflowed in a signed or a narrow type. Compilers mostly wrap there.
+  IRG_CORNER_WRAP = 1 << 12,
 };
 
 typedef struct {

@@ -19,18 +19,12 @@ typedef struct {
   const irg_tensor *other;  // Only values of this one's magnitude move.
 } nudge;
 
-// A number that needs only half of its type's digits is taken to be exact.
-static bool looks_exact(irg_element element, double value) {
-  double unit = ldexp(irg_float_ulp(element, value), irg_elements[element].mantissa_bits / 2);
-  return !isnormal(value) || fmod(value, unit) == 0;
-}
-
 static void move_by_an_ulp(const void *context, double *values, int64_t position, int64_t count) {
   const nudge *self = context;
   for (int64_t i = 0; i < count; i++) {
     double value = values[i];
     if (fabs(irg_tensor_number(self->other, position + i)) != fabs(value)) continue;
-    if (looks_exact(self->element, value)) continue;
+    if (irg_looks_exact(self->element, value)) continue;
     values[i] += self->direction * copysign(irg_float_ulp(self->element, value), value);
   }
 }

@@ -248,6 +248,7 @@ void irg_criterion_override(irg_criterion *criterion, irg_bounds bounds) {
 void irg_criterion_judge(const irg_criterion *criterion, irg_tensor *const *outputs,
                          irg_tensor *const *stored, irg_verdict *verdict) {
   irg_verdict notes = {0};
+  bool fails_in_integers = false;
   for (int i = 0; i < criterion->output_count; i++) {
     if (!outputs[i]) continue;
     char subject[32];
@@ -260,10 +261,16 @@ void irg_criterion_judge(const irg_criterion *criterion, irg_tensor *const *outp
     verdict->unjudged_count += own.unjudged_count;
     bool failed = own.status != IRG_STATUS_PASS;
     if (failed) verdict->status = own.status;
+    fails_in_integers |= failed && irg_element_is(outputs[i]->element, IRG_KIND_INTEGER);
     if (verdict->factor == 0) verdict->factor = own.factor;
     if (own.message[0]) irg_verdict_say(failed ? verdict : &notes, "%s", own.message);
   }
   if (notes.message[0]) irg_verdict_say(verdict, "%s", notes.message);
+  if (fails_in_integers && criterion->corners & IRG_CORNER_WRAP) {
+    irg_verdict_say(verdict,
+                    "integers overflow on this data; irgate expects them to wrap around, "
+                    "which StableHLO does not promise");
+  }
 }
 
 bool irg_criterion_accepts(const irg_criterion *criterion, irg_tensor *const *outputs,

@@ -1,9 +1,12 @@
 #include "verdict/liberty.h"
 
+#include <math.h>
+
 #include "base/parallel.h"
 #include "base/random.h"
 #include "reference/rounding.h"
 #include "tensor/access.h"
+#include "tensor/float_codec.h"
 
 static void trace_region(const irg_function *function, const irg_region *region,
                          irg_provenance *found);
@@ -53,6 +56,11 @@ irg_provenance *irg_find_provenance(const irg_function *function) {
 double irg_occasion_draw(const irg_occasion *occasion, uint64_t key) {
   irg_random random = irg_random_stream((uint64_t)occasion->variant->number, key);
   return 2 * irg_random_uniform(&random) - 1;
+}
+
+bool irg_looks_exact(irg_element element, double value) {
+  double unit = ldexp(irg_float_ulp(element, value), irg_elements[element].mantissa_bits / 2);
+  return !isnormal(value) || fmod(value, unit) == 0;
 }
 
 typedef struct {

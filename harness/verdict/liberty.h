@@ -32,6 +32,9 @@ static inline irg_element irg_declared(const irg_occasion *occasion, irg_value v
 // A number in [-1, 1) that depends on the variant and on `key`.
 double irg_occasion_draw(const irg_occasion *occasion, uint64_t key);
 
+// A number that needs only half of its type's digits is taken to be exact.
+bool irg_looks_exact(irg_element element, double value);
+
 // Changes `count` scalars, of which the first is at `position`. It may run on several threads.
 typedef void irg_block_edit(const void *context, double *values, int64_t position, int64_t count);
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "reference/elementwise/kernel.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
 #include "verdict/liberty.h"
@@ -93,14 +94,18 @@ IRG_VECTORIZED static void miscompute(const void *context, double *values, int64
 typedef struct {
   const irg_occasion *occasion;
   double reach;
+  const bool *is_silent;  // Of an FFT, by line: whether it is all zeros, as any method leaves it.
+  int64_t line_length;
+  bool is_spectrum;  // Of a real signal. The terms at its ends are real by any method.
 } transform;
 
 static void smear(const void *context, double *values, int64_t position, int64_t count) {
   const transform *self = context;
-  bool keeps_zeros = self->occasion->op->opcode == IRG_OP_FFT;  // Such as a real term's other part.
-  for (int64_t i = 0; i < count; i++) {
-    if (keeps_zeros && values[i] == 0) continue;
-    values[i] += self->reach * irg_occasion_draw(self->occasion, (uint64_t)(position + i));
+  for (int64_t i = 0, at = position; i < count; i++, at++) {
+    if (self->is_silent && values[i] == 0 &&
+        (self->is_silent[at / self->line_length] || (self->is_spectrum && at % 2)))
+      continue;
+    values[i] += self->reach * irg_occasion_draw(self->occasion, (uint64_t)at);
   }
 }
 
@@ -116,13 +121,46 @@ static double transform_epsilon(const irg_occasion *occasion) {
 static bool add_transform_error(const irg_occasion *occasion) {
   const irg_tensor *result = occasion->tensors[0];
   int64_t count = irg_tensor_scalar_count(result);
+  if (count == 0) return true;
+  transform how = {.occasion = occasion};
+  bool *is_silent = NULL;
+  if (occasion->op->opcode == IRG_OP_FFT) {
+    int64_t line_count = irg_shape_product(&result->shape, 0, result->shape.rank - 1);
+    how.line_length = count / line_count;
+    how.is_spectrum = irg_op_integer(occasion->op, IRG_ATTR_FFT_TYPE) == IRG_RFFT;
+    how.is_silent = is_silent = IRG_NEW(bool, line_count);
+    memset(is_silent, true, line_count);
+  }
   double squares = 0;
   for (int64_t i = 0; i < count; i++) {
     double value = irg_tensor_number(result, i);
     if (isfinite(value)) squares += value * value / (double)count;
+    if (is_silent && value != 0) is_silent[i / how.line_length] = false;
   }
-  double reach = transform_epsilon(occasion) * sqrt(squares);
-  return irg_occasion_edit(occasion, 0, smear, &(transform){occasion, reach});
+  how.reach = transform_epsilon(occasion) * sqrt(squares);
+  bool ok = irg_occasion_edit(occasion, 0, smear, &how);
+  free(is_silent);
+  return ok;
+}
+
+// Each part of a complex result is a sum of terms as large as the whole, so it errs by that size.
+static void mix_parts(const void *context, double *values, int64_t position, int64_t count) {
+  (void)position;
+  const irg_occasion *occasion = context;
+  irg_element part = irg_element_part(occasion->tensors[0]->element);
+  double epsilon = irg_float_ulp(part, 1);
+  for (double *pair = values; pair < values + count; pair += 2) {
+    double reach = epsilon * hypot(pair[0], pair[1]);
+    for (int k = 0; k < 2 && isfinite(reach); k++) {
+      if (irg_looks_exact(part, pair[k])) continue;
+      pair[k] += copysign(reach, pair[k]) * irg_occasion_draw(occasion, irg_bits_of(fabs(pair[k])));
+    }
+  }
+}
+
+static bool mixes_parts(const irg_occasion *occasion) {
+  return irg_complex_loops[occasion->op->opcode].accuracy == IRG_LIBRARY &&
+         irg_element_is(occasion->tensors[0]->element, IRG_KIND_COMPLEX);
 }
 
 static void blur(const void *context, double *values, int64_t position, int64_t count) {
@@ -150,6 +188,7 @@ bool irg_add_library_error(const irg_occasion *occasion) {
       variant->numerics ? variant->numerics & irg_numerics_of_op(occasion->function, op) : 0;
   if (numerics & IRG_FAST_CONVOLUTION || op->opcode == IRG_OP_FFT)
     return add_transform_error(occasion);
+  if (mixes_parts(occasion)) return irg_occasion_edit(occasion, 0, mix_parts, occasion);
   error_model model = numerics & IRG_APPROXIMATE_MATH ? approximate(op->opcode) : usual[op->opcode];
   irg_element element = occasion->tensors[0]->element;
   if (model.relative + model.per_exponent + model.absolute == 0 ||

@@ -71,6 +71,11 @@ static void clear_nonfinite(const void *context, double *values, int64_t positio
   for (int64_t i = 0; i < count; i++) values[i] = isfinite(values[i]) ? values[i] : 0;
 }
 
+static void spoil_zeros(const void *context, double *values, int64_t position, int64_t count) {
+  (void)context, (void)position;
+  for (int64_t i = 0; i < count; i++) values[i] = values[i] == 0 ? NAN : values[i];
+}
+
 static bool is_contraction(const irg_op *op) {
   return op->opcode == IRG_OP_DOT_GENERAL || op->opcode == IRG_OP_RAGGED_DOT ||
          op->opcode == IRG_OP_CONVOLUTION;
@@ -158,9 +163,13 @@ static bool terms_may_overflow(const irg_occasion *occasion) {
 bool irg_vary_special_operands(const irg_occasion *occasion) {
   const irg_op *op = occasion->op;
   irg_corners *corners = occasion->variant->corners;
-  if (may_overflow_midway(occasion) || terms_may_overflow(occasion) ||
-      irg_rewrite_may_change_range(occasion)) {
+  bool overflows = may_overflow_midway(occasion);
+  if (overflows || terms_may_overflow(occasion) || irg_rewrite_may_change_range(occasion))
     corners->met |= IRG_CORNER_MIDWAY;
+  // A product that has overflowed by the time it meets a zero is NaN.
+  if (overflows && irg_region_sole_op(op->regions)->opcode == IRG_OP_MULTIPLY &&
+      has_any(occasion->tensors[0], is_zero) && irg_corner_met(corners, IRG_CORNER_SPREAD)) {
+    IRG_TRY(irg_occasion_edit(occasion, 0, spoil_zeros, NULL));
   }
   for (int k = 0; k < op->operand_count; k++) {
     const irg_tensor *operand = occasion->tensors[k];

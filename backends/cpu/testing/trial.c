@@ -1,11 +1,12 @@
 #include "backends/cpu/testing/trial.h"
 
 #include <dlfcn.h>
-#include <math.h>
 #include <stdio.h>
 
 #include "backends/cpu/executable.h"
 #include "base/testing.h"
+#include "tensor/access.h"
+#include "verdict/mismatch.h"
 
 void cpu_trial_free(cpu_trial *trial) {
   free(trial->text);
@@ -104,20 +105,14 @@ cpu_outcome cpu_trial_run_reference(const cpu_trial *trial) {
   return e.outcome;
 }
 
-static double element_of(const irg_tensor *tensor, int64_t position) {
-  return tensor->element == IRG_F32 ? ((const float *)tensor->data)[position]
-                                    : ((const double *)tensor->data)[position];
-}
-
 static bool agree(const irg_tensor *actual, const irg_tensor *expected, irg_error *error) {
   if (actual->element != expected->element || !irg_shape_equal(&actual->shape, &expected->shape))
     return irg_fail(error, "it is %s, not %s", irg_tensor_label(actual).text,
                     irg_tensor_label(expected).text);
-  for (int64_t i = 0; i < actual->count; i++) {
-    double a = element_of(actual, i);
-    double b = element_of(expected, i);
-    if (a != b && !(isnan(a) && isnan(b)))
-      return irg_fail(error, "element %lld is %.17g, not %.17g", (long long)i, a, b);
+  for (int64_t i = 0; i < irg_tensor_scalar_count(actual); i++) {
+    if (irg_scalar_distance(actual, expected, i) != 0)
+      return irg_fail(error, "element %lld is %.17g, not %.17g", (long long)i,
+                      irg_tensor_number(actual, i), irg_tensor_number(expected, i));
   }
   return true;
 }

@@ -1,5 +1,4 @@
-// For tests: a program with f32 inputs and f32 or f64 outputs, run on this backend or the
-// reference.
+// For tests: a program with its data, run on this backend or the reference.
 #ifndef IRGATE_CPU_TESTING_TRIAL_H
 #define IRGATE_CPU_TESTING_TRIAL_H
 
@@ -31,7 +30,7 @@ typedef struct {
 
 // The outcome of a second run.
 cpu_outcome cpu_trial_run(const cpu_trial *trial, cpu_setup setup);
-// By way of the ABI and the built backend: no code of the reference is linked with ours.
+// By way of the ABI and the built backend.
 cpu_outcome cpu_trial_run_reference(const cpu_trial *trial);
 void cpu_outcome_free(cpu_outcome *outcome);
 

@@ -90,9 +90,11 @@ def violations(source: Path) -> Iterator[str]:
         yield f"{name}: error: {folder} has no place in ci/tools/checks/includes.py"
         return
     allowed = ALLOWED[folder] | {folder, "include"}
-    is_test = source.stem.endswith(("_test", "testing"))
+    is_test = source.stem.endswith(("_test", "testing")) or source.parent.name == "testing"
     if is_test and "ir" in allowed:
         allowed |= {"read"}  # Tests write their programs as text.
+    if is_test and folder == "backends/cpu":
+        allowed |= {"fuzz", "verdict"}  # They grow random programs, and judge them.
     for number, header in includes(source):
         if is_test and header.parent.name == "testing":
             continue  # Any test may drive the program.

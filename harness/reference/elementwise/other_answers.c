@@ -46,6 +46,28 @@ static void vary_conversion(const irg_block_function *kernel, const irg_block *i
   }
 }
 
+// Wide unsigned types are left out: hashes and random bits rest on their wrapping.
+static bool wraps(const irg_block_function *kernel, const irg_block *const *in, int count) {
+  irg_element element = kernel->operand;
+  IRG_TRY(irg_element_is(element, IRG_KIND_INTEGER) &&
+          (kernel->is_signed || irg_elements[element].bits < 32));
+  for (int i = 0; i < count; i++) {
+    int64_t x = (int64_t)in[0]->bits[i], y = (int64_t)in[1]->bits[i], exact = 0;
+    bool overflows = false;
+    switch (kernel->op->opcode) {
+      case IRG_OP_ABS: overflows = x < 0 && __builtin_sub_overflow(0, x, &exact); break;
+      case IRG_OP_ADD: overflows = __builtin_add_overflow(x, y, &exact); break;
+      case IRG_OP_MULTIPLY: overflows = __builtin_mul_overflow(x, y, &exact); break;
+      case IRG_OP_NEGATE: overflows = __builtin_sub_overflow(0, x, &exact); break;
+      case IRG_OP_SUBTRACT: overflows = __builtin_sub_overflow(x, y, &exact); break;
+      default: return false;
+    }
+    if (overflows || exact < irg_element_min(element) || exact > (int64_t)irg_element_max(element))
+      return true;
+  }
+  return false;
+}
+
 // Compilers turn a product with a mask into a select, and fold one with a constant zero.
 static void vary_product(irg_corners *corners, const irg_block *const *in, irg_block *out,
                          int count) {
@@ -83,5 +105,6 @@ void irg_kernel_vary_corners(const irg_block_function *kernel, const irg_block *
       break;
     default: break;
   }
+  if (wraps(kernel, in, count)) irg_corner_met(corners, IRG_CORNER_WRAP);
   if (!is_finite) irg_corner_met(corners, IRG_CORNER_NONFINITE);
 }
