@@ -195,6 +195,22 @@ static void terms_of_an_fft_need_not_cancel_to_zero(void **state) {
   expect_sitting(text, who, IRG_STATUS_PASS, "");
 }
 
+static void a_scatter_may_round_what_it_adds_to(void **state) {
+  (void)state;
+  // The update all but cancels the product, whose rounding is then all that is left.
+  const char *text = PROGRAM(
+      "1", "bf16", "%x: !t", "!t",
+      SPLAT("u", "-1.015625")
+      "%i = stablehlo.constant dense<0> : tensor<1xi32>\n%0 = stablehlo.multiply %x, %x : !t\n"
+      "%r = \"stablehlo.scatter\"(%0, %i, %u) <{scatter_dimension_numbers = "
+      "#stablehlo.scatter<inserted_window_dims = [0], scatter_dims_to_operand_dims = [0], "
+      "index_vector_dim = 1>}> ({\n^bb0(%a: !s, %b: !s):\n%c = stablehlo.add %a, %b : !s\n"
+      "stablehlo.return %c : !s\n}) : (!t, tensor<1xi32>, !t) -> !t\n");
+  put_tensor("input_0.npy", IRG_BF16, (irg_shape){1, {1}}, (uint16_t[]){0x3F81});  // 1 + 2^-7.
+  player who = {.options = {.folder = ".", .input_sets = IRG_DEPTH_NONE}};
+  assert_false(irg_status_is_failure(sit(text, who).verdict.status));
+}
+
 static void a_complex_product_may_be_made_of_real_ones(void **state) {
   (void)state;
 #define REAL_PART(body) PROGRAM("4096", "f32", "%a: !t, %b: !t, %c: !t, %d: !t", "!t", body)
@@ -472,6 +488,7 @@ int main(void) {
       scratch_test(no_set_leaves_a_result_without_a_digit),
       scratch_test(an_fft_may_have_roots_that_are_a_little_off),
       scratch_test(terms_of_an_fft_need_not_cancel_to_zero),
+      scratch_test(a_scatter_may_round_what_it_adds_to),
       scratch_test(a_complex_product_may_be_made_of_real_ones),
       scratch_test(a_product_may_overflow_before_it_meets_a_zero),
       scratch_test(no_set_makes_the_terms_of_a_dot_overflow),

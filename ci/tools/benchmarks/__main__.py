@@ -14,6 +14,7 @@ import numpy as np
 
 from ci.tools.benchmarks import compilers
 from ci.tools.benchmarks.emulator import emulator_targets
+from ci.tools.benchmarks.fuzz import fuzz_targets
 from ci.tools.benchmarks.growth import growth_targets
 from ci.tools.benchmarks.kinds import kind_targets
 from ci.tools.benchmarks.timings import (
@@ -144,6 +145,7 @@ def main() -> int:
         "kinds": lambda: kind_targets(options.xla),
         "verdicts": lambda: verdict_targets(options.xla),
         "emulator": lambda: emulator_targets(options.xla, options.iree),
+        "fuzz": lambda: fuzz_targets(options.xla, options.iree),
         "reference": lambda: reference_targets(options.xla),
         "reading": reading_targets,
     }

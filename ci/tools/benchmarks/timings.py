@@ -1,7 +1,9 @@
 """What the parts of the benchmark share: programs, timings, targets and tables."""
 
+import contextlib
 import sys
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,6 +49,24 @@ def is_timed(result: Result) -> bool:
 def seconds(result: Result) -> float:
     """The median. What did not match takes for ever, and so misses its targets."""
     return float(result["latency_ns"]["median"]) / 1e9 if is_timed(result) else float("inf")
+
+
+@contextlib.contextmanager
+def watching(look: Callable[[], None]) -> Iterator[None]:
+    """Calls `look` 20 times a second meanwhile."""
+    is_over = threading.Event()
+
+    def watch() -> None:
+        while not is_over.wait(0.05):
+            look()
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        watcher.join()
 
 
 @dataclass

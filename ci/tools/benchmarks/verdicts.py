@@ -4,7 +4,6 @@ import math
 import os
 import re
 import tempfile
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from ci.tools.benchmarks.timings import (
     is_timed,
     print_table,
     seconds,
+    watching,
 )
 from ci.tools.program import MOBILEBERT_DUMP, ROOT, SHARED, Argument, run
 
@@ -40,17 +40,9 @@ class Cost:
 
 
 def cost_of(*arguments: Argument, status: str = "pass") -> Cost:
-    readings, is_over = [bytes_in_use()], threading.Event()
-
-    def watch() -> None:
-        while not is_over.wait(0.05):
-            readings.append(bytes_in_use())
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    outcome = run(*arguments, "--no-bench")
-    is_over.set()
-    watcher.join()
+    readings = [bytes_in_use()]
+    with watching(lambda: readings.append(bytes_in_use())):
+        outcome = run(*arguments, "--no-bench")
     is_right = outcome.results[0]["status"] == status
     return Cost(outcome.seconds if is_right else math.inf, max(readings) - readings[0])
 

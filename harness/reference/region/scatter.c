@@ -5,6 +5,7 @@
 #include "reference/indexing.h"
 #include "reference/region/lanes.h"
 #include "reference/rounding.h"
+#include "tensor/float_codec.h"
 
 // Targets are told apart by their remainder. A false match only ends a wave early.
 enum { TARGET_CLASSES = 4093 };
@@ -36,7 +37,22 @@ static void wave_open(wave *queue, const irg_step *step, const irg_region *regio
   }
 }
 
+// An operand that is held in excess is rounded only where it is updated.
+static void round_targets(const wave *queue) {
+  const irg_step *step = queue->lanes.step;
+  const irg_reference_options *options = step->options;
+  if (!options->keeps_excess || options->wide || options->dither_seed) return;
+  for (int k = 0; k < step->op->result_count; k++) {
+    irg_element declared = step->result_types[k]->element;
+    if (!irg_is_narrow(declared) || step->results[k]->element != IRG_F32) continue;
+    float *held = step->results[k]->data;
+    for (const int64_t *target = queue->targets; target < queue->targets + queue->count; target++)
+      held[*target] = (float)irg_float_round(declared, held[*target]);
+  }
+}
+
 static bool wave_run(wave *queue) {
+  round_targets(queue);
   int count = queue->count;
   queue->count = 0;
   for (int i = 0; i < count; i++) queue->is_queued[queue->targets[i] % TARGET_CLASSES] = false;
