@@ -101,7 +101,13 @@ static void lower_outputs(cpu_executable *executable, cpu_scope *scope) {
     cpu_buffer_use(builder, executable->outputs[i].buffer);
 }
 
+static void discard_translations(cpu_run_state *run) {
+  while (run->translations.count > 0)
+    cpu_machine_code_free(&run->translations.items[--run->translations.count]);
+}
+
 static void discard_steps(cpu_executable *executable) {
+  discard_translations(&executable->run);
   cpu_allocations_free(&executable->allocations);
   irg_arena_free(&executable->arena);
   executable->arena = (irg_arena){0};
@@ -153,6 +159,7 @@ void cpu_executable_free(cpu_executable *executable) {
   if (!executable) return;
   discard_steps(executable);
   free(executable->run.messages.items);
+  free(executable->run.translations.items);
   free(executable->inputs);
   free(executable->facts);
   irg_module_free(executable->module);
@@ -175,6 +182,7 @@ bool cpu_executable_bind(cpu_executable *executable, const irg_backend_tensor *c
   }
   for (int i = 0; i < count; i++) executable->inputs[i].data = inputs[i]->data;
   executable->run.bindings++;
+  discard_translations(&executable->run);
   if (executable->is_eager) return true;
   if (executable->awaits_sizes) return lower(executable, error);
   for (int i = 0; i < count; i++)

@@ -7,6 +7,7 @@
 
 #include "backends/cpu/compiler/plan.h"
 #include "backends/cpu/kernels/kernels.h"
+#include "backends/cpu/runtime/machine_code.h"
 #include "backends/cpu/runtime/pool.h"
 #include "base/memory.h"
 #include "tensor/tensor.h"
@@ -67,7 +68,8 @@ typedef struct {
   uint64_t bindings;           // How often the inputs have moved.
   atomic_uint_fast64_t draws;  // Of `rng`.
   IRG_VECTOR(cpu_message) messages;
-  atomic_bool failed;  // In a region that a step evaluated eagerly.
+  IRG_VECTOR(cpu_machine_code) translations;  // Of tapes, for the addresses of this binding.
+  atomic_bool failed;                         // In a region that a step evaluated eagerly.
   irg_error error;
 } cpu_run_state;
 

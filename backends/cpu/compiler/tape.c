@@ -6,25 +6,28 @@ typedef struct {
 } reference;
 
 typedef struct cpu_tape_entry {
-  cpu_kernel *kernel;
-  char *addresses[4];  // Of `places`, as they were at the tape's `binding`.
-  int count, parameter;
-  struct cpu_tape_entry *next;
-  const reference *places;  // The result's, and the operands'.
+  cpu_bound_call
+      call;  // Its addresses are those of `places`, as they were at the tape's `binding`.
+  reference places[4];
 } entry;
 
 typedef struct {
-  const cpu_run_state *run;
+  cpu_run_state *run;
+  const cpu_kernels *kernels;
   uint64_t binding;
+  void (*translation)(void);  // Or NULL.
   entry first;
 } tape;
 
-static void find_addresses(tape *self) {
+static void bind_tape(tape *self) {
   self->binding = self->run->bindings + 1;
-  for (entry *at = &self->first; at; at = at->next) {
-    for (int i = 0; i < IRG_COUNT_OF(at->addresses); i++)
-      at->addresses[i] = at->places[i].memory->data + at->places[i].offset;
+  for (entry *at = &self->first; at; at = (entry *)at->call.next) {
+    for (int i = 0; i < IRG_COUNT_OF(at->places); i++)
+      at->call.addresses[i] = at->places[i].memory->data + at->places[i].offset;
   }
+  cpu_machine_code code = cpu_translate(self->kernels, &self->first.call);
+  IRG_PUSH(self->run->translations, code);
+  self->translation = code.run;
 }
 
 // A tape is a single task, so nothing else reads it meanwhile.
@@ -32,8 +35,12 @@ static void run_tape(const void *context, int64_t task, const cpu_worker *worker
   (void)task;
   (void)worker;
   tape *self = (tape *)context;
-  if (self->binding != self->run->bindings + 1) find_addresses(self);
-  for (const entry *at = &self->first; at; at = at->next) {
+  if (self->binding != self->run->bindings + 1) bind_tape(self);
+  if (self->translation) {
+    self->translation();
+    return;
+  }
+  for (const cpu_bound_call *at = &self->first.call; at; at = at->next) {
     at->kernel(at->addresses[0], at->addresses[1], at->addresses[2], at->addresses[3], at->count,
                at->parameter);
   }
@@ -53,32 +60,24 @@ void cpu_tape_call(cpu_builder *builder, cpu_kernel *kernel, const cpu_node *out
                    cpu_node *const operands[3], int count, int parameter) {
   if (builder->failed) return;
   cpu_note(builder, CPU_TAPES);
-  reference places[4] = {refer_to(builder, out)};
+  entry call = {{kernel, .count = count, .parameter = parameter}, {refer_to(builder, out)}};
   for (int i = 0; i < 3; i++)
-    places[1 + i] = operands[i] ? refer_to(builder, operands[i]) : places[0];
-  entry call = {.kernel = kernel,
-                .count = count,
-                .parameter = parameter,
-                .places = IRG_ARENA_COPY(builder->arena, &places[0], 4)};
+    call.places[1 + i] = operands[i] ? refer_to(builder, operands[i]) : call.places[0];
   cpu_sequence *sequence = &builder->sequence;
   if (!sequence->last || sequence->last->run != run_tape) {
-    cpu_emit(builder, run_tape, &(tape){builder->run, 0, call}, sizeof(tape), 1, 0);
+    cpu_emit(builder, run_tape, &(tape){builder->run, builder->kernels, .first = call},
+             sizeof(tape), 1, 0);
     sequence->last_entry = &((tape *)sequence->last->context)->first;
     return;
   }
-  sequence->last_entry->next = IRG_ARENA_COPY(builder->arena, &call, 1);
-  sequence->last_entry = sequence->last_entry->next;
+  entry *added = IRG_ARENA_COPY(builder->arena, &call, 1);
+  sequence->last_entry->call.next = &added->call;
+  sequence->last_entry = added;
   builder->step_count++;
 }
 
 static bool is_ready(const cpu_node *view, int count) {
   return cpu_count(view) == count && cpu_is_dense(view);
-}
-
-static void take(void *out, const void *source, const void *positions, const void *unused,
-                 int count, int bytes) {
-  (void)unused;
-  cpu_take(out, source, positions, count, bytes);
 }
 
 static void put(void *out, const void *values, const void *positions, const void *unused, int count,
@@ -91,8 +90,9 @@ static void put(void *out, const void *values, const void *positions, const void
 
 void cpu_tape_take(cpu_builder *builder, const cpu_node *destination, cpu_node *source,
                    cpu_node *positions) {
-  cpu_tape_call(builder, take, destination, (cpu_node *[3]){source, cpu_dense(builder, positions)},
-                (int)cpu_count(destination), cpu_bytes(source));
+  cpu_tape_call(builder, builder->kernels->take, destination,
+                (cpu_node *[3]){source, cpu_dense(builder, positions)}, (int)cpu_count(destination),
+                cpu_bytes(source));
 }
 
 void cpu_tape_put(cpu_builder *builder, const cpu_node *target, cpu_node *positions,

@@ -76,7 +76,8 @@ typedef struct {
   cpu_kernel *select[CPU_WIDEST_ELEMENT + 1];  // By bytes.
   cpu_row_kernel *reduce_rows[IRG_OP_COUNT][IRG_ELEMENT_COUNT];
   cpu_scatter_kernel *scatter[IRG_OP_COUNT][IRG_ELEMENT_COUNT];
-  cpu_kernel *copy;  // Its parameter is the bytes of an element.
+  // Their parameter is the bytes of an element. The second takes those at a list of i64 positions.
+  cpu_kernel *copy, *take;
   cpu_kernel *product[IRG_ELEMENT_COUNT];
   cpu_tile_kernels tile;
 } cpu_kernels;

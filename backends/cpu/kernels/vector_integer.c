@@ -1,5 +1,6 @@
 // Integer and boolean kernels, and select. Nothing traps: the open corners get XLA's answers.
 #include "backends/cpu/kernels/define.h"
+#include "backends/cpu/runtime/stream.h"
 
 __extension__ typedef __int128 int128;
 __extension__ typedef unsigned __int128 uint128;
@@ -109,12 +110,15 @@ CPU_KERNEL(copy) {
   }
 }
 
+CPU_KERNEL(take) { cpu_take(out, first, second, count, parameter); }
+
 void CPU_INSTALLER(integer)(cpu_kernels *kernels) {
   ALL_OPS(CPU_INSTALL_OP)
   ALL_COMPARISONS(CPU_INSTALL_COMPARISON)
   kernels->op[IRG_OP_ADD][IRG_BOOL] = kernels->op[IRG_OP_MAXIMUM][IRG_BOOL] = OR_BOOL;
   kernels->op[IRG_OP_MULTIPLY][IRG_BOOL] = kernels->op[IRG_OP_MINIMUM][IRG_BOOL] = AND_BOOL;
   kernels->copy = copy;
+  kernels->take = take;
   kernels->select[1] = select_1;
   kernels->select[2] = select_2;
   kernels->select[4] = select_4;
