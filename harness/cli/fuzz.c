@@ -8,15 +8,20 @@
 #include "base/workspace.h"
 #include "cli/case_flags.h"
 #include "cli/config.h"
+#include "cli/fuzz_models.h"
 #include "cli/reduce.h"
 #include "cli/report_files.h"
-#include "cli/selection.h"
+#include "cli/session.h"
 #include "fuzz/campaign.h"
 #include "reports/run/progress.h"
+#include "result/cause.h"
 #include "suite/expectations.h"
 #include "triage/case_folder.h"
 
 enum { FORMAT = 1, DEFAULT_PROGRAMS = 1000, INDENT = 4 };
+
+// In seconds. These programs are small, so a hang need not cost what it does in `run`.
+static const char default_timeout[] = "60";
 
 // What became of a group.
 typedef struct {
@@ -25,11 +30,6 @@ typedef struct {
   bool is_expected;
   char *expectation;
 } record;
-
-typedef struct {
-  irg_case_file file;
-  IRG_VECTOR(irg_case *) cases;
-} model_file;
 
 typedef struct {
   const irg_arguments *arguments;
@@ -41,49 +41,13 @@ typedef struct {
   irg_backend backend;
   irg_expectations *expectations;
   bool updates_expectations;
-  IRG_VECTOR(model_file *) model_files;
+  irg_fuzz_models sources;
   irg_campaign campaign;
   IRG_VECTOR(record) records;  // By group.
   int64_t duration_ns;
   bool save_failed;
   irg_error save_error;
 } session;
-
-// ---- Models
-
-static bool add_model(session *self, model_file *from, const irg_case_entry *entry,
-                      const irg_case_options *options, irg_error *error) {
-  irg_case *test = irg_case_load(&from->file, entry, options, error);
-  IRG_TRY(test);
-  IRG_PUSH(from->cases, test);
-  const irg_prepared *prepared = irg_case_prepare(test, error);
-  IRG_TRY(prepared);
-  if (prepared->is_kernel || prepared->opacity)
-    return irg_fail(error, "%s: irgate cannot cut it into ops", from->file.document.path);
-  IRG_PUSH(self->campaign.growth.models,
-           irg_scope_on(irg_case_program(test)->main, prepared->inputs));
-  return true;
-}
-
-static bool read_models(session *self, irg_error *error) {
-  irg_words paths = irg_flag_values(self->arguments, "from");
-  irg_sources sources = {0};
-  bool ok = !paths.count || (irg_discover(paths.items, paths.count, &sources, error) &&
-                             (sources.count || irg_fail(error, "--from: no case was found")));
-  for (const irg_source *source = sources.items; ok && source < sources.items + sources.count;
-       source++) {
-    model_file *from = IRG_NEW(model_file, 1);
-    IRG_PUSH(self->model_files, from);
-    irg_case_options options = irg_options_for_source(&self->options, source);
-    ok = source->failure ? irg_fail(error, "%s", source->failure)
-                         : irg_open_source(source, &options.importers, &from->file, error);
-    for (int i = 0; ok && i < from->file.cases.count; i++)
-      ok = add_model(self, from, &from->file.cases.items[i], &options, error);
-  }
-  irg_sources_free(&sources);
-  free(paths.items);
-  return ok;
-}
 
 // ---- Findings
 
@@ -97,6 +61,8 @@ static bool reduce_into(const session *self, const char *start, record *own, irg
   IRG_PUSH(arguments.operands, start);
   add_flag(&arguments, "output-dir", own->folder);
   add_flag(&arguments, "input-sets", "none");
+  if (!irg_flag_text(self->arguments, "timeout", NULL))
+    add_flag(&arguments, "timeout", default_timeout);
   for (int i = 0; i < self->arguments->flag_names.count; i++) {
     const char *name = self->arguments->flag_names.items[i];
     if (irg_view_among(irg_view_of(name), "backend timeout numerics"))
@@ -137,13 +103,27 @@ static bool save_group(session *self, const irg_fuzz_group *group, const irg_sub
 
 // The entry may come from a run of an earlier night's folder, whose name is then part of the
 // case's.
+static irg_case_outcome outcome_of(const session *self, const irg_fuzz_group *group) {
+  const char *label = irg_config_expectations_label(self->arguments->config, self->spec.label);
+  return (irg_case_outcome){label,
+                            irg_expectations_name_for(self->expectations, label, group->name),
+                            group->symptom.status, group->symptom.phase, .kind = self->spec.kind};
+}
+
+static bool has_other_cause(void *context, const irg_fuzz_group *group) {
+  const session *self = context;
+  IRG_TRY(self->expectations);
+  irg_case_outcome outcome = outcome_of(self, group);
+  const char *cause = irg_expectations_listed(self->expectations, &outcome).cause;
+  return cause && !irg_cause_matches_across_cases(cause, group->symptom.detail.message);
+}
+
 static void judge_group(const session *self, const irg_fuzz_group *group, record *own) {
   if (!self->expectations) return;
-  const char *label = irg_config_expectations_label(self->arguments->config, self->spec.label);
-  irg_case_outcome outcome = {label,
-                              irg_expectations_name_for(self->expectations, label, group->name),
-                              group->symptom.status, group->symptom.phase, .kind = self->spec.kind};
-  own->is_expected = irg_expectations_list(self->expectations, &outcome, &own->expectation);
+  irg_case_outcome outcome = outcome_of(self, group);
+  const char *reason = irg_expectations_listed(self->expectations, &outcome).reason;
+  own->is_expected = reason;
+  own->expectation = reason ? irg_duplicate(reason) : NULL;
   if (own->is_expected || !self->updates_expectations) return;
   irg_expectations_update(self->expectations, &outcome, false);
   own->is_expected = true;
@@ -209,13 +189,16 @@ static json_t *report_json(const session *self) {
   irg_strings gaps = list_gaps(&campaign->growth.gaps);
   for (int i = 0; i < gaps.count; i++) json_array_append_new(avoided, json_string(gaps.items[i]));
   irg_strings_free(&gaps);
-  return json_pack("{si so so ss sI sI so so so sI sI sI}", "format", FORMAT, "backend",
+  json_t *left_out = json_array();
+  for (int i = 0; i < self->sources.omissions.count; i++)
+    json_array_append_new(left_out, irg_json_text(self->sources.omissions.items[i]));
+  return json_pack("{si so so ss sI sI so so so so sI sI sI}", "format", FORMAT, "backend",
                    irg_json_text(self->spec.label), "version", irg_json_text(self->backend.version),
                    "execution", self->backend.emulated ? "emulated" : "hardware", "seed",
                    (json_int_t)campaign->seed, "programs", (json_int_t)campaign->program_count,
-                   "statuses", statuses, "findings", findings, "avoided", avoided, "duration_ns",
-                   (json_int_t)self->duration_ns, "backend_ns", (json_int_t)campaign->backend_ns,
-                   "triage_ns", (json_int_t)campaign->triage_ns);
+                   "statuses", statuses, "findings", findings, "avoided", avoided, "left_out",
+                   left_out, "duration_ns", (json_int_t)self->duration_ns, "backend_ns",
+                   (json_int_t)campaign->backend_ns, "triage_ns", (json_int_t)campaign->triage_ns);
 }
 
 static void print_finding(const irg_console *console, const irg_fuzz_group *group,
@@ -244,6 +227,10 @@ static void print_report(const session *self, const irg_console *console) {
         irg_count_phrase(gaps.count, "op").text);
   }
   irg_strings_free(&gaps);
+  if (self->sources.omissions.count) {
+    irg_console_format(console, IRG_YELLOW, 0, "It left out all or part of %s (see the warnings).",
+                       irg_count_phrase(self->sources.omissions.count, "model").text);
+  }
   int counts[IRG_STATUS_COUNT];
   for (int i = 0; i < IRG_STATUS_COUNT; i++) counts[i] = (int)campaign->counts[i];
   irg_console_format(console, IRG_PLAIN, 0, "%s%s  %s  %s", self->spec.label,
@@ -274,23 +261,27 @@ static bool get_ready(session *self, irg_error *error) {
   const irg_arguments *arguments = self->arguments;
   const char *spec = irg_flag_text(arguments, "backend", NULL);
   self->folder = irg_flag_text(arguments, "output-dir", NULL);
-  if (!spec || !self->folder) return irg_fail(error, "give --backend and --output-dir");
-  int64_t timeout_ns = 0;
-  IRG_TRY(irg_report_files_read(arguments, &self->files, error) &&
+  if (!spec) return irg_fail(error, "give the --backend to check");
+  if (!self->folder) return irg_fail(error, "give an --output-dir for the findings");
+  double timeout_seconds = strtod(default_timeout, NULL);
+  IRG_TRY(irg_case_folder_claim(self->folder, error) &&
+          irg_report_files_read(arguments, &self->files, error) &&
           irg_case_flags(arguments, &self->options, error) &&
-          irg_timeout_flag(arguments, &timeout_ns, error) &&
+          irg_flag_number(arguments, "timeout", "seconds", 1e-3, &timeout_seconds, error) &&
           irg_backend_spec_parse(spec, &self->spec, error) &&
           irg_labelled_numerics_flags(arguments, &self->spec, 1, error) &&
           read_expectations(self, error));
-  self->backend = irg_backend_for(&self->spec, timeout_ns);
+  self->backend = irg_backend_for(&self->spec, (int64_t)(timeout_seconds * 1e9));
   IRG_TRY(irg_backend_require(&self->backend, error));
   if (self->backend.examinee.is_reference)
     return irg_fail(error, "the reference cannot be its own judge; name another backend");
   irg_offer_importer(&self->options.importers, &self->spec);
+  IRG_TRY(irg_fuzz_models_read(&self->sources, arguments, &self->options, error));
   self->campaign = (irg_campaign){{&self->backend, .numerics = self->options.numerics},
                                   self->options.seed,
-                                  .observer = {self, on_group}};
-  return read_models(self, error) && irg_case_folder_claim(self->folder, error);
+                                  {.models = self->sources.models},
+                                  .observer = {self, has_other_cause, on_group}};
+  return true;
 }
 
 static bool search(session *self, int64_t most, double budget_seconds, irg_error *error) {
@@ -298,7 +289,12 @@ static bool search(session *self, int64_t most, double budget_seconds, irg_error
   int64_t start_ns = irg_now_ns();
   int64_t interval_ns = self->progress.is_terminal ? 100000000 : 10000000000;
   for (int64_t shown_ns = 0; campaign->program_count < most;) {
-    IRG_TRY(irg_campaign_advance(campaign, most - campaign->program_count, error));
+    if (!irg_campaign_advance(campaign, most - campaign->program_count)) {
+      if (!campaign->program_count)
+        return irg_fail(error, "--from: no valid program grows from those models");
+      irg_warn("warning: the search ends early, since it has come to avoid every op that is left");
+      break;
+    }
     if (self->save_failed) *error = self->save_error;
     IRG_TRY(!self->save_failed);
     self->duration_ns = irg_now_ns() - start_ns;
@@ -331,14 +327,7 @@ static void close_session(session *self) {
     free(self->records.items[i].expectation);
   }
   free(self->records.items);
-  for (int i = 0; i < self->model_files.count; i++) {
-    model_file *from = self->model_files.items[i];
-    for (int k = 0; k < from->cases.count; k++) irg_case_free(from->cases.items[k]);
-    free((void *)from->cases.items);
-    irg_case_file_close(&from->file);
-    free(from);
-  }
-  free((void *)self->model_files.items);
+  irg_fuzz_models_free(&self->sources);
   irg_expectations_free(self->expectations);
   (void)!irg_backend_close(&self->backend, &(irg_failure){0});
   irg_backend_spec_free(&self->spec);
@@ -348,13 +337,14 @@ static irg_exit run(const irg_arguments *arguments, irg_error *error) {
   session self = {arguments, .progress = irg_console_on(stderr)};
   double budget_seconds = INFINITY;
   int64_t most = irg_flag_text(arguments, "budget", NULL) ? INT32_MAX : DEFAULT_PROGRAMS;
-  bool ok = irg_flag_integer(arguments, "programs", 1, INT32_MAX, &most, error) &&
-            irg_flag_number(arguments, "budget", "seconds", 1e-3, &budget_seconds, error) &&
-            get_ready(&self, error) && search(&self, most, budget_seconds, error) &&
-            check_judged(&self.campaign, error) &&
-            (!self.updates_expectations ||
-             irg_expectations_save(self.expectations, &(irg_expectation_changes){0}, error)) &&
-            (!self.files.json || irg_json_write(self.files.json, report_json(&self), error));
+  bool ok =
+      irg_flag_integer(arguments, "programs", 1, INT32_MAX, &most, error) &&
+      irg_flag_number(arguments, "budget", "seconds", 1e-3, &budget_seconds, error) &&
+      get_ready(&self, error) && search(&self, most, budget_seconds, error) &&
+      check_judged(&self.campaign, error) &&
+      (!self.updates_expectations ||
+       irg_save_expectations(self.expectations, irg_flag_text(arguments, "expect", NULL), error)) &&
+      (!self.files.json || irg_json_write(self.files.json, report_json(&self), error));
   if (ok) print_report(&self, &self.files.console);
   bool has_news = count_new(&self) > 0;
   close_session(&self);
@@ -372,7 +362,7 @@ static const irg_flag flags[] = {
     {"expect", "FILE", "Known findings, which do not fail the run", false},
     {"update-expect", NULL, "Add this run's findings to that file", false},
     {"numerics", "NAME,...", "What the target may do beyond the default, such as tf32", true},
-    IRG_TIMEOUT_FLAG,
+    {"timeout", "SECONDS", "The limit for each compile and each run (default: 60)", false},
     IRG_DIM_FLAG,
     IRG_SUPPLY_FLAGS,
     IRG_JSON_FLAG,

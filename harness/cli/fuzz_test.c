@@ -2,6 +2,7 @@
 #include "cli/testing/sandbox.h"
 
 #include "base/file.h"
+#include "base/scratch_testing.h"
 
 static const json_t *findings(const irg_sandbox *box) {
   return json_object_get(box->report, "findings");
@@ -65,6 +66,41 @@ static void programs_are_cut_from_a_model(void **state) {
   assert_irgate(box, 2, "fuzz", "--backend=cpu", "--from=nowhere", "--output-dir=c");
 }
 
+#define SINE(size)                           \
+  "!t = tensor<" size                        \
+  "xf32>\nfunc.func @main(%x: !t) -> !t {\n" \
+  "  %r = stablehlo.sine %x : !t\n  return %r : !t\n}\n"
+
+static void a_cause_tells_two_bugs_of_one_name_apart(void **state) {
+  irg_sandbox *box = *state;
+  put_file(
+      "known.json",
+      "{\"format\": 1, \"backends\": {\"faulty\": [{\"status\": \"fail\", \"phase\": \"compare\", "
+      "\"cause\": \"the wrong values are all zero\", \"cases\": [\"fail-sine\"]}]}}");
+  put_file("sine.mlir", SINE("64"));
+  assert_irgate(box, 0, "fuzz", "--backend=faulty:fault=zeros,op=sine", "--from=sine.mlir",
+                "--output-dir=a", "--expect=known.json", "--programs=20");
+  assert_irgate(box, 1, "fuzz", "--backend=faulty:fault=nan,op=sine", "--from=sine.mlir",
+                "--output-dir=b", "--expect=known.json", "--programs=20");
+  assert_contains(box->out, "b/fail-sine-of-another-cause");
+}
+
+static void models_get_static_shapes_and_what_is_left_out_is_named(void **state) {
+  irg_sandbox *box = *state;
+  assert_shell(box, 0, "mkdir models");
+  put_file("models/dynamic.mlir", SINE("?"));
+  put_file("models/huge.mlir", SINE("300000"));
+  put_file("models/broken.mlir", "func.func @main(");
+  // It soon avoids the only op, which ends the search and must not lose the finding.
+  assert_irgate(box, 1, "fuzz", "--backend=faulty:fault=zeros,op=sine", "--from=models", "--dim=5",
+                "--output-dir=a", "--json=a/report.json");
+  assert_contains(box->err, "huge.mlir: 1 of 1 op, as some tensors have over");
+  assert_contains(box->err, "broken.mlir");
+  assert_contains(box->out, "left out all or part of 2 models");
+  assert_shell(box, 0, "grep -q huge.mlir a/report.json && test -d a/fail-sine");
+  assert_irgate(box, 2, "fuzz", "--backend=cpu", "--from=models/huge.mlir", "--output-dir=b");
+}
+
 static void a_failure_that_comes_once_is_a_finding(void **state) {
   irg_sandbox *box = *state;
   assert_irgate(box, 1, "fuzz", "--backend", irg_sandbox_format(box, "%s,once=1", FUSING),
@@ -85,6 +121,8 @@ int main(void) {
       irg_sandbox_test(a_planted_fault_is_one_small_finding),
       irg_sandbox_test(a_seed_gives_the_same_finding_and_only_a_new_one_fails),
       irg_sandbox_test(programs_are_cut_from_a_model),
+      irg_sandbox_test(a_cause_tells_two_bugs_of_one_name_apart),
+      irg_sandbox_test(models_get_static_shapes_and_what_is_left_out_is_named),
       irg_sandbox_test(a_failure_that_comes_once_is_a_finding),
       irg_sandbox_test(a_budget_ends_the_search),
   };

@@ -257,11 +257,12 @@ static bool check_names_differ(const irg_run *run, irg_error *error) {
   return ok;
 }
 
-static bool save_expectations(const irg_session *self, irg_error *error) {
+bool irg_save_expectations(const irg_expectations *expectations, const char *path,
+                           irg_error *error) {
   irg_expectation_changes changes;
-  IRG_TRY(irg_expectations_save(self->expectations, &changes, error));
+  IRG_TRY(irg_expectations_save(expectations, &changes, error));
   irg_console console = irg_console_on(stderr);
-  irg_console_write(&console, IRG_BOLD, self->expectations_path);
+  irg_console_write(&console, IRG_BOLD, path);
   fprintf(stderr, ": %d added, %d changed, %d removed.\n", changes.added, changes.changed,
           changes.removed);
   return true;
@@ -345,7 +346,8 @@ bool irg_session_finish(irg_session *session, irg_error *error) {
     session->history_failed = !irg_history_finish_run(session->history, &session->history_error);
   irg_history_close(session->history);  // Before a closed pipe can cut us short.
   session->history = NULL;
-  return (!session->updates_expectations || save_expectations(session, error)) &&
+  return (!session->updates_expectations ||
+          irg_save_expectations(session->expectations, session->expectations_path, error)) &&
          check_names_differ(&session->run, error) &&
          (!session->history_failed ||
           irg_fail(error, "the run is only partly recorded: %s", session->history_error.message));

@@ -89,4 +89,8 @@ IRG_MUST_USE bool irg_session_finish(irg_session *session, irg_error *error);
 
 void irg_session_close(irg_session *session);
 
+// Saves the updates, and tells the user how many there were.
+IRG_MUST_USE bool irg_save_expectations(const irg_expectations *expectations, const char *path,
+                                        irg_error *error);
+
 #endif

@@ -220,7 +220,8 @@ irg_value irg_write_product(irg_draft *draft, irg_value x) {
 irg_value irg_write_square_product(irg_draft *draft, irg_value x) {
   const irg_tensor *data = irg_draft_data(draft, x);
   int last = data->shape.rank - 1;
-  if (last < 0 || data->element == IRG_BOOL) return IRG_NO_VALUE;
+  // Integers would overflow after a few trips of a loop.
+  if (last < 0 || !irg_element_is(data->element, IRG_KIND_FLOAT)) return IRG_NO_VALUE;
   irg_shape square = {2, {data->shape.dims[last], data->shape.dims[last]}};
   if (irg_shape_count(&square) > 4 * draft->most_elements) return IRG_NO_VALUE;
   irg_value weights = irg_write_operand(draft, data->element, &square);

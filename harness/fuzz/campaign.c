@@ -126,6 +126,11 @@ static void group_free(irg_fuzz_group *group) {
 // Takes over `found`. Gives how many programs its group has now.
 static int64_t join_group(irg_campaign *self, irg_fuzz_group found, const irg_subgraph *example) {
   found.name = name_of(&found);
+  if (self->observer.has_other_cause(self->observer.context, &found)) {
+    char *known = found.name;
+    found.name = irg_format("%s-of-another-cause", known);
+    free(known);
+  }
   int index = 0;
   while (index < self->groups.count && strcmp(self->groups.items[index].name, found.name) != 0)
     index++;
@@ -256,19 +261,13 @@ static bool run_candidates(irg_campaign *self, const candidate *all, int count,
   return has_failure;
 }
 
-bool irg_campaign_advance(irg_campaign *campaign, int64_t most, irg_error *error) {
+bool irg_campaign_advance(irg_campaign *campaign, int64_t most) {
   candidate all[MOST_PACKED];
   int count = 0;
   while (count < IRG_CLAMP(campaign->pack_size, 1, most) &&
          grow_candidate(campaign, campaign->program_count + count, &all[count]))
     count++;
-  if (count == 0) {
-    return irg_fail(
-        error, "no program grows %s",
-        campaign->growth.models.count
-            ? "from those models: it takes ops of static shape, on at most 262,144 elements"
-            : "that the backend might support");
-  }
+  IRG_TRY(count > 0);
   irg_status statuses[MOST_PACKED];
   // A pack that fails is compiled again in parts, so packs shrink while that is common.
   campaign->pack_size = run_candidates(campaign, all, count, statuses)
@@ -283,7 +282,4 @@ bool irg_campaign_advance(irg_campaign *campaign, int64_t most, irg_error *error
 void irg_campaign_free(irg_campaign *campaign) {
   for (int i = 0; i < campaign->groups.count; i++) group_free(&campaign->groups.items[i]);
   free(campaign->groups.items);
-  for (int i = 0; i < campaign->growth.models.count; i++)
-    irg_scope_free(&campaign->growth.models.items[i]);
-  free(campaign->growth.models.items);
 }

@@ -17,10 +17,12 @@ typedef struct {
 typedef struct {
   irg_tester tester;
   uint64_t seed;
-  irg_growth growth;  // It learns the gaps.
-  // Gets each new group, with the few ops that fail.
+  irg_growth growth;  // It learns the gaps, and does not own the models.
   struct {
     void *context;
+    // Whether the user knows that name for another cause. The finding then gets a name of its own.
+    bool (*has_other_cause)(void *context, const irg_fuzz_group *found);
+    // Gets each new group, with the few ops that fail.
     void (*on_group)(void *context, int index, const irg_subgraph *culprit);
   } observer;
 
@@ -32,8 +34,8 @@ typedef struct {
   bool shows_no_passes;
 } irg_campaign;
 
-// Runs the next programs, from one to `most`, in one compile. Fails if none will grow.
-IRG_MUST_USE bool irg_campaign_advance(irg_campaign *campaign, int64_t most, irg_error *error);
+// Runs the next programs, from one to `most`, in one compile. False if none will grow.
+IRG_MUST_USE bool irg_campaign_advance(irg_campaign *campaign, int64_t most);
 
 void irg_campaign_free(irg_campaign *campaign);
 

@@ -215,8 +215,7 @@ static irg_tensor *as_doubles(const irg_tensor *integers) {
 static bool overflows(irg_draft *self, const irg_op *op, const irg_values *read) {
   const irg_type *result = irg_builder_type(&self->builder, op->first_result);
   IRG_TRY(irg_element_is(result->element, IRG_KIND_INTEGER) &&
-          (op->opcode == IRG_OP_POWER || op->opcode == IRG_OP_DOT_GENERAL ||
-           op->opcode == IRG_OP_CONVOLUTION));
+          (op->opcode == IRG_OP_DOT_GENERAL || op->opcode == IRG_OP_CONVOLUTION));
   const irg_type **types = IRG_NEW(const irg_type *, self->builder.types.count);
   irg_tensor **inputs = IRG_NEW(irg_tensor *, read->count);
   for (int i = 0; i < self->builder.types.count; i++)

@@ -68,16 +68,36 @@ static void grow(irg_draft *draft, int64_t step_count, irg_values *ends) {
 
 // ---- From a model
 
-static bool is_small(const irg_scope *model, const irg_op *op) {
+// Why an op cannot be cut out, or NULL.
+static const char *obstacle_to(const irg_scope *model, const irg_op *op) {
   for (int i = 0; i < op->operand_count + op->result_count; i++) {
     irg_value value =
         i < op->operand_count ? op->operands[i] : op->first_result + i - op->operand_count;
     const irg_type *type = model->function->types[value];
-    IRG_TRY(type->kind == IRG_TYPE_TENSOR && irg_shape_is_static(&type->shape) &&
-            irg_shape_count(&type->shape) <= MOST_CUT_ELEMENTS);
+    if (type->kind != IRG_TYPE_TENSOR) return "some values are no tensors";
+    if (irg_type_expressed(type) != type->element) return "some tensors are quantized";
+    if (!irg_shape_is_static(&type->shape)) return "some sizes depend on the data";
+    if (irg_shape_count(&type->shape) == 0) return "some tensors are empty";
+    if (irg_shape_count(&type->shape) > MOST_CUT_ELEMENTS)
+      return "some tensors have over 262,144 elements";
   }
-  return op->result_count && !irg_op_holds(op, IRG_OP_RNG) &&
-         !irg_op_holds(op, IRG_OP_RNG_BIT_GENERATOR);
+  bool is_random = irg_op_holds(op, IRG_OP_RNG) || irg_op_holds(op, IRG_OP_RNG_BIT_GENERATOR);
+  return is_random ? "some draw random numbers" : NULL;
+}
+
+irg_cuttable irg_count_cuttable(const irg_scope *model) {
+  irg_cuttable count = {0};
+  bool *is_live = irg_scope_live_ops(model);
+  for (int i = 0; i < model->region->op_count; i++) {
+    const irg_op *op = &model->region->ops[i];
+    if (!is_live[i] || op->opcode == IRG_OP_CONSTANT) continue;
+    const char *obstacle = obstacle_to(model, op);
+    count.total++;
+    count.usable += !obstacle;
+    if (obstacle) count.obstacle = obstacle;
+  }
+  free(is_live);
+  return count;
 }
 
 static bool cut_piece(irg_draft *draft, const irg_scope *model, irg_subgraph *out_piece) {
@@ -88,7 +108,7 @@ static bool cut_piece(irg_draft *draft, const irg_scope *model, irg_subgraph *ou
   bool *chosen = irg_scope_live_ops(model);
   bool has_any = false;
   for (int i = 0; i < op_count; i++) {
-    chosen[i] = chosen[i] && i >= first && i < end && is_small(model, &model->region->ops[i]);
+    chosen[i] = chosen[i] && i >= first && i < end && !obstacle_to(model, &model->region->ops[i]);
     has_any |= chosen[i];
   }
   *out_piece = (irg_subgraph){0};

@@ -9,6 +9,14 @@
 typedef IRG_VECTOR(irg_scope) irg_models;
 
 typedef struct {
+  int usable, total;
+  const char *obstacle;  // To one of the others, as "some tensors are empty".
+} irg_cuttable;
+
+// How many of a model's ops, but for constants, a program can hold.
+irg_cuttable irg_count_cuttable(const irg_scope *model);
+
+typedef struct {
   irg_gaps gaps;
   irg_models models;      // May be empty.
   int64_t most_elements;  // About the size of the tensors; or 0 for a mix of small sizes.

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 
 enum { LONGEST_CAUSE = 120 };
@@ -17,6 +18,19 @@ bool irg_cause_matches(const char *cause, const char *message) {
     rest = irg_view_between(found + part.length, rest.data + rest.length);
   }
   return true;
+}
+
+bool irg_cause_matches_across_cases(const char *cause, const char *message) {
+  if (strstr(cause, "output * (")) return true;
+  char *loose = irg_duplicate(cause);
+  for (char *word = loose; *word; word += strspn(word, " ")) {
+    size_t length = strcspn(word, " ");
+    if (strcspn(word, "0123456789") < length) memset(word, '*', length);
+    word += length;
+  }
+  bool matches = irg_cause_matches(loose, message);
+  free(loose);
+  return matches;
 }
 
 // A tool's own diagnosis says more than the line that reports its exit.

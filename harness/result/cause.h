@@ -18,4 +18,8 @@ char *irg_cause_of(const char *message, irg_cause_scope scope);
 // Whether the message holds the cause, in which `*` stands for any text.
 bool irg_cause_matches(const char *cause, const char *message);
 
+// As `irg_cause_matches`, for a message of another program. Words with digits, such as types and
+// sizes, match anything. So does the first line of a mismatch, which describes only its own output.
+bool irg_cause_matches_across_cases(const char *cause, const char *message);
+
 #endif

@@ -114,13 +114,12 @@ const char *irg_expectations_name_for(const irg_expectations *expectations, cons
   return name;
 }
 
-bool irg_expectations_list(const irg_expectations *expectations, const irg_case_outcome *outcome,
-                           char **out_reason) {
+irg_listing irg_expectations_listed(const irg_expectations *expectations,
+                                    const irg_case_outcome *outcome) {
   const irg_expectation *entry =
       irg_expectations_find(expectations, outcome->backend, outcome->case_name);
-  IRG_TRY(entry && entry->status == outcome->status && entry->phase == outcome->phase);
-  *out_reason = irg_duplicate(entry->reason);
-  return true;
+  bool is_listed = entry && entry->status == outcome->status && entry->phase == outcome->phase;
+  return is_listed ? (irg_listing){entry->cause, entry->reason} : (irg_listing){0};
 }
 
 // A reason for another failure is not lost, but neither does it pass for this one's.

@@ -32,10 +32,12 @@ bool irg_expectations_judge(const irg_expectations *expectations, const irg_case
 const char *irg_expectations_name_for(const irg_expectations *expectations, const char *backend,
                                       const char *name);
 
-// Whether the case is listed with that status and phase, whatever its message. If so,
-// `*out_reason` is to be freed.
-bool irg_expectations_list(const irg_expectations *expectations, const irg_case_outcome *outcome,
-                           char **out_reason);
+// The entry that lists the case with that status and phase, whatever its message; or two NULLs.
+typedef struct {
+  const char *cause, *reason;
+} irg_listing;
+irg_listing irg_expectations_listed(const irg_expectations *expectations,
+                                    const irg_case_outcome *outcome);
 
 // Makes the outcome the expected one, in memory. An allowed outcome needs no new entry.
 void irg_expectations_update(irg_expectations *expectations, const irg_case_outcome *outcome,

@@ -46,11 +46,22 @@ static void vary_conversion(const irg_block_function *kernel, const irg_block *i
   }
 }
 
-// Wide unsigned types are left out: hashes and random bits rest on their wrapping.
+static bool power_wraps(const irg_block_function *kernel, const irg_block *const *in, int count) {
+  for (int i = 0; i < count; i++) {
+    uint64_t x = in[0]->bits[i], y = in[1]->bits[i];
+    double size = kernel->is_signed ? pow(fabs((double)(int64_t)x), (double)(int64_t)y)
+                                    : pow((double)x, (double)y);
+    if (size >= (double)irg_element_max(kernel->operand) + 1) return true;
+  }
+  return false;
+}
+
+// Sums and products of wide unsigned types are left out: hashes rest on their wrapping.
 static bool wraps(const irg_block_function *kernel, const irg_block *const *in, int count) {
   irg_element element = kernel->operand;
-  IRG_TRY(irg_element_is(element, IRG_KIND_INTEGER) &&
-          (kernel->is_signed || irg_elements[element].bits < 32));
+  IRG_TRY(irg_element_is(element, IRG_KIND_INTEGER));
+  if (kernel->op->opcode == IRG_OP_POWER) return power_wraps(kernel, in, count);
+  IRG_TRY(kernel->is_signed || irg_elements[element].bits < 32);
   for (int i = 0; i < count; i++) {
     int64_t x = (int64_t)in[0]->bits[i], y = (int64_t)in[1]->bits[i], exact = 0;
     bool overflows = false;
