@@ -1,9 +1,8 @@
-// An entry is a file named by its key: a tag, the bytes, and a SHA-256 of the key and the bytes.
+// An entry is a file named by its key: the bytes, and a checksum of the key and the bytes.
 #include "base/lru.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <nettle/sha2.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -11,31 +10,25 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/sha256.h"
 
-static const char tag[] = "irgate cache 1\n";
-
-enum { TAG_BYTES = sizeof tag - 1, DISK_BLOCK = 4096, LOCK_PATIENCE_MS = 2000 };
+enum { DISK_BLOCK = 4096, LOCK_PATIENCE_MS = 2000 };
 
 static void digest_of(const char *key, const irg_view *parts, int part_count,
                       uint8_t out_digest[SHA256_DIGEST_SIZE]) {
   struct sha256_ctx hash;
   sha256_init(&hash);
   sha256_update(&hash, IRG_LRU_KEY_LENGTH, (const uint8_t *)key);
-  for (int i = 0; i < part_count; i++) {
-    if (parts[i].length) sha256_update(&hash, parts[i].length, (const uint8_t *)parts[i].data);
-  }
+  irg_hash_in_pieces(&hash, parts, part_count);
   sha256_digest(&hash, SHA256_DIGEST_SIZE, out_digest);
 }
 
 static bool unwrap(const char *key, irg_text *file) {
-  IRG_TRY(file->length >= TAG_BYTES + SHA256_DIGEST_SIZE && !memcmp(file->data, tag, TAG_BYTES));
-  irg_view bytes = {file->data + TAG_BYTES, file->length - TAG_BYTES - SHA256_DIGEST_SIZE};
+  IRG_TRY(file->length >= SHA256_DIGEST_SIZE);
+  file->length -= SHA256_DIGEST_SIZE;
   uint8_t digest[SHA256_DIGEST_SIZE];
-  digest_of(key, &bytes, 1, digest);
-  IRG_TRY(memcmp(digest, bytes.data + bytes.length, sizeof digest) == 0);
-  memmove(file->data, bytes.data, bytes.length);
-  file->length = bytes.length;
-  return true;
+  digest_of(key, &(irg_view){file->data, file->length}, 1, digest);
+  return memcmp(digest, file->data + file->length, sizeof digest) == 0;
 }
 
 bool irg_lru_get(irg_lru lru, const char *key, irg_text *out_bytes) {
@@ -117,19 +110,18 @@ static bool reserve(irg_lru lru, int folder, int tally, int64_t bytes) {
 
 static void write_entry(const char *folder, const char *key, const irg_view *parts, int count,
                         const uint8_t *digest) {
-  irg_view *all = IRG_NEW(irg_view, count + 2);
-  all[0] = irg_view_of(tag);
-  for (int i = 0; i < count; i++) all[1 + i] = parts[i];
-  all[1 + count] = (irg_view){(const char *)digest, SHA256_DIGEST_SIZE};
+  irg_view *all = IRG_NEW(irg_view, count + 1);
+  for (int i = 0; i < count; i++) all[i] = parts[i];
+  all[count] = (irg_view){(const char *)digest, SHA256_DIGEST_SIZE};
   char *path = irg_path_join(folder, key);
   irg_error ignored;
-  (void)!irg_file_write(path, all, count + 2, &ignored);
+  (void)!irg_file_write(path, all, count + 1, &ignored);
   free(path);
   free(all);
 }
 
 void irg_lru_put(irg_lru lru, const char *key, const irg_view *parts, int part_count) {
-  int64_t bytes = TAG_BYTES + SHA256_DIGEST_SIZE;
+  int64_t bytes = SHA256_DIGEST_SIZE;
   for (int i = 0; i < part_count; i++) bytes += (int64_t)parts[i].length;
   irg_error ignored;
   if (on_disk(bytes) > lru.limit_bytes || !irg_make_directories(lru.folder, &ignored)) return;

@@ -6,6 +6,8 @@
 #include <nettle/sha2.h>
 #include <string.h>
 
+#include "base/text.h"
+
 // With its terminator, so that where one part ends is hashed too.
 static inline void irg_hash_text(struct sha256_ctx *hash, const char *text) {
   sha256_update(hash, strlen(text) + 1, (const uint8_t *)text);
@@ -19,8 +21,8 @@ static inline void irg_hash_finish(struct sha256_ctx *hash,
   out_hex[2 * sizeof digest] = '\0';
 }
 
-// Hashes the digests of pieces of the bytes, which all cores can work on. Fingerprints, which are
-// stored, must stay as they are and cannot use it.
-void irg_hash_in_pieces(struct sha256_ctx *hash, const void *bytes, size_t count);
+// Hashes the digests of pieces of the parts, laid end to end, which all cores can work on.
+// Fingerprints, which are stored, must stay as they are and cannot use it.
+void irg_hash_in_pieces(struct sha256_ctx *hash, const irg_view *parts, int count);
 
 #endif

@@ -6,15 +6,17 @@
 #include "base/sha256.h"
 #include "ir/print.h"
 
-typedef void data_hasher(struct sha256_ctx *hash, const void *bytes, size_t count);
+typedef IRG_VECTOR(irg_view) views;
 
-static void hash_whole(struct sha256_ctx *hash, const void *bytes, size_t count) {
-  sha256_update(hash, count, bytes);
-}
-
-static void hash_tensor(struct sha256_ctx *hash, const irg_tensor *tensor, data_hasher *hash_data) {
+// With `later`, its data is only listed there.
+static void hash_tensor(struct sha256_ctx *hash, const irg_tensor *tensor, views *later) {
   irg_hash_text(hash, tensor ? irg_tensor_label(tensor).text : "absent");
-  if (tensor && tensor->count) hash_data(hash, tensor->data, irg_tensor_bytes(tensor));
+  if (!tensor || !tensor->count) return;
+  if (later) {
+    IRG_PUSH(*later, (irg_view){tensor->data, irg_tensor_bytes(tensor)});
+  } else {
+    sha256_update(hash, irg_tensor_bytes(tensor), tensor->data);
+  }
 }
 
 static void hash_check(struct sha256_ctx *hash, const irg_check *check) {
@@ -23,11 +25,11 @@ static void hash_check(struct sha256_ctx *hash, const irg_check *check) {
                           check->atol, check->rtol, check->min_ulp, check->max_ulp);
   irg_hash_text(hash, rule);
   free(rule);
-  if (check->expected) hash_tensor(hash, check->expected, hash_whole);
+  if (check->expected) hash_tensor(hash, check->expected, NULL);
 }
 
 static void hash_case(const irg_program *program, irg_tensor *const *inputs,
-                      irg_tensor *const *stored, const char *settings, data_hasher *hash_data,
+                      irg_tensor *const *stored, const char *settings, views *later,
                       char out_hex[IRG_FINGERPRINT_SIZE]) {
   struct sha256_ctx hash;
   sha256_init(&hash);
@@ -35,10 +37,10 @@ static void hash_case(const irg_program *program, irg_tensor *const *inputs,
   irg_print_program(program->main, false, &text);
   irg_hash_text(&hash, text.data);
   free(text.data);
-  for (int i = 0; i < program->inputs.count; i++) hash_tensor(&hash, inputs[i], hash_data);
+  for (int i = 0; i < program->inputs.count; i++) hash_tensor(&hash, inputs[i], later);
   for (int i = 0; i < program->checks.count; i++) hash_check(&hash, &program->checks.items[i]);
-  for (int i = 0; stored && i < program->result_count; i++)
-    hash_tensor(&hash, stored[i], hash_data);
+  for (int i = 0; stored && i < program->result_count; i++) hash_tensor(&hash, stored[i], later);
+  if (later) irg_hash_in_pieces(&hash, later->items, later->count);
   if (settings[0]) irg_hash_text(&hash, settings);
   irg_hash_finish(&hash, out_hex);
 }
@@ -46,12 +48,14 @@ static void hash_case(const irg_program *program, irg_tensor *const *inputs,
 void irg_fingerprint(const irg_program *program, irg_tensor *const *inputs,
                      irg_tensor *const *stored, const char *settings,
                      char out_hex[IRG_FINGERPRINT_SIZE]) {
-  hash_case(program, inputs, stored, settings, hash_whole, out_hex);
+  hash_case(program, inputs, stored, settings, NULL, out_hex);
 }
 
 void irg_cache_key(const irg_program *program, irg_tensor *const *inputs, irg_tensor *const *stored,
                    const char *settings, char out_hex[IRG_FINGERPRINT_SIZE]) {
-  hash_case(program, inputs, stored, settings, irg_hash_in_pieces, out_hex);
+  views data = {0};
+  hash_case(program, inputs, stored, settings, &data, out_hex);
+  free(data.items);
 }
 
 typedef struct {

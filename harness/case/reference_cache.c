@@ -54,7 +54,8 @@ static void save_criterion(const irg_criterion *criterion, irg_arena *arena,
   }
 }
 
-static bool load_criterion(irg_view *bytes, int output_count, irg_criterion *out_criterion) {
+static bool load_criterion(irg_tensor *entry, irg_view *bytes, int output_count,
+                           irg_criterion *out_criterion) {
   criterion_header head;
   IRG_TRY(irg_bytes_take(bytes, &head, sizeof head));
   *out_criterion = (irg_criterion){.output_count = output_count,
@@ -63,17 +64,21 @@ static bool load_criterion(irg_view *bytes, int output_count, irg_criterion *out
                                    .counted_work = head.counted_work,
                                    .corners = (unsigned)head.corners};
   for (int i = 0; i < output_count; i++) {
-    IRG_TRY(out_criterion->tolerances[i] = irg_tolerance_load(bytes));
+    IRG_TRY(out_criterion->tolerances[i] = irg_tolerance_load(entry, bytes));
   }
   return true;
 }
 
-static bool fetch(const char *key, irg_text *out_bytes) {
+// Its bytes, or NULL. The truths stay where they lie in it.
+static irg_tensor *fetch(const char *key) {
   char *folder = key[0] ? irg_cache_folder("reference") : NULL;
-  bool ok = folder && irg_lru_get(lru_at(folder), key, out_bytes);
+  irg_text bytes;
+  bool ok = folder && irg_lru_get(lru_at(folder), key, &bytes);
   free(folder);
-  return ok;
+  return ok ? irg_tensor_adopt_text(bytes) : NULL;
 }
+
+static irg_view bytes_of(const irg_tensor *entry) { return (irg_view){entry->data, entry->count}; }
 
 // Adds the criterion to `parts`, and frees them and the arena.
 static void store(const char *key, const irg_criterion *criterion, irg_arena *arena,
@@ -103,13 +108,14 @@ static void hash_sample(const irg_case *test, char out_hex[IRG_FINGERPRINT_SIZE]
   irg_hash_finish(&hash, out_hex);
 }
 
-static bool restore(irg_case *test, irg_view bytes) {
+static bool restore(irg_case *test, irg_tensor *entry) {
+  irg_view bytes = bytes_of(entry);
   irg_trial *trial = &test->trial;
   int input_count = test->program.inputs.count, output_count = test->program.main->body.yield_count;
   header head;
   IRG_TRY(irg_bytes_take(&bytes, &head, sizeof head) &&
           irg_bytes_take(&bytes, trial->factors, input_count * sizeof *trial->factors));
-  IRG_TRY(load_criterion(&bytes, output_count, &trial->criterion));
+  IRG_TRY(load_criterion(entry, &bytes, output_count, &trial->criterion));
   irg_criterion_override(&trial->criterion, test->bounds);
   memcpy(test->recalled_weakness, head.weakness, sizeof head.weakness - 1);
   trial->weakness = head.weakness[0] ? test->recalled_weakness : NULL;
@@ -127,14 +133,12 @@ static bool restore(irg_case *test, irg_view bytes) {
 }
 
 bool irg_reference_cache_recall(irg_case *test, const irg_recipe *recipe) {
-  irg_text bytes = {0};
-  bool ok = fetch(test->cache_key, &bytes);
-  if (ok) {
-    test->trial = irg_trial_new(recipe);
-    ok = restore(test, (irg_view){bytes.data, bytes.length});
-    if (!ok) irg_trial_free(&test->trial);
-  }
-  free(bytes.data);
+  irg_tensor *entry = fetch(test->cache_key);
+  IRG_TRY(entry);
+  test->trial = irg_trial_new(recipe);
+  bool ok = restore(test, entry);
+  if (!ok) irg_trial_free(&test->trial);
+  irg_tensor_release(entry);
   return ok;
 }
 
@@ -172,11 +176,11 @@ char *irg_reference_cache_key_of(const char *case_key, const char *exam, irg_num
 
 bool irg_reference_cache_recall_criterion(const char *key, int output_count,
                                           irg_criterion *out_criterion) {
-  irg_text bytes = {0};
-  bool ok = fetch(key, &bytes) &&
-            load_criterion(&(irg_view){bytes.data, bytes.length}, output_count, out_criterion);
+  irg_tensor *entry = fetch(key);
+  irg_view bytes = entry ? bytes_of(entry) : (irg_view){0};
+  bool ok = entry && load_criterion(entry, &bytes, output_count, out_criterion);
   if (!ok) irg_criterion_free(out_criterion);
-  free(bytes.data);
+  irg_tensor_release(entry);
   return ok;
 }
 

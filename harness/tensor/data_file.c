@@ -72,10 +72,29 @@ static bool is_bare(const char *path, irg_element element, const irg_shape *shap
          (bits < 8 && status.st_size == IRG_CEIL_DIV(count * bits, 8));
 }
 
+// A large .npy file whose elements need no change, where it lies; or NULL.
+static irg_tensor *map_plain(const char *path, irg_element element) {
+  enum { LEAST_MAPPED_BYTES = 1 << 18, ALIGNMENT = 16 };
+  struct stat status;
+  if (stat(path, &status) != 0 || status.st_size < LEAST_MAPPED_BYTES) return NULL;
+  irg_tensor *file = irg_tensor_map_file(path, &(irg_error){0});
+  irg_shape shape;
+  irg_view elements;
+  bool is_plain =
+      file && irg_npy_is_plain((irg_view){file->data, file->count}, element, &shape, &elements) &&
+      (uintptr_t)elements.data % ALIGNMENT == 0 &&
+      irg_tensor_check_size(element, &shape, &(irg_error){0});
+  irg_tensor *tensor = is_plain ? irg_tensor_within(file, element, &shape, elements.data) : NULL;
+  irg_tensor_release(file);
+  return tensor;
+}
+
 irg_tensor *irg_data_read(const char *path, irg_element element, const irg_shape *shape,
                           irg_error *error) {
   irg_text file;
   bool is_raw = shape && find_format(strrchr(path, '.')) < 0;
+  irg_tensor *mapped = is_raw ? NULL : map_plain(path, element);
+  if (mapped) return mapped;
   bool is_read = is_raw && is_bare(path, element, shape) ? irg_file_read_raw(path, &file, error)
                                                          : irg_file_read(path, &file, error);
   if (!is_read) return NULL;

@@ -22,7 +22,7 @@ static void initialize(irg_tensor *tensor, irg_element element, const irg_shape 
   tensor->count = irg_shape_count(shape);
   tensor->data = borrowed_data ? (void *)borrowed_data : (char *)tensor + HEADER_BYTES;
   tensor->borrowed = borrowed_data != NULL;
-  tensor->is_mapped = false;
+  tensor->is_mapped = tensor->frees_data = false;
   tensor->memfd = -1;
   tensor->owner = NULL;
   atomic_init(&tensor->references, 1);
@@ -103,6 +103,13 @@ irg_tensor *irg_tensor_view(irg_tensor *source, int64_t first, const irg_shape *
   return irg_tensor_within(source, source->element, shape, irg_tensor_at(source, first));
 }
 
+irg_tensor *irg_tensor_adopt_text(irg_text text) {
+  irg_tensor *tensor =
+      irg_tensor_borrow(IRG_U8, &(irg_shape){1, {(int64_t)text.length}}, text.data);
+  tensor->frees_data = true;
+  return tensor;
+}
+
 irg_tensor *irg_tensor_map_file(const char *path, irg_error *error) {
   int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   struct stat status = {0};
@@ -131,6 +138,7 @@ irg_tensor *irg_tensor_retain(irg_tensor *tensor) {
 void irg_tensor_release(irg_tensor *tensor) {
   if (!tensor || atomic_fetch_sub(&tensor->references, 1) != 1) return;
   if (tensor->is_mapped) munmap(tensor->data, tensor->count);
+  if (tensor->frees_data) free(tensor->data);
   if (tensor->memfd >= 0) close(tensor->memfd);
   irg_tensor_release(tensor->owner);
   free(tensor);

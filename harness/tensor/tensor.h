@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "tensor/element.h"
 #include "tensor/shape.h"
 
@@ -17,6 +18,7 @@ typedef struct irg_tensor {
   atomic_int references;
   bool borrowed;             // `data` is not part of this allocation.
   bool is_mapped;            // It is a file's, and goes with the tensor.
+  bool frees_data;           // It is a block of the heap, and goes with the tensor.
   int memfd;                 // That file, if it is a store; else -1.
   struct irg_tensor *owner;  // Keeps borrowed data alive, if that is a tensor's.
 } irg_tensor;
@@ -41,6 +43,9 @@ irg_tensor *irg_tensor_borrow(irg_element element, const irg_shape *shape, const
 
 // Shares the elements of `source` from position `first` on, under another shape.
 irg_tensor *irg_tensor_view(irg_tensor *source, int64_t first, const irg_shape *shape);
+
+// Takes over the text's bytes.
+irg_tensor *irg_tensor_adopt_text(irg_text text);
 
 // The bytes of a regular file, which are read only as they are needed.
 IRG_MUST_USE irg_tensor *irg_tensor_map_file(const char *path, irg_error *error);

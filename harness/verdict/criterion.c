@@ -295,7 +295,8 @@ double irg_criterion_nonfinite_share(const irg_criterion *criterion) {
   double worst = 0;
   for (int i = 0; i < criterion->output_count; i++) {
     const irg_tensor *expected = irg_tolerance_expected(criterion->tolerances[i]);
-    int64_t count = irg_tensor_scalar_count(expected), nonfinite = irg_nonfinite_count(expected);
+    int64_t count = irg_tensor_scalar_count(expected);
+    int64_t nonfinite = irg_tolerance_nonfinite_count(criterion->tolerances[i]);
     if (nonfinite) worst = fmax(worst, (double)nonfinite / (double)count);
   }
   return worst;

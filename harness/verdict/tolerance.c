@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "reference/rounding.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
@@ -13,7 +14,6 @@
 #include "verdict/tolerance_state.h"
 
 enum {
-  ELEMENT_MULTIPLE = 6,    // Of the noise, for one element.
   NORM_MULTIPLE = 3,       // Of the noise, in norm.
   FLOOR_SAMPLES = 32,      // So many of the smallest elements that deviate set the least bound.
   OUTLIER_MULTIPLE = 256,  // Of the median relative noise: beyond it lies no rounding error.
@@ -43,18 +43,22 @@ typedef struct irg_evidence {
   double worst_bias;
 } evidence;
 
+static void round_range(void *context, int64_t first, int64_t end) {
+  irg_tensor *const *pair = context;
+  double block[256];
+  for (; first < end; first += IRG_COUNT_OF(block)) {
+    int64_t length = IRG_MIN(end - first, IRG_COUNT_OF(block));
+    irg_tensor_load_reals(pair[0], first, length, block);
+    irg_tensor_store_reals(pair[1], first, length, block);
+  }
+}
+
 irg_tensor *irg_tensor_rounded(irg_tensor *tensor, irg_element element, irg_error *error) {
   if (tensor->element == element) return irg_tensor_retain(tensor);
-  irg_tensor *rounded = irg_tensor_new(element, &tensor->shape, error);
-  if (!rounded) return NULL;
-  double block[256];
-  int64_t count = irg_tensor_scalar_count(tensor);
-  for (int64_t first = 0; first < count; first += IRG_COUNT_OF(block)) {
-    int64_t length = IRG_MIN(count - first, IRG_COUNT_OF(block));
-    irg_tensor_load_reals(tensor, first, length, block);
-    irg_tensor_store_reals(rounded, first, length, block);
-  }
-  return rounded;
+  irg_tensor *pair[] = {tensor, irg_tensor_new(element, &tensor->shape, error)};
+  if (pair[1])
+    irg_share_out(irg_tensor_scalar_count(tensor), IRG_ELEMENT_GRAIN, round_range, (void *)pair);
+  return pair[1];
 }
 
 static int binade_of(double magnitude) {
@@ -86,7 +90,7 @@ double irg_flip_scale(const irg_tolerance *tolerance, int64_t position) {
   return IRG_MAX(magnitude, tolerance->typical_magnitude);
 }
 
-irg_tolerance *irg_tolerance_new(irg_tensor *truth, irg_element element, irg_error *error) {
+irg_tolerance *irg_tolerance_around(irg_tensor *truth, irg_element element, irg_error *error) {
   irg_tensor *expected = irg_tensor_rounded(truth, element, error);
   if (!expected) return NULL;
   irg_tolerance *tolerance = IRG_NEW(irg_tolerance, 1);
@@ -97,7 +101,14 @@ irg_tolerance *irg_tolerance_new(irg_tensor *truth, irg_element element, irg_err
   tolerance->largest_magnitude =
       tolerance->is_inexact ? fmin(2 * irg_float_largest(irg_element_part(element)), DBL_MAX)
                             : DBL_MAX;
+  return tolerance;
+}
+
+irg_tolerance *irg_tolerance_new(irg_tensor *truth, irg_element element, irg_error *error) {
+  irg_tolerance *tolerance = irg_tolerance_around(truth, element, error);
+  if (!tolerance) return NULL;
   find_typical_magnitude(tolerance);
+  tolerance->nonfinite_count = irg_nonfinite_count(tolerance->expected);
   tolerance->evidence = IRG_NEW(evidence, 1);
   return tolerance;
 }
@@ -124,6 +135,10 @@ void irg_tolerance_free(irg_tolerance *tolerance) {
 }
 
 irg_tensor *irg_tolerance_expected(const irg_tolerance *tolerance) { return tolerance->expected; }
+
+int64_t irg_tolerance_nonfinite_count(const irg_tolerance *tolerance) {
+  return tolerance->nonfinite_count;
+}
 
 void irg_tolerance_override(irg_tolerance *tolerance, irg_bounds bounds) {
   tolerance->override = bounds;
@@ -287,7 +302,7 @@ double irg_element_bound(const irg_tolerance *tolerance, int64_t position) {
   irg_element element = irg_element_part(tolerance->expected->element);
   // What is computed at all may be rounded the other way anywhere, in the type it is computed in.
   double ulp = irg_float_ulp(irg_is_narrow(element) ? IRG_F32 : element, magnitude);
-  return IRG_MAX(ELEMENT_MULTIPLE * tolerance->noise[binade_of(magnitude)], 2 * ulp);
+  return IRG_MAX(IRG_ELEMENT_MULTIPLE * tolerance->noise[binade_of(magnitude)], 2 * ulp);
 }
 
 // A jump that is lost in the noise, as where a ReLU flips, only adds to the norm.
@@ -310,7 +325,7 @@ static void bound_norms(irg_tolerance *tolerance) {
     } else if (was_steady) {
       small_squares += irg_square_in_units(tolerance, deviation_at(&seen->jumps, i).largest);
     }
-    if (deviation_at(&seen->corners, i).largest > bound / ELEMENT_MULTIPLE) {
+    if (deviation_at(&seen->corners, i).largest > bound / IRG_ELEMENT_MULTIPLE) {
       tolerance->behaviours[i] = IRG_OPEN;
       derived->open_count++;
     }
@@ -330,7 +345,7 @@ static void bound_bias(irg_tolerance *tolerance) {
     total += irg_magnitude_at(tolerance, i) / tolerance->typical_magnitude;
   }
   double multiple = 3 * pow(10, 4.0 / seen->noise.run_count);
-  double by_chance = ELEMENT_MULTIPLE * (seen->noise.worst_norm + seen->jumps.worst_norm);
+  double by_chance = IRG_ELEMENT_MULTIPLE * (seen->noise.worst_norm + seen->jumps.worst_norm);
   tolerance->derived.bias =
       fmax(fmax(multiple * seen->worst_bias, by_chance), least_relative_bias * total);
 }

@@ -66,9 +66,11 @@ typedef IRG_VECTOR(irg_view) irg_byte_parts;
 // Moves `length` bytes from the front of `bytes`, if it has so many.
 IRG_MUST_USE bool irg_bytes_take(irg_view *bytes, void *out_data, size_t length);
 
+int64_t irg_tolerance_nonfinite_count(const irg_tolerance *tolerance);  // Of the expected scalars.
+
 // Appends views of a settled tolerance and of `arena`. Loading takes as much from the front of
-// `bytes`, or gives NULL. An override is not saved.
+// `bytes`, which lie in `entry` and are aligned to 8, or gives NULL. An override is not saved.
 void irg_tolerance_save(const irg_tolerance *tolerance, irg_arena *arena, irg_byte_parts *parts);
-IRG_MUST_USE irg_tolerance *irg_tolerance_load(irg_view *bytes);
+IRG_MUST_USE irg_tolerance *irg_tolerance_load(irg_tensor *entry, irg_view *bytes);
 
 #endif

@@ -93,16 +93,83 @@ IRG_FOR_EACH_WIDTH void skip_equal(int64_t width, const char *a, const char *b, 
   *position = i;
 }
 
+enum { BLOCK = 256, CHAINS = 8 };
+
+// As `irg_float_ulp`, in a form that runs on vectors.
+static inline double step_at(double value, double least, double epsilon) {
+  double magnitude = fabs(value) > least ? fabs(value) : least;
+  return irg_real_of(irg_bits_of(magnitude) >> 52 << 52) * epsilon;
+}
+
+// Counts a whole block as `count_scalar` would, if its scalars are all steady, far from overflow
+// and within their bounds, as nearly all are. Otherwise it counts nothing.
+IRG_VECTORIZED static bool count_calm_block(const irg_tolerance *tolerance,
+                                            const irg_tensor *actual, int64_t first, tally *found) {
+  static const uint8_t steady[BLOCK] = {IRG_STEADY};
+  IRG_TRY(memcmp(tolerance->behaviours + first, steady, BLOCK) == 0);
+  double values[BLOCK], expected[BLOCK], truths[BLOCK];
+  irg_tensor_load_reals(actual, first, BLOCK, values);
+  irg_tensor_load_reals(tolerance->expected, first, BLOCK, expected);
+  irg_tensor_load_reals(tolerance->truth, first, BLOCK, truths);
+  irg_element own = actual->element, working = irg_is_narrow(own) ? IRG_F32 : own;
+  double own_least = irg_float_smallest_normal(own), least = irg_float_smallest_normal(working);
+  double excused = irg_is_narrow(own) ? irg_float_ulp(own, 1) / 2 : 0,
+         epsilon = irg_float_ulp(working, 1);
+  double limit = tolerance->largest_magnitude / 4, unit = tolerance->typical_magnitude;
+  const double *noise = tolerance->noise;
+  double errors[BLOCK], shares[BLOCK], distances[BLOCK];
+  int64_t unusual = 0;
+  for (int i = 0; i < BLOCK; i++) {
+    double value = values[i], truth = truths[i];
+    bool is_beyond = ((value > 0) & (truth < value)) | ((value <= 0) & (truth > value));
+    double error = fabs(value - truth) -
+                   step_at(value * (is_beyond ? 1 - DBL_EPSILON : 1), own_least, excused);
+    error = (error > 0) & (value != expected[i]) ? error : 0;
+    double bound = IRG_ELEMENT_MULTIPLE * noise[irg_bits_of(fabs(truth)) >> 52];
+    double floor = 2 * step_at(truth, least, epsilon);
+    shares[i] = error / (bound > floor ? bound : floor);
+    distances[i] = fabs(value - expected[i]);
+    errors[i] = copysign(error, value - expected[i]) / unit;
+    unusual += !((shares[i] <= 1) & (fabs(value) < limit) & (fabs(truth) < limit));
+  }
+  IRG_TRY(!unusual);
+  double squares[CHAINS] = {0}, biases[CHAINS] = {0};
+  // Magnitudes are in the order of their bits, and integers have a maximum on vectors.
+  uint64_t share = 0, distance = 0;
+  for (int i = 0; i < BLOCK; i++) {
+    share = IRG_MAX(share, irg_bits_of(shares[i]));
+    distance = IRG_MAX(distance, irg_bits_of(distances[i]));
+  }
+  for (int i = 0; i < BLOCK; i += CHAINS) {
+    for (int k = 0; k < CHAINS; k++) {
+      squares[k] += errors[i + k] * errors[i + k];
+      biases[k] += errors[i + k] * ((truths[i + k] > 0) - (truths[i + k] < 0));
+    }
+  }
+  for (int k = 0; k < CHAINS; k++) found->squares += squares[k], found->bias += biases[k];
+  irg_verdict_measure(&found->figures, irg_real_of(distance), irg_real_of(share));
+  return true;
+}
+
 static void count_misses(const irg_tolerance *tolerance, const irg_tensor *actual,
                          const irg_tensor *stored, bool allow_strays, int64_t enough,
                          tally *out_tally) {
   const irg_tensor *expected = stored ? stored : tolerance->expected;
   *out_tally = (tally){.mismatches = {actual, expected}};
   int bytes = irg_element_bytes(irg_element_part(actual->element));
-  for (int64_t i = 0; out_tally->mismatches.count < enough; i++) {
-    IRG_WITH_CONSTANT_WIDTH(bytes, skip_equal, actual->data, expected->data, tolerance->count, &i)
-    if (i == tolerance->count) return;
-    count_scalar(tolerance, i, error_at(tolerance, actual, stored, i), allow_strays, out_tally);
+  bool may_be_calm =
+      !stored && irg_has_noise(tolerance) && irg_element_is(actual->element, IRG_KIND_FLOAT);
+  for (int64_t first = 0; first < tolerance->count; first += BLOCK) {
+    int64_t end = IRG_MIN(first + BLOCK, tolerance->count);
+    if (may_be_calm && end - first == BLOCK &&
+        count_calm_block(tolerance, actual, first, out_tally))
+      continue;
+    for (int64_t i = first;; i++) {
+      IRG_WITH_CONSTANT_WIDTH(bytes, skip_equal, actual->data, expected->data, end, &i)
+      if (i == end) break;
+      count_scalar(tolerance, i, error_at(tolerance, actual, stored, i), allow_strays, out_tally);
+      if (out_tally->mismatches.count >= enough) return;
+    }
   }
 }
 

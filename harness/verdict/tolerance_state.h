@@ -8,7 +8,10 @@
 #include "tensor/access.h"
 #include "verdict/tolerance.h"
 
-enum { IRG_BINADES = 2048 };
+enum {
+  IRG_BINADES = 2048,
+  IRG_ELEMENT_MULTIPLE = 6,  // Of the noise, for the bound on one element.
+};
 
 typedef enum {
   IRG_STEADY,
@@ -37,6 +40,7 @@ struct irg_tolerance {
   int64_t count;  // Of scalars.
   bool is_inexact;
   double typical_magnitude, nonzero_count;  // Of the truth.
+  int64_t nonfinite_count;                  // Of the expected scalars.
   double largest_magnitude;  // A truth beyond it is nowhere near the range of the declared type.
 
   struct irg_evidence *evidence;  // NULL once settled.
@@ -48,6 +52,9 @@ struct irg_tolerance {
 
   irg_bounds override;
 };
+
+// One that knows only its truth, and nothing that takes a pass over that.
+irg_tolerance *irg_tolerance_around(irg_tensor *truth, irg_element element, irg_error *error);
 
 // The size of a scalar's truth, or 0 if it is not finite.
 // Both parts of a complex number have the size of the larger, because their errors do.

@@ -48,6 +48,11 @@ typedef double vector_F64;
     size_t at = 0;                                                                    \
     for (; at + sizeof(vector_##T) <= bytes; at += sizeof(vector_##T))                \
       opcode##_##T##_vector((char *)out + at, in + at, sizeof(vector_##T));           \
+    /* A copy of a known size is no call. */                                          \
+    if (bytes - at == sizeof(cpu_##T)) {                                              \
+      opcode##_##T##_vector((char *)out + at, in + at, sizeof(cpu_##T));              \
+      return;                                                                         \
+    }                                                                                 \
     if (at < bytes) opcode##_##T##_vector((char *)out + at, in + at, bytes - at);     \
   }
 #define INSTALL_MATH(opcode, T, name) kernels->op[IRG_OP_##opcode][IRG_##T] = opcode##_##T;

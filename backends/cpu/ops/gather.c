@@ -73,6 +73,7 @@ static bool copy_on_tape(cpu_builder *builder, const cpu_node *window, cpu_node 
   int64_t count = cpu_count(dense), size = cpu_count(window);
   IRG_TRY(cpu_takes_tape(builder) && count <= CPU_TAPE_LISTED && (size == count || size == 1) &&
           cpu_count(distances) * size == count);
+  if (size > 1) distances = cpu_materialize(builder, distances);  // Not once for each element.
   cpu_node *positions = size == 1 ? distances
                                   : cpu_binary(builder, IRG_OP_ADD,
                                                cpu_positions_of(builder, window, count), distances);

@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 
-enum { MOST_UNROLLED = 4, MOST_COPIED_BYTES = 64 };
+enum { MOST_UNROLLED = 8, MOST_COPIED_BYTES = 64 };
 
 typedef enum { RAX, RCX, RDX, RBX, RSI = 6, RDI, XMM0 = 0 } machine_register;
 

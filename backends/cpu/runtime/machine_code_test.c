@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "base/testing.h"
 
-enum { MOST_COUNT = 5, BYTES = MOST_COUNT * CPU_WIDEST_ELEMENT, ROUNDS = 40 };
+enum { MOST_COUNT = 9, BYTES = MOST_COUNT * CPU_WIDEST_ELEMENT, ROUNDS = 40 };
 
 typedef struct {
   cpu_kernels kernels;

@@ -43,7 +43,7 @@ static void pack_panels(const product *self, irg_matrix b, char *panels, char *l
   }
   irg_matrix columns = irg_matrix_transposed(b);
   for (int64_t left = 0, count = 0; left < b.columns; left += count) {
-    count = IRG_MIN(IRG_MIN(b.columns - left, self->tile.rows), width - left % width);
+    count = IRG_MIN(IRG_MIN(b.columns - left, IRG_TILE_MOST_ROWS), width - left % width);
     for (int64_t j = 0; j < count; j++)
       irg_load_row(&columns, left + j, working, line + j * b.rows * bytes);
     char *top = panels + (left / width * width * b.rows + left % width) * bytes;
@@ -105,7 +105,7 @@ static void add_patches(void *context, int64_t first, int64_t end) {
   int64_t bytes = irg_element_bytes(self->sums.element), columns = self->patch_columns;
   int64_t panel_bytes = rounded_up(self->depth * columns * bytes, LINE_BYTES);
   int64_t total_bytes = rounded_up(self->patch_rows * columns * bytes, LINE_BYTES);
-  int64_t strip_bytes = IRG_MAX(self->tile.rows * self->depth, columns) * bytes;
+  int64_t strip_bytes = IRG_MAX(IRG_TILE_MOST_ROWS * self->depth, columns) * bytes;
   char *panels = irg_allocate_scratch(panel_bytes + total_bytes + strip_bytes);
   workspace room = {
       panels,

@@ -159,12 +159,13 @@ static irg_element arithmetic_element(irg_element declared) {
   return irg_elements[declared].bits <= 8 ? IRG_F16 : declared;
 }
 
-static void multiply_by_reciprocal(irg_element element, const irg_block *const *in, irg_block *out,
-                                   int count) {
-  for (int i = 0; i < count; i++) {
-    double reciprocal = irg_float_round(element, 1 / in[1]->reals[i]);
-    if (isnormal(reciprocal)) out->reals[i] = in[0]->reals[i] * reciprocal;
-  }
+IRG_VECTORIZED static void multiply_by_reciprocal(irg_element element, const irg_block *const *in,
+                                                  irg_block *out, int count) {
+  double reciprocals[IRG_LANES];
+  for (int i = 0; i < count; i++) reciprocals[i] = 1 / in[1]->reals[i];
+  irg_floats_round(element, reciprocals, count);
+  for (int i = 0; i < count; i++)
+    out->reals[i] = isnormal(reciprocals[i]) ? in[0]->reals[i] * reciprocals[i] : out->reals[i];
 }
 
 // A library function of a narrow type may be made of several ops of that type.
