@@ -84,7 +84,9 @@ static bool read_source(source from, irg_text *bytes, irg_error *error) {
     gzrewind(from.unpacker);
   }
   // Sized once, so that a large file is never held twice.
-  return reserve(bytes, size, error) && read_to_end(from, true, bytes, error);
+  IRG_TRY(reserve(bytes, size, error));
+  irg_expect_filling(bytes->data, size);
+  return read_to_end(from, true, bytes, error);
 }
 
 static bool read_file(const char *path, bool unpacks, irg_text *out_bytes, irg_error *error) {

@@ -3,8 +3,10 @@
 #include <limits.h>
 #include <stdalign.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { ARENA_BLOCK_BYTES = 32 * 1024 };
 
@@ -21,6 +23,13 @@ static void *or_die(void *allocation) {
 
 void *irg_allocate(size_t count, size_t item_size) {
   return or_die(calloc(count ? count : 1, item_size));
+}
+
+void irg_expect_filling(void *block, size_t bytes) {
+  const size_t huge_page = 1 << 21;
+  if (bytes < 2 * huge_page) return;
+  size_t skipped = -(uintptr_t)block % huge_page;
+  madvise((char *)block + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 void *irg_allocate_scratch(size_t bytes) {

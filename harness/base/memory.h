@@ -15,6 +15,9 @@ void *irg_allocate(size_t count, size_t item_size) __attribute__((returns_nonnul
 // Not initialised, and aligned to a cache line.
 void *irg_allocate_scratch(size_t bytes) __attribute__((returns_nonnull));
 
+// Advises huge pages for a large block that is about to be filled. They take fewer faults.
+void irg_expect_filling(void *block, size_t bytes);
+
 char *irg_duplicate(const char *text) __attribute__((returns_nonnull));
 char *irg_format(const char *format, ...) IRG_PRINTF(1, 2) __attribute__((returns_nonnull));
 

@@ -59,6 +59,7 @@ irg_tensor *irg_tensor_new(irg_element element, const irg_shape *shape, irg_erro
     return NULL;
   }
   initialize(tensor, element, shape, NULL);
+  irg_expect_filling(tensor->data, irg_tensor_bytes(tensor));
   return tensor;
 }
 
