@@ -151,6 +151,49 @@ static void nan_and_infinity_keep_their_places(void **state) {
   irg_tolerance_free(tolerance);
 }
 
+// The first element is `first` in the truth, the variants and the output alike.
+static irg_verdict judge_as(irg_element element, uint64_t seed, double factor, double first) {
+  subject self = bell_subject(seed, seed % 2 ? 1e-3 : 3, element == IRG_F64 ? 1e-15 : 1e-6);
+  self.truth[0] = first;
+  irg_error error;
+  irg_tensor *truth = irg_tensor_borrow(IRG_F64, &shape, self.truth);
+  irg_tolerance *tolerance = irg_tolerance_new(truth, element, &error);
+  double values[COUNT];
+  irg_tensor *computed = irg_tensor_borrow(IRG_F64, &shape, values);
+  for (int v = 0; v <= VARIANTS; v++) {
+    compute(&self, values);
+    values[0] = first;
+    if (v < VARIANTS) assert_ok(irg_tolerance_observe(tolerance, computed, 1, &error), error);
+  }
+  irg_tolerance_settle(tolerance);
+  for (int i = 0; i < COUNT; i++) values[i] *= factor;
+  irg_tensor *tensors[] = {truth, computed, irg_tensor_rounded(computed, element, &error)};
+  irg_verdict verdict = {.status = IRG_STATUS_PASS};
+  irg_tolerance_judge(tolerance, "it", tensors[2], NULL, &verdict);
+  irg_tensors_release(tensors, IRG_COUNT_OF(tensors));
+  irg_tolerance_free(tolerance);
+  return verdict;
+}
+
+// A NaN that belongs there counts for as little as a zero, but its block is judged one by one.
+static void a_block_is_judged_as_its_elements_are(void **state) {
+  (void)state;
+  static const irg_element elements[] = {IRG_F64, IRG_F32, IRG_BF16, IRG_F16, IRG_F8E4M3FN};
+  int passes = 0, total = 0;
+  for (int e = 0; e < IRG_COUNT_OF(elements); e++) {
+    for (int step = 2; step < 54; step++, total++) {
+      double factor = 1 + ldexp(step % 4 < 2 ? 1 : -1, -step);
+      irg_verdict whole = judge_as(elements[e], step, factor, 0);
+      irg_verdict apart = judge_as(elements[e], step, factor, NAN);
+      assert_int_equal(whole.status, apart.status);
+      assert_true(whole.max_abs == apart.max_abs);
+      assert_true(fabs(whole.budget_used - apart.budget_used) <= 1e-12 * apart.budget_used);
+      passes += whole.status == IRG_STATUS_PASS;
+    }
+  }
+  assert_in_range(passes, total / 4, total * 3 / 4);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(honest_noise_passes_and_one_wrong_element_fails),
@@ -158,6 +201,7 @@ int main(void) {
       cmocka_unit_test(a_small_bias_everywhere_fails_in_norm),
       cmocka_unit_test(what_never_deviates_is_exact),
       cmocka_unit_test(flips_are_set_aside_and_widen_nothing),
+      cmocka_unit_test(a_block_is_judged_as_its_elements_are),
       cmocka_unit_test(nan_and_infinity_keep_their_places),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

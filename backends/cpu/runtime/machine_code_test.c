@@ -36,8 +36,11 @@ static void expect_same(const bench *self, cpu_kernel *kernel, int count, int pa
   kernel(expected, in[0], in[1], in[2], count, parameter);
   cpu_bound_call call = {kernel, {actual, in[0], in[1], in[2]}, count, parameter, NULL};
   cpu_machine_code code = cpu_translate(&self->kernels, &call);
-  if (!code.run) skip();
-  code.run();
+  if (code.run) {
+    code.run();
+  } else {
+    skip();
+  }
   cpu_machine_code_free(&code);
   assert_memory_equal(actual, expected, BYTES);
 }
