@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(irgate VERSION 0.1.0 LANGUAGES C)
+project(irgate VERSION 0.2.0 LANGUAGES C)
 
 option(IRGATE_WERROR "Treat warnings as errors" OFF)
 set(IRGATE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

@@ -1,5 +1,5 @@
 # A nightly on throw-away runners. Copy this file to .github/workflows/, and its scripts to
-# ci/github/. irgate's docs/fleet.md explains it.
+# ci/github/. irgate's docs/guides/fleet.md explains it.
 name: Nightly
 
 on:

@@ -1,5 +1,5 @@
 # Checks each pull request against its base, on one runner and without a history. Copy this file to
-# .github/workflows/, and its scripts to ci/github/. irgate's docs/fleet.md explains it.
+# .github/workflows/, and its scripts to ci/github/. irgate's docs/guides/fleet.md explains it.
 name: Pull request
 
 on:

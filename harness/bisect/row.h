@@ -1,6 +1,6 @@
 // `irgate bisect` looks for the builds of a compiler at which a measure stepped. This is the row of
 // builds that it looks among; evidence.h has what is known of them, and search.h what to try next.
-// docs/bisect.md explains the method.
+// docs/guides/bisect.md explains the method.
 #ifndef IRGATE_BISECT_ROW_H
 #define IRGATE_BISECT_ROW_H
 

@@ -1,4 +1,4 @@
-// Judges a kernel's outputs against stored ones. docs/kernels.md states the rule.
+// Judges a kernel's outputs against stored ones. docs/reference/kernels.md states the rule.
 #ifndef IRGATE_CASE_KERNEL_VERDICT_H
 #define IRGATE_CASE_KERNEL_VERDICT_H
 

@@ -1,5 +1,5 @@
 // A team's file of defaults and policies, so that the nightly, the pull request's job and a person
-// at a terminal all judge alike. docs/config.md describes it.
+// at a terminal all judge alike. docs/reference/config.md describes it.
 #ifndef IRGATE_CLI_CONFIG_H
 #define IRGATE_CLI_CONFIG_H
 

@@ -5,7 +5,7 @@
 #include "reports/format/console.h"
 #include "triage/rivalry.h"
 
-// An object with `breakdown`, `counts`, `diff` and `excuses`: see docs/triage.md.
+// An object with `breakdown`, `counts`, `diff` and `excuses`: see docs/guides/triage.md.
 json_t *irg_side_by_side(const irg_rivalry *rivalry, const irg_prepared *prepared);
 
 void irg_report_side_by_side(const irg_console *console, const irg_rivalry *rivalry,

@@ -1,5 +1,5 @@
 // `irgate fuzz` checks a backend on programs that nobody wrote. This grows them, from nothing or
-// from a piece of a model; campaign.h runs them. docs/fuzz.md explains the method.
+// from a piece of a model; campaign.h runs them. docs/guides/fuzz.md explains the method.
 #ifndef IRGATE_FUZZ_GROW_H
 #define IRGATE_FUZZ_GROW_H
 

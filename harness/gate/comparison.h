@@ -1,4 +1,4 @@
-// Two sets of results held against each other. docs/compare.md explains the method.
+// Two sets of results held against each other. docs/guides/compare.md explains the method.
 #ifndef IRGATE_GATE_COMPARISON_H
 #define IRGATE_GATE_COMPARISON_H
 

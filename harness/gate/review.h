@@ -1,6 +1,6 @@
 // A review is what `irgate check` makes of a base and a head that ran the same cases in turns. What
 // looks different is only a question until further takes have answered it. This judges them and
-// says what to take next; it runs nothing itself. docs/check.md explains the method.
+// says what to take next; it runs nothing itself. docs/guides/check.md explains the method.
 #ifndef IRGATE_GATE_REVIEW_H
 #define IRGATE_GATE_REVIEW_H
 

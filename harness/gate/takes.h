@@ -1,7 +1,7 @@
 // Deciding by measuring again. Samples from one process cannot show what differs from one process
 // to the next, such as where its memory and its threads lie, and one burst of a neighbour can cover
 // them all. So a case is timed in takes, each in fresh processes, and after each take the answer is
-// "the same", "different" or "take another". docs/check.md explains the method.
+// "the same", "different" or "take another". docs/guides/check.md explains the method.
 #ifndef IRGATE_GATE_TAKES_H
 #define IRGATE_GATE_TAKES_H
 

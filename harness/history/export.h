@@ -1,4 +1,4 @@
-// The history for other tools. docs/export.md describes both formats.
+// The history for other tools. docs/reference/history.md describes both formats.
 #ifndef IRGATE_HISTORY_EXPORT_H
 #define IRGATE_HISTORY_EXPORT_H
 

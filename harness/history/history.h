@@ -1,6 +1,6 @@
 // The history: every run's results in one SQLite file, which many processes may write at once. It
 // holds all of irgate's SQL and judges nothing, so that a better gate needs no migration.
-// docs/history.md describes the tables. A handle is for one thread at a time.
+// docs/reference/history.md describes the tables. A handle is for one thread at a time.
 #ifndef IRGATE_HISTORY_HISTORY_H
 #define IRGATE_HISTORY_HISTORY_H
 

@@ -1,6 +1,6 @@
 // Formats that a compiler owns and changes get no reader here: the torch dialect, ONNX, TOSA, MLIR
 // bytecode, `jax.export` artifacts and HLO protos. That compiler's tools turn them into text that
-// irgate reads, and the text is cached. docs/importing.md has the routes.
+// irgate reads, and the text is cached. docs/guides/importing.md has the routes.
 #ifndef IRGATE_IMPORT_IMPORT_H
 #define IRGATE_IMPORT_IMPORT_H
 

@@ -60,7 +60,7 @@ const irg_op *irg_generic_combiner(const irg_region *region, irg_value *out_term
 enum { IRG_QUERY, IRG_KEY, IRG_VALUE, IRG_SCALE, IRG_MASK };
 
 // With c = `scale` * `unit`, a score is region(c * q.k) + `unit` * mask, and its weight is
-// exp((score - maximum) / `unit`). These are IREE's rules: docs/iree.md has the reasons.
+// exp((score - maximum) / `unit`). These are IREE's rules: docs/reference/iree.md has the reasons.
 typedef struct {
   irg_loop_set batch, queries, depth, keys, values;
   bool has_mask, is_online;

@@ -1,5 +1,5 @@
 // A dispatch is a GPU kernel as IREE has it after bufferization and distribution: a function of one
-// thread, over vectors and memrefs. docs/kernels.md says what it means.
+// thread, over vectors and memrefs. docs/reference/kernels.md says what it means.
 #ifndef IRGATE_KERNEL_DISPATCH_H
 #define IRGATE_KERNEL_DISPATCH_H
 

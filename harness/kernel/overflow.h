@@ -1,5 +1,5 @@
 // Finds the conversions to fp8 that a constant can reach although it does not fit, such as a mask
-// of -inf. Nothing is run. docs/kernels.md says which ops a constant is followed through.
+// of -inf. Nothing is run. docs/reference/kernels.md says which ops a constant is followed through.
 #ifndef IRGATE_KERNEL_OVERFLOW_H
 #define IRGATE_KERNEL_OVERFLOW_H
 

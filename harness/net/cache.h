@@ -1,5 +1,5 @@
 // The cache of downloads, by SHA-256. Only what matches its digest gets in, and it is checked again
-// at each use. Any number of processes may share it. docs/remote.md has the layout.
+// at each use. Any number of processes may share it. docs/reference/cases.md has the layout.
 #ifndef IRGATE_NET_CACHE_H
 #define IRGATE_NET_CACHE_H
 

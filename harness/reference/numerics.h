@@ -1,5 +1,5 @@
 // What only some targets do by design, such as TF32. Allowing it to all would blunt every verdict,
-// so a backend or the user declares it. docs/numerics.md describes each.
+// so a backend or the user declares it. docs/reference/numerics.md describes each.
 #ifndef IRGATE_REFERENCE_NUMERICS_H
 #define IRGATE_REFERENCE_NUMERICS_H
 

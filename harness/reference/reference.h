@@ -54,7 +54,7 @@ typedef struct {
   bool keeps_excess;
   irg_summation summation;
   bool sums_narrowly;  // A reduction rounds each partial sum to the type that its body declares.
-  // If not 0, seeds a perturbation of inexact results: see docs/reference.md. Exact ones stay
+  // If not 0, seeds a perturbation of inexact results: see docs/internals/engine.md. Exact ones stay
   // exact.
   uint64_t jitter_seed;
   bool flush_subnormals;  // Of f32, bf16 and f64 arithmetic, in operands and results.

@@ -1,4 +1,4 @@
-// Known failures, by backend label and case. docs/expectations.md describes the file.
+// Known failures, by backend label and case. docs/guides/expectations.md describes the file.
 #ifndef IRGATE_SUITE_EXPECTATIONS_H
 #define IRGATE_SUITE_EXPECTATIONS_H
 

@@ -5,7 +5,7 @@
 #include "case/original.h"
 #include "case/subgraph.h"
 
-// Tells a backend's script which failure it is to look for: see docs/triage.md.
+// Tells a backend's script which failure it is to look for: see docs/guides/triage.md.
 #define IRG_FAILURE_FILE "failure.json"
 
 #define IRG_BUG_REPORT_FILE "report.md"

@@ -1,5 +1,5 @@
 // From a program that fails to the op at fault, and on to a small case (reduce.h). It only runs
-// subgraphs through the ABI, so it works on any backend. docs/triage.md gives the method.
+// subgraphs through the ABI, so it works on any backend. docs/guides/triage.md gives the method.
 #ifndef IRGATE_TRIAGE_LOCALIZE_H
 #define IRGATE_TRIAGE_LOCALIZE_H
 

@@ -1,6 +1,6 @@
 // Which pass of a compiler takes a result out of its bound. The IR after each pass runs on the
 // reference, so the search needs no compiler that can resume from a pass, or leave one out.
-// docs/passes.md gives the method.
+// docs/guides/passes.md gives the method.
 #ifndef IRGATE_TRIAGE_PASSES_H
 #define IRGATE_TRIAGE_PASSES_H
 

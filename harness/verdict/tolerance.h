@@ -1,5 +1,5 @@
 // The tolerance of one output, derived from how far honest implementations fall from its truth.
-// docs/verdicts.md states the rule.
+// docs/reference/verdicts.md states the rule.
 #ifndef IRGATE_VERDICT_TOLERANCE_H
 #define IRGATE_VERDICT_TOLERANCE_H
 

@@ -66,7 +66,7 @@ static inline double irg_ulp_error(irg_element element, double actual, mpfr_t ex
   return fabs(mpfr_get_d(exact, MPFR_RNDN));
 }
 
-// Prints a row of docs/accuracy.md, and says whether it is within bounds.
+// Prints a row of docs/internals/accuracy.md, and says whether it is within bounds.
 static inline bool irg_report_accuracy(irg_opcode opcode, double single, double twice,
                                        double bound) {
   bool ok = single <= 0.501 && twice <= bound;
