@@ -129,7 +129,8 @@ static bool read_data(irg_case *test, const irg_case_options *options, const irg
   test->sets_depth =
       test->bounds.given && !options->input_sets ? IRG_DEPTH_NONE : options->input_sets;
   test->stages_depth = test->bounds.given && !options->stages ? IRG_DEPTH_NONE : options->stages;
-  return choose_oracle(test, options->folder, flags, error);
+  return choose_oracle(test, options->folder, flags, error) &&
+         irg_tensors_detach(test->stored, program->result_count, error);
 }
 
 // An opaque case is only worth having if a compiler can take it, and something can judge that.

@@ -210,8 +210,29 @@ static void two_computed_sides_do_not_pass_on_zeros(void **state) {
                 IRG_STATUS_PASS, "");
 }
 
+// Were it seen, its bounds would be cached under the key of the data that was read.
+static void a_file_that_changes_later_does_not_change_the_case(void **state) {
+  (void)state;
+  enum { COUNT = 1 << 17 };
+  float *ones = IRG_NEW(float, COUNT);
+  for (int i = 0; i < COUNT; i++) ones[i] = 1;
+  static const char *const files[] = {"input_0.npy", "output_0.npy"};
+  for (int i = 0; i < 2; i++) put_tensor(files[i], IRG_F32, (irg_shape){1, {COUNT}}, ones);
+  fixture self;
+  open_case(&self,
+            "!t = tensor<131072xf32>\nfunc.func @main(%x: !t) -> !t {\n"
+            "  %r = stablehlo.abs %x : !t\n  return %r : !t\n}\n",
+            (irg_case_options){.folder = "."});
+  for (int i = 0; i < 2; i++) assert_int_equal(truncate(files[i], 0), 0);
+  assert_memory_equal(self.prepared->inputs[0]->data, ones, COUNT * sizeof *ones);
+  expect_verdict(&self, IRG_STATUS_PASS, "");
+  close_case(&self);
+  free(ones);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      scratch_test(a_file_that_changes_later_does_not_change_the_case),
       scratch_test(suffixes_tell_the_cases_of_a_file_apart),
       scratch_test(exec_selects_a_module_and_a_function),
       scratch_test(the_reference_judges_others_but_not_itself),

@@ -72,7 +72,9 @@ static bool parse_header(irg_view bytes, npy_header *header, irg_error *error) {
   if (irg_view_consume(&descr, "'")) header->descr = irg_view_split(&descr, '\'');
   if (header->descr.length < 3 || !parse_shape(field(dictionary, "shape"), &header->shape) ||
       !(header->fortran_order || irg_view_starts_with(order, "False"))) {
-    return irg_fail(error, "cannot read the .npy header %.*s",
+    return irg_fail(error,
+                    "cannot read the .npy header %.*s: it needs 'descr', 'fortran_order' and a "
+                    "'shape' of possible sizes, as NumPy writes them",
                     IRG_VIEW_ARGS(irg_view_trim(dictionary)));
   }
   return true;

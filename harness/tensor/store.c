@@ -100,6 +100,18 @@ static void move_range(void *context, int64_t first, int64_t end) {
   if (self->from->owner && self->from->owner->is_mapped) advise(source, source_end, MADV_DONTNEED);
 }
 
+bool irg_tensors_detach(irg_tensor **tensors, int count, irg_error *error) {
+  for (int i = 0; i < count; i++) {
+    const irg_tensor *owner = tensors[i] ? tensors[i]->owner : NULL;
+    if (!owner || !owner->is_mapped || irg_store_of(tensors[i])) continue;
+    irg_tensor *copy = irg_tensor_clone(tensors[i], error);
+    IRG_TRY(copy);
+    irg_tensor_release(tensors[i]);
+    tensors[i] = copy;
+  }
+  return true;
+}
+
 bool irg_store_gather(irg_tensor **tensors, int count, irg_error *error) {
   irg_tensor_request *requests = IRG_NEW(irg_tensor_request, count);
   for (int i = 0; i < count; i++) {
@@ -118,5 +130,5 @@ bool irg_store_gather(irg_tensor **tensors, int count, irg_error *error) {
   }
   irg_tensors_free(copies, count);
   free(requests);
-  return ok;
+  return ok && irg_tensors_detach(tensors, count, error);
 }

@@ -16,7 +16,12 @@ typedef struct {
 IRG_MUST_USE bool irg_store_allocate(const irg_tensor_request *requests, int count,
                                      irg_tensor **out_tensors, irg_error *error);
 
-// Replaces those tensors that are large enough to matter by copies in a store. Some may be NULL.
+// Replaces those that lie in a mapped file by copies, so that a later change of the file cannot
+// reach them. Some may be NULL.
+IRG_MUST_USE bool irg_tensors_detach(irg_tensor **tensors, int count, irg_error *error);
+
+// Replaces those tensors that are large enough to matter by copies in a store, and detaches the
+// rest. Some may be NULL.
 IRG_MUST_USE bool irg_store_gather(irg_tensor **tensors, int count, irg_error *error);
 
 // The bytes of the whole store that a tensor lies in, or NULL.
