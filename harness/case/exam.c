@@ -103,7 +103,7 @@ static void compare(irg_exam *exam, irg_numerics numerics, irg_tensor *const *ou
   }
 }
 
-static bool matches(const irg_verdict *verdict) { return verdict->status >= IRG_STATUS_WEAK; }
+static bool matches(const irg_verdict *verdict) { return !irg_status_is_failure(verdict->status); }
 
 // Stored outputs are one more implementation's. If they are within the reference's bounds, so must
 // the backend be, which may put the two on opposite sides of the truth. If not, the user's word

@@ -102,7 +102,7 @@ irg_sitting *irg_sitting_begin(irg_case *test, irg_examinee examinee, irg_tensor
   if (!test->opacity) self->verdict.detects = NAN;
   irg_status status = self->verdict.status;
   if (status == IRG_STATUS_FAIL) fail_on(self, IRG_FIRST_SET);
-  if (status < IRG_STATUS_WEAK || test->kernel) return self;
+  if (irg_status_is_failure(status) || test->kernel) return self;
   if (test->oracle == IRG_ORACLE_CHECKS && status == IRG_STATUS_PASS) {
     self->verdict.detects = detects_of_checks(test);
   }
@@ -345,7 +345,7 @@ void irg_sitting_answer(irg_sitting *sitting, irg_tensor *const *outputs) {
   if (own.status == IRG_STATUS_PASS) {
     irg_exam_judge(sitting->exam, comparable, licence_of(sitting), &own);
   }
-  if (own.status >= IRG_STATUS_WEAK) {
+  if (!irg_status_is_failure(own.status)) {
     sitting->verdict.needed |= own.needed;
     if (own.status == IRG_STATUS_PASS) credit(sitting, comparable);
   } else {

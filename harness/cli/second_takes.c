@@ -47,7 +47,7 @@ static bool choose(const irg_session *session, bool *chosen, irg_error *error) {
 // A backend that goes wrong now has gone wrong in this run. Trouble of irgate's own only costs the
 // take.
 static void take_in(irg_session *session, irg_result *result, irg_result *take) {
-  if (take->status >= IRG_STATUS_WEAK) {
+  if (!irg_status_is_failure(take->status)) {
     irg_result_add_take(result, take);
   } else if (take->phase >= IRG_PHASE_COMPILE) {
     irg_result first = *result;

@@ -97,7 +97,7 @@ static void compare_results(const irg_comparison *self, irg_pair *pair) {
                         strcmp(pair->a->machine, pair->b->machine) == 0;
   irg_ruling ruling = ruling_for(self, pair, IRG_MEASURE_ACCURACY, NULL);
   if (ruling.action == IRG_ACTION_OFF || pair->is_rebased ||
-      IRG_MIN(a->status, b->status) < IRG_STATUS_WEAK)
+      irg_status_is_failure(IRG_MIN(a->status, b->status)))
     return;
   double before = irg_to_scale(IRG_MEASURE_ACCURACY,
                                irg_entry_reading(pair->a, IRG_MEASURE_ACCURACY, NULL).value);
@@ -192,7 +192,8 @@ static void measure_once(const irg_comparison *self, irg_pair *pair, const irg_r
                          measurements *all) {
   const irg_measure_info *info = &irg_measures[a->measure];
   irg_reading b = irg_entry_reading(pair->b, a->measure, a->metric);
-  bool failed = IRG_MIN(latest_of(pair->a)->status, latest_of(pair->b)->status) < IRG_STATUS_WEAK;
+  bool failed =
+      irg_status_is_failure(IRG_MIN(latest_of(pair->a)->status, latest_of(pair->b)->status));
   if (!isfinite(a->value - b.value) || (a->metric && failed)) return;
   double least = fmin(a->value, b.value);
   double rise = least > 0 ? log(b.value) - log(a->value)

@@ -19,7 +19,7 @@ enum { WORSE_TAKES = 3, STATUS_TAKES = 5 };
 // `expected`.
 static bool is_listed(const irg_result *result) { return result->expected && result->expectation; }
 
-static bool matched(const irg_result *result) { return result->status >= IRG_STATUS_WEAK; }
+static bool matched(const irg_result *result) { return !irg_status_is_failure(result->status); }
 
 // 1 if the head's status is worse, -1 if it is better.
 static int status_change(const irg_run *run, const irg_result *sides) {

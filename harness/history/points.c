@@ -129,7 +129,7 @@ static void read_result(sqlite3_stmt *row, void *context) {
   if (series->points.count == 0)
     irg_series_reserve(series, IRG_MIN(self->all->past->runs.count - point.run, MOST_RESERVED));
   irg_series_add_point(series, point);
-  if (point.status < IRG_STATUS_WEAK) return;  // What a failure cost says nothing.
+  if (irg_status_is_failure(point.status)) return;  // What a failure cost says nothing.
   self->yardstick = (const char *)sqlite3_column_text(row, YARDSTICK);
   irg_read_values(row, VALUES, take_value, self);
   if (self->all->past->shards.items[self->shard].control)

@@ -152,7 +152,7 @@ static void hold_against_control(const job *self, irg_attempt *attempt) {
     if (each->samples_ns.count && control->samples_ns.count)
       each->control_ratio = exp(irg_result_ratio(each, control).value);
   }
-  if (control->status >= IRG_STATUS_WEAK || self->retake) return;
+  if (!irg_status_is_failure(control->status) || self->retake) return;
   char *line = irg_format("warning: %s has no control, whose status is %s", control->case_name,
                           irg_status_name(control->status));
   warn(self->runner, line);

@@ -57,7 +57,7 @@ bool irg_iree_config_judge(const json_t *index, const irg_case_outcome *outcome,
   bool wants_run = list && strcmp(list, lists[0]) == 0;
   *out_note = NULL;
   if (!list || (wants_run && outcome->status == IRG_STATUS_COMPILED)) return is_allowed;
-  bool fails = outcome->status < IRG_STATUS_WEAK;
+  bool fails = irg_status_is_failure(outcome->status);
   bool is_met = strncmp(list, "skip", strlen("skip")) == 0 ||
                 (fails && (outcome->phase > IRG_PHASE_COMPILE) == wants_run);
   // Outputs that prove nothing do not show that a failure is gone.

@@ -131,9 +131,9 @@ static outcome try_alone(irg_tester *tester, const execution *self) {
                                             .input_count = program->argument_count}};
     tester->as_written = &as_written;
     if (alone.subgraph.inputs.count == program->inputs.count) {
-      found = irg_tester_try(tester, &alone.subgraph)  ? FAILS
-              : tester->last_status >= IRG_STATUS_WEAK ? PASSES
-                                                       : UNTRIED;
+      found = irg_tester_try(tester, &alone.subgraph)       ? FAILS
+              : !irg_status_is_failure(tester->last_status) ? PASSES
+                                                            : UNTRIED;
     }
     tester->as_written = NULL;
   }

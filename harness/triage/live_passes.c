@@ -102,9 +102,9 @@ static irg_disabling try_without(irg_tester *tester, const char *pass) {
   twin without = {0};
   irg_disabling outcome = IRG_DISABLING_UNTRIED;
   if (open_twin(tester, "disable_pass", pass, &without, &(irg_error){0})) {
-    outcome = irg_tester_try(&without.tester, tester->whole)  ? IRG_DISABLING_IS_IDLE
-              : without.tester.last_status >= IRG_STATUS_WEAK ? IRG_DISABLING_MENDS
-                                                              : IRG_DISABLING_CHANGES;
+    outcome = irg_tester_try(&without.tester, tester->whole)       ? IRG_DISABLING_IS_IDLE
+              : !irg_status_is_failure(without.tester.last_status) ? IRG_DISABLING_MENDS
+                                                                   : IRG_DISABLING_CHANGES;
   }
   tester->run_count += without.tester.run_count;
   close_twin(&without);

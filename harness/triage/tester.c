@@ -91,7 +91,7 @@ static bool complete_sitting(irg_tester *tester, irg_sitting *sitting, irg_error
         has_outputs || irg_task_may_be_declined(task->is_stage, task->is_optional, symptom.status);
     if (goes_on) irg_sitting_answer(sitting, has_outputs ? outputs.tensors : NULL);
     irg_shared_tensors_free(&outputs);
-    if (!goes_on || irg_sitting_verdict(sitting)->status < IRG_STATUS_WEAK) {
+    if (!goes_on || irg_status_is_failure(irg_sitting_verdict(sitting)->status)) {
       take_whole(task->function, &task->program, tester->whole);
       (void)snprintf(tester->where, sizeof tester->where, "%s", task->title);
       (void)snprintf(tester->input_set, sizeof tester->input_set, "%s", task->input_set);

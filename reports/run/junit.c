@@ -8,7 +8,7 @@ static irg_junit_outcome outcome_of(const irg_result *result, bool is_emulated) 
   if (result->expected) {
     return result->status == IRG_STATUS_PASS && !is_emulated ? IRG_JUNIT_PASSED : IRG_JUNIT_SKIPPED;
   }
-  bool could_not_run = result->status > IRG_STATUS_FAIL && result->status < IRG_STATUS_WEAK;
+  bool could_not_run = result->status > IRG_STATUS_FAIL && irg_status_is_failure(result->status);
   return could_not_run ? IRG_JUNIT_BROKEN : IRG_JUNIT_FAILED;
 }
 

@@ -388,7 +388,7 @@ static bool has_gone_unmeasured(const irg_turn *self) {
   const irg_watch *watch = self->watch;
   int last = watch->series->points.count - 1;
   const irg_point *point = &watch->series->points.items[last];
-  IRG_TRY(point->run == self->run && point->status >= IRG_STATUS_WEAK &&
+  IRG_TRY(point->run == self->run && !irg_status_is_failure(point->status) &&
           isnan(watch->track->values[last]) && watch->own.count &&
           irg_past_is_baseline(self->peers->judge->past, self->run) &&
           watch->measure != IRG_MEASURE_ACCURACY &&
