@@ -81,7 +81,7 @@ static void copy_box(const irg_shape *shape, const irg_tensor *source, const irg
   for (;;) {
     IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(source->element), copy_plane, nest.loops[0],
                             nest.loops[1], irg_tensor_at(source, read),
-                            irg_tensor_at(target, write))
+                            irg_tensor_at(target, write));
     int d = 2;
     for (; d < nest.count && ++index[d] == nest.loops[d].size; d++) {
       index[d] = 0;
@@ -137,7 +137,7 @@ IRG_FOR_EACH_WIDTH void copy_each(int64_t width, int64_t count, const char *sour
 void irg_copy_listed(int64_t count, const irg_tensor *source, const int64_t *from,
                      irg_tensor *target, const int64_t *to) {
   IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(source->element), copy_each, count, source->data, from,
-                          target->data, to)
+                          target->data, to);
 }
 
 static bool is_contiguous(const irg_shape *shape, const irg_layout *layout) {

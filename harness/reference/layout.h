@@ -12,13 +12,15 @@
 // A function that is compiled once for each width of element, so that a memcpy of one is one move.
 #define IRG_FOR_EACH_WIDTH static inline __attribute__((always_inline))
 #define IRG_WITH_CONSTANT_WIDTH(width, function, ...) \
-  switch (width) {                                    \
-    case 1: function(1, __VA_ARGS__); break;          \
-    case 2: function(2, __VA_ARGS__); break;          \
-    case 4: function(4, __VA_ARGS__); break;          \
-    case 8: function(8, __VA_ARGS__); break;          \
-    default: function(16, __VA_ARGS__);               \
-  }
+  do {                                                \
+    switch (width) {                                  \
+      case 1: function(1, __VA_ARGS__); break;        \
+      case 2: function(2, __VA_ARGS__); break;        \
+      case 4: function(4, __VA_ARGS__); break;        \
+      case 8: function(8, __VA_ARGS__); break;        \
+      default: function(16, __VA_ARGS__);             \
+    }                                                 \
+  } while (0)
 
 // Index i of some shape is at position offset + sum(i[d] * strides[d]), in elements.
 typedef struct {

@@ -165,7 +165,7 @@ static void count_misses(const irg_tolerance *tolerance, const irg_tensor *actua
         count_calm_block(tolerance, actual, first, out_tally))
       continue;
     for (int64_t i = first;; i++) {
-      IRG_WITH_CONSTANT_WIDTH(bytes, skip_equal, actual->data, expected->data, end, &i)
+      IRG_WITH_CONSTANT_WIDTH(bytes, skip_equal, actual->data, expected->data, end, &i);
       if (i == end) break;
       count_scalar(tolerance, i, error_at(tolerance, actual, stored, i), allow_strays, out_tally);
       if (out_tally->mismatches.count >= enough) return;

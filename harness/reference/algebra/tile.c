@@ -131,9 +131,11 @@ IRG_FOR_EACH_WIDTH void gather_each(int64_t width, const char *restrict first, i
   }
 }
 
-IRG_VECTORIZED static void gather(const irg_matrix *factor, const char *first, void *out){
-    IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(factor->element), gather_each, first,
-                            factor->column_stride, factor->columns, out)}
+IRG_VECTORIZED static void gather(const irg_matrix *factor, const char *first, void *out) {
+  IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(factor->element), gather_each, first,
+                          factor->column_stride, factor->columns, out);
+}
+
 #define DEFINE_FLUSHED_COPY(name, from, to, magnitude_of, with_sign)                      \
   IRG_VECTORIZED static void name(const from *values, int64_t count, to least, to *out) { \
     for (int64_t i = 0; i < count; i++) {                                                 \
@@ -143,11 +145,10 @@ IRG_VECTORIZED static void gather(const irg_matrix *factor, const char *first, v
   }
 
 DEFINE_FLUSHED_COPY(copy_singles, float, float, fabsf, copysignf)
-    DEFINE_FLUSHED_COPY(widen_singles, float, double, fabs, copysign)
-        DEFINE_FLUSHED_COPY(copy_doubles, double, double, fabs, copysign)
+DEFINE_FLUSHED_COPY(widen_singles, float, double, fabs, copysign)
+DEFINE_FLUSHED_COPY(copy_doubles, double, double, fabs, copysign)
 
-            void irg_load_row(const irg_matrix *factor, int64_t row, irg_element working,
-                              void *out_row) {
+void irg_load_row(const irg_matrix *factor, int64_t row, irg_element working, void *out_row) {
   int64_t count = factor->columns;
   const void *source = irg_matrix_at(factor, row, 0);
   bool is_ready = factor->element == working && factor->least == 0;

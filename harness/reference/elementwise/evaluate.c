@@ -21,7 +21,7 @@ static bool evaluate_select(irg_step *step) {
     return irg_step_give(step, 0, irg_tensor_retain(step->operands[predicate ? 1 : 2]));
   }
   IRG_TRY(irg_step_allocate(step, 0));
-  IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(step->results[0]->element), select_each, step)
+  IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(step->results[0]->element), select_each, step);
   return true;
 }
 
