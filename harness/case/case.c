@@ -261,7 +261,8 @@ static void describe(irg_case *test) {
   test->prepared = described;
 }
 
-void irg_case_find_fingerprint(irg_case *test) {
+// Sets that of `prepared`, from the trial's data.
+static void set_fingerprint(irg_case *test) {
   irg_text settings = {0};
   irg_text_append(&settings, irg_bounds_label(test->bounds, "", " ").text);
   if (test->opacity) {  // Its program says nothing of what it computes.
@@ -313,7 +314,7 @@ static const irg_prepared *prepare_opaque(irg_case *test, const irg_recipe *reci
     irg_document_explain(test->document, error);
     return NULL;
   }
-  irg_case_find_fingerprint(test);
+  set_fingerprint(test);
   describe(test);
   return &test->prepared;
 }
@@ -325,7 +326,7 @@ bool irg_case_adopt(irg_case *test, irg_tensor *const *outputs, irg_error *error
   return true;
 }
 
-static void find_fingerprint(void *test) { irg_case_find_fingerprint(test); }
+static void find_fingerprint(void *test) { set_fingerprint(test); }
 
 // The user's bounds come after the search, so that they never change the data.
 static bool run_reference(irg_case *test, const irg_recipe *recipe, irg_error *error) {

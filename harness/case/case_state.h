@@ -67,9 +67,6 @@ IRG_MUST_USE bool irg_case_cut_stages(irg_case *test, irg_error *error);
 void irg_take_outputs(const irg_function *function, irg_tensor *const *outputs, bool may_be_wide,
                       irg_tensor **out_declared, irg_verdict *verdict);
 
-// Sets that of `prepared`, from the trial's data.
-void irg_case_find_fingerprint(irg_case *test);
-
 // Sets the trial's weakness, where the search for data has not.
 IRG_MUST_USE bool irg_case_find_weakness(irg_case *test, irg_error *error);
 

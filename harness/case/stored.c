@@ -60,8 +60,8 @@ static irg_tensor *read_file(const char *path, const irg_type *type, const irg_s
   return NULL;
 }
 
-irg_tensor *irg_stored_value_of_either_sign(const char *spelling, const irg_type *type,
-                                            irg_error *error) {
+static irg_tensor *value_of_either_sign(const char *spelling, const irg_type *type,
+                                        irg_error *error) {
   irg_type other = *type;
   other.element = irg_element_of_other_sign(type->element);
   irg_tensor *tensor = irg_stored_value(spelling, type, error);
@@ -74,7 +74,7 @@ irg_tensor *irg_stored_value_of_either_sign(const char *spelling, const irg_type
 irg_tensor *irg_stored_value_for(const irg_program *program, const char *spelling,
                                  const irg_type *type, irg_error *error) {
   bool is_signless = program->is_signless && irg_element_is(type->element, IRG_KIND_SIGNED);
-  return (is_signless ? irg_stored_value_of_either_sign : irg_stored_value)(spelling, type, error);
+  return (is_signless ? value_of_either_sign : irg_stored_value)(spelling, type, error);
 }
 
 // The files of one role in a case folder, which are for the `noun`s of an `owner`.
@@ -160,7 +160,7 @@ static bool read_listed(const irg_io_flags *flags, const file_set *wanted, irg_t
     if (tensors[i] || !values->items[i]) continue;
     const irg_type *type =
         (are_inputs(wanted) ? irg_program_input_type : irg_program_output_type)(wanted->program, i);
-    tensors[i] = irg_stored_value_of_either_sign(values->items[i], type, error);
+    tensors[i] = value_of_either_sign(values->items[i], type, error);
     if (!tensors[i])
       return irg_fail_within(error, "%s: %s for %s %d", flags->path, flag, wanted->noun, i);
   }

@@ -33,9 +33,7 @@ IRG_MUST_USE bool irg_stored_check_all_used(const char *folder, const irg_io_fla
 IRG_MUST_USE irg_tensor *irg_stored_value(const char *spelling, const irg_type *type,
                                           irg_error *error);
 
-// The same, but an integer may have the other sign: always, or where the program's type has none.
-IRG_MUST_USE irg_tensor *irg_stored_value_of_either_sign(const char *spelling, const irg_type *type,
-                                                         irg_error *error);
+// The same, but an integer may have the other sign where the program's type has none.
 IRG_MUST_USE irg_tensor *irg_stored_value_for(const irg_program *program, const char *spelling,
                                               const irg_type *type, irg_error *error);
 

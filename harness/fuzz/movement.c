@@ -7,7 +7,7 @@ static irg_value resized(irg_draft *draft, irg_op op) {
   return irg_draft_try(draft, op, irg_draft_open_type(draft, data->element, data->shape.rank));
 }
 
-irg_value irg_write_reshape(irg_draft *draft, irg_value x, const irg_shape *shape) {
+static irg_value write_reshape(irg_draft *draft, irg_value x, const irg_shape *shape) {
   if (x == IRG_NO_VALUE) return x;
   return irg_draft_try(draft, (irg_op){IRG_OP_RESHAPE, IRG_OPERANDS(x)},
                        irg_draft_type(draft, irg_draft_data(draft, x)->element, shape));
@@ -33,7 +33,7 @@ irg_value irg_write_regrouping(irg_draft *draft, irg_value x, int rank) {
     for (; left % factor == 0; left /= factor)
       shape.dims[irg_draft_between(draft, 0, rank - 1)] *= factor;
   }
-  return irg_write_reshape(draft, x, &shape);
+  return write_reshape(draft, x, &shape);
 }
 
 static irg_value reshape(irg_draft *draft, irg_value x) {

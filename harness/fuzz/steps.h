@@ -32,7 +32,6 @@ irg_value irg_write_comparison(irg_draft *draft, irg_direction direction, irg_va
 irg_value irg_write_convert(irg_draft *draft, irg_value x, irg_element element);
 // New data, now and then behind a transpose, which a compiler will fold into a layout.
 irg_value irg_write_operand(irg_draft *draft, irg_element element, const irg_shape *shape);
-irg_value irg_write_reshape(irg_draft *draft, irg_value x, const irg_shape *shape);
 irg_value irg_write_regrouping(irg_draft *draft, irg_value x, int rank);
 irg_value irg_write_broadcast(irg_draft *draft, irg_value x, const irg_shape *shape,
                               const int64_t *dimensions);

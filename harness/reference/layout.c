@@ -174,8 +174,8 @@ irg_tensor *irg_transposed(irg_tensor *source, const int64_t *permutation, irg_e
   return irg_strided(source, &shape, &from, error);
 }
 
-irg_tensor *irg_sliced(irg_tensor *source, const int64_t *start, const irg_shape *shape,
-                       irg_error *error) {
+static irg_tensor *sliced(irg_tensor *source, const int64_t *start, const irg_shape *shape,
+                          irg_error *error) {
   irg_layout from = irg_dense_layout(&source->shape);
   for (int d = 0; d < shape->rank; d++) from.offset += start[d] * from.strides[d];
   return irg_strided(source, shape, &from, error);
@@ -187,7 +187,7 @@ irg_tensor *irg_sliced_along(irg_tensor *source, int dimension, int64_t start, i
   irg_shape shape = source->shape;
   starts[dimension] = start;
   shape.dims[dimension] = size;
-  return irg_sliced(source, starts, &shape, error);
+  return sliced(source, starts, &shape, error);
 }
 
 irg_tensor *irg_padded(const irg_tensor *source, const irg_tensor *value, const int64_t *low,

@@ -45,8 +45,6 @@ IRG_MUST_USE irg_tensor *irg_strided(irg_tensor *source, const irg_shape *shape,
 IRG_MUST_USE irg_tensor *irg_transposed(irg_tensor *source, const int64_t *permutation,
                                         irg_error *error);
 
-IRG_MUST_USE irg_tensor *irg_sliced(irg_tensor *source, const int64_t *start,
-                                    const irg_shape *shape, irg_error *error);
 IRG_MUST_USE irg_tensor *irg_sliced_along(irg_tensor *source, int dimension, int64_t start,
                                           int64_t size, irg_error *error);
 

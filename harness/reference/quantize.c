@@ -86,12 +86,14 @@ static irg_tensor *mapped(const irg_step *step, const irg_type *type, const irg_
   return target;
 }
 
-bool irg_quantize(const irg_step *step, const irg_type *type, irg_tensor **value) {
+// These two replace the reference in `*value`, with NULL if they fail. They do nothing for a plain
+// type.
+static bool quantize(const irg_step *step, const irg_type *type, irg_tensor **value) {
   if (!type->quantization) return true;
   return irg_replace(value, mapped(step, type, *value, type->element, quantize_block));
 }
 
-bool irg_dequantize(const irg_step *step, const irg_type *type, irg_tensor **value) {
+static bool dequantize(const irg_step *step, const irg_type *type, irg_tensor **value) {
   if (!type->quantization) return true;
   irg_element element = irg_storage_element(step->options, type->quantization->expressed);
   return irg_replace(value, mapped(step, type, *value, element, dequantize_block));
@@ -112,7 +114,7 @@ static const irg_type *const *expressed_types(irg_arena *arena, const irg_type *
 bool irg_evaluate_dequantized(const irg_step *step, irg_evaluator *evaluate) {
   const irg_op *op = step->op;
   for (int i = 0; i < op->operand_count; i++) {
-    IRG_TRY(irg_dequantize(step, step->operand_types[i], &step->operands[i]));
+    IRG_TRY(dequantize(step, step->operand_types[i], &step->operands[i]));
   }
   irg_arena arena = {0};
   irg_step plain = *step;
@@ -121,7 +123,7 @@ bool irg_evaluate_dequantized(const irg_step *step, irg_evaluator *evaluate) {
   bool ok = evaluate(&plain);
   irg_arena_free(&arena);
   for (int i = 0; ok && i < op->result_count; i++) {
-    ok = irg_quantize(step, step->result_types[i], &step->results[i]);
+    ok = quantize(step, step->result_types[i], &step->results[i]);
   }
   return ok;
 }
@@ -132,14 +134,14 @@ bool irg_step_run_dequantized(const irg_step *step, const irg_region *region,
     const irg_type *type = irg_frame_type(step->frame, region->parameters[i]);
     irg_element element = irg_storage_element(step->options, irg_type_expressed(type));
     if (!irg_replace(&arguments[i], irg_converted(arguments[i], element, step->error)) ||
-        !irg_quantize(step, type, &arguments[i])) {
+        !quantize(step, type, &arguments[i])) {
       irg_tensors_release(arguments, region->parameter_count);
       return false;
     }
   }
   IRG_TRY(irg_frame_run(step->frame, region, arguments, out_yields, step->error));
   for (int i = 0; i < region->yield_count; i++) {
-    if (!irg_dequantize(step, irg_frame_type(step->frame, region->yields[i]), &out_yields[i])) {
+    if (!dequantize(step, irg_frame_type(step->frame, region->yields[i]), &out_yields[i])) {
       irg_tensors_release(out_yields, region->yield_count);
       return false;
     }

@@ -4,10 +4,6 @@
 
 #include "reference/step.h"
 
-// Replace the reference in `*value`, with NULL if they fail. They do nothing for a plain type.
-IRG_MUST_USE bool irg_quantize(const irg_step *step, const irg_type *type, irg_tensor **value);
-IRG_MUST_USE bool irg_dequantize(const irg_step *step, const irg_type *type, irg_tensor **value);
-
 // Calls `evaluate` with a step in which every quantized type is replaced by its expressed type.
 IRG_MUST_USE bool irg_evaluate_dequantized(const irg_step *step, irg_evaluator *evaluate);
 
