@@ -86,8 +86,7 @@ static bool read_symbols(irg_view file, const Elf64_Shdr *table, irg_view entrie
             (symbol.st_value <= image->size && symbol.st_size <= image->size - symbol.st_value));
     IRG_PUSH(image->symbols, (gfx_symbol){image->start + section.sh_addr + symbol.st_name,
                                           is_defined ? (uint32_t)symbol.st_value : 0,
-                                          is_defined ? (uint32_t)symbol.st_size : 0,
-                                          ELF64_ST_TYPE(symbol.st_info) == STT_FUNC});
+                                          is_defined ? (uint32_t)symbol.st_size : 0});
   }
   return true;
 }

@@ -9,7 +9,6 @@
 typedef struct {
   const char *name;
   uint32_t address, size;  // Within the image.
-  bool is_function;
 } gfx_symbol;
 
 typedef struct {

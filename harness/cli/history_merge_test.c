@@ -101,7 +101,7 @@ static void a_shard_that_was_merged_while_it_ran_is_completed(void **state) {
   irg_backend_record backend = {"cpu", "cpu", "", "1", .emulated = false};
   irg_run run = {.branch = "main", .machine = "m", .backends = {&backend, 1, 1}};
   irg_result result = {.case_name = (char[]){"a"}, .file = (char[]){"a.mlir"}};
-  assert_ok(history && irg_history_begin_run(history, &run, &error) &&
+  assert_ok(history && irg_history_begin_shard(history, &run, NULL, &error) &&
                 irg_history_add_result(history, &run, &result, &error),
             error);
   assert_irgate(box, 0, "history", "merge", "live.db");

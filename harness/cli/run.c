@@ -47,10 +47,9 @@ static bool report(const irg_session *self, bool is_sound, irg_error *error) {
   is_sound &= !files->markdown ||
               irg_file_write_text(files->markdown,
                                   markdown_report(run, is_sound ? NULL : error->message), error);
-  is_sound &=
-      !files->junit ||
-      irg_file_write_text(files->junit,
-                          irg_troubled_run_junit(run, is_sound ? NULL : error->message), error);
+  is_sound &= !files->junit ||
+              irg_file_write_text(files->junit,
+                                  irg_run_junit(run, is_sound ? NULL : error->message), error);
   irg_report_results(&files->console, &self->run);
   if (self->options.profiles) irg_report_breakdowns(&files->console, &self->run);
   if (irg_flag_text(self->arguments, "support", NULL))

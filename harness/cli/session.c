@@ -329,7 +329,6 @@ void irg_session_begin_round(irg_session *session, int count) {
 irg_results irg_session_retake(irg_session *session, irg_retake_request request) {
   int64_t start_ns = irg_now_ns();
   irg_results results = irg_runner_retake(session->runner, request);
-  session->retakes++;
   session->run.duration_ns += irg_now_ns() - start_ns;
   for (int i = 0; i < results.count; i++) {
     // One that was only timed has not shown that a listed failure is gone.

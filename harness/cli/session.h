@@ -55,7 +55,7 @@ typedef struct {
   double budget_seconds;  // Negative until the first takes have set the default.
   int64_t start_ns, deadline_ns;
   int64_t reopening_ns;  // What the last round's fresh processes took.
-  int rounds, retakes;
+  int rounds;
 
   // The run goes on if the history fails, so that its results still reach the reports.
   bool history_failed;

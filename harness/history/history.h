@@ -21,7 +21,6 @@ void irg_history_close(irg_history *history);
 
 // Each of these is committed when it returns. Beginning sets `run->id`; a shard joins the run that
 // has its key. A run that is never finished keeps its results, and is listed as unfinished.
-IRG_MUST_USE bool irg_history_begin_run(irg_history *history, irg_run *run, irg_error *error);
 // `listing` is a digest of the files that all shards dealt, or NULL if that is not known.
 IRG_MUST_USE bool irg_history_begin_shard(irg_history *history, irg_run *run, const char *listing,
                                           irg_error *error);

@@ -51,7 +51,7 @@ static bool record_run(int result_count, irg_error *error) {
   IRG_PUSH(run.backends,
            (irg_backend_record){"serial", "cpu", "threads=1", "0.2.0", .emulated = false});
   irg_history *history = irg_history_open(PATH, IRG_HISTORY_WRITE, error);
-  bool ok = history && irg_history_begin_run(history, &run, error);
+  bool ok = history && irg_history_begin_shard(history, &run, NULL, error);
   for (int i = 0; ok && i < result_count; i++) {
     irg_result result = {
         .case_name = i ? irg_format("ops/%d", i) : irg_duplicate("ops/add"),

@@ -109,10 +109,6 @@ bool irg_history_begin_shard(irg_history *history, irg_run *run, const char *lis
   return irg_database_end(history, insert_run(history, run, listing, error), error);
 }
 
-bool irg_history_begin_run(irg_history *history, irg_run *run, irg_error *error) {
-  return irg_history_begin_shard(history, run, NULL, error);
-}
-
 static bool intern_series(irg_history *history, const irg_run *run, const irg_result *result,
                           int64_t *out_id, irg_error *error) {
   const irg_sql_value key[] = {IRG_SQL_TEXT(result->case_name),

@@ -82,9 +82,7 @@ static void add_backend(irg_junit *junit, const irg_run *run, int index) {
   }
 }
 
-char *irg_run_junit(const irg_run *run) { return irg_troubled_run_junit(run, NULL); }
-
-char *irg_troubled_run_junit(const irg_run *run, const char *trouble) {
+char *irg_run_junit(const irg_run *run, const char *trouble) {
   irg_junit junit = {0};
   for (int i = 0; i < run->backends.count; i++) add_backend(&junit, run, i);
   if (trouble) {

@@ -19,10 +19,9 @@ void irg_report_summary(const irg_console *console, const irg_run *run, const ch
 json_t *irg_run_json(const irg_run *run);
 
 // A suite for each backend and a test for each case. Exactly the unexpected results are failures
-// or errors, and only a pass on hardware is a pass: the rest are skipped. Free the texts.
-char *irg_run_junit(const irg_run *run);
-char *irg_troubled_run_junit(const irg_run *run,
-                             const char *trouble);  // With why it exits 2, or NULL.
+// or errors, and only a pass on hardware is a pass: the rest are skipped. `trouble` is why the
+// command exits with 2, or NULL. Free the texts.
+char *irg_run_junit(const irg_run *run, const char *trouble);
 char *irg_run_markdown(const irg_run *run);
 
 // For `irgate history list`.

@@ -21,6 +21,8 @@ static irg_result *add(irg_run *run, int backend, irg_status status, bool expect
   return &run->results.items[run->results.count - 1];
 }
 
+static char *untroubled_junit(const irg_run *run) { return irg_run_junit(run, NULL); }
+
 static char *written_by(char *(*write_report)(const irg_run *), irg_run *run) {
   char *text = write_report(run);
   irg_run_free(run);
@@ -33,7 +35,7 @@ static void only_a_pass_on_hardware_passes_in_junit(void **state) {
   for (irg_status status = 0; status < IRG_STATUS_COUNT; status++)
     add(&run, HARDWARE, status, true);
   add(&run, EMULATOR, IRG_STATUS_PASS, true);
-  char *xml = written_by(irg_run_junit, &run);
+  char *xml = written_by(untroubled_junit, &run);
   assert_contains(xml, "\"cpu\" tests=\"8\" failures=\"0\" errors=\"0\" skipped=\"7\"");
   assert_contains(xml, "name=\"case7\" time=\"0.000000\"/>");
   assert_contains(xml, "\"hip\" tests=\"1\" failures=\"0\" errors=\"0\" skipped=\"1\"");
@@ -49,7 +51,7 @@ static void junit_says_how_sharp_a_result_is(void **state) {
   pass->detects = 0.042;
   pass->needed = irg_duplicate("tf32");
   add(&run, HARDWARE, IRG_STATUS_FAIL, false)->input_set = irg_duplicate("large");
-  char *xml = written_by(irg_run_junit, &run);
+  char *xml = written_by(untroubled_junit, &run);
   assert_contains(xml, "<system-out>detects 4.2%\nneeded tf32\n");
   assert_contains(xml, "<system-out>input set large\n");
   free(xml);
@@ -61,7 +63,7 @@ static void whatever_fails_the_run_fails_in_junit(void **state) {
   for (irg_status status = 0; status < IRG_STATUS_PASS; status++)
     add(&run, HARDWARE, status, false);
   add(&run, HARDWARE, IRG_STATUS_PASS, false)->expectation = irg_duplicate("expected to fail");
-  char *xml = written_by(irg_run_junit, &run);
+  char *xml = written_by(untroubled_junit, &run);
   assert_contains(xml, "tests=\"8\" failures=\"4\" errors=\"4\" skipped=\"0\"");
   assert_contains(xml, "<failure type=\"pass\" message=\"expected to fail\">");
   free(xml);
@@ -70,7 +72,7 @@ static void whatever_fails_the_run_fails_in_junit(void **state) {
 static void a_run_without_cases_is_red(void **state) {
   (void)state;
   irg_run run = empty_run();
-  char *xml = written_by(irg_run_junit, &run);
+  char *xml = written_by(untroubled_junit, &run);
   assert_contains(xml, "<error message=\"no case was found\">");
   free(xml);
   run = empty_run();
