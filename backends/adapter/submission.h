@@ -37,7 +37,7 @@ IRG_MUST_USE bool irg_submit_converted(const irg_backend_program *program, irg_m
 void irg_submission_free(irg_submission *submission);
 
 static inline irg_view irg_submission_text(const irg_submission *submission) {
-  return (irg_view){submission->text.data, submission->text.length};
+  return irg_text_view(&submission->text);
 }
 
 static inline int irg_submission_output_count(const irg_submission *submission) {

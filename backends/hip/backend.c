@@ -49,7 +49,7 @@ static bool configure(hip_backend *backend, const irg_backend_options *options, 
                  HIP_CLANG_VERSION, given.code ? " and from " : "", given.code ? given.code : "");
   if (!given.code) return true;
   IRG_TRY(irg_file_read(given.code, &backend->code, error));
-  return hip_device_load(device, (irg_view){backend->code.data, backend->code.length}, error) ||
+  return hip_device_load(device, irg_text_view(&backend->code), error) ||
          irg_fail_within(error, "%s", given.code);
 }
 

@@ -307,7 +307,7 @@ static bool time_dispatches(iree *self, const char *log, irg_backend_profiler *p
   unlink(log);
   bool ok = iree_run_tool_into(&self->installation, IREE_PROFILE, &read, log) &&
             irg_file_read_raw(log, &statistics, &complaint->error) &&
-            iree_report_profile((irg_view){statistics.data, statistics.length}, count, profiler);
+            iree_report_profile(irg_text_view(&statistics), count, profiler);
   free(statistics.data);
   return ok || irg_unsupported(&complaint->error, "iree-profile finds no dispatch on the host");
 }
@@ -343,7 +343,7 @@ static void report_code(void *state, irg_backend_reporter *reporter) {
   char *statistics_path = irg_path_join(folder, STATISTICS);
   irg_text artifact = {0};
   if (irg_file_read_raw(artifact_path, &artifact, &(irg_error){0}))
-    iree_report_artifact((irg_view){artifact.data, artifact.length}, folder, reporter);
+    iree_report_artifact(irg_text_view(&artifact), folder, reporter);
   json_t *statistics = irg_json_read(statistics_path, &(irg_error){0});
   iree_report_statistics(statistics, reporter);
   iree_report_tally(((const iree *)state)->emulation, reporter);

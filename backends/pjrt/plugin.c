@@ -37,7 +37,7 @@ static void complain(const pjrt_api *api, void *error, irg_complaint *complaint)
   irg_text_format(&status, "%s: ", code_name(code.out_enumerator));
   if (message.out_count)
     irg_text_append_view(&status, (irg_view){message.out_items, message.out_count});
-  irg_complain_of_status(complaint, (irg_view){status.data, status.length});
+  irg_complain_of_status(complaint, irg_text_view(&status));
   free(status.data);
 }
 

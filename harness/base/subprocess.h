@@ -60,7 +60,7 @@ bool irg_child_has_ended(pid_t pid);
 void irg_subprocess_free(irg_subprocess *process);
 
 static inline irg_view irg_subprocess_log(const irg_subprocess *process) {
-  return (irg_view){process->log.data ? process->log.data : "", process->log.length};
+  return irg_text_view(&process->log);
 }
 
 #endif

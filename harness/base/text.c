@@ -21,6 +21,14 @@ irg_view irg_view_trim(irg_view view) {
   return view;
 }
 
+irg_view irg_view_head(irg_view view, size_t limit) {
+  if (view.length <= limit) return view;
+  while (limit > 0 && (view.data[limit] & 0xC0) == 0x80) limit--;
+  return (irg_view){view.data, limit};
+}
+
+char *irg_view_duplicate(irg_view view) { return irg_format("%.*s", (int)view.length, view.data); }
+
 bool irg_view_equal(irg_view a, irg_view b) {
   return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
 }

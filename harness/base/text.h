@@ -20,6 +20,10 @@ typedef struct {
 irg_view irg_view_of(const char *text);
 irg_view irg_view_between(const char *begin, const char *end);
 irg_view irg_view_trim(irg_view view);
+// At most `limit` bytes of its start, without cutting a UTF-8 character.
+irg_view irg_view_head(irg_view view, size_t limit);
+// As a string, to free.
+char *irg_view_duplicate(irg_view view) __attribute__((returns_nonnull));
 bool irg_view_equal(irg_view a, irg_view b);
 bool irg_view_is(irg_view view, const char *text);
 bool irg_view_starts_with(irg_view view, const char *prefix);
@@ -51,6 +55,11 @@ typedef struct {
   char *data;
   size_t length, capacity;
 } irg_text;
+
+// What it holds now. Its `data` is never NULL.
+static inline irg_view irg_text_view(const irg_text *text) {
+  return (irg_view){text->data ? text->data : "", text->length};
+}
 
 // Adds `length` bytes for the caller to fill.
 char *irg_text_extend(irg_text *text, size_t length);

@@ -68,12 +68,20 @@ static void a_shell_reads_any_word_back_from_its_printable_spelling(void **state
   free(words.data);
 }
 
+static void a_head_ends_between_characters(void **state) {
+  (void)state;
+  static const size_t lengths[] = {0, 1, 1, 1, 4, 4};
+  for (int limit = 0; limit < IRG_COUNT_OF(lengths); limit++)
+    assert_int_equal(irg_view_head(irg_view_of("a…"), limit).length, lengths[limit]);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(control_characters_and_bad_utf8_are_spelled_out),
       cmocka_unit_test(any_bytes_make_a_json_string),
       cmocka_unit_test(integers_are_whole_and_in_range),
       cmocka_unit_test(a_shell_reads_any_word_back_from_its_printable_spelling),
+      cmocka_unit_test(a_head_ends_between_characters),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

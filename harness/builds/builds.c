@@ -92,7 +92,7 @@ char *irg_log_ending(const char *log) {
   enum { LINES = 4, MOST_BYTES = 600 };
   irg_text text = {0};
   (void)!irg_file_read_raw(log, &text, &(irg_error){0});
-  irg_view all = irg_view_trim((irg_view){text.data ? text.data : "", text.length});
+  irg_view all = irg_view_trim(irg_text_view(&text));
   const char *end = all.data + all.length;
   const char *start = end;
   for (int lines = 0; start > all.data && end - start < MOST_BYTES; start--) {

@@ -40,7 +40,7 @@ static char *ask_git(const char *const *words, irg_error *error) {
   for (irg_view rest = irg_subprocess_log(&git); rest.length;) line = irg_view_split(&rest, '\n');
   if (is_started && !ok) irg_fail(error, "%s", irg_subprocess_log(&git).data);
   if (!ok) error->message[strcspn(error->message, "\n")] = '\0';
-  char *answer = ok ? irg_format("%.*s", (int)line.length, line.data) : NULL;
+  char *answer = ok ? irg_view_duplicate(line) : NULL;
   irg_subprocess_free(&git);
   irg_strings_free(&argv);
   return answer;
@@ -112,7 +112,7 @@ static bool list_commits(irg_builds *builds, irg_commit_range range, const char 
   irg_text log = {0};
   bool ok = append_log(range.folder, path, "--ancestry-path", between, &log, error) &&
             append_log(range.folder, path, "--max-count=1", good, &log, error) &&
-            (follow_parents(builds, (irg_view){log.data, log.length}, good, bad) ||
+            (follow_parents(builds, irg_text_view(&log), good, bad) ||
              irg_fail(error, "--bad %s does not come after --good %s", range.bad, range.good));
   free(log.data);
   free(between);
@@ -309,8 +309,8 @@ static bool build_afresh(const site *self, irg_build *build, const char *mark, i
 
 static bool holds(const char *path, const char *command) {
   irg_text text = {0};
-  bool is_same = irg_file_read_raw(path, &text, &(irg_error){0}) &&
-                 irg_view_is((irg_view){text.data, text.length}, command);
+  bool is_same =
+      irg_file_read_raw(path, &text, &(irg_error){0}) && irg_view_is(irg_text_view(&text), command);
   free(text.data);
   return is_same;
 }

@@ -7,7 +7,7 @@
 
 // The text from `start` on is a path.
 static char *from_folder(const char *folder, irg_view value, const char *start) {
-  if (!start || *start == '/') return irg_format("%.*s", (int)value.length, value.data);
+  if (!start || *start == '/') return irg_view_duplicate(value);
   return irg_format("%.*s%s/%.*s", (int)(start - value.data), value.data, folder,
                     (int)(value.data + value.length - start), start);
 }
@@ -41,7 +41,7 @@ static bool read_flag(irg_io_flags *flags, const char *folder, irg_view line, ir
     IRG_PUSH(flags->parameters, from_folder(folder, value, file ? file : value.data));
   } else if (irg_view_is(name, "--function")) {
     free(flags->function);
-    flags->function = irg_format("%.*s", (int)value.length, value.data);
+    flags->function = irg_view_duplicate(value);
   } else if (irg_view_starts_with(name, "--expected_") && irg_view_ends_with(name, "_threshold")) {
     return read_threshold(flags, value, error);
   } else if (!irg_view_among(name, "--module --device --device_allocator --output")) {

@@ -50,7 +50,7 @@ static irg_tensor *read_input(const irg_launch_input *input, const irg_dispatch 
     return NULL;
   }
   if (!irg_view_consume(&rest, "@")) return irg_stored_value(input->value, &type, error);
-  char *name = irg_format("%.*s", (int)rest.length, rest.data);
+  char *name = irg_view_duplicate(rest);
   char *path = resolve(folder, name);
   char *spelling = irg_format("%.*s=@%s", IRG_VIEW_ARGS(head), path);
   irg_tensor *tensor =

@@ -134,7 +134,7 @@ static irg_text form_of(const irg_function *function) {
 static void consider(cutter *self, irg_stage *stage) {
   irg_stages *stages = self->stages;
   irg_text text = form_of(stage->subgraph.function);
-  stage->form = irg_map_get(&self->form_numbers, (irg_view){text.data, text.length});
+  stage->form = irg_map_get(&self->form_numbers, irg_text_view(&text));
   double work = irg_exam_work(&stage->exam, 0);
   bool is_new = stage->form == IRG_ABSENT;
   bool fits = is_new ? self->forms.count < MOST_FORMS

@@ -10,7 +10,7 @@ static void add_rows(irg_table *table, const char *name, irg_style style, const 
                      irg_view details) {
   do {
     irg_view line = irg_view_split(&details, '\n');
-    char *text = irg_format("%.*s", (int)line.length, line.data);
+    char *text = irg_view_duplicate(line);
     irg_table_add(table, IRG_BOLD, name);
     irg_table_add(table, style, state);
     irg_table_add(table, IRG_PLAIN, text);

@@ -54,7 +54,7 @@ static void add_module(irg_markdown *markdown, const irg_bug *bug) {
   irg_text text = {0};
   irg_markdown_heading(markdown, 2, "The module");
   if (irg_file_read_raw(bug->model, &text, &(irg_error){0}) && text.length <= LONGEST_MODULE) {
-    char *plain = irg_without_places((irg_view){text.data, text.length});
+    char *plain = irg_without_places(irg_text_view(&text));
     irg_markdown_listing(markdown, plain);
     free(plain);
   } else {

@@ -85,7 +85,7 @@ static void add_warnings(json_t *module, const irg_document *document, irg_warni
 
 static json_t *describe_kernel(json_t *module, const irg_document *document,
                                const irg_dispatch_site *site) {
-  char *name = irg_format("%.*s", (int)site->name.length, site->name.data);
+  char *name = irg_view_duplicate(site->name);
   json_t *entry = json_pack("{s:o, s:i}", "name", irg_json_text(name), "line", site->line);
   free(name);
   irg_error error;

@@ -42,7 +42,7 @@ static const irg_op *accused_op(const session *self) {
 // As the user's file has it, without the dialect.
 static irg_phrase name_of(const session *self, const irg_op *op) {
   const irg_text *text = &self->triage.file.document.text;
-  irg_view name = irg_lowered_op_at((irg_view){text->data, text->length}, op->location);
+  irg_view name = irg_lowered_op_at(irg_text_view(text), op->location);
   if (!name.length) return irg_phrase_of("%s", irg_opcode_name(op->opcode));
   irg_view_split(&name, '.');
   return irg_phrase_of("%.*s", IRG_VIEW_ARGS(name));

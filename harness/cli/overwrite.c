@@ -87,7 +87,7 @@ irg_contents irg_contents_of(const char *path) {
   if (starts_like_history(path)) return IRG_HOLDS_HISTORY;
   irg_text text;
   if (!irg_file_read_text(path, &text, &(irg_error){0})) return IRG_HOLDS_DATA;
-  irg_contents contents = contents_of_text((irg_view){text.data, text.length});
+  irg_contents contents = contents_of_text(irg_text_view(&text));
   free(text.data);
   // Raw elements need hold no zero.
   bool is_raw = irg_name_suggests_data(slash ? slash + 1 : path) &&

@@ -72,7 +72,7 @@ void irg_print_diff(const irg_console *console, const char *diff) {
   char *shown = irg_first_lines(diff, DIFF_LINES);
   for (irg_view rest = irg_view_of(shown); rest.length;) {
     irg_view view = irg_view_split(&rest, '\n');
-    char *line = irg_format("%.*s", (int)view.length, view.data);
+    char *line = irg_view_duplicate(view);
     irg_console_line(console,
                      line[0] == '-'   ? IRG_RED
                      : line[0] == '+' ? IRG_GREEN

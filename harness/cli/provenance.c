@@ -47,7 +47,7 @@ static char *ask_git(char *subcommand, char *option) {
   int status = 0;
   if (!started || waitpid(git, &status, 0) != git || status != 0) return NULL;
   irg_view answer = irg_view_trim((irg_view){output, length});
-  return answer.length ? irg_format("%.*s", (int)answer.length, answer.data) : NULL;
+  return answer.length ? irg_view_duplicate(answer) : NULL;
 }
 
 char *irg_detect_commit(void) {

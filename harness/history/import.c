@@ -123,7 +123,7 @@ static benchmark *find_benchmark(reader *self, irg_view name, double family) {
   int index = irg_map_get(&self->names, name);
   if (index != IRG_ABSENT && self->benchmarks.items) return &self->benchmarks.items[index];
   irg_result result = {
-      .case_name = irg_format("%.*s", (int)name.length, name.data),
+      .case_name = irg_view_duplicate(name),
       .file = irg_duplicate(self->path),
       .status = IRG_STATUS_PASS,
       .phase = IRG_PHASE_EXECUTE,

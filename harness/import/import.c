@@ -76,9 +76,9 @@ static bool import_binary(const irg_importers *importers, irg_document *document
   free(file.data);
   if (ok) {
     irg_document_free(document);
-    ok = irg_document_parse(path, (irg_view){text.data, text.length}, document, error);
+    ok = irg_document_parse(path, irg_text_view(&text), document, error);
   }
-  if (ok && irg_view_ends_with((irg_view){text.data, text.length}, "// From a snapshot.\n")) {
+  if (ok && irg_view_ends_with(irg_text_view(&text), "// From a snapshot.\n")) {
     IRG_PUSH(document->warnings,
              irg_format("%s: warning: only the snapshot's module is used, and not its data", path));
   }
@@ -115,8 +115,7 @@ static bool lower(const irg_importers *importers, irg_document *document, irg_im
   irg_document lowered = {0};
   bool ok = irg_import_run(importers, request, &text, &import->importer, error);
   if (!ok) irg_document_explain(document, error);
-  ok =
-      ok && irg_document_parse(document->path, (irg_view){text.data, text.length}, &lowered, error);
+  ok = ok && irg_document_parse(document->path, irg_text_view(&text), &lowered, error);
   free(text.data);
   if (ok) {
     irg_document_relocate(&lowered, IRG_IMPORTED_SOURCE_NAME, document->text);

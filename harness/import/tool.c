@@ -219,7 +219,7 @@ static bool convert_in(job *self, const char *folder, const char *flag_text, irg
 // IREE lowers ONNX's operators only as they have been since this opset.
 static void upgrade_old_opset(job *self, const char *folder, irg_text *text) {
   static const char label[] = "torch.onnx_meta.opset_version = ";
-  const char *found = irg_view_find((irg_view){text->data, text->length}, label);
+  const char *found = irg_view_find(irg_text_view(text), label);
   if (!found || strtol(found + strlen(label), NULL, 10) >= 17) return;
   irg_text upgraded = {0};
   if (!convert_in(self, folder, TO_NEWER_OPSET, &upgraded)) return;
@@ -264,9 +264,8 @@ static void remember(const job *self, irg_lru cache, const char *key, const irg_
   entry_tail tail = {.is_refusal = !text};
   if (!text) tail.location = self->error->location;
   (void)snprintf(tail.importer, sizeof tail.importer, "%s", self->importer);
-  irg_view parts[] = {
-      text ? (irg_view){text->data, text->length} : irg_view_of(self->error->message),
-      {(const char *)&tail, sizeof tail}};
+  irg_view parts[] = {text ? irg_text_view(text) : irg_view_of(self->error->message),
+                      {(const char *)&tail, sizeof tail}};
   irg_lru_put(cache, key, parts, IRG_COUNT_OF(parts));
 }
 

@@ -187,7 +187,7 @@ char *irg_cache_view(const irg_link *links, int count, irg_error *error) {
     irg_text_append_view(&listing, (irg_view){links[i].name, strlen(links[i].name) + 1});
     irg_text_append_view(&listing, (irg_view){links[i].target, strlen(links[i].target) + 1});
   }
-  irg_digest key = irg_digest_bytes((irg_view){listing.data, listing.length});
+  irg_digest key = irg_digest_bytes(irg_text_view(&listing));
   free(listing.data);
   key.text[24] = '\0';  // This path appears in messages.
 

@@ -13,17 +13,14 @@ enum { MOST_BYTES = 3500 };  // Slack asks for messages of under 4,000 character
 static irg_view part_that_fits(irg_view text) {
   if (text.length <= MOST_BYTES) return text;
   const char *end = memrchr(text.data, '\n', MOST_BYTES);
-  if (end) return irg_view_between(text.data, end);
-  text.length = MOST_BYTES;
-  while ((text.data[text.length] & 0xC0) == 0x80) text.length--;
-  return text;
+  return end ? irg_view_between(text.data, end) : irg_view_head(text, MOST_BYTES);
 }
 
 // Unescaped, a case named <!channel> would wake everyone.
 static char *slack_text(const char *text) {
   irg_text printable = {0};
   irg_text_append_printable(&printable, irg_view_of(text));
-  irg_view shown = part_that_fits((irg_view){printable.data, printable.length});
+  irg_view shown = part_that_fits(irg_text_view(&printable));
   irg_text escaped = {0};
   for (size_t i = 0; i < shown.length; i++) {
     switch (shown.data[i]) {

@@ -20,7 +20,7 @@ static inline void exercise_module(const irg_module *module) {
     irg_take_census(&program);
     irg_text text = {0};
     irg_print_program(program.main, true, &text);
-    irg_module *again = irg_read_program((irg_view){text.data, text.length}, &error);
+    irg_module *again = irg_read_program(irg_text_view(&text), &error);
     if (!again) {
       fprintf(stderr, "%s\n%s\n", text.data, error.message);
       abort();

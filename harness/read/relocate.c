@@ -37,8 +37,7 @@ static bool move_op(const irg_op *op, void *places) {
 }
 
 void irg_relocate_modules(irg_document *document, const char *source_name) {
-  place_list places =
-      find_places((irg_view){document->text.data, document->text.length}, source_name);
+  place_list places = find_places(irg_text_view(&document->text), source_name);
   for (int m = 0; m < document->modules.count; m++) {
     const irg_found_module *found = &document->modules.items[m];
     if (found->failure) move(&places, &found->failure->location);

@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   irg_strip_log_noise(&text);
   irg_document document;
   irg_error error;
-  bool ok = irg_document_parse("log", (irg_view){text.data, text.length}, &document, &error);
+  bool ok = irg_document_parse("log", irg_text_view(&text), &document, &error);
   for (int i = 0; ok && i < document.modules.count; i++) {
     if (document.modules.items[i].failure)
       irg_document_explain(&document, document.modules.items[i].failure);

@@ -40,7 +40,7 @@ static bool any_glob(bool (*holds)(const char *glob, const char *name), const ch
   if (found || !strchr(filter, IRG_FILTER_SEPARATOR)) return found;
   for (irg_view rest = irg_view_of(filter); rest.length && !found;) {
     irg_view part = irg_view_split(&rest, IRG_FILTER_SEPARATOR);
-    char *glob = irg_format("%.*s", (int)part.length, part.data);
+    char *glob = irg_view_duplicate(part);
     found = holds(glob, name);
     free(glob);
   }

@@ -7,8 +7,6 @@
 
 #define KIND_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
-static char *copy_view(irg_view view) { return irg_format("%.*s", (int)view.length, view.data); }
-
 static char *backends_folder(void) {
   char *program = irg_program_path();
   char *home = irg_path_parent(program ? program : ".");
@@ -44,7 +42,7 @@ static bool add_option(irg_backend_spec *spec, const char *option, irg_error *er
     spec->library = irg_format("%s%s", strchr(value, '/') ? "" : "./", value);
     return true;
   }
-  IRG_PUSH(spec->keys, copy_view(key));
+  IRG_PUSH(spec->keys, irg_view_duplicate(key));
   IRG_PUSH(spec->values, irg_duplicate(value));
   return true;
 }
@@ -53,9 +51,9 @@ static bool parse(irg_backend_spec *spec, irg_error *error) {
   irg_view options = irg_view_of(spec->text);
   irg_view kind = irg_view_split(&options, ':');
   irg_view label = irg_view_contains(kind, "=") ? irg_view_split(&kind, '=') : kind;
-  spec->label = copy_view(label);
-  spec->kind = copy_view(kind);
-  spec->options = copy_view(options);
+  spec->label = irg_view_duplicate(label);
+  spec->kind = irg_view_duplicate(kind);
+  spec->options = irg_view_duplicate(options);
   if (label.length == 0 || irg_view_contains(label, ",") || kind.length == 0 ||
       strspn(spec->kind, KIND_CHARACTERS) != kind.length) {
     return irg_fail(error,
@@ -104,8 +102,8 @@ irg_spec_options irg_spec_options_of(const char *text) {
   for (const char *cursor = colon ? colon + 1 : ""; *cursor;) {
     char *option = take_option(&cursor);
     irg_view value = irg_view_of(option);
-    IRG_PUSH(options.keys, copy_view(irg_view_split(&value, '=')));
-    IRG_PUSH(options.values, copy_view(value));
+    IRG_PUSH(options.keys, irg_view_duplicate(irg_view_split(&value, '=')));
+    IRG_PUSH(options.values, irg_view_duplicate(value));
     free(option);
   }
   return options;
@@ -137,7 +135,7 @@ irg_strings irg_installed_backends(void) {
   irg_strings kinds = {0};
   for (int i = 0; i < names.count; i++) {
     irg_view kind = {names.items[i], strspn(names.items[i], KIND_CHARACTERS)};
-    if (strcmp(kind.data + kind.length, ".so") == 0) IRG_PUSH(kinds, copy_view(kind));
+    if (strcmp(kind.data + kind.length, ".so") == 0) IRG_PUSH(kinds, irg_view_duplicate(kind));
   }
   irg_strings_free(&names);
   free(folder);

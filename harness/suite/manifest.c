@@ -118,7 +118,7 @@ static bool looks_like_archive(const char *url) {
 
 static bool read_remote(const json_t *item, irg_remote *remote, irg_error *error) {
   irg_view url = irg_view_trim(irg_view_of(irg_json_get_text(item, "url")));
-  remote->url = irg_format("%.*s", (int)url.length, url.data);
+  remote->url = irg_view_duplicate(url);
   // With variables, it can be checked only when it is needed: an offline run has no secrets.
   if (!strstr(remote->url, "${") && !irg_url_check(remote->url, error)) {
     return irg_fail_within(error, "\"url\"");

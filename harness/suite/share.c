@@ -65,7 +65,7 @@ irg_digest irg_share_digest(const irg_share *share, const char *const *names, in
   for (int i = 0; i < size; i++) {
     irg_text_append_view(&all, (irg_view){deck[i].name, strlen(deck[i].name) + 1});
   }
-  irg_digest digest = irg_digest_bytes((irg_view){all.data, all.length});
+  irg_digest digest = irg_digest_bytes(irg_text_view(&all));
   free(all.data);
   free(deck);
   return digest;

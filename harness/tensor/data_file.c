@@ -98,8 +98,7 @@ irg_tensor *irg_data_read(const char *path, irg_element element, const irg_shape
   bool is_read = is_raw && is_bare(path, element, shape) ? irg_file_read_raw(path, &file, error)
                                                          : irg_file_read(path, &file, error);
   if (!is_read) return NULL;
-  irg_tensor *tensor =
-      irg_data_parse(path, (irg_view){file.data, file.length}, element, shape, error);
+  irg_tensor *tensor = irg_data_parse(path, irg_text_view(&file), element, shape, error);
   free(file.data);
   return tensor;
 }

@@ -32,7 +32,7 @@ static void baseline_free(baseline *self) {
 
 static bool open_baseline(const search *self, const irg_text *module, baseline *out_baseline,
                           irg_error *error) {
-  irg_view text = {module->data ? module->data : "", module->length};
+  irg_view text = irg_text_view(module);
   irg_dump_program dump;
   char *path = irg_path_join(self->scratch.path, "dump");
   irg_case_entry entry;

@@ -15,13 +15,9 @@ void irg_pass_finding_free(irg_pass_finding *finding) {
   *finding = (irg_pass_finding){0};
 }
 
-static irg_view view_of(const irg_text *text) {
-  return (irg_view){text->data ? text->data : "", text->length};
-}
-
 static void assign(irg_text *text, const irg_text *other) {
   text->length = 0;
-  irg_text_append_view(text, view_of(other));
+  irg_text_append_view(text, irg_text_view(other));
 }
 
 irg_scan irg_scan_copy(const irg_scan *scan) {
@@ -64,7 +60,7 @@ static outcome try_module(const judge *self, const irg_text *module, bool is_exa
   irg_reference_options options = {is_exact, .summation = IRG_SUM_BLOCKED, .trips = &trips};
   irg_dump_program dump;
   outcome found = UNREADABLE;
-  if (!irg_dump_program_read(view_of(module), forebear->entry, &dump, detail)) {
+  if (!irg_dump_program_read(irg_text_view(module), forebear->entry, &dump, detail)) {
     found = UNREADABLE;
   } else if (!irg_dump_program_bind(&dump, forebear, detail)) {
     found = STRANGER;
@@ -127,8 +123,8 @@ static void accuse(const judge *self, const irg_scan *scan, const irg_error *det
   finding->message = irg_duplicate(detail->message);
   finding->only_rounds = try_module(self, &scan->module, true, &(irg_error){0}) == RIGHT;
   finding->recovers = recovers(self, scan);
-  char *before = irg_without_places(view_of(&scan->good));
-  char *after = irg_without_places(view_of(&scan->module));
+  char *before = irg_without_places(irg_text_view(&scan->good));
+  char *after = irg_without_places(irg_text_view(&scan->module));
   finding->diff = irg_diff(irg_view_of(before), irg_view_of(after));
   free(before);
   free(after);
@@ -145,8 +141,8 @@ bool irg_scan_for_pass(irg_scan *scan, const irg_forebear *forebear, const irg_c
     if (!is_ours) continue;
     finding->dump_count++;
     irg_error detail;
-    bool is_known =
-        scan->good.length && irg_view_equal(view_of(&scan->module), view_of(&scan->good));
+    bool is_known = scan->good.length &&
+                    irg_view_equal(irg_text_view(&scan->module), irg_text_view(&scan->good));
     outcome found = is_known ? RIGHT : try_module(&self, &scan->module, false, &detail);
     if (found > WRONG) {
       IRG_PUSH(finding->unchecked, irg_format("%s: %s", dump->pass, detail.message));

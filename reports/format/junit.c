@@ -34,10 +34,9 @@ static void append_escaped(irg_text *xml, irg_view text, bool is_attribute) {
 }
 
 static void append_shortened(irg_text *xml, irg_view text, size_t limit, bool is_attribute) {
-  size_t length = IRG_MIN(text.length, limit);
-  while (length > 0 && length < text.length && (text.data[length] & 0xC0) == 0x80) length--;
-  append_escaped(xml, (irg_view){text.data, length}, is_attribute);
-  if (length < text.length) irg_text_append(xml, "…");
+  irg_view head = irg_view_head(text, limit);
+  append_escaped(xml, head, is_attribute);
+  if (head.length < text.length) irg_text_append(xml, "…");
 }
 
 static void append_attribute(irg_text *xml, const char *name, const char *value) {

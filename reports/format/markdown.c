@@ -11,12 +11,10 @@ static const char cut_notice[] =
     "\n*The rest is left out, to fit a CI summary. `--json` has all.*\n";
 
 static char *printable(const char *text, size_t limit) {
-  size_t whole = strlen(text);
-  size_t length = IRG_MIN(whole, limit);
-  while (length > 0 && (text[length] & 0xC0) == 0x80) length--;
+  irg_view head = irg_view_head(irg_view_of(text), limit);
   irg_text result = {0};
-  irg_text_append_printable(&result, (irg_view){text, length});
-  if (length < whole) irg_text_append(&result, "…");
+  irg_text_append_printable(&result, head);
+  if (text[head.length]) irg_text_append(&result, "…");
   return irg_text_take(&result);
 }
 

@@ -107,10 +107,10 @@ static void add_why(irg_markdown *markdown, const irg_result *result) {
     return;
   }
   const char *message = result->message ? result->message : "";
-  size_t line = strcspn(message, "\n");
-  size_t length = IRG_MIN(line, LONGEST_HEADLINE);
-  while (length > 0 && (message[length] & 0xC0) == 0x80) length--;
-  irg_phrase headline = irg_phrase_of("%.*s%s", (int)length, message, length < line ? "…" : "");
+  irg_view line = {message, strcspn(message, "\n")};
+  irg_view head = irg_view_head(line, LONGEST_HEADLINE);
+  irg_phrase headline =
+      irg_phrase_of("%.*s%s", IRG_VIEW_ARGS(head), head.length < line.length ? "…" : "");
   irg_markdown_cell(markdown, IRG_MARKDOWN_CODE, headline.text);
 }
 

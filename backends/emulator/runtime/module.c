@@ -57,10 +57,10 @@ GFX_EXPORT(hipModuleLoadDataEx, gfx_load_module);
 
 static hipError_t load_file(hipModule_t *out_module, const char *path) {
   irg_text file = {0};
-  hipError_t code =
-      !irg_file_read_raw(path, &file, &(irg_error){0}) ? gfx_refuse(hipErrorFileNotFound)
-      : file.data && is_bundle(file.data)              ? gfx_load_module(out_module, file.data)
-                                          : load(out_module, (irg_view){file.data, file.length});
+  hipError_t code = !irg_file_read_raw(path, &file, &(irg_error){0})
+                        ? gfx_refuse(hipErrorFileNotFound)
+                    : file.data && is_bundle(file.data) ? gfx_load_module(out_module, file.data)
+                                                        : load(out_module, irg_text_view(&file));
   free(file.data);
   return code;
 }

@@ -132,7 +132,7 @@ bool mlir_lower_einsum(mlir_parser *parser, mlir_op *op, irg_values *results) {
   irg_shape shape = result->shape;
   int64_t order[IRG_MAX_RANK] = {0};
   for (int d = 0; is_plain && d < shape.rank; d++) {
-    order[d] = find_letter((irg_view){letters.data, letters.length}, wanted.data[d]);
+    order[d] = find_letter(irg_text_view(&letters), wanted.data[d]);
     shape.dims[order[d]] = result->shape.dims[d];
   }
   free(letters.data);
