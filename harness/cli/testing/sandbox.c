@@ -73,12 +73,6 @@ int irg_sandbox_leave(void **state) {
   return outcome;
 }
 
-static const char *keep(irg_sandbox *box, char *text) {
-  const char *kept = irg_arena_text(&box->arena, text, strlen(text));
-  free(text);
-  return kept;
-}
-
 const char *irg_sandbox_format(irg_sandbox *box, const char *format, ...) {
   char *text = NULL;
   va_list arguments;
@@ -86,7 +80,7 @@ const char *irg_sandbox_format(irg_sandbox *box, const char *format, ...) {
   int length = vasprintf(&text, format, arguments);
   va_end(arguments);
   if (length < 0) irg_test_fail("out of memory");
-  return keep(box, text);
+  return irg_arena_adopt(&box->arena, text);
 }
 
 pid_t irg_sandbox_start(const char *program, const char *const *words) {
@@ -112,7 +106,7 @@ const char *irg_sandbox_read(irg_sandbox *box, const char *path) {
   irg_text text;
   irg_error error;
   assert_ok(irg_file_read(path, &text, &error), error);
-  return keep(box, irg_text_take(&text));
+  return irg_arena_adopt(&box->arena, irg_text_take(&text));
 }
 
 int irg_sandbox_wait(irg_sandbox *box, pid_t process) {
@@ -215,7 +209,7 @@ const char *irg_sandbox_sql(irg_sandbox *box, const char *path, const char *sql)
     irg_test_fail("%s: %s", sql, sqlite3_errmsg(database));
   }
   sqlite3_close(database);
-  return keep(box, irg_text_take(&rows));
+  return irg_arena_adopt(&box->arena, irg_text_take(&rows));
 }
 
 const char *irg_sandbox_listed(irg_sandbox *box, const char *key) {

@@ -24,12 +24,6 @@ static double wander(const irg_noise_model *model, irg_random *random, double la
   return kept * latest + sqrt(1 - kept * kept) * irg_model_normal(random);
 }
 
-static const char *keep(irg_past *past, char *text) {
-  const char *copy = irg_arena_text(&past->arena, text, strlen(text));
-  free(text);
-  return copy;
-}
-
 static void add_night(irg_past *past, int night) {
   IRG_PUSH(past->runs,
            (irg_past_run){night + 1, "", "main", NULL, 1, night, .end_shard = night + 1});
@@ -48,7 +42,7 @@ irg_past irg_model_past(const irg_noise_model *model, uint64_t seed, int nights,
     shared[night] = wander(model, &random, night ? shared[night - 1] : irg_model_normal(&random));
   }
   for (int i = 0; i < model->series; i++) {
-    irg_series series = {i + 1, keep(&past, irg_format("case%05d", i)), "cpu",
+    irg_series series = {i + 1, irg_arena_adopt(&past.arena, irg_format("case%05d", i)), "cpu",
                          .machine = "machine"};
     double usual_ns = 1e4 * pow(1e4, irg_random_uniform(&random));
     // The first has the stated noise, so that a step in it is as hard to see in every trial.
