@@ -58,9 +58,16 @@ static struct option *getopt_table(const irg_flag *flags) {
   return table;
 }
 
-static void add_flag(irg_arguments *arguments, const char *name, const char *value) {
+void irg_arguments_add_flag(irg_arguments *arguments, const char *name, const char *value) {
   IRG_PUSH(arguments->flag_names, name);
   IRG_PUSH(arguments->flag_values, value ? value : "");
+}
+
+void irg_arguments_free(irg_arguments *arguments) {
+  free(arguments->operands.items);
+  free(arguments->flag_names.items);
+  free(arguments->flag_values.items);
+  free(arguments->filter);
 }
 
 // It reads on after a fault, to learn which reports were asked for.
@@ -79,9 +86,9 @@ static bool parse(const struct option *table, int argc, char **argv, irg_argumen
     if (code == OPERAND) {
       IRG_PUSH(arguments->operands, optarg);
     } else if (code == 'h') {
-      add_flag(arguments, "help", NULL);
+      irg_arguments_add_flag(arguments, "help", NULL);
     } else if (code == 'o') {
-      add_flag(arguments, "output", optarg);
+      irg_arguments_add_flag(arguments, "output", optarg);
     } else if (code == ':' || (code == LONG_FLAG && optarg && !optarg[0])) {
       ok = ok && irg_fail(error, "%.*s needs a value", IRG_VIEW_ARGS(spelling));
     } else if (code == '?' && optopt == LONG_FLAG) {
@@ -90,7 +97,7 @@ static bool parse(const struct option *table, int argc, char **argv, irg_argumen
       // An abbreviation is refused too: a later release's flags could make it ambiguous.
       ok = ok && irg_fail(error, "unknown option %.*s", IRG_VIEW_ARGS(spelling));
     } else {
-      add_flag(arguments, table[index].name, optarg);
+      irg_arguments_add_flag(arguments, table[index].name, optarg);
     }
   }
   for (int i = optind; i < argc; i++) IRG_PUSH(arguments->operands, argv[i]);
@@ -136,7 +143,7 @@ static void join_filters(irg_arguments *arguments) {
   }
   free(globs.items);
   arguments->filter = filter.data;
-  if (filter.data) add_flag(arguments, "filter", filter.data);
+  if (filter.data) irg_arguments_add_flag(arguments, "filter", filter.data);
 }
 
 // Any word may be a URL that was given where a file belongs, and its error would then show it.
@@ -182,10 +189,7 @@ irg_exit irg_command_main(const irg_command *command, int argc, char **argv) {
     fflush(stdout);
     irg_complain(error.message);
   }
-  free(arguments.operands.items);
-  free(arguments.flag_names.items);
-  free(arguments.flag_values.items);
-  free(arguments.filter);
+  irg_arguments_free(&arguments);
   irg_config_free(arguments.config);
   free(table);
   return outcome;

@@ -30,6 +30,11 @@ typedef struct {
   char *filter;  // The globs of every --filter as one filter, which is that flag's last value.
 } irg_arguments;
 
+// `value` is NULL for a flag that takes none.
+void irg_arguments_add_flag(irg_arguments *arguments, const char *name, const char *value);
+// All but the configuration.
+void irg_arguments_free(irg_arguments *arguments);
+
 typedef struct {
   const char *name;      // One word, or a group and a word.
   const char *operands;  // As help shows them: "", "A B", "PATH..." or "[CASE]...".

@@ -51,27 +51,20 @@ typedef struct {
 
 // ---- Findings
 
-static void add_flag(irg_arguments *arguments, const char *name, const char *value) {
-  IRG_PUSH(arguments->flag_names, name);
-  IRG_PUSH(arguments->flag_values, value);
-}
-
 static bool reduce_into(const session *self, const char *start, record *own, irg_error *error) {
   irg_arguments arguments = {.config = self->arguments->config};
   IRG_PUSH(arguments.operands, start);
-  add_flag(&arguments, "output-dir", own->folder);
-  add_flag(&arguments, "input-sets", "none");
+  irg_arguments_add_flag(&arguments, "output-dir", own->folder);
+  irg_arguments_add_flag(&arguments, "input-sets", "none");
   if (!irg_flag_text(self->arguments, "timeout", NULL))
-    add_flag(&arguments, "timeout", default_timeout);
+    irg_arguments_add_flag(&arguments, "timeout", default_timeout);
   for (int i = 0; i < self->arguments->flag_names.count; i++) {
     const char *name = self->arguments->flag_names.items[i];
     if (irg_view_among(irg_view_of(name), "backend timeout numerics"))
-      add_flag(&arguments, name, self->arguments->flag_values.items[i]);
+      irg_arguments_add_flag(&arguments, name, self->arguments->flag_values.items[i]);
   }
   bool ok = irg_reduce_quietly(&arguments, &own->op_count, error);
-  free(arguments.operands.items);
-  free(arguments.flag_names.items);
-  free(arguments.flag_values.items);
+  irg_arguments_free(&arguments);
   return ok;
 }
 
