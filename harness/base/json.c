@@ -21,6 +21,13 @@ json_t *irg_json_integers(const int64_t *values, int count) {
   return list;
 }
 
+json_t *irg_json_texts(const irg_strings *texts) {
+  json_t *list = json_array();
+  for (int i = 0; i < texts->count; i++)
+    json_array_append_new(list, irg_json_text(texts->items[i]));
+  return list;
+}
+
 const char *irg_json_get_text(const json_t *object, const char *key) {
   const char *text = json_string_value(json_object_get(object, key));
   return text ? text : "";

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 
 // A JSON string of any bytes: see `irg_text_append_printable`. NULL gives null.
 json_t *irg_json_text(const char *text);
@@ -13,6 +14,7 @@ json_t *irg_json_text(const char *text);
 json_t *irg_json_number(double value);
 
 json_t *irg_json_integers(const int64_t *values, int count);
+json_t *irg_json_texts(const irg_strings *texts);
 
 // A member's value. A missing one is "", 0, NaN or false.
 const char *irg_json_get_text(const json_t *object, const char *key);

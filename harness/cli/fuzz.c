@@ -173,18 +173,15 @@ static json_t *report_json(const session *self) {
   const irg_campaign *campaign = &self->campaign;
   json_t *findings = json_array();
   json_t *statuses = json_object();
-  json_t *avoided = json_array();
   for (int i = 0; i < self->records.count; i++)
     json_array_append_new(findings,
                           finding_json(&campaign->groups.items[i], &self->records.items[i]));
   for (irg_status status = 0; status < IRG_STATUS_COUNT; status++)
     json_object_set_new(statuses, irg_status_name(status), json_integer(campaign->counts[status]));
   irg_strings gaps = list_gaps(&campaign->growth.gaps);
-  for (int i = 0; i < gaps.count; i++) json_array_append_new(avoided, json_string(gaps.items[i]));
+  json_t *avoided = irg_json_texts(&gaps);
   irg_strings_free(&gaps);
-  json_t *left_out = json_array();
-  for (int i = 0; i < self->sources.omissions.count; i++)
-    json_array_append_new(left_out, irg_json_text(self->sources.omissions.items[i]));
+  json_t *left_out = irg_json_texts(&self->sources.omissions);
   return json_pack("{si so so ss sI sI so so so so sI sI sI}", "format", FORMAT, "backend",
                    irg_json_text(self->spec.label), "version", irg_json_text(self->backend.version),
                    "execution", self->backend.emulated ? "emulated" : "hardware", "seed",

@@ -163,9 +163,7 @@ static json_t *describe_module(const irg_document *document, const irg_found_mod
 // The document's warnings are its own and then its modules'.
 static json_t *describe_document(const irg_document *document) {
   json_t *modules = json_array();
-  json_t *warnings = json_array();
-  for (int i = 0; i < document->warnings.count; i++)
-    json_array_append_new(warnings, irg_json_text(document->warnings.items[i]));
+  json_t *warnings = irg_json_texts(&document->warnings);
   irg_dispatch_sites sites = irg_find_dispatches(document);
   for (int i = 0, first = 0, end = 0; i < document->modules.count; i++, first = end) {
     while (end < sites.count && sites.items[end].module == i) end++;

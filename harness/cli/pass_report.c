@@ -115,13 +115,6 @@ void irg_report_pass(const irg_console *console, const irg_pass_finding *finding
   }
 }
 
-static json_t *list_json(const irg_strings *strings) {
-  json_t *list = json_array();
-  for (int i = 0; i < strings->count; i++)
-    json_array_append_new(list, irg_json_text(strings->items[i]));
-  return list;
-}
-
 json_t *irg_pass_json(const irg_pass_finding *finding) {
   static const char *const disablings[] = {NULL, "mends", "changes", "no_effect"};
   json_t *details = json_pack(
@@ -129,12 +122,12 @@ json_t *irg_pass_json(const irg_pass_finding *finding) {
       irg_json_text(finding->pass ? finding->message : finding->dispatch_message), "input_set",
       irg_json_text(finding->input_set), "diff", irg_json_text(finding->diff), "disabling",
       irg_json_text(disablings[finding->disabling]), "last_checked",
-      irg_json_text(finding->last_pass), "or_earlier", list_json(&finding->accomplices));
+      irg_json_text(finding->last_pass), "or_earlier", irg_json_texts(&finding->accomplices));
   json_object_update_new(
       details, json_pack("{sb sb sb si si so si si}", "failed", finding->has_failed, "recovers",
                          finding->recovers, "precision_only", finding->only_rounds, "dumps",
                          finding->dump_count, "checked", finding->checked_count, "unchecked",
-                         list_json(&finding->unchecked), "dispatches", finding->dispatch_count,
+                         irg_json_texts(&finding->unchecked), "dispatches", finding->dispatch_count,
                          "dispatches_tried", finding->dispatch_count - finding->untried_count));
   json_object_set_new(details, "narrowing", irg_json_text(finding->narrowing));
   return json_pack("{so so so}", "pass", irg_json_text(finding->follows_gap ? NULL : finding->pass),

@@ -2,15 +2,9 @@
 #include <math.h>
 
 #include "reports/check/check.h"
+#include "reports/run/run.h"
 
 enum { FORMAT = 1 };
-
-static json_t *side_json(const irg_backend_record *backend) {
-  return json_pack("{so so so so ss so}", "label", irg_json_text(backend->label), "kind",
-                   irg_json_text(backend->kind), "options", irg_json_text(backend->options),
-                   "version", irg_json_text(backend->version), "execution",
-                   irg_backend_execution(backend), "runtime", irg_json_text(backend->runtime));
-}
 
 static json_t *values_json(const irg_question *question) {
   if (question->measure == IRG_MEASURE_STATUS) {
@@ -60,12 +54,13 @@ static json_t *failing_json(const irg_result_list *failing) {
 
 json_t *irg_review_json(const irg_review *review) {
   const irg_run *run = review->run;
-  json_t *document = json_pack(
-      "{si sb so so so so si}", "format", FORMAT, "passed", review->regressions.count == 0,
-      "summary", irg_json_text(irg_review_headline(review).text), "run",
-      run->id ? json_integer(run->id) : json_null(), "base",
-      side_json(&run->backends.items[IRG_BASE]), "head", side_json(&run->backends.items[IRG_HEAD]),
-      "case_count", run->results.count / IRG_SIDE_COUNT);
+  json_t *document = json_pack("{si sb so so so so si}", "format", FORMAT, "passed",
+                               review->regressions.count == 0, "summary",
+                               irg_json_text(irg_review_headline(review).text), "run",
+                               run->id ? json_integer(run->id) : json_null(), "base",
+                               irg_backend_json(&run->backends.items[IRG_BASE]), "head",
+                               irg_backend_json(&run->backends.items[IRG_HEAD]), "case_count",
+                               run->results.count / IRG_SIDE_COUNT);
   for (int i = 0; i < IRG_REVIEW_SECTIONS; i++) {
     irg_review_section section = irg_review_section_at(review, i);
     json_t *list = json_array();

@@ -14,15 +14,19 @@ static json_t *counts_json(const int counts[IRG_STATUS_COUNT]) {
   return object;
 }
 
-static json_t *backend_json(const irg_run *run, int index) {
-  const irg_backend_record *backend = &run->backends.items[index];
-  int counts[IRG_STATUS_COUNT];
-  irg_run_count(run, index, counts);
-  return json_pack("{so so so so ss so so}", "label", irg_json_text(backend->label), "kind",
+json_t *irg_backend_json(const irg_backend_record *backend) {
+  return json_pack("{so so so so ss so}", "label", irg_json_text(backend->label), "kind",
                    irg_json_text(backend->kind), "options", irg_json_text(backend->options),
                    "version", irg_json_text(backend->version), "execution",
-                   irg_backend_execution(backend), "runtime", irg_json_text(backend->runtime),
-                   "counts", counts_json(counts));
+                   irg_backend_execution(backend), "runtime", irg_json_text(backend->runtime));
+}
+
+static json_t *backend_with_counts(const irg_run *run, int index) {
+  int counts[IRG_STATUS_COUNT];
+  irg_run_count(run, index, counts);
+  json_t *object = irg_backend_json(&run->backends.items[index]);
+  json_object_set_new(object, "counts", counts_json(counts));
+  return object;
 }
 
 static void add_measurements(json_t *object, const irg_result *result) {
@@ -108,7 +112,7 @@ static json_t *support_json(const irg_run *run) {
 json_t *irg_run_json(const irg_run *run) {
   json_t *backends = json_array();
   for (int i = 0; i < run->backends.count; i++)
-    json_array_append_new(backends, backend_json(run, i));
+    json_array_append_new(backends, backend_with_counts(run, i));
   json_t *results = json_array();
   for (int i = 0; i < run->results.count; i++) {
     json_array_append_new(results, result_json(run, &run->results.items[i]));

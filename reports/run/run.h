@@ -17,6 +17,8 @@ void irg_report_summary(const irg_console *console, const irg_run *run, const ch
 
 // docs/commands.md describes it, and its members keep their meaning in every later release.
 json_t *irg_run_json(const irg_run *run);
+// One of its backends, without the counts.
+json_t *irg_backend_json(const irg_backend_record *backend);
 
 // A suite for each backend and a test for each case. Exactly the unexpected results are failures
 // or errors, and only a pass on hardware is a pass: the rest are skipped. `trouble` is why the
