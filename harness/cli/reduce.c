@@ -10,6 +10,7 @@
 #include "cli/side_by_side.h"
 #include "cli/triage.h"
 #include "reports/run/progress.h"
+#include "result/filter.h"
 #include "run/suggest.h"
 #include "triage/case_folder.h"
 #include "triage/rewrite.h"

@@ -63,13 +63,17 @@ void irg_filter_append_literal(irg_text *filter, const char *name) {
   for (; *name; name++) irg_text_format(filter, strchr("*?[\\", *name) ? "\\%c" : "%c", *name);
 }
 
+void irg_append_flag(irg_text *words, const char *flag, const char *word) {
+  irg_text_format(words, " --%s ", flag);
+  irg_text_append_shell_word(words, word);
+}
+
 void irg_append_case(irg_text *words, const char *path, const char *suffix) {
   irg_text_append_shell_path(words, path);
   if (!suffix[0]) return;
   irg_text glob = {0};
   irg_text_append(&glob, "*");
   irg_filter_append_literal(&glob, suffix);
-  irg_text_append(words, " --filter ");
-  irg_text_append_shell_word(words, glob.data);
+  irg_append_flag(words, "filter", glob.data);
   free(glob.data);
 }

@@ -20,6 +20,9 @@ bool irg_filter_may_select_in(const char *filter, const char *file_name);
 // Appends a glob that matches `name` and nothing else.
 void irg_filter_append_literal(irg_text *filter, const char *name);
 
+// Appends " --FLAG WORD", quoted for the shell.
+void irg_append_flag(irg_text *words, const char *flag, const char *word);
+
 // Appends the words that name one case to a command: its PATH, and a --filter if it has a suffix. A
 // case's name depends on the PATH that it was found from, but its suffix does not.
 void irg_append_case(irg_text *words, const char *path, const char *suffix);

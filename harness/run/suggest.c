@@ -30,11 +30,6 @@ void irg_append_data_flags(irg_text *words, const irg_case_options *data,
   if (data->stages) irg_text_format(words, " --stages %s", irg_depth_name(data->stages));
 }
 
-void irg_append_flag(irg_text *words, const char *flag, const char *word) {
-  irg_text_format(words, " --%s ", flag);
-  irg_text_append_shell_word(words, word);
-}
-
 static void append_joined(irg_text *words, const char *flag, const char *start, const char *value) {
   char *word = irg_format("%s%s", start, value);
   irg_append_flag(words, flag, word);

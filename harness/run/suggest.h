@@ -8,9 +8,6 @@
 void irg_suggest_commands(const irg_run_options *options, const irg_source *source,
                           irg_result *result);
 
-// Appends " --FLAG WORD", quoted for the shell.
-void irg_append_flag(irg_text *words, const char *flag, const char *word);
-
 // Appends the flags that decide a backend's bounds: those that are explicit, and the numerics.
 void irg_append_bound_flags(irg_text *words, const irg_case_options *options,
                             const irg_backend_spec *spec);

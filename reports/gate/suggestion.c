@@ -28,8 +28,7 @@ static void append_backend(irg_text *words, const irg_backend_record *backend,
     separator = ",";
   }
   if (separator[0] == ',' || !left_out[0]) {
-    irg_text_append(words, " --backend ");
-    irg_text_append_shell_word(words, spec.data);
+    irg_append_flag(words, "backend", spec.data);
   }
   free(spec.data);
 }
@@ -51,10 +50,9 @@ static bool append_builds(irg_text *words, const irg_past *past, const irg_chang
     append_backend(words, before, "");
     append_backend(words, after, "");
   } else if (good && bad && !irg_commits_agree(good, bad)) {
-    irg_text_append(words, " --git . --good ");
-    irg_text_append_shell_word(words, irg_commit_phrase(good).text);
-    irg_text_append(words, " --bad ");
-    irg_text_append_shell_word(words, irg_commit_phrase(bad).text);
+    irg_text_append(words, " --git .");
+    irg_append_flag(words, "good", irg_commit_phrase(good).text);
+    irg_append_flag(words, "bad", irg_commit_phrase(bad).text);
     irg_text_append(words, " --build \"$BUILD\"");
     append_backend(words, after, "");
   } else {
@@ -83,8 +81,7 @@ char *irg_bisect_suggestion(const irg_past *past, const irg_change *change) {
   // A yardstick is the version of the bounds, and then the numerics.
   const char *numerics = series->yardstick ? strchr(series->yardstick, ' ') : NULL;
   if (numerics) {
-    irg_text_append(&words, " --numerics ");
-    irg_text_append_shell_word(&words, numerics + 1);
+    irg_append_flag(&words, "numerics", numerics + 1);
   }
   return irg_text_take(&words);
 }
