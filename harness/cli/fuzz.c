@@ -1,7 +1,6 @@
 // irgate fuzz
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/file.h"
 #include "base/system.h"
@@ -9,27 +8,19 @@
 #include "cli/case_flags.h"
 #include "cli/config.h"
 #include "cli/fuzz_models.h"
+#include "cli/fuzz_report.h"
 #include "cli/reduce.h"
 #include "cli/report_files.h"
 #include "cli/session.h"
-#include "fuzz/campaign.h"
 #include "reports/run/progress.h"
 #include "result/cause.h"
 #include "suite/expectations.h"
 #include "triage/case_folder.h"
 
-enum { FORMAT = 1, DEFAULT_PROGRAMS = 1000, INDENT = 4 };
+enum { DEFAULT_PROGRAMS = 1000 };
 
 // In seconds. These programs are small, so a hang need not cost what it does in `run`.
 static const char default_timeout[] = "60";
-
-// What became of a group.
-typedef struct {
-  char *folder;
-  int op_count;
-  bool is_expected;
-  char *expectation;
-} record;
 
 typedef struct {
   const irg_arguments *arguments;
@@ -43,7 +34,7 @@ typedef struct {
   bool updates_expectations;
   irg_fuzz_models sources;
   irg_campaign campaign;
-  IRG_VECTOR(record) records;  // By group.
+  IRG_VECTOR(irg_fuzz_finding) findings;  // By group.
   int64_t duration_ns;
   bool save_failed;
   irg_error save_error;
@@ -51,7 +42,8 @@ typedef struct {
 
 // ---- Findings
 
-static bool reduce_into(const session *self, const char *start, record *own, irg_error *error) {
+static bool reduce_into(const session *self, const char *start, irg_fuzz_finding *own,
+                        irg_error *error) {
   irg_arguments arguments = {.config = self->arguments->config};
   IRG_PUSH(arguments.operands, start);
   irg_arguments_add_flag(&arguments, "output-dir", own->folder);
@@ -74,7 +66,7 @@ static bool write_case(const char *folder, const irg_subgraph *program, irg_erro
 
 // A finding that will not shrink is still one, and is kept as it was found.
 static bool save_group(session *self, const irg_fuzz_group *group, const irg_subgraph *culprit,
-                       record *own, irg_error *error) {
+                       irg_fuzz_finding *own, irg_error *error) {
   own->op_count = irg_subgraph_op_count(culprit);
   if (!group->ops) return write_case(own->folder, culprit, error);
   irg_workspace workspace;
@@ -111,7 +103,7 @@ static bool has_other_cause(void *context, const irg_fuzz_group *group) {
   return cause && !irg_cause_matches_across_cases(cause, group->symptom.detail.message);
 }
 
-static void judge_group(const session *self, const irg_fuzz_group *group, record *own) {
+static void judge_group(const session *self, const irg_fuzz_group *group, irg_fuzz_finding *own) {
   if (!self->expectations) return;
   irg_case_outcome outcome = outcome_of(self, group);
   const char *reason = irg_expectations_listed(self->expectations, &outcome).reason;
@@ -125,114 +117,14 @@ static void judge_group(const session *self, const irg_fuzz_group *group, record
 static void on_group(void *context, int index, const irg_subgraph *culprit) {
   session *self = context;
   const irg_fuzz_group *group = &self->campaign.groups.items[index];
-  record own = {.folder = irg_path_join(self->folder, group->name)};
+  irg_fuzz_finding own = {.folder = irg_path_join(self->folder, group->name)};
   judge_group(self, group, &own);
   irg_progress_erase(&self->progress);
   irg_console_format(&self->progress, own.is_expected ? IRG_DIM : IRG_RED, 0,
                      "program %" PRId64 ": %s", group->first_program, group->name);
   self->save_failed =
       self->save_failed || !save_group(self, group, culprit, &own, &self->save_error);
-  IRG_PUSH(self->records, own);
-}
-
-// ---- Reports
-
-static int count_new(const session *self) {
-  int count = 0;
-  for (int i = 0; i < self->records.count; i++) count += !self->records.items[i].is_expected;
-  return count;
-}
-
-// As "fft on complex<f64>".
-static irg_strings list_gaps(const irg_gaps *gaps) {
-  irg_strings list = {0};
-  for (irg_opcode opcode = 0; opcode < IRG_OP_COUNT; opcode++) {
-    irg_text text = {0};
-    for (int element = 0; element < IRG_ELEMENT_COUNT; element++) {
-      if (!(gaps->elements[opcode] >> element & 1)) continue;
-      if (!text.length) irg_text_format(&text, "%s on", irg_opcode_name(opcode));
-      irg_text_format(&text, " %s", irg_element_name((irg_element)element));
-    }
-    if (text.length) IRG_PUSH(list, text.data);
-  }
-  return list;
-}
-
-static json_t *finding_json(const irg_fuzz_group *group, const record *own) {
-  return json_pack("{ss ss ss sI so si so so so sI sb so}", "name", group->name, "status",
-                   irg_status_name(group->symptom.status), "phase",
-                   irg_phase_name(group->symptom.phase), "count", (json_int_t)group->count,
-                   "folder", irg_json_text(own->folder), "op_count", own->op_count, "ops",
-                   irg_json_text(group->ops), "pass", irg_json_text(group->pass), "message",
-                   irg_json_text(group->symptom.detail.message), "program",
-                   (json_int_t)group->first_program, "expected", own->is_expected, "expectation",
-                   irg_json_text(own->expectation));
-}
-
-static json_t *report_json(const session *self) {
-  const irg_campaign *campaign = &self->campaign;
-  json_t *findings = json_array();
-  json_t *statuses = json_object();
-  for (int i = 0; i < self->records.count; i++)
-    json_array_append_new(findings,
-                          finding_json(&campaign->groups.items[i], &self->records.items[i]));
-  for (irg_status status = 0; status < IRG_STATUS_COUNT; status++)
-    json_object_set_new(statuses, irg_status_name(status), json_integer(campaign->counts[status]));
-  irg_strings gaps = list_gaps(&campaign->growth.gaps);
-  json_t *avoided = irg_json_texts(&gaps);
-  irg_strings_free(&gaps);
-  json_t *left_out = irg_json_texts(&self->sources.omissions);
-  return json_pack("{si so so ss sI sI so so so so sI sI sI}", "format", FORMAT, "backend",
-                   irg_json_text(self->spec.label), "version", irg_json_text(self->backend.version),
-                   "execution", self->backend.emulated ? "emulated" : "hardware", "seed",
-                   (json_int_t)campaign->seed, "programs", (json_int_t)campaign->program_count,
-                   "statuses", statuses, "findings", findings, "avoided", avoided, "left_out",
-                   left_out, "duration_ns", (json_int_t)self->duration_ns, "backend_ns",
-                   (json_int_t)campaign->backend_ns, "triage_ns", (json_int_t)campaign->triage_ns);
-}
-
-static void print_finding(const irg_console *console, const irg_fuzz_group *group,
-                          const record *own) {
-  irg_console_write(console, own->is_expected ? IRG_DIM : irg_status_style(group->symptom.status),
-                    irg_status_name(group->symptom.status));
-  fputs("  ", console->stream);
-  irg_console_write(console, IRG_BOLD, own->folder);
-  irg_console_format(
-      console, IRG_PLAIN, 2, "%s, in %s%s", irg_count_phrase(own->op_count, "op").text,
-      irg_count_phrase(group->count, "program").text, own->is_expected ? "; expected" : "");
-  const char *message = group->symptom.detail.message;
-  irg_console_format(console, IRG_DIM, INDENT, "%.*s", (int)strcspn(message, "\n"), message);
-}
-
-static void print_report(const session *self, const irg_console *console) {
-  const irg_campaign *campaign = &self->campaign;
-  for (int i = 0; i < self->records.count; i++)
-    print_finding(console, &campaign->groups.items[i], &self->records.items[i]);
-  if (self->records.count) fputc('\n', console->stream);
-  irg_strings gaps = list_gaps(&campaign->growth.gaps);
-  if (gaps.count) {
-    irg_console_format(
-        console, IRG_YELLOW, 0,
-        "It came to avoid some types of %s, as unsupported or known to fail (--json has them).",
-        irg_count_phrase(gaps.count, "op").text);
-  }
-  irg_strings_free(&gaps);
-  if (self->sources.omissions.count) {
-    irg_console_format(console, IRG_YELLOW, 0, "It left out all or part of %s (see the warnings).",
-                       irg_count_phrase(self->sources.omissions.count, "model").text);
-  }
-  int counts[IRG_STATUS_COUNT];
-  for (int i = 0; i < IRG_STATUS_COUNT; i++) counts[i] = (int)campaign->counts[i];
-  irg_console_format(console, IRG_PLAIN, 0, "%s%s  %s  %s", self->spec.label,
-                     self->backend.emulated ? " (emulated)" : "", irg_tally_phrase(counts).text,
-                     self->backend.version);
-  int news = count_new(self);
-  irg_console_format(console, news ? IRG_RED : IRG_GREEN, 0,
-                     "%s: %s in %s of seed %" PRIu64 ", in %s%s.", news ? "FAILED" : "OK",
-                     news ? irg_count_phrase(news, "new finding").text : "no new finding",
-                     irg_count_phrase(campaign->program_count, "program").text, campaign->seed,
-                     irg_duration_phrase(self->duration_ns).text,
-                     irg_count_clause(self->records.count - news, "expected finding").text);
+  IRG_PUSH(self->findings, own);
 }
 
 // ---- The command
@@ -312,11 +204,11 @@ static bool check_judged(const irg_campaign *campaign, irg_error *error) {
 
 static void close_session(session *self) {
   irg_campaign_free(&self->campaign);
-  for (int i = 0; i < self->records.count; i++) {
-    free(self->records.items[i].folder);
-    free(self->records.items[i].expectation);
+  for (int i = 0; i < self->findings.count; i++) {
+    free(self->findings.items[i].folder);
+    free(self->findings.items[i].expectation);
   }
-  free(self->records.items);
+  free(self->findings.items);
   irg_fuzz_models_free(&self->sources);
   irg_expectations_free(self->expectations);
   (void)!irg_backend_close(&self->backend, &(irg_failure){0});
@@ -333,10 +225,12 @@ static irg_exit run(const irg_arguments *arguments, irg_error *error) {
       get_ready(&self, error) && search(&self, most, budget_seconds, error) &&
       check_judged(&self.campaign, error) &&
       (!self.updates_expectations ||
-       irg_save_expectations(self.expectations, irg_flag_text(arguments, "expect", NULL), error)) &&
-      (!self.files.json || irg_json_write(self.files.json, report_json(&self), error));
-  if (ok) print_report(&self, &self.files.console);
-  bool has_news = count_new(&self) > 0;
+       irg_save_expectations(self.expectations, irg_flag_text(arguments, "expect", NULL), error));
+  irg_fuzz_report report = {&self.backend,       &self.campaign,          self.findings.items,
+                            self.findings.count, &self.sources.omissions, self.duration_ns};
+  ok = ok && (!self.files.json || irg_json_write(self.files.json, irg_fuzz_json(&report), error));
+  if (ok) irg_report_fuzz(&self.files.console, &report);
+  bool has_news = irg_fuzz_count_new(&report) > 0;
   close_session(&self);
   return !ok ? IRG_EXIT_UNABLE : has_news ? IRG_EXIT_UNEXPECTED : IRG_EXIT_OK;
 }
