@@ -1,10 +1,10 @@
-// The gate in the terminal, and in a chat message.
+// The gate in the terminal.
 #include <inttypes.h>
 #include <string.h>
 
 #include "reports/gate/gate.h"
 
-enum { INDENT = 4, DETAILS_SHOWN = 5, REGRESSIONS_IN_FULL = 30, REGRESSIONS_NOTIFIED = 15 };
+enum { INDENT = 4, DETAILS_SHOWN = 5, REGRESSIONS_IN_FULL = 30 };
 
 static void print_regression(const irg_console *console, const irg_past *past,
                              const irg_change *change, bool in_full) {
@@ -128,26 +128,4 @@ void irg_report_replay(const irg_console *console, const irg_gate *gate) {
   }
   irg_table_flush(&table, console);
   fputc('\n', console->stream);
-}
-
-char *irg_gate_notification(const irg_gate *gate) {
-  const irg_past *past = gate->past;
-  irg_text text = {0};
-  irg_text_format(&text, "irgate on %s: %s", past->runs.items[past->runs.count - 1].branch,
-                  irg_gate_headline(gate).text);
-  for (int i = 0; i < IRG_MIN(gate->regressions.count, REGRESSIONS_NOTIFIED); i++) {
-    const irg_change *change = &gate->regressions.items[i];
-    const irg_past_run *since = &past->runs.items[change->first_after];
-    char *title = irg_series_title(past, change->series);
-    irg_text_format(&text, "\n• %s: %s, since %s", title, irg_change_phrase(change).text,
-                    irg_run_phrase(since->id, since->commit).text);
-    free(title);
-  }
-  if (gate->regressions.count > REGRESSIONS_NOTIFIED) {
-    irg_text_format(&text, "\n• and %d more", gate->regressions.count - REGRESSIONS_NOTIFIED);
-  }
-  irg_remarks remarks = irg_gate_remarks(gate);
-  for (int i = 0; i < remarks.count; i++) irg_text_format(&text, "\n%s", remarks.items[i].text);
-  irg_remarks_free(&remarks);
-  return irg_text_take(&text);
 }
