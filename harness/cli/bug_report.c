@@ -7,7 +7,7 @@
 #include "base/system.h"
 #include "cli/pass_report.h"
 #include "reports/format/markdown.h"
-#include "triage/dumps.h"
+#include "triage/printed_ir.h"
 
 enum { LONGEST_MODULE = 20000, DIFF_LINES = 80 };
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "tensor/access.h"
-#include "triage/dumps.h"
+#include "triage/printed_ir.h"
 
 static irg_view from(irg_view view, const char *start) {
   return irg_view_between(start, view.data + view.length);

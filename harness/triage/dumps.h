@@ -40,11 +40,4 @@ bool irg_dump_is_of(const irg_dump *dump, const char *function);
 // that a pass ran on, unless it is asked for more.
 IRG_MUST_USE bool irg_dump_apply(const irg_dump *dump, irg_text *module, irg_error *error);
 
-// The lines of MLIR's text that define the symbol, from a line that starts with the op `kind`, or
-// an empty view.
-irg_view irg_find_definition(irg_view module, irg_view kind, irg_view symbol);
-
-// The text without the places in sources, which would crowd a diff. Free it.
-char *irg_without_places(irg_view text);
-
 #endif

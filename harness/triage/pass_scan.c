@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/diff.h"
+#include "triage/printed_ir.h"
 
 void irg_pass_finding_free(irg_pass_finding *finding) {
   char *strings[] = {
