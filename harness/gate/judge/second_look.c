@@ -135,7 +135,7 @@ static bool is_out_of_line(const irg_turn *self, const irg_level *level) {
 double irg_weigh_takes(const irg_turn *self) {
   irg_watch *watch = self->watch;
   bool is_last_run = self->run == self->peers->judge->last_run;
-  const irg_level *level = watch->standing ? &watch->standing->height : &watch->level;
+  const irg_level *level = irg_present_level(watch);
   if (irg_is_against_control(watch->measure, watch->metric))
     return weigh_ratios(self, level, is_last_run);
   if (is_last_run && irg_follows_machine(watch) && !watch->is_controlled &&

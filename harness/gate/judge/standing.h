@@ -26,6 +26,11 @@ static inline int irg_usual_count(const irg_watch *watch) {
   return watch->standing ? watch->standing->steps.items[0].begin : watch->level.count;
 }
 
+// What the next value is held against: the height while a regression stands, and else the level.
+static inline const irg_level *irg_present_level(const irg_watch *watch) {
+  return watch->standing ? &watch->standing->height : &watch->level;
+}
+
 static inline double irg_usual_of(const irg_watch *watch) {
   return irg_level_mean(&watch->level, 0, irg_usual_count(watch));
 }

@@ -265,7 +265,7 @@ void irg_watch_begin(irg_watch *watch, irg_peers *peers) {
 }
 
 double irg_watch_distance(const irg_watch *watch) {
-  const irg_level *level = watch->standing ? &watch->standing->height : &watch->level;
+  const irg_level *level = irg_present_level(watch);
   return watch->own.count ? watch->value - irg_level_mean(level, 0, level->count) : NAN;
 }
 
