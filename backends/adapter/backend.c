@@ -140,7 +140,7 @@ typedef struct {
   const irg_op *found;
 } op_search;
 
-static bool is_elsewhere(const irg_op *op, void *context) {
+static bool note_if_on_line(const irg_op *op, void *context) {
   op_search *search = context;
   // Of the ops that one statement became, the last is the one that it names.
   if (op->location.line == search->location.line) search->found = op;
@@ -151,7 +151,7 @@ static void name_op(const adapter *self, const irg_backend_program *program,
                     irg_complaint *complaint) {
   op_search search = {complaint->error.location, NULL};
   if (search.location.line)
-    irg_region_walk(&self->submission.function->body, is_elsewhere, &search);
+    irg_region_walk(&self->submission.function->body, note_if_on_line, &search);
   if (!search.found) return;
   irg_text file = {0};
   bool is_read =

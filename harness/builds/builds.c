@@ -72,7 +72,7 @@ void irg_builds_free(irg_builds *builds) {
   free(builds->origin);
 }
 
-bool irg_build_step(irg_strings *argv, const char *log) {
+bool irg_run_logged(irg_strings *argv, const char *log) {
   irg_subprocess process = {0};
   irg_strings watched = {0};
   // It has a process group of its own, which ends when we hang up, however we come to do that.

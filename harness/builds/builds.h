@@ -50,7 +50,7 @@ void irg_builds_free(irg_builds *builds);
 // ---- For the makers.
 
 // Runs a program with `log` as its standard output and error. Frees the arguments.
-bool irg_build_step(irg_strings *argv, const char *log);
+bool irg_run_logged(irg_strings *argv, const char *log);
 
 // Its last few lines, to free.
 char *irg_log_ending(const char *log);

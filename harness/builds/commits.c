@@ -27,7 +27,7 @@ static irg_strings command_of(const char *const *words) {
 
 static bool perform(const char *const *words, const char *log) {
   irg_strings argv = command_of(words);
-  return irg_build_step(&argv, log);
+  return irg_run_logged(&argv, log);
 }
 
 // Gives the last line that git prints, to free, or NULL. Warnings come before it.

@@ -62,7 +62,7 @@ static bool create_environment(const char *environment, const char *log) {
   irg_strings argv = {0};
   const char *words[] = {"python3", "-m", "venv", "--clear", environment};
   for (int i = 0; i < IRG_COUNT_OF(words); i++) irg_argv_add(&argv, "%s", words[i]);
-  return irg_build_step(&argv, log);
+  return irg_run_logged(&argv, log);
 }
 
 // An environment counts only once it is whole, and only one process at a time makes it. `packages`
@@ -76,7 +76,7 @@ static bool provide(const char *environment, const irg_strings *packages, const 
   if (!ok && create_environment(environment, log)) {
     irg_strings install = pip_in(environment, "install");
     irg_argv_extend(&install, packages);
-    ok = (packages->count == 0 || irg_build_step(&install, log)) &&
+    ok = (packages->count == 0 || irg_run_logged(&install, log)) &&
          irg_file_write(mark, NULL, 0, &(irg_error){0});
     irg_strings_free(&install);
     if (!ok) irg_remove_tree(environment);
@@ -121,7 +121,7 @@ static bool list_releases(const char *folder, const distribution *from, irg_text
   irg_strings list = pip_in(environment, "index");
   irg_argv_add(&list, "versions");
   irg_argv_add(&list, "%s", from->package);
-  bool is_listed = provide(environment, &(irg_strings){0}, log) && irg_build_step(&list, log) &&
+  bool is_listed = provide(environment, &(irg_strings){0}, log) && irg_run_logged(&list, log) &&
                    irg_file_read_raw(log, log_text, error) && log_text->length;
   const char *start = is_listed ? strstr(log_text->data, heading) : NULL;
   if (start) {

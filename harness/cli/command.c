@@ -11,7 +11,7 @@
 #include "reports/format/console.h"
 #include "result/filter.h"
 
-void irg_complain(const char *message) {
+void irg_print_error(const char *message) {
   irg_console console = irg_console_on(stderr);
   irg_console_write(&console, IRG_RED, "irgate: ");
   irg_console_lines(&console, IRG_PLAIN, 0, message);
@@ -187,7 +187,7 @@ irg_exit irg_command_main(const irg_command *command, int argc, char **argv) {
   irg_exit outcome = dispatch(command, table, argc, argv, &arguments, &error);
   if (outcome == IRG_EXIT_UNABLE) {
     fflush(stdout);
-    irg_complain(error.message);
+    irg_print_error(error.message);
   }
   irg_arguments_free(&arguments);
   irg_config_free(arguments.config);

@@ -59,7 +59,7 @@ IRG_COMMANDS(IRG_DECLARE_COMMAND)
 irg_exit irg_command_main(const irg_command *command, int argc, char **argv);
 
 // Prints "irgate: MESSAGE" on standard error.
-void irg_complain(const char *message);
+void irg_print_error(const char *message);
 
 // Prints whole lines there, in the colour of a warning.
 void irg_warn(const char *lines);

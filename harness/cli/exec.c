@@ -99,7 +99,7 @@ static void print_warnings(session *self) {
   if (irg_worker_is_running(&self->backend.worker) &&
       !irg_backend_warnings(&self->backend, &warnings, &failure)) {
     irg_error_prefix(&failure.error, "warning: asking %s for its warnings", self->spec.label);
-    irg_complain(failure.error.message);
+    irg_print_error(failure.error.message);
   }
   for (int i = 0; i < warnings.count; i++) {
     char *lines = irg_warning_explain(&self->file.document, warnings.items[i].location,
@@ -235,7 +235,7 @@ static irg_exit exec(const irg_arguments *arguments, irg_error *error) {
   irg_failure failure;
   if (!irg_backend_close(&self.backend, &failure)) {
     irg_error_prefix(&failure.error, "warning: closing %s", self.spec.label);
-    irg_complain(failure.error.message);
+    irg_print_error(failure.error.message);
   }
   irg_shared_tensors_free(&self.outputs);
   irg_message_free(&self.program);

@@ -48,7 +48,7 @@ static bool asks_for_help(const char *word) {
 static irg_exit refuse_command(const char *group, const char *word) {
   char *message = irg_format("unknown command '%s%s%s'; see 'irgate --help'", group ? group : "",
                              group ? " " : "", word);
-  irg_complain(message);
+  irg_print_error(message);
   free(message);
   return IRG_EXIT_UNABLE;
 }
@@ -96,7 +96,7 @@ int main(int argc, char **argv) {
     outcome = dispatch(NULL, argc, argv);
   }
   if ((fflush(stdout) != 0 || ferror(stdout)) && outcome != IRG_EXIT_UNABLE) {
-    irg_complain("cannot write to standard output");
+    irg_print_error("cannot write to standard output");
     return IRG_EXIT_UNABLE;
   }
   return (int)outcome;

@@ -61,7 +61,7 @@ static bool write_notice(const char *path, irg_contents kind, const char *title,
   }
   if (kind == IRG_HOLDS_JUNIT) {
     irg_junit junit = {0};
-    irg_junit_add_breakdown(&junit, reason);
+    irg_junit_add_trouble(&junit, reason);
     return irg_file_write_text(path, irg_junit_finish(&junit, title), error);
   }
   return irg_file_write_text(path, irg_markdown_notice(title, reason), error);

@@ -21,10 +21,10 @@ static int is_entry(const struct dirent *entry) {
   return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
-static int is_data(const struct dirent *entry) {
+static int goes_with_model(const struct dirent *entry) {
   irg_view name = irg_view_of(entry->d_name);
   return irg_view_among(name, "reproduce.sh reproduce.py compare.py " IRG_FAILURE_FILE) ||
-         ((irg_view_starts_with(name, "input_") || irg_view_starts_with(name, "output_")));
+         irg_view_starts_with(name, "input_") || irg_view_starts_with(name, "output_");
 }
 
 // Moves the entries that pass the filter to `target`, or removes them if that is NULL.
@@ -59,7 +59,7 @@ static int is_model(const struct dirent *entry) { return irg_name_is_model(entry
 
 void irg_case_folder_clear(const char *folder) {
   move_entries(folder, is_model, NULL);
-  move_entries(folder, is_data, NULL);
+  move_entries(folder, goes_with_model, NULL);
 }
 
 char *irg_case_folder_model(const char *folder, const irg_original *original) {
@@ -125,7 +125,8 @@ static bool write_files(const char *folder, const irg_subgraph *subgraph,
   }
   if (ok) {
     irg_case_folder_clear(folder);
-    ok = (move_entries(staging, is_data, folder) && move_entries(staging, is_entry, folder)) ||
+    ok = (move_entries(staging, goes_with_model, folder) &&
+          move_entries(staging, is_entry, folder)) ||
          irg_fail(error, "%s: %s", folder, strerror(errno));
   }
   move_entries(staging, is_entry, NULL);

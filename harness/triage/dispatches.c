@@ -183,8 +183,8 @@ static void try_sites(irg_tester *tester, const watch *self, irg_view module,
   free(all);
 }
 
-void irg_find_dispatch(irg_tester *tester, irg_view module, const irg_forebear *forebear,
-                       irg_pass_finding *finding) {
+void irg_find_wrong_dispatch(irg_tester *tester, irg_view module, const irg_forebear *forebear,
+                             irg_pass_finding *finding) {
   watch self = {0};
   char *text = watched_text(&self, module, finding);
   finding->untried_count = finding->dispatch_count;

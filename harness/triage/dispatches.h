@@ -7,7 +7,7 @@
 #include "triage/passes.h"
 
 // Does nothing if the module has no dispatches.
-void irg_find_dispatch(irg_tester *tester, irg_view module, const irg_forebear *forebear,
-                       irg_pass_finding *finding);
+void irg_find_wrong_dispatch(irg_tester *tester, irg_view module, const irg_forebear *forebear,
+                             irg_pass_finding *finding);
 
 #endif

@@ -61,7 +61,7 @@ static bool scan_dumps(irg_tester *tester, const irg_subgraph *subgraph,
   bool ok = irg_tester_find_criterion(tester, subgraph, &criterion, error) &&
             irg_scan_for_pass(&scan, &forebear, &criterion, false, finding, error);
   if (ok && tries_dispatches && !finding->pass && scan.good.length)
-    irg_find_dispatch(tester, irg_view_of(scan.good.data), &forebear, finding);
+    irg_find_wrong_dispatch(tester, irg_view_of(scan.good.data), &forebear, finding);
   irg_scan_free(&scan);
   // The compiler does fail, and nothing else explains that.
   if (ok && finding->narrowing && !finding->pass && !finding->dispatch) {

@@ -140,7 +140,7 @@ void irg_junit_add_test(irg_junit *junit, const irg_junit_test *test) {
   irg_text_append(xml, "    </testcase>\n");
 }
 
-void irg_junit_add_breakdown(irg_junit *junit, const char *reason) {
+void irg_junit_add_trouble(irg_junit *junit, const char *reason) {
   irg_junit_begin_suite(junit, "irgate");
   irg_junit_add_test(
       junit, &(irg_junit_test){.name = "command", .outcome = IRG_JUNIT_BROKEN, .message = reason});

@@ -49,7 +49,7 @@ void irg_junit_add_property(irg_junit *junit, const char *name, const char *valu
 void irg_junit_add_test(irg_junit *junit, const irg_junit_test *test);
 
 // Adds a suite with one error, for a command that could not do all of its job.
-void irg_junit_add_breakdown(irg_junit *junit, const char *reason);
+void irg_junit_add_trouble(irg_junit *junit, const char *reason);
 
 // Frees the builder. `title` names the whole document.
 char *irg_junit_finish(irg_junit *junit, const char *title);

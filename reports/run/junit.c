@@ -86,7 +86,7 @@ char *irg_run_junit(const irg_run *run, const char *trouble) {
   irg_junit junit = {0};
   for (int i = 0; i < run->backends.count; i++) add_backend(&junit, run, i);
   if (trouble) {
-    irg_junit_add_breakdown(&junit, trouble);
+    irg_junit_add_trouble(&junit, trouble);
   } else if (run->results.count == 0) {  // Readers show a report without tests as green.
     irg_junit_begin_suite(&junit, "irgate");
     irg_junit_test test = {
