@@ -30,8 +30,7 @@ void irg_reproducer_add_program(irg_reproducer *reproducer, const char *variable
                                 const char *program);
 
 // Appends a command of that program, without an end of line. It has the time limit, if it
-// `may_hang`.
-// "$work" in an argument stands for a temporary folder.
+// `may_hang`. "$work" in an argument stands for a temporary folder.
 void irg_reproducer_add_command(irg_reproducer *reproducer, const char *variable,
                                 const irg_strings *arguments, bool may_hang);
 

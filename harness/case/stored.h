@@ -28,8 +28,9 @@ IRG_MUST_USE bool irg_stored_check_all_used(const char *folder, const irg_io_fla
                                             const irg_program *program, irg_tensor *const *inputs,
                                             irg_error *error);
 
-// Reads a value of `type` in one of IREE's spellings: `@a.npy`, `2x4xf32=@a.bin`, `2x2xi32=1 2 3
-// 4`, `2x2xi32=[1, 2][3, 4]`, `2x2xf32=1` for a splat, `2x2xf32` for zeros, or a bare scalar.
+// Reads a value of `type` in one of IREE's spellings: `@a.npy`, `2x4xf32=@a.bin`,
+// `2x2xi32=1 2 3 4`, `2x2xi32=[1, 2][3, 4]`, `2x2xf32=1` for a splat, `2x2xf32` for zeros, or a
+// bare scalar.
 IRG_MUST_USE irg_tensor *irg_stored_value(const char *spelling, const irg_type *type,
                                           irg_error *error);
 

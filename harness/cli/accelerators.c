@@ -48,8 +48,7 @@ char *irg_machine_with_accelerators(const irg_runner *runner, const irg_run *run
   if (ok) {
     char *warning = irg_format(
         "warning: the history knows this machine without its card, and keeps to that. To tell "
-        "cards "
-        "apart, run once with --machine '%s'",
+        "cards apart, run once with --machine '%s'",
         name);
     irg_warn(warning);
     free(warning);

@@ -1,4 +1,4 @@
-// What `run` and `fetch` need to be one of many: a shard, its run's key, and the cache.
+// What a command needs to be one of many: a shard, its run's key, and the cache.
 #ifndef IRGATE_CLI_FLEET_H
 #define IRGATE_CLI_FLEET_H
 

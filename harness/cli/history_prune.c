@@ -46,8 +46,8 @@ static irg_exit run(const irg_arguments *arguments, irg_error *error) {
   const char *path = irg_flag_text(arguments, "db", IRG_DEFAULT_HISTORY);
   irg_prune_rules rules;
   if (!read_rules(arguments, &rules, error)) return IRG_EXIT_UNABLE;
-  irg_history *history =
-      irg_history_open(path, IRG_HISTORY_READ, error);  // Writing would create it.
+  // Writing would create it.
+  irg_history *history = irg_history_open(path, IRG_HISTORY_READ, error);
   if (!history) return IRG_EXIT_UNABLE;
   if (!rules.is_dry) {  // A dry run does not even upgrade it.
     irg_history_close(history);

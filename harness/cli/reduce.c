@@ -25,8 +25,8 @@ typedef struct {
   const irg_original *original;  // If the folder holds that, because nothing else fails.
   bool shares_model;             // The model has other cases too.
 
-  irg_subgraph
-      strong;  // The last subgraph that failed and would not make a weak test, if there was one.
+  // The last subgraph that failed and would not make a weak test, if there was one.
+  irg_subgraph strong;
 
   bool save_failed;  // The search goes on, since a smaller case may yet fit on the disk.
   irg_error save_error;

@@ -128,8 +128,8 @@ bool irg_triage_open(const irg_arguments *arguments, irg_triage *self, irg_error
 void irg_triage_close(irg_triage *self) {
   if (self->progress.stream) irg_progress_erase(&self->progress);
   for (int side = 0; side < IRG_RIVALRY_SIDES; side++) {
-    (void)!irg_backend_close(&self->backends[side],
-                             &(irg_failure){0});  // It is known to be at fault.
+    // It is known to be at fault.
+    (void)!irg_backend_close(&self->backends[side], &(irg_failure){0});
     irg_backend_spec_free(&self->specs[side]);
   }
   forget_case(self);

@@ -63,7 +63,7 @@ typedef struct {
   int unreported;  // The base's metrics that the head lacks.
 } irg_review;
 
-// The run has the base and the head as its backends, and outlives the check.
+// The run has the base and the head as its backends, and outlives the review.
 irg_review irg_review_begin(const irg_run *run, const irg_policy *policy);
 
 // Adds another take of a case: the base's result and the head's.

@@ -32,7 +32,7 @@ bool irg_rivalry_is_slower(const irg_rivalry *rivalry, const irg_message *progra
 
 bool irg_is_less_accurate(irg_scores scores);
 
-// "it takes 10.2 ms, 23 times the 450 µs of old"
+// "it takes 10.2 ms, 23 times the 0.444 ms of old"
 void irg_rivalry_describe(const irg_rivalry *rivalry, irg_scores scores, irg_error *out_detail);
 
 #endif

@@ -36,7 +36,7 @@ void irg_search_free(irg_search *search) {
   irg_subgraph_free(&search->subgraph);
 }
 
-// Tries the units [first, end), but for those in [gap, gap_end).
+// Tries the units of `range`, but for those of `gap`.
 static bool fails_without(irg_search *search, const suspects *all, unit range, unit gap) {
   if (search->is_broken) return false;
   int op_count = search->scope->region->op_count;

@@ -14,7 +14,7 @@ irg_phrase irg_question_phrase(const irg_question *question);
 // "+8.1% to +12.3%, in 4 takes", "in 2 of 2 takes".
 irg_phrase irg_evidence_phrase(const irg_question *question);
 
-// The check's lists of questions, in the order of reports.
+// A review's lists of questions, in the order of reports.
 typedef struct {
   const irg_question_list *questions;
   const char *key, *title;  // For JSON, and for a heading.

@@ -9,9 +9,10 @@
 //   clock=NS/NS/...  they count as taking this long, in the first process, the second and so on
 //   compile=NS/...   the same for a compile
 //   fails=0/1/...    whether an execution fails
-//   counter=FILE     gets a byte from each process; without it, or past a list's end, the last
-//   holds code=TEXT, runtime=TEXT
-//                    it says that these are its own; otherwise they are not known
+//   counter=FILE     gets a byte from each process. Without it, or past a list's end, the list's
+//                    last number holds.
+//   code=TEXT        it says that this is its code, which is otherwise not known
+//   runtime=TEXT     the same for its runtime
 //   compiles_only=1  it says that it executes nothing
 //
 // With a `clock`, everything that it measures is steady, in the other files too.

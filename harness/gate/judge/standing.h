@@ -14,10 +14,10 @@ typedef struct {
 
 struct irg_standing {
   IRG_VECTOR(irg_standing_step) steps;
-  irg_level
-      height;     // The values since the series last moved, which a further step stands out from.
-  int mending;    // The first value that looks mended,
-  double mended;  // and the log-likelihood ratio since.
+  // The values since the series last moved, which a further step stands out from.
+  irg_level height;
+  int mending;                // The first value that looks mended,
+  double mended;              // and the log-likelihood ratio since.
   bool rests_on_disturbance;  // No run at the machine's usual speed has shown it.
 };
 
