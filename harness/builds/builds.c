@@ -72,7 +72,7 @@ void irg_builds_free(irg_builds *builds) {
   free(builds->origin);
 }
 
-bool irg_build_step(irg_strings *argv, const char *log) {
+bool irg_run_logged(irg_strings *argv, const char *log) {
   irg_subprocess process = {0};
   irg_strings watched = {0};
   // It has a process group of its own, which ends when we hang up, however we come to do that.
@@ -92,7 +92,7 @@ char *irg_log_ending(const char *log) {
   enum { LINES = 4, MOST_BYTES = 600 };
   irg_text text = {0};
   (void)!irg_file_read_raw(log, &text, &(irg_error){0});
-  irg_view all = irg_view_trim((irg_view){text.data ? text.data : "", text.length});
+  irg_view all = irg_view_trim(irg_text_view(&text));
   const char *end = all.data + all.length;
   const char *start = end;
   for (int lines = 0; start > all.data && end - start < MOST_BYTES; start--) {

@@ -81,7 +81,7 @@ static void copy_box(const irg_shape *shape, const irg_tensor *source, const irg
   for (;;) {
     IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(source->element), copy_plane, nest.loops[0],
                             nest.loops[1], irg_tensor_at(source, read),
-                            irg_tensor_at(target, write))
+                            irg_tensor_at(target, write));
     int d = 2;
     for (; d < nest.count && ++index[d] == nest.loops[d].size; d++) {
       index[d] = 0;
@@ -137,7 +137,7 @@ IRG_FOR_EACH_WIDTH void copy_each(int64_t width, int64_t count, const char *sour
 void irg_copy_listed(int64_t count, const irg_tensor *source, const int64_t *from,
                      irg_tensor *target, const int64_t *to) {
   IRG_WITH_CONSTANT_WIDTH(irg_element_bytes(source->element), copy_each, count, source->data, from,
-                          target->data, to)
+                          target->data, to);
 }
 
 static bool is_contiguous(const irg_shape *shape, const irg_layout *layout) {
@@ -174,8 +174,8 @@ irg_tensor *irg_transposed(irg_tensor *source, const int64_t *permutation, irg_e
   return irg_strided(source, &shape, &from, error);
 }
 
-irg_tensor *irg_sliced(irg_tensor *source, const int64_t *start, const irg_shape *shape,
-                       irg_error *error) {
+static irg_tensor *sliced(irg_tensor *source, const int64_t *start, const irg_shape *shape,
+                          irg_error *error) {
   irg_layout from = irg_dense_layout(&source->shape);
   for (int d = 0; d < shape->rank; d++) from.offset += start[d] * from.strides[d];
   return irg_strided(source, shape, &from, error);
@@ -187,7 +187,7 @@ irg_tensor *irg_sliced_along(irg_tensor *source, int dimension, int64_t start, i
   irg_shape shape = source->shape;
   starts[dimension] = start;
   shape.dims[dimension] = size;
-  return irg_sliced(source, starts, &shape, error);
+  return sliced(source, starts, &shape, error);
 }
 
 irg_tensor *irg_padded(const irg_tensor *source, const irg_tensor *value, const int64_t *low,

@@ -131,9 +131,9 @@ static outcome try_alone(irg_tester *tester, const execution *self) {
                                             .input_count = program->argument_count}};
     tester->as_written = &as_written;
     if (alone.subgraph.inputs.count == program->inputs.count) {
-      found = irg_tester_try(tester, &alone.subgraph)  ? FAILS
-              : tester->last_status >= IRG_STATUS_WEAK ? PASSES
-                                                       : UNTRIED;
+      found = irg_tester_try(tester, &alone.subgraph)       ? FAILS
+              : !irg_status_is_failure(tester->last_status) ? PASSES
+                                                            : UNTRIED;
     }
     tester->as_written = NULL;
   }
@@ -183,8 +183,8 @@ static void try_sites(irg_tester *tester, const watch *self, irg_view module,
   free(all);
 }
 
-void irg_find_dispatch(irg_tester *tester, irg_view module, const irg_forebear *forebear,
-                       irg_pass_finding *finding) {
+void irg_find_wrong_dispatch(irg_tester *tester, irg_view module, const irg_forebear *forebear,
+                             irg_pass_finding *finding) {
   watch self = {0};
   char *text = watched_text(&self, module, finding);
   finding->untried_count = finding->dispatch_count;

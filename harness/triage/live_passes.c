@@ -61,7 +61,7 @@ static bool scan_dumps(irg_tester *tester, const irg_subgraph *subgraph,
   bool ok = irg_tester_find_criterion(tester, subgraph, &criterion, error) &&
             irg_scan_for_pass(&scan, &forebear, &criterion, false, finding, error);
   if (ok && tries_dispatches && !finding->pass && scan.good.length)
-    irg_find_dispatch(tester, irg_view_of(scan.good.data), &forebear, finding);
+    irg_find_wrong_dispatch(tester, irg_view_of(scan.good.data), &forebear, finding);
   irg_scan_free(&scan);
   // The compiler does fail, and nothing else explains that.
   if (ok && finding->narrowing && !finding->pass && !finding->dispatch) {
@@ -102,9 +102,9 @@ static irg_disabling try_without(irg_tester *tester, const char *pass) {
   twin without = {0};
   irg_disabling outcome = IRG_DISABLING_UNTRIED;
   if (open_twin(tester, "disable_pass", pass, &without, &(irg_error){0})) {
-    outcome = irg_tester_try(&without.tester, tester->whole)  ? IRG_DISABLING_IS_IDLE
-              : without.tester.last_status >= IRG_STATUS_WEAK ? IRG_DISABLING_MENDS
-                                                              : IRG_DISABLING_CHANGES;
+    outcome = irg_tester_try(&without.tester, tester->whole)       ? IRG_DISABLING_IS_IDLE
+              : !irg_status_is_failure(without.tester.last_status) ? IRG_DISABLING_MENDS
+                                                                   : IRG_DISABLING_CHANGES;
   }
   tester->run_count += without.tester.run_count;
   close_twin(&without);

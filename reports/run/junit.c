@@ -8,7 +8,7 @@ static irg_junit_outcome outcome_of(const irg_result *result, bool is_emulated) 
   if (result->expected) {
     return result->status == IRG_STATUS_PASS && !is_emulated ? IRG_JUNIT_PASSED : IRG_JUNIT_SKIPPED;
   }
-  bool could_not_run = result->status > IRG_STATUS_FAIL && result->status < IRG_STATUS_WEAK;
+  bool could_not_run = result->status > IRG_STATUS_FAIL && irg_status_is_failure(result->status);
   return could_not_run ? IRG_JUNIT_BROKEN : IRG_JUNIT_FAILED;
 }
 
@@ -82,13 +82,11 @@ static void add_backend(irg_junit *junit, const irg_run *run, int index) {
   }
 }
 
-char *irg_run_junit(const irg_run *run) { return irg_troubled_run_junit(run, NULL); }
-
-char *irg_troubled_run_junit(const irg_run *run, const char *trouble) {
+char *irg_run_junit(const irg_run *run, const char *trouble) {
   irg_junit junit = {0};
   for (int i = 0; i < run->backends.count; i++) add_backend(&junit, run, i);
   if (trouble) {
-    irg_junit_add_breakdown(&junit, trouble);
+    irg_junit_add_trouble(&junit, trouble);
   } else if (run->results.count == 0) {  // Readers show a report without tests as green.
     irg_junit_begin_suite(&junit, "irgate");
     irg_junit_test test = {

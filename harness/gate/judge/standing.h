@@ -14,16 +14,21 @@ typedef struct {
 
 struct irg_standing {
   IRG_VECTOR(irg_standing_step) steps;
-  irg_level
-      height;     // The values since the series last moved, which a further step stands out from.
-  int mending;    // The first value that looks mended,
-  double mended;  // and the log-likelihood ratio since.
+  // The values since the series last moved, which a further step stands out from.
+  irg_level height;
+  int mending;                // The first value that looks mended,
+  double mended;              // and the log-likelihood ratio since.
   bool rests_on_disturbance;  // No run at the machine's usual speed has shown it.
 };
 
 // How many of the level's values are from before any standing regression.
 static inline int irg_usual_count(const irg_watch *watch) {
   return watch->standing ? watch->standing->steps.items[0].begin : watch->level.count;
+}
+
+// What the next value is held against: the height while a regression stands, and else the level.
+static inline const irg_level *irg_present_level(const irg_watch *watch) {
+  return watch->standing ? &watch->standing->height : &watch->level;
 }
 
 static inline double irg_usual_of(const irg_watch *watch) {

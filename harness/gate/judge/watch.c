@@ -265,7 +265,7 @@ void irg_watch_begin(irg_watch *watch, irg_peers *peers) {
 }
 
 double irg_watch_distance(const irg_watch *watch) {
-  const irg_level *level = watch->standing ? &watch->standing->height : &watch->level;
+  const irg_level *level = irg_present_level(watch);
   return watch->own.count ? watch->value - irg_level_mean(level, 0, level->count) : NAN;
 }
 
@@ -388,7 +388,7 @@ static bool has_gone_unmeasured(const irg_turn *self) {
   const irg_watch *watch = self->watch;
   int last = watch->series->points.count - 1;
   const irg_point *point = &watch->series->points.items[last];
-  IRG_TRY(point->run == self->run && point->status >= IRG_STATUS_WEAK &&
+  IRG_TRY(point->run == self->run && !irg_status_is_failure(point->status) &&
           isnan(watch->track->values[last]) && watch->own.count &&
           irg_past_is_baseline(self->peers->judge->past, self->run) &&
           watch->measure != IRG_MEASURE_ACCURACY &&
