@@ -224,7 +224,7 @@ static void write_note(irg_case *test) {
   if (arguments && weights) irg_text_append(note, " and ");
   if (weights) irg_text_format(note, "%d elided weight%s", weights, weights > 1 ? "s" : "");
   irg_text_format(note, " from seed %" PRIu64, test->seed);
-  int attempt = test->trial.recipe.attempt;
+  int attempt = test->trial.generation.attempt;
   if (attempt) irg_text_format(note, ", attempt %d", attempt + 1);
   if (dynamic_size >= 0) irg_text_format(note, ", with dynamic size %" PRId64, dynamic_size);
 }
@@ -308,10 +308,10 @@ static bool complete_stored_outputs(irg_case *test, irg_error *error) {
   return ok;
 }
 
-static const irg_prepared *prepare_opaque(irg_case *test, const irg_recipe *recipe,
+static const irg_prepared *prepare_opaque(irg_case *test, const irg_generation *generation,
                                           irg_error *error) {
-  test->trial = irg_trial_new(recipe);
-  if (!irg_generate(recipe, test->trial.inputs, error)) {
+  test->trial = irg_trial_new(generation);
+  if (!irg_generate(generation, test->trial.inputs, error)) {
     irg_document_explain(test->document, error);
     return NULL;
   }
@@ -330,9 +330,9 @@ bool irg_case_adopt(irg_case *test, irg_tensor *const *outputs, irg_error *error
 static void find_fingerprint(void *test) { set_fingerprint(test); }
 
 // The user's bounds come after the search, so that they never change the data.
-static bool run_reference(irg_case *test, const irg_recipe *recipe, irg_error *error) {
-  IRG_TRY(irg_trial_search(recipe, goal_of(test), (irg_chore){find_fingerprint, test}, &test->trial,
-                           error) &&
+static bool run_reference(irg_case *test, const irg_generation *generation, irg_error *error) {
+  IRG_TRY(irg_trial_search(generation, goal_of(test), (irg_chore){find_fingerprint, test},
+                           &test->trial, error) &&
           check_stored_shapes(test, error));
   irg_criterion_override(&test->trial.criterion, test->bounds);
   IRG_TRY(irg_case_find_weakness(test, error));
@@ -342,9 +342,9 @@ static bool run_reference(irg_case *test, const irg_recipe *recipe, irg_error *e
 
 const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error) {
   if (test->kernel) return irg_kernel_case_prepared(test->kernel);
-  irg_recipe recipe = {
+  irg_generation generation = {
       .program = &test->program, .given = test->given, .seed = test->seed, .dim = test->dim};
-  if (test->opacity) return prepare_opaque(test, &recipe, error);
+  if (test->opacity) return prepare_opaque(test, &generation, error);
   if (!complete_stored_outputs(test, error)) {
     irg_document_explain(test->document, error);
     return NULL;
@@ -353,8 +353,8 @@ const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error) {
   if (test->uses_cache && (goal == IRG_GOAL_CRITERION || goal == IRG_GOAL_PROOF)) {
     irg_reference_cache_find_key(test);
   }
-  bool is_cached = irg_reference_cache_recall(test, &recipe);
-  if (!is_cached && !run_reference(test, &recipe, error)) {
+  bool is_cached = irg_reference_cache_recall(test, &generation);
+  if (!is_cached && !run_reference(test, &generation, error)) {
     irg_document_explain(test->document, error);
     return NULL;
   }

@@ -120,10 +120,10 @@ static bool restore(irg_case *test, irg_tensor *entry) {
   memcpy(test->recalled_weakness, head.weakness, sizeof head.weakness - 1);
   trial->weakness = head.weakness[0] ? test->recalled_weakness : NULL;
 
-  trial->recipe.attempt = (int)head.attempt;
-  trial->recipe.dim = head.dim;
+  trial->generation.attempt = (int)head.attempt;
+  trial->generation.dim = head.dim;
   irg_error ignored;
-  IRG_TRY(irg_generate(&trial->recipe, trial->inputs, &ignored));
+  IRG_TRY(irg_generate(&trial->generation, trial->inputs, &ignored));
   irg_rescale_weights(trial->inputs, trial->factors, input_count);
   // The criterion holds for the data that it was found on, and for no other.
   char sample[IRG_FINGERPRINT_SIZE];
@@ -132,10 +132,10 @@ static bool restore(irg_case *test, irg_tensor *entry) {
   return memcmp(head.sample, sample, sizeof sample) == 0;
 }
 
-bool irg_reference_cache_recall(irg_case *test, const irg_recipe *recipe) {
+bool irg_reference_cache_recall(irg_case *test, const irg_generation *generation) {
   irg_tensor *entry = fetch(test->cache_key);
   IRG_TRY(entry);
-  test->trial = irg_trial_new(recipe);
+  test->trial = irg_trial_new(generation);
   bool ok = restore(test, entry);
   if (!ok) irg_trial_free(&test->trial);
   irg_tensor_release(entry);
@@ -149,8 +149,8 @@ void irg_reference_cache_remember(const irg_case *test) {
     irg_tolerance_learn_sharpness(trial->criterion.tolerances[i]);
   irg_arena arena = {0};
   header *head = IRG_ARENA_NEW(&arena, header, 1);
-  head->attempt = trial->recipe.attempt;
-  head->dim = trial->recipe.dim;
+  head->attempt = trial->generation.attempt;
+  head->dim = trial->generation.dim;
   memcpy(head->fingerprint, test->prepared.fingerprint, sizeof head->fingerprint);
   hash_sample(test, head->sample);
   if (trial->weakness) (void)snprintf(head->weakness, sizeof head->weakness, "%s", trial->weakness);

@@ -9,7 +9,7 @@
 void irg_reference_cache_find_key(irg_case *test);
 
 // Restores the trial and the fingerprint, or leaves the case as it was.
-IRG_MUST_USE bool irg_reference_cache_recall(irg_case *test, const irg_recipe *recipe);
+IRG_MUST_USE bool irg_reference_cache_recall(irg_case *test, const irg_generation *generation);
 void irg_reference_cache_remember(const irg_case *test);
 
 // The same for a criterion of one of the case's other exams. The key is to free, or NULL if the

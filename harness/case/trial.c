@@ -24,9 +24,9 @@ typedef struct {
   irg_error *error;
 } search;
 
-static bool lacks(const irg_recipe *recipe, int first_input) {
-  for (int i = first_input; i < recipe->program->inputs.count; i++) {
-    if (!recipe->given[i]) return true;
+static bool lacks(const irg_generation *generation, int first_input) {
+  for (int i = first_input; i < generation->program->inputs.count; i++) {
+    if (!generation->given[i]) return true;
   }
   return false;
 }
@@ -40,21 +40,21 @@ static bool draw_data(search *self, int attempt) {
   irg_trial *trial = self->trial;
   irg_criterion_free(&trial->criterion);
   irg_tensors_release(trial->inputs, self->program->inputs.count);
-  trial->recipe.attempt = attempt;
+  trial->generation.attempt = attempt;
   trial->weakness = NULL;
   self->is_chore_done = false;
-  IRG_TRY(irg_generate(&trial->recipe, trial->inputs, self->error));
+  IRG_TRY(irg_generate(&trial->generation, trial->inputs, self->error));
   self->work = irg_estimate_work(self->program->main, trial->inputs);
-  if (!lacks(&trial->recipe, self->program->argument_count)) return true;
-  IRG_TRY(compile(self) && irg_find_weight_factors(&trial->recipe, self->reference, trial->inputs,
-                                                   trial->factors, self->error));
+  if (!lacks(&trial->generation, self->program->argument_count)) return true;
+  IRG_TRY(compile(self) && irg_find_weight_factors(&trial->generation, self->reference,
+                                                   trial->inputs, trial->factors, self->error));
   irg_rescale_weights(trial->inputs, trial->factors, self->program->inputs.count);
   return true;
 }
 
 // Data that the module rules out is drawn again, from the next distribution.
 static bool make_data(search *self, int attempt) {
-  int draws = lacks(&self->trial->recipe, 0) ? IRG_DISTRIBUTION_COUNT : 1;
+  int draws = lacks(&self->trial->generation, 0) ? IRG_DISTRIBUTION_COUNT : 1;
   for (int draw = 0; draw < draws; draw++) {
     IRG_TRY(draw_data(self, attempt + draw * (MOST_ATTEMPTS * IRG_DISTRIBUTION_COUNT + 1)));
     if (irg_check_assertions(self->program, self->trial->inputs, self->error)) return true;
@@ -74,14 +74,14 @@ static bool find_truth(search *self) {
 // generated one shows only in a run.
 static bool find_first_truth(search *self) {
   if (find_truth(self)) return true;
-  irg_recipe *recipe = &self->trial->recipe;
+  irg_generation *generation = &self->trial->generation;
   bool has_dynamic_given = false;
   for (int i = 0; i < self->program->argument_count; i++) {
-    has_dynamic_given |=
-        recipe->given[i] && !irg_shape_is_static(&irg_program_input_type(self->program, i)->shape);
+    has_dynamic_given |= generation->given[i] &&
+                         !irg_shape_is_static(&irg_program_input_type(self->program, i)->shape);
   }
-  if (!recipe->dim || !has_dynamic_given) return false;
-  recipe->dim = 0;
+  if (!generation->dim || !has_dynamic_given) return false;
+  generation->dim = 0;
   return make_data(self, 0) && find_truth(self);
 }
 
@@ -98,7 +98,7 @@ static bool accepts_other_draw(search *self, int draw) {
   irg_trip_meter trips = {.limit = 4 * trial->criterion.trip_count + SPARE_TRIPS};
   irg_reference_options options = {.summation = IRG_SUM_BLOCKED, .trips = &trips};
   irg_error ignored;
-  bool accepts = irg_generate_others(&trial->recipe, trial->inputs, draw, inputs, &ignored) &&
+  bool accepts = irg_generate_others(&trial->generation, trial->inputs, draw, inputs, &ignored) &&
                  irg_reference_run(self->reference, &options, inputs, outputs, &ignored) &&
                  irg_criterion_accepts(&trial->criterion, outputs, self->stored);
   irg_tensors_free(outputs, trial->criterion.output_count);
@@ -135,7 +135,7 @@ static bool prove(search *self) {
 // such as a sum that stalls in bf16. Further input sets make up for those, and a series in the
 // history keeps its data when they change.
 static bool is_weak_in_itself(const search *self) {
-  irg_trial plain = {.recipe = self->trial->recipe, .inputs = self->trial->inputs};
+  irg_trial plain = {.generation = self->trial->generation, .inputs = self->trial->inputs};
   search other = *self;
   other.trial = &plain;
   other.error = &(irg_error){0};
@@ -152,10 +152,10 @@ static int count_attempts(double work) {
   return work > dear_work / 100 ? IRG_DISTRIBUTION_COUNT : MOST_ATTEMPTS;
 }
 
-static bool generates_byte_floats(const irg_recipe *recipe) {
-  for (int i = 0; i < recipe->program->inputs.count; i++) {
-    irg_element element = irg_program_input_type(recipe->program, i)->element;
-    if (!recipe->given[i] && irg_element_is(element, IRG_KIND_FLOAT) &&
+static bool generates_byte_floats(const irg_generation *generation) {
+  for (int i = 0; i < generation->program->inputs.count; i++) {
+    irg_element element = irg_program_input_type(generation->program, i)->element;
+    if (!generation->given[i] && irg_element_is(element, IRG_KIND_FLOAT) &&
         irg_elements[element].bits <= 8)
       return true;
   }
@@ -163,7 +163,7 @@ static bool generates_byte_floats(const irg_recipe *recipe) {
 }
 
 static bool is_finite_with_small_weights(search *self) {
-  return generates_byte_floats(&self->trial->recipe) && make_data(self, IRG_FAN_IN_ATTEMPT) &&
+  return generates_byte_floats(&self->trial->generation) && make_data(self, IRG_FAN_IN_ATTEMPT) &&
          find_truth(self) && irg_criterion_nonfinite_share(&self->trial->criterion) == 0;
 }
 
@@ -172,7 +172,7 @@ static bool is_finite_with_small_weights(search *self) {
 static bool search_for_proof(search *self) {
   irg_trial *trial = self->trial;
   IRG_TRY(find_first_truth(self));
-  if (!lacks(&trial->recipe, 0)) return prove(self);
+  if (!lacks(&trial->generation, 0)) return prove(self);
 
   int attempts = count_attempts(self->work), fallback = -1;
   double least_share = INFINITY;
@@ -200,7 +200,7 @@ static bool pursue(search *self, irg_goal goal) {
   switch (goal) {
     case IRG_GOAL_ANY_DATA: return true;
     case IRG_GOAL_GOOD_DATA:
-      if (!lacks(&self->trial->recipe, 0) || self->work > dear_work) return true;
+      if (!lacks(&self->trial->generation, 0) || self->work > dear_work) return true;
       // A backend may well run what the reference cannot.
       return search_for_proof(self) || make_data(self, 0);
     case IRG_GOAL_CRITERION: return find_first_truth(self) && find_tolerances(self);
@@ -208,16 +208,18 @@ static bool pursue(search *self, irg_goal goal) {
   }
 }
 
-irg_trial irg_trial_new(const irg_recipe *recipe) {
-  int count = recipe->program->inputs.count;
-  return (irg_trial){
-      .recipe = *recipe, .inputs = IRG_NEW(irg_tensor *, count), .factors = IRG_NEW(double, count)};
+irg_trial irg_trial_new(const irg_generation *generation) {
+  int count = generation->program->inputs.count;
+  return (irg_trial){.generation = *generation,
+                     .inputs = IRG_NEW(irg_tensor *, count),
+                     .factors = IRG_NEW(double, count)};
 }
 
-bool irg_trial_search(const irg_recipe *recipe, irg_goal goal, irg_chore chore,
+bool irg_trial_search(const irg_generation *generation, irg_goal goal, irg_chore chore,
                       irg_trial *out_trial, irg_error *error) {
-  *out_trial = irg_trial_new(recipe);
-  search self = {.trial = out_trial, .program = recipe->program, .chore = chore, .error = error};
+  *out_trial = irg_trial_new(generation);
+  search self = {
+      .trial = out_trial, .program = generation->program, .chore = chore, .error = error};
   bool ok = pursue(&self, goal);
   if (ok && !self.is_chore_done) chore.run(chore.context);
   irg_reference_free(self.reference);
@@ -225,7 +227,7 @@ bool irg_trial_search(const irg_recipe *recipe, irg_goal goal, irg_chore chore,
 }
 
 bool irg_trial_prove(irg_trial *trial, irg_tensor *const *stored, irg_error *error) {
-  const irg_program *program = trial->recipe.program;
+  const irg_program *program = trial->generation.program;
   search self = {.trial = trial,
                  .program = program,
                  .stored = stored,
@@ -237,7 +239,7 @@ bool irg_trial_prove(irg_trial *trial, irg_tensor *const *stored, irg_error *err
 }
 
 void irg_trial_free(irg_trial *trial) {
-  if (trial->inputs) irg_tensors_free(trial->inputs, trial->recipe.program->inputs.count);
+  if (trial->inputs) irg_tensors_free(trial->inputs, trial->generation.program->inputs.count);
   free(trial->factors);
   irg_criterion_free(&trial->criterion);
   *trial = (irg_trial){0};

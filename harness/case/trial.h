@@ -13,15 +13,15 @@ typedef enum {
 } irg_goal;
 
 typedef struct {
-  irg_recipe recipe;    // With the `attempt` and `dim` that made the data.
-  irg_tensor **inputs;  // One for each of the program's.
-  double *factors;      // By input: those of `irg_find_weight_factors`.
+  irg_generation generation;  // With the `attempt` and `dim` that made the data.
+  irg_tensor **inputs;        // One for each of the program's.
+  double *factors;            // By input: those of `irg_find_weight_factors`.
   irg_criterion criterion;
   const char *weakness;  // Why the criterion proves nothing, or NULL.
 } irg_trial;
 
 // One with room for data, and none yet.
-irg_trial irg_trial_new(const irg_recipe *recipe);
+irg_trial irg_trial_new(const irg_generation *generation);
 
 // Work that only reads the trial's inputs, and can go on beside the reference's runs.
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
 
 // Does the chore on the data that it settles on, and perhaps on others before. Free the trial in
 // either case.
-IRG_MUST_USE bool irg_trial_search(const irg_recipe *recipe, irg_goal goal, irg_chore chore,
+IRG_MUST_USE bool irg_trial_search(const irg_generation *generation, irg_goal goal, irg_chore chore,
                                    irg_trial *out_trial, irg_error *error);
 void irg_trial_free(irg_trial *trial);
 

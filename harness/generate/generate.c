@@ -33,13 +33,13 @@ static int count_size_carriers(const irg_program *program) {
   return IRG_MIN(IRG_MIN(leading, most_dynamic), IRG_MAX_RANK);
 }
 
-static sizes find_sizes(const irg_recipe *recipe, irg_tensor *const *given) {
-  const irg_program *program = recipe->program;
+static sizes find_sizes(const irg_generation *generation, irg_tensor *const *given) {
+  const irg_program *program = generation->program;
   sizes found = {.carrier_count = count_size_carriers(program)};
   for (int i = 0; i < found.carrier_count && given[i]; i++) {
     irg_shape_append(&found.list, IRG_CLAMP(irg_tensor_index(given[i], 0), 0, IRG_MAX_ELEMENTS));
   }
-  bool follows_inputs = !recipe->dim || found.carrier_count;
+  bool follows_inputs = !generation->dim || found.carrier_count;
   for (int i = 0; follows_inputs && i < program->argument_count; i++) {
     const irg_shape *declared = &irg_program_input_type(program, i)->shape;
     for (int d = 0, seen = 0; given[i] && d < declared->rank; d++) {
@@ -48,7 +48,7 @@ static sizes find_sizes(const irg_recipe *recipe, irg_tensor *const *given) {
     }
   }
   if (found.list.rank < IRG_MAX(found.carrier_count, 1)) {
-    irg_shape_append(&found.list, recipe->dim ? recipe->dim : IRG_DEFAULT_DIM);
+    irg_shape_append(&found.list, generation->dim ? generation->dim : IRG_DEFAULT_DIM);
   }
   return found;
 }
@@ -104,12 +104,12 @@ static bool spares_large_arguments(const irg_program *program, irg_tensor *const
 }
 
 // One pass over the inputs. With `like`, arguments are drawn again in its shapes.
-static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, int draw,
+static bool generate_inputs(const irg_generation *generation, irg_tensor *const *like, int draw,
                             irg_tensor **out_inputs, irg_error *error) {
-  const irg_program *program = recipe->program;
+  const irg_program *program = generation->program;
   int count = program->inputs.count;
-  irg_tensor *const *given = like ? like : recipe->given;
-  sizes known = find_sizes(recipe, given);
+  irg_tensor *const *given = like ? like : generation->given;
+  sizes known = find_sizes(generation, given);
   irg_shape *shapes = find_shapes(program, given, &known);
   irg_use *uses = irg_find_uses(program, size_at(&known, 0));
   irg_fit_index_uses(program, shapes, uses);
@@ -127,16 +127,16 @@ static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, i
     }
   }
   bool ok = irg_store_allocate(requests, count, out_inputs, error);
-  uint64_t streams = (uint64_t)draw * (UINT64_C(1) << 48) | (uint64_t)recipe->attempt << 32;
+  uint64_t streams = (uint64_t)draw * (UINT64_C(1) << 48) | (uint64_t)generation->attempt << 32;
   for (int i = 0; ok && i < count; i++) {
     irg_filler filler = {
         .function = program->main,
         .type = irg_program_input_type(program, i),
         .use = uses[i],
-        .distribution = (irg_distribution)(recipe->attempt % IRG_DISTRIBUTION_COUNT),
-        .keeps_to_fan_in = recipe->attempt == IRG_FAN_IN_ATTEMPT,
+        .distribution = (irg_distribution)(generation->attempt % IRG_DISTRIBUTION_COUNT),
+        .keeps_to_fan_in = generation->attempt == IRG_FAN_IN_ATTEMPT,
         .dynamic_size = size_at(&known, 0),
-        .random = irg_random_stream(recipe->seed, streams | (uint64_t)i),
+        .random = irg_random_stream(generation->seed, streams | (uint64_t)i),
     };
     if (requests[i].shape) irg_fill(&filler, out_inputs[i]);
   }
@@ -146,11 +146,11 @@ static bool generate_inputs(const irg_recipe *recipe, irg_tensor *const *like, i
   return ok;
 }
 
-bool irg_generate(const irg_recipe *recipe, irg_tensor **out_inputs, irg_error *error) {
-  return generate_inputs(recipe, NULL, 0, out_inputs, error);
+bool irg_generate(const irg_generation *generation, irg_tensor **out_inputs, irg_error *error) {
+  return generate_inputs(generation, NULL, 0, out_inputs, error);
 }
 
-bool irg_generate_others(const irg_recipe *recipe, irg_tensor *const *inputs, int draw,
+bool irg_generate_others(const irg_generation *generation, irg_tensor *const *inputs, int draw,
                          irg_tensor **out_inputs, irg_error *error) {
-  return generate_inputs(recipe, inputs, 1 + draw, out_inputs, error);
+  return generate_inputs(generation, inputs, 1 + draw, out_inputs, error);
 }

@@ -15,6 +15,7 @@ enum {
   IRG_FAN_IN_ATTEMPT = 20,
 };
 
+// All that decides the data.
 typedef struct {
   const irg_program *program;
   irg_tensor *const *given;  // By input: the data that the case has, or NULL.
@@ -23,21 +24,22 @@ typedef struct {
   // IRG_DEFAULT_DIM.
   int64_t dim;
   int attempt;  // Each gives other data.
-} irg_recipe;
+} irg_generation;
 
 // Gives a reference to a tensor for each input. Release them in either case.
-IRG_MUST_USE bool irg_generate(const irg_recipe *recipe, irg_tensor **out_inputs, irg_error *error);
+IRG_MUST_USE bool irg_generate(const irg_generation *generation, irg_tensor **out_inputs,
+                               irg_error *error);
 
 // Finds by how much to scale each elided weight that `irg_generate` made, so that activations stay
 // near 1; 0 for the other inputs. It costs a run on the reference, if there are any.
-IRG_MUST_USE bool irg_find_weight_factors(const irg_recipe *recipe, const irg_reference *reference,
-                                          irg_tensor *const *inputs, double *out_factors,
-                                          irg_error *error);
+IRG_MUST_USE bool irg_find_weight_factors(const irg_generation *generation,
+                                          const irg_reference *reference, irg_tensor *const *inputs,
+                                          double *out_factors, irg_error *error);
 void irg_rescale_weights(irg_tensor *const *inputs, const double *factors, int count);
 
 // The same weights as `inputs` with other arguments of the same shapes, which differ by `draw`.
 // If the arguments are very large, draw 0 keeps all but the small ones.
-IRG_MUST_USE bool irg_generate_others(const irg_recipe *recipe, irg_tensor *const *inputs, int draw,
-                                      irg_tensor **out_inputs, irg_error *error);
+IRG_MUST_USE bool irg_generate_others(const irg_generation *generation, irg_tensor *const *inputs,
+                                      int draw, irg_tensor **out_inputs, irg_error *error);
 
 #endif

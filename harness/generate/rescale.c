@@ -77,9 +77,9 @@ static void observe(void *context, const irg_op *op, irg_tensor *const *results)
   if (self->factors[input] != 1) rescale(results[0], self->factors[input]);
 }
 
-bool irg_find_weight_factors(const irg_recipe *recipe, const irg_reference *reference,
+bool irg_find_weight_factors(const irg_generation *generation, const irg_reference *reference,
                              irg_tensor *const *inputs, double *out_factors, irg_error *error) {
-  const irg_program *program = recipe->program;
+  const irg_program *program = generation->program;
   irg_use *uses = irg_find_uses(program, IRG_DEFAULT_DIM);
   sweep self = {IRG_NEW(int, program->main->value_count), out_factors};
   bool has_weights = false;
