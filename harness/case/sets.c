@@ -12,7 +12,7 @@
 // What the criteria of a case's sets may cost together, and the search for mixtures.
 static const double sets_budget = 1.2e10, search_budget = 2e9;
 
-enum { MOST_VARIANTS = 16, MOST_DRAWS = 128, MOST_MIXTURES = 16, SPARE_TRIPS = 1000 };
+enum { MOST_VARIANTS = 16, MOST_DRAWS = 128, MOST_MIXTURES = 16 };
 
 typedef struct {
   irg_set_exam set;
@@ -41,7 +41,7 @@ static irg_exam exam_on(const irg_sets *self, irg_tensor *const *inputs) {
                     .case_key = self->case_key,
                     .most_variants = MOST_VARIANTS,
                     .least_work = first->least_work,
-                    .trip_limit = 4 * first->strict->trip_count + SPARE_TRIPS};
+                    .trip_limit = irg_trip_limit_for(first->strict->trip_count)};
 }
 
 static void free_held(const irg_sets *self, held_set *held) {

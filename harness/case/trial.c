@@ -11,7 +11,6 @@
 static const double dear_work = 2e8;
 
 enum { MOST_ATTEMPTS = 16, DEAR_ATTEMPTS = 3, OTHER_DRAWS = 16, DEAR_OTHER_DRAWS = 2 };
-enum { SPARE_TRIPS = 1000 };
 
 typedef struct {
   irg_trial *trial;
@@ -95,7 +94,7 @@ static bool accepts_other_draw(search *self, int draw) {
   const irg_trial *trial = self->trial;
   irg_tensor **inputs = IRG_NEW(irg_tensor *, self->program->inputs.count);
   irg_tensor **outputs = IRG_NEW(irg_tensor *, trial->criterion.output_count);
-  irg_trip_meter trips = {.limit = 4 * trial->criterion.trip_count + SPARE_TRIPS};
+  irg_trip_meter trips = {.limit = irg_trip_limit_for(trial->criterion.trip_count)};
   irg_reference_options options = {.summation = IRG_SUM_BLOCKED, .trips = &trips};
   irg_error ignored;
   bool accepts = irg_generate_others(&trial->generation, trial->inputs, draw, inputs, &ignored) &&

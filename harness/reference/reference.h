@@ -42,6 +42,12 @@ typedef struct {
   uint64_t count, limit;
 } irg_trip_meter;
 
+// The limit for a run that is like one of `usual_count` trips, and must not loop far longer.
+static inline uint64_t irg_trip_limit_for(uint64_t usual_count) {
+  enum { SPARE_TRIPS = 1000 };
+  return 4 * usual_count + SPARE_TRIPS;
+}
+
 // All zeros is the default: each result is rounded to its type, and sums run in index order,
 // unfused, in f32 (f64 for f64). The other settings are as honest, and show how far apart honest
 // implementations can be.
@@ -54,8 +60,8 @@ typedef struct {
   bool keeps_excess;
   irg_summation summation;
   bool sums_narrowly;  // A reduction rounds each partial sum to the type that its body declares.
-  // If not 0, seeds a perturbation of inexact results: see docs/internals/engine.md. Exact ones stay
-  // exact.
+  // If not 0, seeds a perturbation of inexact results: see docs/internals/engine.md. Exact ones
+  // stay exact.
   uint64_t jitter_seed;
   bool flush_subnormals;  // Of f32, bf16 and f64 arithmetic, in operands and results.
   // If not 0, seeds errors of the size of a narrow type's rounding: in library functions, and in

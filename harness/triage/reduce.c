@@ -159,10 +159,9 @@ static bool shrink_shapes(reducer *self) {
 void irg_reduce(irg_tester *tester, irg_subgraph *subgraph) {
   static bool (*const steps[])(reducer *) = {drop_results, drop_ops, drop_nested_ops,
                                              forget_weights, shrink_shapes};
-  enum { SPARE_TRIPS = 1000 };
   irg_trip_meter trips = {0};
   count_trips(subgraph, &trips);
-  reducer self = {tester, subgraph, .trip_limit = 4 * trips.count + SPARE_TRIPS};
+  reducer self = {tester, subgraph, .trip_limit = irg_trip_limit_for(trips.count)};
   tester->refuses_weak = !tester->latest.is_weak;
   irg_subgraph own;
   if (copy_failing(&self, subgraph, &own)) {

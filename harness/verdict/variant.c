@@ -4,8 +4,6 @@
 #include "verdict/shake.h"
 #include "verdict/work.h"
 
-enum { SPARE_TRIPS = 1000 };
-
 struct irg_variants {
   const irg_function *function;
   const irg_reference *reference;
@@ -137,7 +135,7 @@ bool irg_variants_run(const irg_variants *variants, irg_variant variant, irg_ten
                       irg_variant_outcome *out_outcome, irg_error *error) {
   variant_run run = {variants, variant, irg_replay_of(variants->decisions)};
   irg_shaker shaker = {.seed = (uint64_t)variant.number};
-  irg_trip_meter trips = {.limit = 4 * variants->trip_count + SPARE_TRIPS};
+  irg_trip_meter trips = {.limit = irg_trip_limit_for(variants->trip_count)};
   irg_reference_options options = options_of(&variant);
   options.observer_context = &shaker;
   options.tamper =
