@@ -1,4 +1,4 @@
-// Whole-file input and output. Errors name the path and the cause.
+// Whole-file input and output, paths and folders. Errors name the path and the cause.
 #ifndef IRGATE_BASE_FILE_H
 #define IRGATE_BASE_FILE_H
 
@@ -51,6 +51,9 @@ bool irg_path_exists(const char *path);
 bool irg_path_is_directory(const char *path);
 bool irg_path_is_regular(const char *path);
 bool irg_paths_are_one_file(const char *a, const char *b);
+
+// What follows its last slash, or all of it.
+const char *irg_path_name(const char *path);
 
 // These return strings to free.
 char *irg_path_join(const char *directory, const char *name);

@@ -20,10 +20,9 @@ static int named_descriptor(const char *path) {
   char *folder = irg_path_parent(path);
   char *real = realpath(folder, NULL);
   char *own = realpath("/proc/self/fd", NULL);
-  const char *slash = strrchr(path, '/');
   int64_t number = -1;
   bool is_own = real && own && strcmp(real, own) == 0 &&
-                irg_parse_integer(slash ? slash + 1 : path, 0, INT_MAX, &number);
+                irg_parse_integer(irg_path_name(path), 0, INT_MAX, &number);
   free(own);
   free(real);
   free(folder);

@@ -23,10 +23,9 @@ struct irg_kernel_case {
 };
 
 char *irg_launch_beside(const char *model_path) {
-  const char *slash = strrchr(model_path, '/');
-  if (!irg_name_is_model(slash ? slash + 1 : model_path)) return NULL;
-  char *path =
-      irg_format("%.*s" IRG_LAUNCH_NAME, slash ? (int)(slash + 1 - model_path) : 0, model_path);
+  const char *name = irg_path_name(model_path);
+  if (!irg_name_is_model(name)) return NULL;
+  char *path = irg_format("%.*s" IRG_LAUNCH_NAME, (int)(name - model_path), model_path);
   if (irg_path_exists(path)) return path;
   free(path);
   return NULL;

@@ -71,8 +71,7 @@ static bool add_namesakes(archive_list *archives, const char *module_path, irg_e
 // Of the files that were found, one that is named after a scope serves only that.
 static void scope_by_name(archive_list *archives, const irg_program *program) {
   for (scoped_archive *each = archives->items; each < archives->items + archives->count; each++) {
-    const char *slash = strrchr(each->archive.path, '/');
-    const char *name = slash ? slash + 1 : each->archive.path;
+    const char *name = irg_path_name(each->archive.path);
     irg_view stem = {name, strcspn(name, ".")};
     for (int i = 0; i < program->inputs.count; i++) {
       irg_weight_name weight = program->inputs.items[i].name;

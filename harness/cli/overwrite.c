@@ -82,7 +82,6 @@ irg_contents irg_contents_of(const char *path) {
       status.st_size == 0) {
     return IRG_HOLDS_NOTHING;
   }
-  const char *slash = strrchr(path, '/');
   if (irg_extension_of(path) > IRG_EXTENSION_LOG) return IRG_HOLDS_IR;
   if (starts_like_history(path)) return IRG_HOLDS_HISTORY;
   irg_text text;
@@ -90,7 +89,7 @@ irg_contents irg_contents_of(const char *path) {
   irg_contents contents = contents_of_text(irg_text_view(&text));
   free(text.data);
   // Raw elements need hold no zero.
-  bool is_raw = irg_name_suggests_data(slash ? slash + 1 : path) &&
+  bool is_raw = irg_name_suggests_data(irg_path_name(path)) &&
                 !irg_view_ends_with(irg_view_of(path), ".csv") &&
                 !irg_view_ends_with(irg_view_of(path), ".json");
   return contents == IRG_HOLDS_TEXT && is_raw ? IRG_HOLDS_DATA : contents;

@@ -44,11 +44,6 @@ typedef struct {
 
 static bool visit_path(finder *self, const char *path, const irg_suite *lister, const trail *outer);
 
-static const char *last_component(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
 static bool is_same_file(const struct stat *a, const struct stat *b) {
   return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
@@ -61,7 +56,7 @@ static bool enter_mount(finder *self, irg_mount_point *point, place *where) {
     point->real_path = irg_arena_adopt(&self->arena, real_path);
   }
   // Only a manifest of the usual name is found from a path in it.
-  if (!where->alias && !strcmp(last_component(point->suite->path), IRG_MANIFEST_NAME)) {
+  if (!where->alias && !strcmp(irg_path_name(point->suite->path), IRG_MANIFEST_NAME)) {
     where->alias = where->path;
   }
   const char *within = where->absolute + strlen(point->absolute);
@@ -82,7 +77,7 @@ static bool add_source(finder *self, const place *file, const place *folder, con
   const place *named = folder ? folder : file;
   char *name = irg_duplicate(named->name_start < strlen(named->absolute)
                                  ? named->absolute + named->name_start
-                                 : last_component(named->absolute));
+                                 : irg_path_name(named->absolute));
   if (!folder && !file->keeps_extension) name[irg_stem_length(name)] = '\0';
   self->reached_count++;
 
@@ -297,7 +292,7 @@ static bool visit_folder(finder *self, place folder, const struct stat *status) 
 
 // Finds the nearest manifest at or above `start`, and so where names begin.
 static bool locate(finder *self, place *start, const irg_suite *lister) {
-  start->name_start = last_component(start->absolute) - start->absolute;
+  start->name_start = irg_path_name(start->absolute) - start->absolute;
   start->suite = lister;
   for (const char *folder = start->absolute; strcmp(folder, "/") != 0 && strcmp(folder, ".") != 0;
        folder = irg_arena_adopt(&self->arena, irg_path_parent(folder))) {
@@ -321,7 +316,7 @@ static bool is_supply(const char *name) {
 // A model that is named directly is still its folder's case, if the folder has data or is part of
 // a suite.
 static bool visit_file(finder *self, place file, const irg_suite *lister) {
-  if (!irg_name_is_model(last_component(file.absolute))) return add_source(self, &file, NULL, NULL);
+  if (!irg_name_is_model(irg_path_name(file.absolute))) return add_source(self, &file, NULL, NULL);
   place folder = {.path = irg_arena_adopt(&self->arena, irg_path_parent(file.path)),
                   .absolute = irg_arena_adopt(&self->arena, irg_path_parent(file.absolute))};
   if (file.alias) folder.alias = irg_arena_adopt(&self->arena, irg_path_parent(file.alias));
@@ -372,7 +367,7 @@ static bool visit_place(finder *self, place start, const irg_suite *lister, bool
   }
   point = mounted_case(self, start.absolute);
   if (point) return add_mounted_case(self, point, start);
-  if (irg_name_is_model(last_component(start.absolute)) &&
+  if (irg_name_is_model(irg_path_name(start.absolute)) &&
       mounted_case(self, irg_arena_adopt(&self->arena, irg_path_parent(start.absolute)))) {
     return visit_file(self, start, lister);
   }
@@ -402,7 +397,7 @@ static bool visit_path(finder *self, const char *path, const irg_suite *lister,
   if (!absence && !S_ISDIR(status.st_mode) && !strcasecmp(path + irg_stem_length(path), ".json")) {
     irg_suite *named = irg_catalog_load(&self->catalog, path, self->error);
     IRG_TRY(named && visit_suite(self, path, named, outer));
-    start.name_start = last_component(start.absolute) - start.absolute;
+    start.name_start = irg_path_name(start.absolute) - start.absolute;
   } else {
     bool is_there = false;
     IRG_TRY(locate(self, &start, lister) && visit_place(self, start, lister, &is_there));

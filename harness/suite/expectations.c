@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/file.h"
 #include "result/cause.h"
 #include "suite/expectations_state.h"
 #include "suite/iree_config.h"
@@ -107,8 +108,7 @@ const char *irg_expectations_name_for(const irg_expectations *expectations, cons
                                       const char *name) {
   for (int i = 0; i < expectations->entries.count; i++) {
     const irg_expectation *entry = &expectations->entries.items[i];
-    const char *slash = strrchr(entry->case_name, '/');
-    if (!strcmp(entry->backend, backend) && !strcmp(slash ? slash + 1 : entry->case_name, name))
+    if (!strcmp(entry->backend, backend) && !strcmp(irg_path_name(entry->case_name), name))
       return entry->case_name;
   }
   return name;

@@ -8,11 +8,6 @@
 
 typedef IRG_VECTOR(irg_link) links;
 
-static const char *file_name(const irg_mounted_file *file) {
-  const char *slash = strrchr(file->path, '/');
-  return slash ? slash + 1 : file->path;
-}
-
 bool irg_name_is_case_file(const char *name) {
   return irg_name_is_model(name) || irg_name_is_data(name) || irg_name_holds_weights(name) ||
          strcmp(name, IRG_IO_FLAGS_NAME) == 0;
@@ -73,7 +68,7 @@ static char *open_view(const irg_mount *mount, const char *local_path, irg_error
   for (int i = 0; ok && i < mount->files.count; i++) {
     char *cached = irg_cache_path(&mount->files.items[i].remote, error);
     ok = cached != NULL;
-    if (ok) add_link(&all, file_name(&mount->files.items[i]), cached, &arena);
+    if (ok) add_link(&all, irg_path_name(mount->files.items[i].path), cached, &arena);
     free(cached);
   }
   if (ok && mount->kind == IRG_MOUNT_CASE_FILES) {
@@ -90,7 +85,7 @@ char *irg_mount_open(const irg_mount *mount, const char *local_path, irg_cache *
   if (mount->kind == IRG_MOUNT_ARCHIVE) return open_archive(mount, cache, error);
   char *view = open_view(mount, local_path, error);
   if (!view || mount->kind == IRG_MOUNT_CASE_FILES) return view;
-  char *module = irg_path_join(view, file_name(&mount->files.items[0]));
+  char *module = irg_path_join(view, irg_path_name(mount->files.items[0].path));
   free(view);
   return module;
 }
