@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "case/stored.h"
+#include "case/value.h"
 #include "read/extension.h"
 
 static bool read_location(const char *functions, const json_t *location, const irg_type *type,

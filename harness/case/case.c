@@ -10,6 +10,7 @@
 #include "case/opaque.h"
 #include "case/reference_cache.h"
 #include "case/stored.h"
+#include "case/value.h"
 #include "ir/census.h"
 #include "ir/print.h"
 #include "tensor/data_file.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "case/stored.h"
+#include "case/value.h"
 #include "kernel/syntax/types.h"
 #include "tensor/data_file.h"
 

@@ -1,4 +1,4 @@
-// Data that the user supplies: the files of a case folder, and values from the command line.
+// The inputs and outputs that a case folder holds.
 #ifndef IRGATE_CASE_STORED_H
 #define IRGATE_CASE_STORED_H
 
@@ -27,15 +27,5 @@ IRG_MUST_USE bool irg_stored_launch_outputs(const char *folder, const irg_launch
 IRG_MUST_USE bool irg_stored_check_all_used(const char *folder, const irg_io_flags *flags,
                                             const irg_program *program, irg_tensor *const *inputs,
                                             irg_error *error);
-
-// Reads a value of `type` in one of IREE's spellings: `@a.npy`, `2x4xf32=@a.bin`,
-// `2x2xi32=1 2 3 4`, `2x2xi32=[1, 2][3, 4]`, `2x2xf32=1` for a splat, `2x2xf32` for zeros, or a
-// bare scalar.
-IRG_MUST_USE irg_tensor *irg_stored_value(const char *spelling, const irg_type *type,
-                                          irg_error *error);
-
-// The same, but an integer may have the other sign where the program's type has none.
-IRG_MUST_USE irg_tensor *irg_stored_value_for(const irg_program *program, const char *spelling,
-                                              const irg_type *type, irg_error *error);
 
 #endif

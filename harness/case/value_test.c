@@ -1,4 +1,4 @@
-#include "case/stored.h"
+#include "case/value.h"
 
 #include "base/scratch_testing.h"
 #include "tensor/access.h"
