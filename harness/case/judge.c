@@ -7,6 +7,7 @@
 #include "reference/fp8.h"
 #include "verdict/check.h"
 #include "verdict/mismatch.h"
+#include "verdict/weakness.h"
 
 // Two computed sides agree on a backend that computes nothing. So the expected side must also match
 // the reference's, by the check's own rule or within the derived tolerance.

@@ -11,6 +11,7 @@
 #include "result/measure.h"
 #include "verdict/mismatch.h"
 #include "verdict/sharpness.h"
+#include "verdict/weakness.h"
 
 // A deep program is cut into stages if rounding alone moves an output by this share of its norm,
 // and any program if an error of the other size would pass.

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "case/assertions.h"
 #include "generate/fill.h"
+#include "verdict/weakness.h"
 #include "verdict/work.h"
 
 // A program of more work than this is dear to run, and is tried on less data.

@@ -9,6 +9,7 @@
 #include "result/cause.h"
 #include "triage/localize.h"
 #include "triage/passes.h"
+#include "verdict/weakness.h"
 
 enum {
   MOST_ATTEMPTS = 200,

@@ -10,6 +10,7 @@
 #include "result/cause.h"
 #include "triage/nonfinite.h"
 #include "verdict/criterion.h"
+#include "verdict/weakness.h"
 
 bool irg_symptoms_agree(const irg_symptom *a, const irg_symptom *b) {
   // Further on, a diagnostic tends to quote types and names, which change as a program shrinks.

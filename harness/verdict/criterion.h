@@ -61,16 +61,4 @@ bool irg_criterion_leaves_unjudged(const irg_criterion *criterion, const irg_ver
 // The largest share of NaN and infinity in the truth of any output.
 double irg_criterion_nonfinite_share(const irg_criterion *criterion);
 
-// Sets `out_reason` to why passing the criterion would prove nothing, or to NULL.
-IRG_MUST_USE bool irg_criterion_find_weakness(const irg_criterion *criterion,
-                                              irg_tensor *const *stored, const char **out_reason,
-                                              irg_error *error);
-
-// Names each output that proves nothing, for a pass that the others have earned.
-void irg_criterion_note_weak_outputs(const irg_criterion *criterion, irg_tensor *const *stored,
-                                     irg_verdict *verdict);
-
-// Whether that reason is that rounding flips most of the values.
-bool irg_criterion_mostly_flips(const irg_criterion *criterion);
-
 #endif
