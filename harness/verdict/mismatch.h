@@ -51,12 +51,6 @@ static inline void irg_verdict_measure(irg_verdict *verdict, double difference, 
   if (share > verdict->budget_used) verdict->budget_used = share;
 }
 
-// Adds a line to the message, or "..." once it is full.
-void irg_verdict_say(irg_verdict *verdict, const char *format, ...) IRG_PRINTF(2, 3);
-
-// Adds a line that must not be lost: earlier ones make room for it, from the last on.
-void irg_verdict_add(irg_verdict *verdict, const char *format, ...) IRG_PRINTF(2, 3);
-
 // How many scalars are NaN or infinite.
 int64_t irg_nonfinite_count(const irg_tensor *tensor);
 

@@ -6,6 +6,7 @@
 
 #include <stdint.h>
 
+#include "base/macros.h"
 #include "reference/numerics.h"
 #include "result/status.h"
 
@@ -30,6 +31,12 @@ typedef struct {
   char input_set[IRG_SET_NAME_SIZE];  // That of a failure.
   char message[2048];  // May have several lines. A pass has one only if it left something unproved.
 } irg_verdict;
+
+// Adds a line to the message, or "..." once it is full.
+void irg_verdict_say(irg_verdict *verdict, const char *format, ...) IRG_PRINTF(2, 3);
+
+// Adds a line that must not be lost: earlier ones make room for it, from the last on.
+void irg_verdict_add(irg_verdict *verdict, const char *format, ...) IRG_PRINTF(2, 3);
 
 #define IRG_ORACLES_DISAGREE "the stored outputs and the reference disagree"
 
