@@ -11,6 +11,7 @@
 #include "kernel/warning.h"
 #include "reports/format/console.h"
 #include "run/backend.h"
+#include "run/pack.h"
 #include "tensor/access.h"
 #include "tensor/data_file.h"
 

@@ -5,6 +5,7 @@
 #include "base/diff.h"
 #include "cli/pass_report.h"
 #include "result/breakdown.h"
+#include "run/pack.h"
 #include "triage/printed_ir.h"
 
 enum { ROWS_SHOWN = 12 };

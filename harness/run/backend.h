@@ -8,10 +8,6 @@
 #include "run/spec.h"
 #include "run/worker.h"
 
-// Packs what a backend needs of a case into `program`, whose body is an object already.
-IRG_MUST_USE bool irg_pack_program(const irg_prepared *prepared, irg_message *program,
-                                   irg_error *error);
-
 typedef struct {
   const irg_backend_spec *spec;
   irg_worker worker;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "case/sitting.h"
-#include "run/backend.h"
+#include "run/pack.h"
 #include "run/serve.h"
 
 typedef struct {

@@ -8,6 +8,7 @@
 #include "case/sitting.h"
 #include "ir/print.h"
 #include "result/cause.h"
+#include "run/pack.h"
 #include "triage/nonfinite.h"
 #include "verdict/criterion.h"
 #include "verdict/weakness.h"
