@@ -9,35 +9,13 @@
 #include "reference/numerics.h"
 #include "result/measure.h"
 #include "run/fetch.h"
-#include "run/placement.h"
-#include "run/serve.h"
-#include "run/spec.h"
-
-// Warming up ends after the fewest executions that take the shortest time, or at the longest time.
-enum { WARM_UP_EXECUTIONS = 2, SHORTEST_WARM_UP_NS = 50000, LONGEST_WARM_UP_NS = 500000000 };
+#include "run/host_state.h"
 
 // The inputs in a program's memfd are followed by these.
 enum { TEXT, ORIGINAL_TEXT, TEXT_COUNT };
 
-typedef struct {
-  irg_backend_spec spec;
-  irg_backend_table table;  // What an older library's lacks is NULL.
-  void *backend;
-  bool is_open;
-
-  irg_shared_tensors data;        // The inputs, and then the texts.
-  irg_shared_tensors other_data;  // The same for another input set, if one has been bound.
-  irg_arena arena;                // Their descriptions.
-  bool *is_weight;
-  int output_count;
-  void *executable;
-  bool is_compiled;
-  bool times_in_series;
-} host;
-
-// As `irg_backend_call_ok`, for the calls that may run a tool.
-static bool tool_ok(irg_backend_code code, irg_backend_error *report, irg_message *reply,
-                    irg_error *error) {
+bool irg_host_tool_ok(irg_backend_code code, irg_backend_error *report, irg_message *reply,
+                      irg_error *error) {
   if (irg_backend_call_ok(code, report, error)) return true;
   report->reproduce[sizeof report->reproduce - 1] = '\0';
   json_object_set_new(reply->body, "crashed", json_boolean(code == IRG_BACKEND_CRASHED));
@@ -45,7 +23,7 @@ static bool tool_ok(irg_backend_code code, irg_backend_error *report, irg_messag
   return false;
 }
 
-static bool load_table(host *self, irg_error *error) {
+static bool load_table(irg_host *self, irg_error *error) {
   const char *path = self->spec.library;
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);  // Never closed: it may have threads.
   if (!library) return irg_fail(error, "%s", dlerror());
@@ -83,7 +61,7 @@ static json_t *runtime_digest(const irg_backend_spec *spec, const char *runtime)
 
 static bool open_backend(void *state, const irg_message *request, irg_message *reply,
                          irg_error *error) {
-  host *self = state;
+  irg_host *self = state;
   char *text = irg_wire_take_bytes(json_object_get(request->body, "spec"));
   bool parsed = irg_backend_spec_parse(text, &self->spec, error);
   free(text);
@@ -121,9 +99,9 @@ static bool open_backend(void *state, const irg_message *request, irg_message *r
   return true;
 }
 
-static int input_count(const host *self) { return self->data.count - TEXT_COUNT; }
+static int input_count(const irg_host *self) { return self->data.count - TEXT_COUNT; }
 
-static const irg_backend_tensor *const *describe_inputs(host *self, bool shows_only_weights) {
+static const irg_backend_tensor *const *describe_inputs(irg_host *self, bool shows_only_weights) {
   int count = input_count(self);
   irg_backend_tensor *tensors = IRG_ARENA_NEW(&self->arena, irg_backend_tensor, count);
   const irg_backend_tensor **list = IRG_ARENA_NEW(&self->arena, const irg_backend_tensor *, count);
@@ -144,7 +122,7 @@ static const irg_backend_tensor *const *describe_inputs(host *self, bool shows_o
   return list;
 }
 
-static void forget_program(host *self) {
+static void forget_program(irg_host *self) {
   if (self->is_compiled) self->table.release(self->executable);
   self->is_compiled = false;
   irg_shared_tensors_free(&self->data);
@@ -152,11 +130,11 @@ static void forget_program(host *self) {
   irg_arena_free(&self->arena);
 }
 
-static const char *keep_bytes(host *self, const json_t *object, const char *key) {
+static const char *keep_bytes(irg_host *self, const json_t *object, const char *key) {
   return irg_arena_adopt(&self->arena, irg_wire_take_bytes(json_object_get(object, key)));
 }
 
-static const irg_backend_named_weight *const *describe_named_weights(host *self,
+static const irg_backend_named_weight *const *describe_named_weights(irg_host *self,
                                                                      const json_t *all) {
   size_t count = json_array_size(all);
   irg_backend_named_weight *weights = IRG_ARENA_NEW(&self->arena, irg_backend_named_weight, count);
@@ -172,7 +150,7 @@ static const irg_backend_named_weight *const *describe_named_weights(host *self,
   return list;
 }
 
-static irg_backend_program describe_program(host *self, const json_t *facts) {
+static irg_backend_program describe_program(irg_host *self, const json_t *facts) {
   const irg_tensor *text = self->data.tensors[input_count(self) + TEXT];
   const irg_tensor *original = self->data.tensors[input_count(self) + ORIGINAL_TEXT];
   self->is_weight = IRG_ARENA_NEW(&self->arena, bool, input_count(self));
@@ -205,7 +183,7 @@ static irg_backend_program describe_program(host *self, const json_t *facts) {
 }
 
 static bool compile(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
-  host *self = state;
+  irg_host *self = state;
   forget_program(self);
   if (irg_json_get_bool(request->body, "measure_memory")) {
     malloc_trim(0);  // The peak must not depend on the cases that came before.
@@ -219,17 +197,17 @@ static bool compile(void *state, const irg_message *request, irg_message *reply,
   irg_backend_code code = self->table.compile(self->backend, &program, &self->executable, &report);
   json_object_set_new(reply->body, "ns", json_integer(IRG_MAX(irg_now_ns() - start_ns, 1)));
   self->is_compiled = code == IRG_BACKEND_OK;
-  return tool_ok(code, &report, reply, error);
+  return irg_host_tool_ok(code, &report, reply, error);
 }
 
-static bool bind_inputs(host *self, irg_error *error) {
+bool irg_host_bind_inputs(irg_host *self, irg_error *error) {
   irg_backend_error report = {.size = sizeof report};
   irg_backend_code code = self->table.bind(self->executable, describe_inputs(self, false), &report);
   return irg_backend_call_ok(code, &report, error);
 }
 
-static bool execute_timed(host *self, int64_t count, int64_t *out_ns, irg_message *reply,
-                          irg_error *error) {
+bool irg_host_execute_timed(irg_host *self, int64_t count, int64_t *out_ns, irg_message *reply,
+                            irg_error *error) {
   irg_backend_error report = {.size = sizeof report};
   irg_backend_code code = IRG_BACKEND_OK;
   int64_t start_ns = irg_now_ns();
@@ -237,60 +215,14 @@ static bool execute_timed(host *self, int64_t count, int64_t *out_ns, irg_messag
     code = self->table.execute(self->executable, &report);
   }
   *out_ns = irg_now_ns() - start_ns;
-  return tool_ok(code, &report, reply, error);
-}
-
-// Gives the total time of `batch` executions, `count` times over, by the backend's own clock if it
-// has one.
-static bool time_batches(host *self, int64_t batch, int64_t count, int64_t *out_ns,
-                         irg_message *reply, irg_error *error) {
-  irg_backend_error report = {.size = sizeof report};
-  const irg_backend_table *table = &self->table;
-  if (self->times_in_series && count > 1) {
-    irg_backend_code code = table->measure_series(self->executable, batch, count, out_ns, &report);
-    if (code != IRG_BACKEND_UNSUPPORTED) return tool_ok(code, &report, reply, error);
-    self->times_in_series = false;
-  }
-  for (int64_t i = 0; i < count; i++) {
-    IRG_TRY(table->measure ? tool_ok(table->measure(self->executable, batch, &out_ns[i], &report),
-                                     &report, reply, error)
-                           : execute_timed(self, batch, &out_ns[i], reply, error));
-  }
-  return true;
-}
-
-// Of one execution.
-typedef struct {
-  int64_t sample_ns, quickest_ns;
-} turn_times;
-
-// The sample is the last batch. A series stands in for a `measure` that takes the mean of many, so
-// its sample is the mean of its later half.
-static bool time_turn(host *self, int64_t batch, int64_t count, turn_times *out_times,
-                      irg_message *reply, irg_error *error) {
-  int64_t *totals_ns = IRG_NEW(int64_t, count);
-  bool ok = time_batches(self, batch, count, totals_ns, reply, error);
-  int64_t counted = self->times_in_series ? IRG_MAX(count / 2, 1) : 1;
-  int64_t sum_ns = 0;
-  int64_t least_ns = INT64_MAX;
-  for (int64_t i = 0; i < count; i++) {
-    least_ns = IRG_MIN(least_ns, totals_ns[i]);
-    if (i >= count - counted) sum_ns += totals_ns[i];
-  }
-  free(totals_ns);
-  IRG_TRY(ok);
-  if (self->table.measure && least_ns <= 0)
-    return irg_fail(error, "`measure` gave a time of %lld ns", (long long)least_ns);
-  *out_times = (turn_times){IRG_MAX((sum_ns / counted + batch / 2) / batch, 1),
-                            IRG_MAX((least_ns + batch / 2) / batch, 1)};
-  return true;
+  return irg_host_tool_ok(code, &report, reply, error);
 }
 
 // The inputs that are bound must stay until others are.
-static bool bind_others(host *self, const irg_message *request, irg_error *error) {
+static bool bind_others(irg_host *self, const irg_message *request, irg_error *error) {
   irg_shared_tensors earlier = self->other_data;
   bool ok = irg_shared_tensors_map(request->memfd, request->store, &self->other_data, error) &&
-            bind_inputs(self, error);
+            irg_host_bind_inputs(self, error);
   irg_shared_tensors_free(&earlier);
   return ok;
 }
@@ -298,55 +230,10 @@ static bool bind_others(host *self, const irg_message *request, irg_error *error
 // A request with a program's memfd has other inputs for the same executable.
 static bool execute(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
   int64_t ns = 0;
-  bool is_bound = request->memfd == IRG_NO_MEMFD ? bind_inputs(state, error)
+  bool is_bound = request->memfd == IRG_NO_MEMFD ? irg_host_bind_inputs(state, error)
                                                  : bind_others(state, request, error);
-  IRG_TRY(is_bound && execute_timed(state, 1, &ns, reply, error));
+  IRG_TRY(is_bound && irg_host_execute_timed(state, 1, &ns, reply, error));
   json_object_set_new(reply->body, "ns", json_integer(ns));
-  return true;
-}
-
-static bool warm_up(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
-  host *self = state;
-  self->times_in_series = self->table.measure && self->table.measure_series &&
-                          irg_json_get_bool(request->body, "allows_series");
-  IRG_TRY(bind_inputs(self, error));
-  // `measure` need not leave outputs to fetch.
-  if (self->table.measure) IRG_TRY(execute_timed(self, 1, &(int64_t){0}, reply, error));
-  int64_t best_ns = INT64_MAX;
-  int64_t best_call_ns = INT64_MAX;
-  int64_t start_ns = irg_now_ns();
-  for (int executions = 1;; executions++) {
-    turn_times times;
-    int64_t called_ns = irg_now_ns();
-    IRG_TRY(time_turn(self, 1, self->times_in_series ? 2 : 1, &times, reply, error));
-    best_call_ns = IRG_MIN(best_call_ns, irg_now_ns() - called_ns);
-    best_ns = IRG_MIN(best_ns, times.quickest_ns);
-    int64_t spent_ns = irg_now_ns() - start_ns;
-    if (spent_ns >= (executions < WARM_UP_EXECUTIONS ? LONGEST_WARM_UP_NS : SHORTEST_WARM_UP_NS)) {
-      break;
-    }
-  }
-  json_object_set_new(reply->body, "ns", json_integer(best_ns));
-  json_object_set_new(reply->body, "call_ns", json_integer(best_call_ns));
-  json_object_set_new(reply->body, "has_series", json_boolean(self->times_in_series));
-  return true;
-}
-
-static bool sample(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
-  int core = (int)irg_json_get_integer(request->body, "core");
-  irg_move_to_core(core);
-  int64_t batch = irg_json_get_integer(request->body, "batch");
-  turn_times times;
-  if (irg_json_get_bool(request->body, "deals_threads")) {
-    irg_held_threads held = irg_hold_children(core);
-    bool ok = held.count == 0 || time_turn(state, 1, 1, &times, reply, error);
-    irg_let_children_go(&held);
-    IRG_TRY(ok);
-  }
-  int64_t count = irg_json_get_integer(request->body, "discarded") + 1;
-  IRG_TRY(time_turn(state, batch, count, &times, reply, error));
-  json_object_set_new(reply->body, "ns", json_integer(times.sample_ns));
-  json_object_set_new(reply->body, "quickest_ns", json_integer(times.quickest_ns));
   return true;
 }
 
@@ -386,7 +273,7 @@ static void add_code(irg_backend_reporter *reporter, const void *bytes, size_t c
 static bool report_figures(void *state, const irg_message *request, irg_message *reply,
                            irg_error *error) {
   (void)error;
-  host *self = state;
+  irg_host *self = state;
   json_object_set_new(reply->body, "metrics", json_object());
   json_object_set_new(reply->body, "warnings", json_array());
   reply_reporter sink = {{sizeof sink.reporter, add_metric, set_source, add_warning, add_code},
@@ -420,7 +307,7 @@ static void add_listing(irg_backend_profiler *profiler, const char *text) {
 
 // A backend that cannot tell has not failed, so the reply says why.
 static bool profile(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
-  host *self = state;
+  irg_host *self = state;
   bool wants_listing = irg_json_get_bool(request->body, "wants_listing");
   reply_profiler sink = {{sizeof sink.profiler, add_kernel, wants_listing ? add_listing : NULL},
                          .kernels = json_array()};
@@ -438,7 +325,7 @@ static bool profile(void *state, const irg_message *request, irg_message *reply,
 
 static bool write_reproducer(void *state, const irg_message *request, irg_message *reply,
                              irg_error *error) {
-  host *self = state;
+  irg_host *self = state;
   json_object_set_new(reply->body, "written", json_boolean(self->table.write_reproducer));
   if (!self->table.write_reproducer) return true;
   const char *folder = keep_bytes(self, request->body, "folder");
@@ -450,7 +337,7 @@ static bool write_reproducer(void *state, const irg_message *request, irg_messag
 
 static bool fetch(void *state, const irg_message *request, irg_message *reply, irg_error *error) {
   (void)request;
-  host *self = state;
+  irg_host *self = state;
   irg_tensor **outputs = IRG_NEW(irg_tensor *, self->output_count);
   irg_fetch_outcome outcome = IRG_FETCH_WHOLE;
   for (int i = 0; i < self->output_count && outcome == IRG_FETCH_WHOLE; i++) {
@@ -473,7 +360,7 @@ static bool release(void *state, const irg_message *request, irg_message *reply,
 }
 
 static void clean_up(void *state) {
-  host *self = state;
+  irg_host *self = state;
   forget_program(self);
   if (self->is_open) self->table.close(self->backend);
   irg_backend_spec_free(&self->spec);
@@ -483,8 +370,8 @@ static const irg_verb verbs[] = {
     {"open_backend", open_backend},
     {"compile", compile},
     {"execute", execute},
-    {"warm_up", warm_up},
-    {"sample", sample},
+    {"warm_up", irg_host_warm_up},
+    {"sample", irg_host_sample},
     {"report", report_figures},
     {"profile", profile},
     {"write_reproducer", write_reproducer},
@@ -493,4 +380,4 @@ static const irg_verb verbs[] = {
     {0},
 };
 
-const irg_role irg_host_role = {verbs, sizeof(host), clean_up};
+const irg_role irg_host_role = {verbs, sizeof(irg_host), clean_up};
