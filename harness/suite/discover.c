@@ -8,9 +8,9 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "case/folder.h"
-#include "case/io_flags.h"
 #include "net/url.h"
 #include "suite/catalog.h"
+#include "suite/names.h"
 
 // A folder that is being walked, and those around it.
 typedef struct trail {
@@ -27,8 +27,7 @@ typedef struct {
   bool keeps_extension;    // In its name, which would otherwise be that of a file beside it.
   const irg_suite *suite;  // The nearest, or NULL.
   const trail *trail;
-  const irg_mount
-      *awaits;  // What is still to be downloaded for the path to lead anywhere, or NULL.
+  const irg_mount *awaits;  // To be downloaded before the path leads anywhere, or NULL.
 } place;
 
 typedef struct {
@@ -110,62 +109,22 @@ static bool add_source(finder *self, const place *file, const place *folder, con
   return true;
 }
 
-// The first of the names that passes the test, or NULL.
-static const char *find_name(const irg_strings *names, bool (*test)(const char *name)) {
-  for (int i = 0; i < names->count; i++) {
-    if (test(names->items[i])) return names->items[i];
-  }
-  return NULL;
-}
-
-// A model of a rarer extension, or in a binary form, counts only where there is no plainer one, of
-// which it is likely a copy.
-// One of an unknown extension counts only beside data, and where there is no other.
-static void find_models(const irg_strings *names, bool has_data, const char *out_models[2]) {
-  enum { TEXT, DIALECT, BINARY, UNKNOWN };
-  for (int wanted = TEXT; wanted <= (has_data ? UNKNOWN : BINARY) && !out_models[0]; wanted++) {
-    for (int i = 0; i < names->count; i++) {
-      const char *name = names->items[i];
-      if (!irg_name_is_model(name)) continue;
-      irg_extension extension = irg_extension_of(name);
-      int form = extension == IRG_EXTENSION_BINARY    ? BINARY
-                 : extension == IRG_EXTENSION_DIALECT ? DIALECT
-                 : extension                          ? TEXT
-                                                      : UNKNOWN;
-      if (form == wanted) out_models[out_models[0] != NULL] = name;
-    }
-  }
-}
-
-static bool is_module_file(const char *name) { return irg_extension_of(name) > IRG_EXTENSION_LOG; }
-
-static bool is_flags_file(const char *name) { return strcmp(name, IRG_IO_FLAGS_NAME) == 0; }
-
-static bool is_array_for_case(const char *name) {
-  return irg_name_is_array(name) && irg_name_suggests_case_data(name);
-}
-
 // Adds the folder as a case, if it has a model or the data for one.
 static bool add_case_folder(finder *self, const place *folder, const irg_strings *names) {
-  const char *models[2] = {0};
-  const char *data = find_name(names, irg_name_is_data);
-  const char *likely_data = find_name(names, irg_name_suggests_case_data);
-  find_models(names, likely_data != NULL, models);
+  irg_case_names found = irg_find_case_names(names);
+  const char *const *models = found.models;
   if (models[0] && !models[1]) {
     place model = place_within(self, *folder, models[0]);
     return add_source(self, &model, folder, NULL);
   }
-  // Beside a module of another name, it would leave that to pass on generated data.
-  if (!data && find_name(names, is_module_file)) data = find_name(names, is_array_for_case);
-  if (!data) data = find_name(names, is_flags_file);
-  if (!models[0] && !data) return true;
+  if (!models[0] && !found.data) return true;
   char *failure =
       models[0] ? irg_format("%s: error: a case folder holds one model, but here are %s and %s",
                              folder->path, models[0], models[1])
                 : irg_format(
                       "%s: error: the folder has stored inputs or outputs, but no model.*, so "
                       "%s is not used",
-                      folder->path, data);
+                      folder->path, found.data);
   return add_source(self, folder, folder, irg_arena_adopt(&self->arena, failure));
 }
 
@@ -203,27 +162,6 @@ static bool visit_suite(finder *self, const char *path, irg_suite *opened, const
 
 static bool visit_folder(finder *self, place folder, const struct stat *status);
 
-// Whether a file of a rarer extension has the stem of another module, that comes before it in
-// `irg_extension` or in the folder. Names are sorted, so those of one stem are together.
-static bool has_twin(const irg_strings *names, int index) {
-  const char *name = names->items[index];
-  irg_extension own = irg_extension_of(name);
-  IRG_TRY(own > IRG_EXTENSION_MODULE);
-  size_t stem = irg_stem_length(name);
-  // a.mlir.bc goes with a.mlir, and XLA's a.hlo.pb with a.txt.
-  irg_view head = {name, stem};
-  if (irg_view_ends_with(head, ".mlir")) stem -= strlen(".mlir");
-  if (irg_view_ends_with(head, ".hlo")) stem -= strlen(".hlo");
-  int first = index;
-  while (first > 0 && !strncmp(names->items[first - 1], name, stem + 1)) first--;
-  for (int i = first; i < names->count && !strncmp(names->items[i], name, stem + 1); i++) {
-    irg_extension other = irg_extension_of(names->items[i]);
-    if (!other || irg_stem_length(names->items[i]) != stem) continue;
-    if (other < own || (other == own && i < index)) return true;
-  }
-  return false;
-}
-
 static bool visit_child(finder *self, const place *folder, const irg_strings *names, int index) {
   const char *name = names->items[index];
   place child = place_within(self, *folder, name);
@@ -238,7 +176,7 @@ static bool visit_child(finder *self, const place *folder, const irg_strings *na
   if (!problem && S_ISDIR(status.st_mode)) return visit_folder(self, child, &status);
   if (is_module && irg_name_is_model(name)) return true;
   if (!problem && !is_module) return true;
-  child.keeps_extension = has_twin(names, index);
+  child.keeps_extension = irg_has_twin(names, index);
   if (child.keeps_extension && irg_extension_of(name) == IRG_EXTENSION_BINARY) return true;
   // A broken link without an extension may have been a folder of cases.
   if (problem && !is_module && (errno == ELOOP || strchr(name, '.'))) return true;
@@ -309,10 +247,6 @@ static bool locate(finder *self, place *start, const irg_suite *lister) {
   return true;
 }
 
-static bool is_supply(const char *name) {
-  return irg_name_holds_weights(name) || strcmp(name, IRG_IO_FLAGS_NAME) == 0;
-}
-
 // A model that is named directly is still its folder's case, if the folder has data or is part of
 // a suite.
 static bool visit_file(finder *self, place file, const irg_suite *lister) {
@@ -325,8 +259,7 @@ static bool visit_file(finder *self, place file, const irg_suite *lister) {
   if (point) return add_mounted_case(self, point, folder);
   irg_strings names;
   IRG_TRY(irg_folder_list(folder.path, &names, self->error));
-  bool is_case_folder = folder.suite || find_name(&names, irg_name_suggests_case_data) ||
-                        find_name(&names, is_supply);
+  bool is_case_folder = folder.suite || irg_has_case_data(&names);
   irg_strings_free(&names);
   return add_source(self, &file, is_case_folder ? &folder : NULL, NULL);
 }
@@ -408,15 +341,6 @@ static bool visit_path(finder *self, const char *path, const irg_suite *lister,
   return self->reached_count > reached_before || add_emptiness(self, &start);
 }
 
-static void free_source(irg_source *source) {
-  free(source->path);
-  free(source->name);
-  free(source->folder);
-  free(source->address);
-  free(source->failure);
-  irg_strings_free(&source->parameters);
-}
-
 // Drops the sources that are not the share's, and downloads what the rest await.
 static bool keep_share(finder *self, irg_discovery *discovery) {
   irg_source *sources = self->sources->items;
@@ -431,7 +355,7 @@ static bool keep_share(finder *self, irg_discovery *discovery) {
   self->sources->count = 0;
   for (int i = 0; i < count; i++) {
     if (!is_chosen[i]) {
-      free_source(&sources[i]);
+      irg_source_free(&sources[i]);
       continue;
     }
     sources[self->sources->count++] = sources[i];
@@ -459,21 +383,4 @@ bool irg_discover(const char *const *paths, int path_count, irg_sources *out_sou
                   irg_error *error) {
   irg_discovery everything = {.cache = {.progress = stderr}};
   return irg_discover_share(&everything, paths, path_count, out_sources, error);
-}
-
-void irg_sources_free(irg_sources *sources) {
-  for (int i = 0; i < sources->count; i++) free_source(&sources->items[i]);
-  free(sources->items);
-  *sources = (irg_sources){0};
-}
-
-irg_case_options irg_options_for_source(const irg_case_options *flags, const irg_source *source) {
-  irg_case_options options = *flags;
-  options.folder = source->folder;
-  if (!options.dim) options.dim = source->dim;
-  options.bounds = irg_bounds_or(flags->bounds, source->bounds);
-  options.numerics |= source->numerics;
-  for (int i = 0; !flags->parameters[0] && i < source->parameters.count; i++)
-    options.parameters[i] = source->parameters.items[i];
-  return options;
 }
