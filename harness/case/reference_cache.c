@@ -78,8 +78,6 @@ static irg_tensor *fetch(const char *key) {
   return ok ? irg_tensor_adopt_text(bytes) : NULL;
 }
 
-static irg_view bytes_of(const irg_tensor *entry) { return (irg_view){entry->data, entry->count}; }
-
 // Adds the criterion to `parts`, and frees them and the arena.
 static void store(const char *key, const irg_criterion *criterion, irg_arena *arena,
                   irg_byte_parts parts) {
@@ -109,7 +107,7 @@ static void hash_sample(const irg_case *test, char out_hex[IRG_FINGERPRINT_SIZE]
 }
 
 static bool restore(irg_case *test, irg_tensor *entry) {
-  irg_view bytes = bytes_of(entry);
+  irg_view bytes = irg_bytes_of(entry);
   irg_trial *trial = &test->trial;
   int input_count = test->program.inputs.count, output_count = test->program.main->body.yield_count;
   header head;
@@ -177,7 +175,7 @@ char *irg_reference_cache_key_of(const char *case_key, const char *exam, irg_num
 bool irg_reference_cache_recall_criterion(const char *key, int output_count,
                                           irg_criterion *out_criterion) {
   irg_tensor *entry = fetch(key);
-  irg_view bytes = entry ? bytes_of(entry) : (irg_view){0};
+  irg_view bytes = entry ? irg_bytes_of(entry) : (irg_view){0};
   bool ok = entry && load_criterion(entry, &bytes, output_count, out_criterion);
   if (!ok) irg_criterion_free(out_criterion);
   irg_tensor_release(entry);

@@ -89,9 +89,6 @@ irg_value irg_draft_indices(irg_draft *draft, irg_element element, const irg_sha
 
 // ---- Ops
 
-#define IRG_OPERANDS(...)                 \
-  .operands = (irg_value[]){__VA_ARGS__}, \
-  .operand_count = IRG_COUNT_OF(((irg_value[]){__VA_ARGS__}))
 #define IRG_ATTRIBUTES(...)                     \
   .attributes = (irg_attribute[]){__VA_ARGS__}, \
   .attribute_count = IRG_COUNT_OF(((irg_attribute[]){__VA_ARGS__}))

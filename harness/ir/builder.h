@@ -8,6 +8,11 @@ typedef IRG_VECTOR(irg_value) irg_values;
 typedef IRG_VECTOR(const irg_type *) irg_types;
 typedef IRG_VECTOR(irg_op) irg_op_vector;
 
+// Within the initialiser of an `irg_op`.
+#define IRG_OPERANDS(...)                       \
+  .operands = (const irg_value[]){__VA_ARGS__}, \
+  .operand_count = IRG_COUNT_OF(((const irg_value[]){__VA_ARGS__}))
+
 // Zero-initialise it, apart from `module`.
 typedef struct {
   irg_module *module;

@@ -80,10 +80,9 @@ static irg_tensor *map_plain(const char *path, irg_element element) {
   irg_tensor *file = irg_tensor_map_file(path, &(irg_error){0});
   irg_shape shape;
   irg_view elements;
-  bool is_plain =
-      file && irg_npy_is_plain((irg_view){file->data, file->count}, element, &shape, &elements) &&
-      (uintptr_t)elements.data % ALIGNMENT == 0 &&
-      irg_tensor_check_size(element, &shape, &(irg_error){0});
+  bool is_plain = file && irg_npy_is_plain(irg_bytes_of(file), element, &shape, &elements) &&
+                  (uintptr_t)elements.data % ALIGNMENT == 0 &&
+                  irg_tensor_check_size(element, &shape, &(irg_error){0});
   irg_tensor *tensor = is_plain ? irg_tensor_within(file, element, &shape, elements.data) : NULL;
   irg_tensor_release(file);
   return tensor;

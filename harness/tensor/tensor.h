@@ -50,6 +50,11 @@ irg_tensor *irg_tensor_adopt_text(irg_text text);
 // The bytes of a regular file, which are read only as they are needed.
 IRG_MUST_USE irg_tensor *irg_tensor_map_file(const char *path, irg_error *error);
 
+// What one of those two holds.
+static inline irg_view irg_bytes_of(const irg_tensor *bytes) {
+  return (irg_view){bytes->data, (size_t)bytes->count};
+}
+
 // Shares `data`, which lies within `owner` and is aligned for the element.
 irg_tensor *irg_tensor_within(irg_tensor *owner, irg_element element, const irg_shape *shape,
                               const void *data);

@@ -62,9 +62,7 @@ irg_tensor *irg_tensor_rounded(irg_tensor *tensor, irg_element element, irg_erro
 }
 
 static int binade_of(double magnitude) {
-  uint64_t bits;
-  memcpy(&bits, &magnitude, sizeof bits);
-  return (int)(bits >> 52 & (IRG_BINADES - 1));
+  return (int)(irg_bits_of(magnitude) >> 52 & (IRG_BINADES - 1));
 }
 
 // The root mean square of the truth's finite, nonzero scalars; 1 if there is none.

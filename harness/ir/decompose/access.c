@@ -69,7 +69,7 @@ irg_value rw_gather(rw_state *self, irg_value tensor, irg_value positions) {
   irg_value column = as_column(self, positions);
   irg_value found =
       rw_emit(self,
-              (irg_op){IRG_OP_GATHER, RW_OPERANDS(row, column),
+              (irg_op){IRG_OP_GATHER, IRG_OPERANDS(row, column),
                        .attribute_count = IRG_COUNT_OF(attributes), .attributes = attributes},
               resized(self, tensor, &(irg_shape){1, {count_of(self, positions)}}));
   return rw_reshape(self, found, &rw_type_of(self, positions)->shape);
@@ -92,7 +92,7 @@ static irg_value scatter(rw_state *self, irg_value tensor, irg_value positions, 
   irg_value column = as_column(self, positions);
   irg_value written =
       rw_emit(self,
-              (irg_op){IRG_OP_SCATTER, RW_OPERANDS(row, column, as_row(self, updates)),
+              (irg_op){IRG_OP_SCATTER, IRG_OPERANDS(row, column, as_row(self, updates)),
                        .attribute_count = IRG_COUNT_OF(attributes), .attributes = attributes,
                        .region_count = 1, .regions = &body},
               rw_type_of(self, row));
@@ -156,7 +156,7 @@ static irg_value cut_window(rw_state *self, irg_value value, irg_affine_map map,
                                   list(self, IRG_ATTR_LIMIT_INDICES, limits, map.rank),
                                   list(self, IRG_ATTR_STRIDES, part->strides, map.rank)};
   return rw_emit(
-      self, (irg_op){IRG_OP_SLICE, RW_OPERANDS(value), .attribute_count = 3, .attributes = bounds},
+      self, (irg_op){IRG_OP_SLICE, IRG_OPERANDS(value), .attribute_count = 3, .attributes = bounds},
       resized(self, value, &part->sizes));
 }
 
@@ -173,7 +173,7 @@ irg_value rw_operand_over(rw_state *self, int operand, const rw_layout *order) {
     irg_attribute along = list(self, IRG_ATTR_DIMENSIONS, part.reversed, part.reversed_count);
     value = rw_emit(
         self,
-        (irg_op){IRG_OP_REVERSE, RW_OPERANDS(value), .attribute_count = 1, .attributes = &along},
+        (irg_op){IRG_OP_REVERSE, IRG_OPERANDS(value), .attribute_count = 1, .attributes = &along},
         rw_type_of(self, value));
   }
   if (part.loops.count < map.rank)

@@ -12,7 +12,7 @@ static irg_value multiply(rw_state *self, const irg_value factors[2], const rw_l
       rw_places(self, IRG_ATTR_LHS_CONTRACTING, rw_layout_of(summed, 0, 0), &orders[0]),
       rw_places(self, IRG_ATTR_RHS_CONTRACTING, rw_layout_of(summed, 0, 0), &orders[1])};
   return rw_emit(self,
-                 (irg_op){IRG_OP_DOT_GENERAL, RW_OPERANDS(factors[0], factors[1]),
+                 (irg_op){IRG_OP_DOT_GENERAL, IRG_OPERANDS(factors[0], factors[1]),
                           .attribute_count = IRG_COUNT_OF(attributes), .attributes = attributes},
                  rw_type_over(self, rw_type_of(self, factors[0])->element, result));
 }
@@ -42,7 +42,7 @@ static irg_value mask_bias(rw_state *self, const irg_type *scores, double unit,
   irg_value keeps = rw_convert(self, rw_with_number(self, IRG_OP_AND, mask, 1), IRG_BOOL);
   irg_value zeros = rw_constant(self, scores, 0, 0);
   irg_value hidden = rw_constant(self, scores, -INFINITY, 0);
-  return rw_emit(self, (irg_op){IRG_OP_SELECT, RW_OPERANDS(keeps, zeros, hidden)}, scores);
+  return rw_emit(self, (irg_op){IRG_OP_SELECT, IRG_OPERANDS(keeps, zeros, hidden)}, scores);
 }
 
 static irg_value find_scores(rw_state *self, const irg_attention *form, irg_element element,
@@ -67,7 +67,7 @@ static irg_value find_scores(rw_state *self, const irg_attention *form, irg_elem
 static irg_value weigh(rw_state *self, irg_value scores, irg_value maxima, double unit) {
   irg_value below =
       rw_with_number(self, IRG_OP_DIVIDE, rw_binary(self, IRG_OP_SUBTRACT, scores, maxima), unit);
-  return rw_emit(self, (irg_op){IRG_OP_EXPONENTIAL, RW_OPERANDS(below)}, rw_type_of(self, below));
+  return rw_emit(self, (irg_op){IRG_OP_EXPONENTIAL, IRG_OPERANDS(below)}, rw_type_of(self, below));
 }
 
 void rw_decompose_attention(rw_state *self) {

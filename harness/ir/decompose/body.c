@@ -109,7 +109,7 @@ static void widen_branch(rw_state *self, const irg_op *op, const rw_layout *orde
   for (int i = 0; i < op->result_count; i++) {
     irg_op select = {
         IRG_OP_SELECT, .first_result = op->first_result + i,
-        RW_OPERANDS(op->operands[0], op->regions[0].yields[i], op->regions[1].yields[i])};
+        IRG_OPERANDS(op->operands[0], op->regions[0].yields[i], op->regions[1].yields[i])};
     self->whole[select.first_result] = 1 + widen_arithmetic(self, select, order);
   }
 }

@@ -33,13 +33,13 @@ irg_value rw_emit(rw_state *self, irg_op op, const irg_type *type) {
 }
 
 irg_value rw_binary(rw_state *self, irg_opcode opcode, irg_value lhs, irg_value rhs) {
-  return rw_emit(self, (irg_op){opcode, RW_OPERANDS(lhs, rhs)}, rw_type_of(self, lhs));
+  return rw_emit(self, (irg_op){opcode, IRG_OPERANDS(lhs, rhs)}, rw_type_of(self, lhs));
 }
 
 irg_value rw_convert(rw_state *self, irg_value value, irg_element element) {
   const irg_type *type = rw_type_of(self, value);
   if (type->element == element) return value;
-  return rw_emit(self, (irg_op){IRG_OP_CONVERT, RW_OPERANDS(value)},
+  return rw_emit(self, (irg_op){IRG_OP_CONVERT, IRG_OPERANDS(value)},
                  irg_module_tensor_type(self->builder->module, element, &type->shape));
 }
 
@@ -83,7 +83,7 @@ irg_value rw_with_number(rw_state *self, irg_opcode opcode, irg_value value, dou
 irg_value rw_spread(rw_state *self, irg_value value, rw_layout from, const rw_layout *to) {
   irg_attribute dimensions = rw_places(self, IRG_ATTR_BROADCAST_DIMENSIONS, from, to);
   return rw_emit(self,
-                 (irg_op){IRG_OP_BROADCAST_IN_DIM, RW_OPERANDS(value), .attribute_count = 1,
+                 (irg_op){IRG_OP_BROADCAST_IN_DIM, IRG_OPERANDS(value), .attribute_count = 1,
                           .attributes = &dimensions},
                  rw_type_over(self, rw_type_of(self, value)->element, to));
 }
@@ -102,14 +102,14 @@ irg_value rw_reduce(rw_state *self, irg_opcode opcode, irg_value value, irg_valu
   irg_region body = irg_builder_close_region(self->builder, pair, 2, &combined, 1);
   irg_attribute dimensions = rw_places(self, IRG_ATTR_DIMENSIONS, reduced, order);
   return rw_emit(self,
-                 (irg_op){IRG_OP_REDUCE, RW_OPERANDS(value, initial), .attribute_count = 1,
+                 (irg_op){IRG_OP_REDUCE, IRG_OPERANDS(value, initial), .attribute_count = 1,
                           .attributes = &dimensions, .region_count = 1, .regions = &body},
                  rw_type_over(self, rw_type_of(self, value)->element, kept));
 }
 
 irg_value rw_reshape(rw_state *self, irg_value value, const irg_shape *shape) {
   return rw_emit(
-      self, (irg_op){IRG_OP_RESHAPE, RW_OPERANDS(value)},
+      self, (irg_op){IRG_OP_RESHAPE, IRG_OPERANDS(value)},
       irg_module_tensor_type(self->builder->module, rw_type_of(self, value)->element, shape));
 }
 

@@ -9,7 +9,7 @@ static irg_value size_of_loop(rw_state *self, int64_t loop) {
       irg_attribute along = irg_module_integer(self->builder->module, IRG_ATTR_DIMENSION, d);
       irg_value size =
           rw_emit(self,
-                  (irg_op){IRG_OP_GET_DIMENSION_SIZE, RW_OPERANDS(self->op->operands[i]),
+                  (irg_op){IRG_OP_GET_DIMENSION_SIZE, IRG_OPERANDS(self->op->operands[i]),
                            .attribute_count = 1, .attributes = &along},
                   rw_type_over(self, IRG_I32, &(rw_layout){0}));
       return rw_convert(self, size, IRG_I64);
@@ -21,7 +21,7 @@ static irg_value size_of_loop(rw_state *self, int64_t loop) {
 static irg_value is_below(rw_state *self, irg_value value, irg_value limit) {
   irg_attribute direction = irg_module_integer(self->builder->module, IRG_ATTR_DIRECTION, IRG_LT);
   return rw_emit(self,
-                 (irg_op){IRG_OP_COMPARE, RW_OPERANDS(value, limit), .attribute_count = 1,
+                 (irg_op){IRG_OP_COMPARE, IRG_OPERANDS(value, limit), .attribute_count = 1,
                           .attributes = &direction},
                  rw_type_over(self, IRG_BOOL, &(rw_layout){0}));
 }

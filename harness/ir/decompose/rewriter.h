@@ -25,10 +25,6 @@ typedef struct {
   irg_value counters[IRG_MAX_RANK];  // and by loop, their indices as scalars of i64.
 } rw_state;
 
-#define RW_OPERANDS(...)                        \
-  .operands = (const irg_value[]){__VA_ARGS__}, \
-  .operand_count = IRG_COUNT_OF(((const irg_value[]){__VA_ARGS__}))
-
 static inline const irg_type *rw_type_of(const rw_state *self, irg_value value) {
   return irg_builder_type(self->builder, value);
 }

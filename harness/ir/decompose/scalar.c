@@ -23,7 +23,7 @@ static void load(rw_state *self, int operand, irg_value tensor) {
   const irg_type *type = rw_type_of(self, tensor);
   irg_shape single = ones(type->shape.rank);
   irg_attribute sizes = irg_module_list(module, IRG_ATTR_SLICE_SIZES, single.dims, single.rank);
-  irg_op slice = {IRG_OP_DYNAMIC_SLICE, RW_OPERANDS(tensor), .attribute_count = 1,
+  irg_op slice = {IRG_OP_DYNAMIC_SLICE, IRG_OPERANDS(tensor), .attribute_count = 1,
                   .attributes = &sizes};
   if (single.rank)
     tensor = emit_at(self, operand, slice, irg_module_tensor_type(module, type->element, &single));
@@ -36,7 +36,7 @@ static irg_value store(rw_state *self, int operand, irg_value tensor, irg_value 
   irg_shape single = ones(type->shape.rank);
   if (single.rank == 0) return scalar;
   irg_value update = rw_reshape(self, scalar, &single);
-  return emit_at(self, operand, (irg_op){IRG_OP_DYNAMIC_UPDATE_SLICE, RW_OPERANDS(tensor, update)},
+  return emit_at(self, operand, (irg_op){IRG_OP_DYNAMIC_UPDATE_SLICE, IRG_OPERANDS(tensor, update)},
                  type);
 }
 
@@ -61,7 +61,7 @@ void rw_decompose_to_scalars(rw_state *self) {
   if (!never_runs(self))
     rw_count_through(self, (1U << self->loops.rank) - 1, run_iteration, outputs);
   for (int i = 0; i < op->result_count; i++) {
-    rw_emit(self, (irg_op){IRG_OP_CONVERT, RW_OPERANDS(outputs[i])}, rw_type_of(self, outputs[i]));
+    rw_emit(self, (irg_op){IRG_OP_CONVERT, IRG_OPERANDS(outputs[i])}, rw_type_of(self, outputs[i]));
     rw_renumber(self, op->first_result + i);
   }
 }

@@ -19,10 +19,6 @@ IRG_MUST_USE bool irg_archive_add(irg_archive *archive, irg_archive_entry entry,
 IRG_MUST_USE irg_tensor *irg_archive_map_beside(irg_archive *archive, irg_view name,
                                                 irg_error *error);
 
-static inline irg_view irg_bytes_of(const irg_tensor *file) {
-  return (irg_view){file->data, (size_t)file->count};
-}
-
 // False unless all of the part is within the whole.
 static inline bool irg_cut(irg_view whole, uint64_t offset, uint64_t length, irg_view *out_part) {
   IRG_TRY(offset <= whole.length && length <= whole.length - offset);
