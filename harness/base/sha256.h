@@ -1,4 +1,4 @@
-// Fingerprints and downloads are both named by SHA-256. Whoever includes this links Nettle.
+// Fingerprints and downloads are both named by SHA-256.
 #ifndef IRGATE_BASE_SHA256_H
 #define IRGATE_BASE_SHA256_H
 

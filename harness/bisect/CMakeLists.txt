@@ -1,1 +1,1 @@
-irgate_library(bisect LINKS irgate_gate PkgConfig::nettle)
+irgate_library(bisect LINKS irgate_gate)
