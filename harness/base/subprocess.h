@@ -1,6 +1,6 @@
 // Other programs, run as children. Arguments reach them as they are, with no shell in between.
 //
-// A child needs no time limit: it ends with the worker that started it.
+// A worker's child needs no time limit of its own: it ends with the worker.
 #ifndef IRGATE_BASE_SUBPROCESS_H
 #define IRGATE_BASE_SUBPROCESS_H
 

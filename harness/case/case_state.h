@@ -1,4 +1,4 @@
-// A case as case.c builds it and judge.c reads it.
+// A case as case.c builds it, for the files of this folder that judge it or cache it.
 #ifndef IRGATE_CASE_CASE_STATE_H
 #define IRGATE_CASE_CASE_STATE_H
 

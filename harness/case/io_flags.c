@@ -81,7 +81,7 @@ void irg_io_flags_free(irg_io_flags *flags) {
   *flags = (irg_io_flags){0};
 }
 
-bool irg_io_flags_name(const irg_io_flags *flags, const char *name) {
+bool irg_io_flags_have_file(const irg_io_flags *flags, const char *name) {
   const irg_strings *lists[] = {&flags->inputs, &flags->outputs};
   for (int i = 0; i < IRG_COUNT_OF(lists); i++) {
     for (int k = 0; k < lists[i]->count; k++) {

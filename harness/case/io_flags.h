@@ -22,6 +22,6 @@ IRG_MUST_USE bool irg_io_flags_read(const char *folder, irg_io_flags *out_flags,
 void irg_io_flags_free(irg_io_flags *flags);
 
 // Whether one of its values is the file of this name.
-bool irg_io_flags_name(const irg_io_flags *flags, const char *name);
+bool irg_io_flags_have_file(const irg_io_flags *flags, const char *name);
 
 #endif

@@ -11,7 +11,7 @@
 typedef struct {
   irg_exam exam;
   irg_subgraph subgraph;
-  char *name;  // "stage 7 (lines 41 to 52, in trip 2 of the loop at line 30)"
+  char *name;  // "stage 7 (lines 41 to 52, up to the dot_general at line 52)"
   int form;    // Stages of one form are the same program, but for their lines.
 } irg_stage;
 

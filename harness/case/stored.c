@@ -194,7 +194,7 @@ bool irg_stored_check_all_used(const char *folder, const irg_io_flags *flags,
   for (int i = 0; ok && i < names.count; i++) {
     const char *name = names.items[i];
     bool holds_weights = irg_program_names_weights(program) && irg_name_holds_weights(name);
-    if (holds_weights || irg_io_flags_name(flags, name)) continue;
+    if (holds_weights || irg_io_flags_have_file(flags, name)) continue;
     char *path = irg_path_join(folder, name);
     if (program->checks.count && is_stored_output(name)) {
       ok = irg_fail(error, "%s is data that the case does not use: its own checks judge it", path);

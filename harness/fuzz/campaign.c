@@ -236,7 +236,7 @@ static bool run_candidates(irg_campaign *self, const candidate *all, int count,
                            irg_status *out_statuses) {
   const irg_subgraph *programs[MOST_PACKED];
   for (int i = 0; i < count; i++) programs[i] = &all[i].program;
-  irg_subgraph pack = irg_pack_programs(programs, count);
+  irg_subgraph pack = irg_join_programs(programs, count);
   irg_symptom *in_pack = IRG_NEW(irg_symptom, count);
   bool has_run = try_pack(self, all, count, &pack, in_pack);
   bool is_halved = !has_run && count > 1;

@@ -48,7 +48,7 @@ irg_op irg_graft_op(const irg_graft *graft, const irg_op *op, const irg_type ***
   return copy;
 }
 
-irg_subgraph irg_pack_programs(const irg_subgraph *const *programs, int count) {
+irg_subgraph irg_join_programs(const irg_subgraph *const *programs, int count) {
   irg_subgraph pack;
   irg_subgraph_begin(&pack);
   irg_builder builder = {.module = pack.module};

@@ -16,7 +16,7 @@ irg_op irg_graft_op(const irg_graft *graft, const irg_op *op, const irg_type ***
 
 // One program that does what they all do, with their inputs and their outputs in order. A compile
 // of it costs little more than one of each.
-irg_subgraph irg_pack_programs(const irg_subgraph *const *programs, int count);
+irg_subgraph irg_join_programs(const irg_subgraph *const *programs, int count);
 
 // The program's last op alone, with what it reads as constants. Free it in either case.
 IRG_MUST_USE bool irg_last_op_on_constants(const irg_subgraph *program, irg_subgraph *out_last);

@@ -127,7 +127,7 @@ bool irg_same_code(const irg_past *past, const irg_series *series, const irg_poi
 // Whether all its shards are there and finished.
 bool irg_run_is_whole(const irg_past *past, int run);
 
-// Whether one name of a commit is the other, or its first four or more characters.
+// Whether one name of a commit is the other, or the first four or more digits of its hash.
 bool irg_commits_agree(const char *a, const char *b);
 
 // The latest run of a commit on `branch`, else on any branch, else 0.

@@ -67,8 +67,8 @@ double irg_least_lone_rise(irg_measure measure, double scaled, double least_effe
   return lone > 0 ? fmax(least, log1p(lone / exp(scaled))) : least;
 }
 
-irg_error_label irg_relative_error_label(double share) {
-  irg_error_label label;
+irg_share_label irg_relative_error_label(double share) {
+  irg_share_label label;
   if (share >= 0.995) {
     (void)snprintf(label.text, sizeof label.text, "100%%");
   } else if (share >= 1e-4) {

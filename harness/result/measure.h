@@ -90,9 +90,9 @@ int irg_measure_order(irg_measure a, const char *a_metric, irg_measure b, const 
 // A relative error as people say it: "4.2%", "0.03%", "1.2e-07".
 typedef struct {
   char text[16];
-} irg_error_label;
+} irg_share_label;
 
-irg_error_label irg_relative_error_label(double share);
+irg_share_label irg_relative_error_label(double share);
 
 // Measures are judged on a logarithmic scale, so that noise and effects are shares of the value.
 double irg_to_scale(irg_measure measure, double value);

@@ -27,7 +27,8 @@ IRG_MUST_USE bool irg_examiner_load(irg_examiner *examiner, int index,
                                     const irg_case_options *flags, irg_failure *failure);
 
 // The phase `reference`. The message is a program for backends. Its body also has "fingerprint",
-// "oracle", "generated", "generator_version", "cached" and "ops", as in `irg_result`.
+// "oracle", "generated", "generator_version", "importer", "cached" and "ops", as in `irg_result`,
+// and the program's "omissions".
 IRG_MUST_USE bool irg_examiner_prepare(irg_examiner *examiner, irg_message *out_program,
                                        irg_failure *failure);
 

@@ -114,12 +114,12 @@ const char *irg_expectations_name_for(const irg_expectations *expectations, cons
   return name;
 }
 
-irg_listing irg_expectations_listed(const irg_expectations *expectations,
-                                    const irg_case_outcome *outcome) {
+irg_listed_failure irg_expectations_listed(const irg_expectations *expectations,
+                                           const irg_case_outcome *outcome) {
   const irg_expectation *entry =
       irg_expectations_find(expectations, outcome->backend, outcome->case_name);
   bool is_listed = entry && entry->status == outcome->status && entry->phase == outcome->phase;
-  return is_listed ? (irg_listing){entry->cause, entry->reason} : (irg_listing){0};
+  return is_listed ? (irg_listed_failure){entry->cause, entry->reason} : (irg_listed_failure){0};
 }
 
 // A reason for another failure is not lost, but neither does it pass for this one's.

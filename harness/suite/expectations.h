@@ -35,9 +35,9 @@ const char *irg_expectations_name_for(const irg_expectations *expectations, cons
 // The entry that lists the case with that status and phase, whatever its message; or two NULLs.
 typedef struct {
   const char *cause, *reason;
-} irg_listing;
-irg_listing irg_expectations_listed(const irg_expectations *expectations,
-                                    const irg_case_outcome *outcome);
+} irg_listed_failure;
+irg_listed_failure irg_expectations_listed(const irg_expectations *expectations,
+                                           const irg_case_outcome *outcome);
 
 // Makes the outcome the expected one, in memory. An allowed outcome needs no new entry.
 void irg_expectations_update(irg_expectations *expectations, const irg_case_outcome *outcome,

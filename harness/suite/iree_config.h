@@ -8,7 +8,7 @@
 
 bool irg_is_iree_config(const json_t *document);
 
-// Gives an object with the name of its list for each case.
+// Gives an object with the name of its list for each case's path, and that path for "/NAME".
 IRG_MUST_USE json_t *irg_iree_config_index(const json_t *document, irg_error *error);
 
 // As `irg_expectations_judge`.

@@ -1,4 +1,4 @@
-// suite.json: which cases a suite has. docs/reference/cases.md and docs/reference/cases.md describe the format.
+// suite.json: which cases a suite has. docs/reference/cases.md describes the format.
 #ifndef IRGATE_SUITE_MANIFEST_H
 #define IRGATE_SUITE_MANIFEST_H
 
