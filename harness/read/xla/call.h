@@ -15,7 +15,7 @@ typedef struct {
   const irg_type *const *result_types;
   int result_count;
   const irg_region *comparator;  // Or NULL.
-  int minor_dimension;           // Of the first result in memory, if the text says, or else -1.
+  int minor_dimension;           // Of the first result in memory; -1 in MLIR, which has no layouts.
   irg_values *results;
 } xla_call;
 

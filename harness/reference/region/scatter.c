@@ -108,17 +108,7 @@ static bool scatter_window(wave *queue, const irg_windows *windows, int64_t whic
 
 // Whether the order of updates by this op makes no difference, but in rounding.
 static bool commutes(const irg_op *op) {
-  switch (op ? op->opcode : IRG_OP_COUNT) {
-    case IRG_OP_ADD:
-    case IRG_OP_AND:
-    case IRG_OP_MAXIMUM:
-    case IRG_OP_MINIMUM:
-    case IRG_OP_MULTIPLY:
-    case IRG_OP_OR:
-    case IRG_OP_SUBTRACT:
-    case IRG_OP_XOR: return true;
-    default: return false;
-  }
+  return op && (irg_opcode_commutes(op->opcode) || op->opcode == IRG_OP_SUBTRACT);
 }
 
 static int by_target(const void *left, const void *right) {

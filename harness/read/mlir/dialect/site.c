@@ -26,6 +26,11 @@ bool site_take_list(mlir_site *site, const char *names, irg_list *out_list) {
   return true;
 }
 
+bool site_take_flag(mlir_site *site, const char *names, int64_t *flag) {
+  const mlir_attribute *given = site_take(site, names);
+  return !given || mlir_read_integer(site->parser, given, flag);
+}
+
 bool site_take_below(mlir_site *site, const char *names, int limit, int *out_value) {
   irg_list list;
   IRG_TRY(site_take_list(site, names, &list));

@@ -90,6 +90,8 @@ static inline mlir_attribute *site_take(mlir_site *site, const char *names) {
 // At most IRG_MAX_RANK integers. An absent list is empty.
 IRG_MUST_USE bool site_take_list(mlir_site *site, const char *names, irg_list *out_list);
 
+// One that is absent leaves `*flag` as it is.
+IRG_MUST_USE bool site_take_flag(mlir_site *site, const char *names, int64_t *flag);
 // A required integer in [0, limit).
 IRG_MUST_USE bool site_take_below(mlir_site *site, const char *names, int limit, int *out_value);
 

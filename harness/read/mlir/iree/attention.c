@@ -4,9 +4,8 @@
 
 // Before it had maps, each operand was [batch..., length, depth], or V the transpose of that.
 static bool add_unmapped_operands(mlir_site *site, const irg_value *operands, int count) {
-  const mlir_attribute *flag = site_take(site, "transpose_v");
   int64_t transposed = false;
-  if (flag) IRG_TRY(mlir_read_integer(site->parser, flag, &transposed));
+  IRG_TRY(site_take_flag(site, "transpose_v", &transposed));
   SITE_SUPPORT(count == IRG_SCALE + 2, "a mask or more outputs without maps is not supported");
   int batch = site_shape(site, operands[IRG_QUERY])->rank - 2;
   SITE_REQUIRE(batch >= 0 && batch + 4 <= IRG_MAX_RANK, "the query cannot have this rank");

@@ -50,9 +50,8 @@ static bool lower_scatter(mlir_site *site) {
   irg_value original = site_last_operand(site);
   indexing form;
   int64_t are_unique = true;
-  const mlir_attribute *unique = site_take(site, "unique_indices");
   IRG_TRY(read_indexing(site, original, updates, &form) &&
-          (!unique || mlir_read_integer(site->parser, unique, &are_unique)));
+          site_take_flag(site, "unique_indices", &are_unique));
   SITE_REQUIRE(site->op->regions.count == 1, "takes one region");
   are_unique &= !form.mask;
   const irg_value operands[] = {original, form.mask ? mask_indices(site, &form) : form.indices,

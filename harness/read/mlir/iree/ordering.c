@@ -7,12 +7,6 @@ static bool take_dimension(mlir_site *site, int *out_dimension) {
                          out_dimension);
 }
 
-static bool take_flag(mlir_site *site, const char *name, int64_t *out_flag) {
-  const mlir_attribute *flag = site_take(site, name);
-  *out_flag = false;
-  return !flag || mlir_read_integer(site->parser, flag, out_flag);
-}
-
 static bool apply_region(mlir_site *site, irg_value lhs, irg_value rhs, irg_value *out_result) {
   return iree_inline(site, site->op->regions.items, SITE_VALUES(lhs, rhs), NULL, out_result, 1);
 }
@@ -36,7 +30,7 @@ static bool lower_sort(mlir_site *site) {
   int64_t is_stable = false;
   SITE_REQUIRE(site->operand_count == count || site->operand_count == 2 * count,
                "needs a result for each output");
-  return take_dimension(site, &dimension) && take_flag(site, "is_stable", &is_stable) &&
+  return take_dimension(site, &dimension) && site_take_flag(site, "is_stable", &is_stable) &&
          give_sort(site, site->operands, count, dimension, is_stable, site->op->regions.items);
 }
 
@@ -178,7 +172,7 @@ static bool lower_scan(mlir_site *site) {
   int dimension = 0;
   int64_t is_inclusive = false;
   int rank = site_shape(site, site->operands[0])->rank;
-  IRG_TRY(take_dimension(site, &dimension) && take_flag(site, "inclusive", &is_inclusive) &&
+  IRG_TRY(take_dimension(site, &dimension) && site_take_flag(site, "inclusive", &is_inclusive) &&
           require_rank(site, 1, 2, rank) && require_rank(site, 2, 3, rank - 1));
   cut first = cut_at(site, dimension, site_known(0));
   irg_value length = site_extent_value(site, site_size(site, site->operands[0], dimension));
