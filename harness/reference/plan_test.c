@@ -24,7 +24,7 @@ static void every_elementwise_op_has_a_kernel_for_each_of_its_types(void **state
       irg_op op = {.opcode = opcode};
       irg_block_function kernel;
       if (irg_element_is(element, irg_ops[opcode].kinds) &&
-          !irg_kernel_select(&op, &options, element, element, &kernel)) {
+          !irg_block_function_select(&op, &options, element, element, &kernel)) {
         irg_test_fail("%s on %s", irg_ops[opcode].name, irg_element_name(element));
       }
     }

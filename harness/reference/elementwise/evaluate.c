@@ -48,7 +48,7 @@ static void evaluate_range(void *context, int64_t start, int64_t end) {
   const pass *self = context;
   const irg_step *step = self->step;
   irg_tensor *result = step->results[0];
-  irg_block in[IRG_KERNEL_OPERANDS];
+  irg_block in[IRG_BLOCK_OPERANDS];
   irg_block out;
   const irg_block *const operands[] = {&in[0], &in[1], &in[2]};
   for (int64_t first = start; first < end; first += IRG_LANES) {
@@ -62,7 +62,7 @@ static void evaluate_range(void *context, int64_t start, int64_t end) {
         irg_block_spread(&in[k], operand->element, count);
       }
     }
-    irg_kernel_run(self->kernel, operands, &out, count);
+    irg_block_function_run(self->kernel, operands, &out, count);
     irg_block_store(&out, result, first, count);
   }
 }
@@ -72,7 +72,8 @@ bool irg_evaluate_elementwise(irg_step *step) {
   if (op->opcode == IRG_OP_SELECT) return evaluate_select(step);
   irg_element element = step->operand_types[op->operand_count - 1]->element;
   irg_block_function kernel;
-  if (!irg_kernel_select(op, step->options, element, step->result_types[0]->element, &kernel)) {
+  if (!irg_block_function_select(op, step->options, element, step->result_types[0]->element,
+                                 &kernel)) {
     return irg_unsupported(step->error, "not defined for %s", irg_element_name(element));
   }
   irg_tensor *result = reuse_or_allocate(step);

@@ -111,8 +111,9 @@ static bool is_arithmetic(const irg_block_function *kernel) {
   }
 }
 
-bool irg_kernel_select(const irg_op *op, const irg_reference_options *options, irg_element operand,
-                       irg_element result, irg_block_function *out_kernel) {
+bool irg_block_function_select(const irg_op *op, const irg_reference_options *options,
+                               irg_element operand, irg_element result,
+                               irg_block_function *out_kernel) {
   *out_kernel = (irg_block_function){
       .op = op,
       .options = options,
@@ -181,12 +182,12 @@ static void round_within(const irg_block_function *kernel, const irg_block *cons
   }
 }
 
-void irg_kernel_run(const irg_block_function *kernel, const irg_block *const *operands,
-                    irg_block *out, int count) {
+void irg_block_function_run(const irg_block_function *kernel, const irg_block *const *operands,
+                            irg_block *out, int count) {
   const irg_reference_options *options = kernel->options;
-  const irg_block *in[IRG_KERNEL_OPERANDS];
-  irg_block flushed[IRG_KERNEL_OPERANDS];
-  for (int k = 0; k < IRG_KERNEL_OPERANDS; k++) {
+  const irg_block *in[IRG_BLOCK_OPERANDS];
+  irg_block flushed[IRG_BLOCK_OPERANDS];
+  for (int k = 0; k < IRG_BLOCK_OPERANDS; k++) {
     bool exists = k == 0 || k < kernel->op->operand_count;
     in[k] = exists ? operands[k] : in[0];
     if (!exists || !kernel->flushes) continue;
@@ -197,7 +198,7 @@ void irg_kernel_run(const irg_block_function *kernel, const irg_block *const *op
   }
   kernel->entry.loop(kernel, in, out, count);
   if (kernel->entry.accuracy == IRG_LIBRARY) round_within(kernel, in, out, count);
-  if (options->corners) irg_kernel_vary_corners(kernel, in, out, count);
+  if (options->corners) irg_block_function_vary_corners(kernel, in, out, count);
   if (options->jitter_seed && kernel->entry.accuracy != IRG_EXACT) jitter(kernel, in, out, count);
   if (kernel->flushes) {
     irg_flush(options, kernel->result, out->reals, irg_part_count(kernel->result, count));

@@ -5,7 +5,7 @@
 #include "reference/elementwise/block.h"
 #include "reference/rounding.h"
 
-enum { IRG_KERNEL_OPERANDS = 3 };
+enum { IRG_BLOCK_OPERANDS = 3 };
 
 typedef struct irg_block_function irg_block_function;
 
@@ -36,18 +36,18 @@ extern const irg_loop_entry irg_complex_loops[IRG_OP_COUNT];
 
 // False if the op has no loop for these types. Besides the elementwise ops there are loops for
 // those that move a scalar.
-IRG_MUST_USE bool irg_kernel_select(const irg_op *op, const irg_reference_options *options,
-                                    irg_element operand, irg_element result,
-                                    irg_block_function *out_kernel);
+IRG_MUST_USE bool irg_block_function_select(const irg_op *op, const irg_reference_options *options,
+                                            irg_element operand, irg_element result,
+                                            irg_block_function *out_kernel);
 
 // Reads one block for each operand. The results are perturbed as the options say, and are still to
 // be stored or rounded.
-void irg_kernel_run(const irg_block_function *kernel, const irg_block *const *operands,
-                    irg_block *out, int count);
+void irg_block_function_run(const irg_block_function *kernel, const irg_block *const *operands,
+                            irg_block *out, int count);
 
 // Notes the open corners that a block met, and gives the answers there that the options ask for.
-void irg_kernel_vary_corners(const irg_block_function *kernel, const irg_block *const *in,
-                             irg_block *out, int count);
+void irg_block_function_vary_corners(const irg_block_function *kernel, const irg_block *const *in,
+                                     irg_block *out, int count);
 
 // Defines loop_NAME, which sets the `to` member of each lane to an expression of `x`, `y`, `z` and
 // `kernel`.

@@ -90,8 +90,8 @@ static void vary_product(irg_corners *corners, const irg_block *const *in, irg_b
   }
 }
 
-void irg_kernel_vary_corners(const irg_block_function *kernel, const irg_block *const *in,
-                             irg_block *out, int count) {
+void irg_block_function_vary_corners(const irg_block_function *kernel, const irg_block *const *in,
+                                     irg_block *out, int count) {
   irg_corners *corners = kernel->options->corners;
   bool is_inexact = kernel->entry.accuracy != IRG_EXACT;
   bool is_finite =

@@ -44,12 +44,13 @@ static inline void irg_run_once(irg_opcode opcode, irg_element element, const do
   irg_op op = {.opcode = opcode, .operand_count = irg_ops[opcode].operand_count};
   irg_reference_options options = {0};
   irg_block_function kernel;
-  if (!irg_kernel_select(&op, &options, element, element, &kernel)) irg_test_fail("no loop");
+  if (!irg_block_function_select(&op, &options, element, element, &kernel))
+    irg_test_fail("no loop");
   irg_block first, second, result;
   memcpy(first.reals, x, 2 * sizeof *x);
   memcpy(second.reals, y, 2 * sizeof *y);
   result.reals[1] = 0;
-  irg_kernel_run(&kernel, (const irg_block *[]){&first, &second, &second}, &result, 1);
+  irg_block_function_run(&kernel, (const irg_block *[]){&first, &second, &second}, &result, 1);
   for (int i = 0; i < 2; i++) {
     out_parts[i] = irg_float_round(irg_element_part(element), result.reals[i]);
   }

@@ -13,7 +13,7 @@ typedef struct {
   const irg_block *asserted;
   irg_tensor *table;
   const irg_block *indices[IRG_MAX_RANK];
-  const irg_block *operands[IRG_KERNEL_OPERANDS];
+  const irg_block *operands[IRG_BLOCK_OPERANDS];
   irg_block *result;
 } instruction;
 
@@ -127,7 +127,7 @@ static bool compile_op(lane_program *program, const irg_step *step, const irg_op
   instruction next = {0};
   irg_element operand = irg_frame_type(step->frame, op->operands[op->operand_count - 1])->element;
   irg_element result = irg_frame_type(step->frame, op->first_result)->element;
-  IRG_TRY(irg_kernel_select(op, step->options, operand, result, &next.kernel));
+  IRG_TRY(irg_block_function_select(op, step->options, operand, result, &next.kernel));
   for (int k = 0; k < op->operand_count; k++) {
     next.operands[k] = block_of(program, step, &op->operands[k]);
     IRG_TRY(next.operands[k]);
@@ -267,7 +267,7 @@ static bool strike(const instruction *step, irg_tamper_stage stage, irg_block *b
 
 static bool run_kernel(const instruction *step, int count) {
   const irg_block_function *kernel = &step->kernel;
-  const irg_block *operands[IRG_KERNEL_OPERANDS];
+  const irg_block *operands[IRG_BLOCK_OPERANDS];
   memcpy((void *)operands, (const void *)step->operands, sizeof operands);
   bool is_struck = kernel->options->tamper.strike_in_lanes &&
                    kernel->entry.accuracy == IRG_LIBRARY && kernel->operand == kernel->result &&
@@ -278,7 +278,7 @@ static bool run_kernel(const instruction *step, int count) {
     IRG_TRY(strike(step, IRG_TAMPER_OPERANDS, &first, count));
     operands[0] = &first;
   }
-  irg_kernel_run(kernel, operands, step->result, count);
+  irg_block_function_run(kernel, operands, step->result, count);
   round_result(step, count);
   return !is_struck || strike(step, IRG_TAMPER_RESULTS, step->result, count);
 }
