@@ -1,7 +1,7 @@
 // Whether results got worse: against a history (here), or A against B (comparison.h). Machines are
 // noisy, so limits come from each series' own past. The gate goes through that past run by run, as
-// if each were tonight's, and keeps no state, so one history always gives one verdict. docs/guides/gate.md
-// explains the method.
+// if each were tonight's, and keeps no state, so one history always gives one verdict.
+// docs/guides/gate.md explains the method.
 #ifndef IRGATE_GATE_GATE_H
 #define IRGATE_GATE_GATE_H
 

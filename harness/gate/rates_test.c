@@ -1,4 +1,5 @@
-// A short run of the simulation. Its bounds allow for so few trials: docs/guides/gate.md has the full one.
+// A short run of the simulation. Its bounds allow for so few trials: docs/guides/gate.md has the
+// full one.
 #include "base/testing.h"
 
 #include <math.h>

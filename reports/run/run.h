@@ -15,7 +15,8 @@ void irg_report_breakdowns(const irg_console *console, const irg_run *run);
 // Each backend's counts, and the verdict. `history_path` is where it is recorded, or NULL.
 void irg_report_summary(const irg_console *console, const irg_run *run, const char *history_path);
 
-// docs/reference/commands.md describes it, and its members keep their meaning in every later release.
+// docs/reference/commands.md describes it, and its members keep their meaning in every later
+// release.
 json_t *irg_run_json(const irg_run *run);
 // One of its backends, without the counts.
 json_t *irg_backend_json(const irg_backend_record *backend);

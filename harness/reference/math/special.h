@@ -1,5 +1,6 @@
 // The real functions of StableHLO and CHLO that the C library lacks. Their errors are measured in
-// docs/internals/accuracy.md. Poles and arguments outside a domain give what CHLO's decompositions give.
+// docs/internals/accuracy.md. Poles and arguments outside a domain give what CHLO's decompositions
+// give.
 #ifndef IRGATE_REFERENCE_MATH_SPECIAL_H
 #define IRGATE_REFERENCE_MATH_SPECIAL_H
 
