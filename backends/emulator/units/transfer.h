@@ -20,7 +20,7 @@ void gfx_move_lanes(const gfx_transfer *transfer, uint64_t lanes, char *const *p
 // The bytes that one lane stores.
 void gfx_stored_bytes(const gfx_transfer *transfer, uint64_t lane, char *out_bytes);
 
-// The same for LDS, with its checks.
+// As `gfx_move_lanes`, at addresses in LDS, which it checks first.
 IRG_MUST_USE bool gfx_move_lds(gfx_wave *wave, const gfx_transfer *transfer, uint64_t lanes,
                                const uint32_t *addresses);
 
