@@ -53,8 +53,8 @@ irg_case_names irg_find_case_names(const irg_strings *names) {
 }
 
 bool irg_has_case_data(const irg_strings *names) {
-  return find_name(names, irg_name_suggests_case_data) ||
-         find_name(names, irg_name_holds_weights) || find_name(names, is_flags_file);
+  return find_name(names, is_flags_file) || find_name(names, irg_name_suggests_case_data) ||
+         find_name(names, irg_name_holds_weights);
 }
 
 // Names are sorted, so those of one stem are together.
