@@ -170,10 +170,10 @@ static void name_explanations(irg_exam *exam, irg_tensor *const *outputs, irg_li
     }
   }
   if (!explaining) return;
-  irg_verdict_add(
-      verdict,
-      "%s would explain this: if the target does that by design, declare it with --numerics",
-      irg_numerics_named(explaining, " or ").text);
+  irg_verdict_add(verdict,
+                  "%s would explain this, but so may a bug: only if the target does that by "
+                  "design, declare it with --numerics",
+                  irg_numerics_named(explaining, " or ").text);
 }
 
 void irg_exam_judge(irg_exam *exam, irg_tensor *const *outputs, irg_licence licence,

@@ -425,6 +425,22 @@ static void narrow_sums_get_no_data_that_overflows_midway(void **state) {
   expect_sitting(DOT("f16", ""), narrow, IRG_STATUS_PASS, "needed");
 }
 
+static void approximate_math_covers_inverse_functions(void **state) {
+  (void)state;
+#define WITH_TWIN(op)                                                                         \
+  {                                                                                           \
+    UNARY("f32", "%r = " op " %x : !t -> !t\n"),                                              \
+        UNARY("f32",                                                                          \
+              SPLAT("k", "1.000003") "%0 = " op                                               \
+                                     " %x : !t -> !t\n%r = stablehlo.multiply %0, %k : !t\n") \
+  }
+  const char *const twins[][2] = {WITH_TWIN("chlo.asin"), WITH_TWIN("chlo.atan")};
+  for (int i = 0; i < IRG_COUNT_OF(twins); i++) {
+    player who = {.twin = twins[i][1], .options.input_sets = IRG_DEPTH_NONE};
+    expect_sitting(twins[i][0], who, IRG_STATUS_FAIL, "approximate_math would explain");
+  }
+}
+
 static void approximate_math_may_reduce_angles_in_f32(void **state) {
   (void)state;
   const char *sine = UNARY("f32", "%r = stablehlo.sine %x : !t\n");
@@ -498,6 +514,7 @@ int main(void) {
       scratch_test(an_init_may_be_applied_again_which_proves_little),
       scratch_test(numerics_are_named_declared_and_needed),
       scratch_test(narrow_sums_get_no_data_that_overflows_midway),
+      scratch_test(approximate_math_covers_inverse_functions),
       scratch_test(approximate_math_may_reduce_angles_in_f32),
       scratch_test(a_library_errs_as_much_within_a_generic),
       scratch_test(finite_only_waives_nan_and_nothing_else),

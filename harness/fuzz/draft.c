@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ir/flatten.h"
 #include "ir/verify.h"
 #include "reference/reference.h"
 #include "tensor/access.h"
@@ -98,9 +99,10 @@ irg_value irg_draft_input_of(irg_draft *draft, irg_tensor *data) {
   irg_value value =
       irg_builder_value(&draft->builder, irg_draft_type(draft, data->element, &data->shape));
   IRG_PUSH(draft->parameters, value);
-  // A backend may fold or pack a weight while it compiles.
-  irg_subgraph_add_input(&draft->subgraph, data,
-                         draft->parameters.count > 1 && irg_draft_one_in(draft, 3));
+  // A backend may fold or pack a weight. A smaller one would be saved as a plain constant.
+  bool is_weight = data->count > IRG_MOST_INLINE_ELEMENTS && draft->parameters.count > 1 &&
+                   irg_draft_one_in(draft, 2);
+  irg_subgraph_add_input(&draft->subgraph, data, is_weight);
   return note(draft, value, (irg_draft_value){data, .is_exact = true});
 }
 

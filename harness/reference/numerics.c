@@ -76,6 +76,11 @@ irg_numerics irg_numerics_of_op(const irg_function *function, const irg_op *op) 
     case IRG_OP_DYNAMIC_CONV:
     case IRG_OP_ATTENTION:
     case IRG_OP_ONLINE_ATTENTION: return of_contraction(op, operand, result);
+    case IRG_OP_ACOS:
+    case IRG_OP_ASIN:
+    case IRG_OP_ATAN:
+    case IRG_OP_ATAN2:
+    case IRG_OP_CBRT:
     case IRG_OP_COSINE:
     case IRG_OP_DIVIDE:
     case IRG_OP_ERF:

@@ -17,8 +17,13 @@ irg_review_section irg_review_section_at(const irg_review *review, int index) {
 irg_phrase irg_review_headline(const irg_review *review) {
   int regressions = review->regressions.count;
   int failing = review->failing.count;
+  int open = 0;
+  for (int i = 0; i < review->questions.count; i++) {
+    const irg_question *each = &review->questions.items[i];
+    open += each->measure == IRG_MEASURE_LATENCY && each->decision.conclusion == IRG_INCONCLUSIVE;
+  }
   return irg_phrase_of(
-      "%s: %s in %s%s%s%s%s%s",
+      "%s: %s in %s%s%s%s%s%s%s",
       regressions       ? "FAILED"
       : review->working ? "OK"
                         : "NOTHING WORKS",
@@ -28,7 +33,8 @@ irg_phrase irg_review_headline(const irg_review *review) {
       irg_count_clause(review->suspects.count, "suspect").text,
       irg_count_clause(review->expected.count, "expected failure").text,
       irg_count_clause(review->improvements.count, "improvement").text,
-      failing ? irg_phrase_of(", %d failing on both sides", failing).text : "");
+      failing ? irg_phrase_of(", %d failing on both sides", failing).text : "",
+      open ? irg_phrase_of("; the latency of %d is inconclusive", open).text : "");
 }
 
 irg_phrase irg_question_phrase(const irg_question *question) {

@@ -128,8 +128,8 @@ static void remark_on_history(irg_remarks *remarks, const irg_gate *gate) {
     return;
   }
   irg_remark *added = remark(remarks, style,
-                             irg_format("%d series unjudged, with too little history: a status "
-                                        "needs 1 earlier run on '%s', and a measure %d.",
+                             irg_format("%d series unjudged in whole or in part: a status needs 1 "
+                                        "earlier run on '%s', and latency or another measure %d.",
                                         gate->unjudged.count, past->baseline, IRG_LEAST_HISTORY));
   for (int i = 0; i < gate->unjudged.count; i++) {
     const irg_unjudged *each = &gate->unjudged.items[i];

@@ -206,9 +206,10 @@ static void print_sharpness(const irg_console *console, const irg_run *run) {
   irg_result_list passes = irg_bluntest_passes(run);
   if (passes.count > 1) {
     const irg_result *bluntest = passes.items[0];
-    irg_console_format(console, IRG_DIM, 0, "The bluntest pass detects an error of %s: %s on %s.",
+    bool is_checked = bluntest->oracle && strcmp(bluntest->oracle, "checks") == 0;
+    irg_console_format(console, IRG_DIM, 0, "The bluntest pass detects an error of %s: %s on %s%s.",
                        irg_relative_error_label(bluntest->detects).text, bluntest->case_name,
-                       label_of(run, bluntest));
+                       label_of(run, bluntest), is_checked ? ", by the module's own checks" : "");
   }
   free(passes.items);
 }
