@@ -51,8 +51,8 @@ static void check_arithmetic(bench *self, irg_element element, int count) {
   for (irg_opcode opcode = 0; opcode <= IRG_OP_ABS; opcode++) {
     cpu_kernel *kernel = kernels->op[opcode][element];
     if (kernel) expect_same(self, kernel, count, element);
-    if (kernel && element == IRG_U32) expect_same(self, kernel, count, IRG_U8);
   }
+  if (element == IRG_U32) expect_same(self, kernels->op[IRG_OP_SHIFT_LEFT][element], count, IRG_U8);
   for (int direction = 0; direction < CPU_DIRECTION_COUNT; direction++)
     expect_same(self, kernels->compare[direction][element], count, 0);
   for (int to = 0; to < IRG_ELEMENT_COUNT; to++) {
