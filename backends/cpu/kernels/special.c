@@ -54,10 +54,24 @@ static double zeta(double s, double q) {
   return zeta_of_positive(s, q - floor(q)) + (even ? mirrored : -mirrored);
 }
 
+// n! zeta(n + 1, x) by logarithms, for orders at which one factor overflows or the other vanishes.
+static double scaled_zeta(double n, double x) {
+  long double log_factorial = lgammal_r(n + 1, &(int){0});
+  long double sum = 0;
+  long double term = 1;
+  for (int k = 0; (double)term > (double)sum * 0x1p-60; k++) {
+    term = expl(log_factorial - (n + 1) * logl((long double)x + k));
+    sum += term;
+  }
+  return (double)sum;
+}
+
 static double polygamma(double n, double x) {
+  enum { HIGH_ORDER = 100 };
   if (n == 0) return digamma(x);
   if (n < 0 || n != floor(n)) return NAN;
-  return (fmod(n, 2) == 0 ? -1 : 1) * tgamma(n + 1) * zeta(n + 1, x);
+  double sign = fmod(n, 2) == 0 ? -1 : 1;
+  return sign * (n >= HIGH_ORDER && x > 0 ? scaled_zeta(n, x) : tgamma(n + 1) * zeta(n + 1, x));
 }
 
 // Winitzki's closed form, refined by Halley's method.

@@ -131,3 +131,12 @@ func.func @main(%x: !v) -> !v {
   %r = stablehlo.real %rest : (tensor<8xcomplex<f32>>) -> !v
   return %r : !v
 }
+// -----
+// The factorial of such an order overflows, though the result does not.
+func.func @main(%x: !v) -> !v {
+  %orders = stablehlo.constant dense<[100.0, 171.0, 200.0, 201.0, 300.0, 1038.0, 1000.0, 200.0]> : !v
+  %places = stablehlo.constant dense<[40.0, 64.0, 97.0, 70.0, 105.0, 1038.0, 369.0, 1.0]> : !v
+  %0 = stablehlo.add %places, %x : !v
+  %1 = chlo.polygamma %orders, %0 : !v, !v -> !v
+  return %1 : !v
+}
