@@ -1,4 +1,4 @@
-"""Checks that each link in the manual leads to a file and a heading, and that no page is unlisted."""
+"""Checks that each link in the manual leads somewhere, and that the README lists each page."""
 
 import re
 import sys
