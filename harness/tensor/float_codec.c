@@ -124,10 +124,8 @@ int64_t irg_float_ordinal(irg_element element, uint64_t code) {
 }
 
 double irg_float_ulp(irg_element element, double value) {
-  const irg_element_info *format = &irg_elements[element];
-  double least = irg_float_smallest_normal(element);
-  uint64_t bits = irg_bits_of(fabs(value) > least ? fabs(value) : least);
-  return irg_real_of(bits & ~low_bits(DOUBLE_MANTISSA_BITS)) * power_of_two(-format->mantissa_bits);
+  return irg_ulp_at(value, irg_float_smallest_normal(element),
+                    power_of_two(-irg_elements[element].mantissa_bits));
 }
 
 double irg_float_largest(irg_element element) {

@@ -2,6 +2,7 @@
 #ifndef IRGATE_TENSOR_FLOAT_CODEC_H
 #define IRGATE_TENSOR_FLOAT_CODEC_H
 
+#include <math.h>
 #include <string.h>
 
 #include "tensor/element.h"
@@ -43,6 +44,12 @@ static inline uint64_t irg_bits_of(double value) {
   uint64_t bits = 0;
   memcpy(&bits, &value, sizeof bits);
   return bits;
+}
+
+// The core of `irg_float_ulp`, for loops on vectors: they look up the type's two numbers once.
+static inline double irg_ulp_at(double value, double smallest_normal, double epsilon) {
+  double magnitude = fabs(value) > smallest_normal ? fabs(value) : smallest_normal;
+  return irg_real_of(irg_bits_of(magnitude) >> 52 << 52) * epsilon;
 }
 
 #endif

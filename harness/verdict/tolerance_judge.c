@@ -95,12 +95,6 @@ IRG_FOR_EACH_WIDTH void skip_equal(int64_t width, const char *a, const char *b, 
 
 enum { BLOCK = 256, CHAINS = 8 };
 
-// As `irg_float_ulp`, in a form that runs on vectors.
-static inline double step_at(double value, double least, double epsilon) {
-  double magnitude = fabs(value) > least ? fabs(value) : least;
-  return irg_real_of(irg_bits_of(magnitude) >> 52 << 52) * epsilon;
-}
-
 // Counts a whole block as `count_scalar` would, if its scalars are all steady, far from overflow
 // and within their bounds, as nearly all are. Otherwise it counts nothing.
 IRG_VECTORIZED static bool count_calm_block(const irg_tolerance *tolerance,
@@ -123,10 +117,10 @@ IRG_VECTORIZED static bool count_calm_block(const irg_tolerance *tolerance,
     double value = values[i], truth = truths[i];
     bool is_beyond = ((value > 0) & (truth < value)) | ((value <= 0) & (truth > value));
     double error = fabs(value - truth) -
-                   step_at(value * (is_beyond ? 1 - DBL_EPSILON : 1), own_least, excused);
+                   irg_ulp_at(value * (is_beyond ? 1 - DBL_EPSILON : 1), own_least, excused);
     error = (error > 0) & (value != expected[i]) ? error : 0;
     double bound = IRG_ELEMENT_MULTIPLE * noise[irg_bits_of(fabs(truth)) >> 52];
-    double floor = 2 * step_at(truth, least, epsilon);
+    double floor = 2 * irg_ulp_at(truth, least, epsilon);
     shares[i] = error / (bound > floor ? bound : floor);
     distances[i] = fabs(value - expected[i]);
     errors[i] = copysign(error, value - expected[i]) / unit;
