@@ -12,13 +12,11 @@ enum { USUAL_SEEDS = 360, FEWEST_FOR_EACH = 4, MOST_SPARE_SEEDS = 2000 };
 
 typedef struct {
   irg_subgraph program;
-  irg_criterion criterion;
   cpu_trial trial;
 } specimen;
 
 static void specimen_free(specimen *self) {
   cpu_trial_free(&self->trial);
-  irg_criterion_free(&self->criterion);
   irg_subgraph_free(&self->program);
 }
 
@@ -27,19 +25,13 @@ static specimen grow(int seed) {
   static const int64_t sizes[] = {100, 4000, 50000};
   irg_growth growth = {.most_elements = sizes[seed % IRG_COUNT_OF(sizes)]};
   specimen self = {0};
-  irg_error error;
   for (uint64_t attempt = 0;
-       !irg_grow_program(irg_random_stream(seed, attempt), &growth, &self.program) ||
-       !irg_criterion_find(&self.criterion, self.program.function, self.program.inputs.items,
-                           (irg_criterion_options){0}, &error);
-       attempt++) {
-    specimen_free(&self);
-    self = (specimen){0};
-  }
+       !irg_grow_program(irg_random_stream(seed, attempt), &growth, &self.program); attempt++)
+    irg_subgraph_free(&self.program);
   irg_text text = {0};
   irg_print_program(self.program.function, true, &text);
   self.trial = (cpu_trial){text.data, self.program.inputs.count,
-                           .output_count = self.criterion.output_count};
+                           .output_count = self.program.function->body.yield_count};
   for (int i = 0; i < self.trial.input_count; i++) {
     self.trial.inputs[i] = irg_tensor_retain(self.program.inputs.items[i]);
     self.trial.is_weight[i] = self.program.is_weight.items[i];
@@ -61,10 +53,11 @@ static irg_label describe(int seed, cpu_setup setup) {
 }
 
 // Gives the optimisations that it met.
-static unsigned expect_pass(const specimen *self, int seed, cpu_setup setup) {
+static unsigned expect_pass(const specimen *self, const irg_criterion *criterion, int seed,
+                            cpu_setup setup) {
   cpu_outcome outcome = cpu_trial_run(&self->trial, setup);
   irg_verdict verdict = {.status = IRG_STATUS_PASS};
-  if (outcome.ok) irg_criterion_judge(&self->criterion, outcome.outputs.items, NULL, &verdict);
+  if (outcome.ok) irg_criterion_judge(criterion, outcome.outputs.items, NULL, &verdict);
   if (!outcome.ok || verdict.status != IRG_STATUS_PASS) {
     fputs(self->trial.text, stderr);
     irg_test_fail("%s: %s", describe(seed, setup).text,
@@ -91,7 +84,12 @@ static void programs_agree_with_the_reference(void **state) {
     if (seed > seed_count + MOST_SPARE_SEEDS)
       irg_test_fail("too few programs meet optimisation %d", rarest(counts));
     specimen each = grow(seed);
-    unsigned applied = expect_pass(&each, seed, (cpu_setup){.thread_count = 2});
+    irg_criterion criterion = {0};
+    irg_error error;
+    assert_ok(irg_criterion_find(&criterion, each.program.function, each.program.inputs.items,
+                                 (irg_criterion_options){0}, &error),
+              error);
+    unsigned applied = expect_pass(&each, &criterion, seed, (cpu_setup){.thread_count = 2});
     for (int i = 0; i < CPU_OPTIMISATION_COUNT; i++) counts[i] += (int)(applied >> i & 1);
     cpu_setup other = {.thread_count = 1};
     int turn = seed / 3 % (CPU_OPTIMISATION_COUNT + 1 + IRG_COUNT_OF(isas));
@@ -100,7 +98,8 @@ static void programs_agree_with_the_reference(void **state) {
     } else {
       other.isa = isas[turn - CPU_OPTIMISATION_COUNT - 1];
     }
-    if (has_isa(other.isa)) expect_pass(&each, seed, other);
+    if (has_isa(other.isa)) expect_pass(&each, &criterion, seed, other);
+    irg_criterion_free(&criterion);
     specimen_free(&each);
   }
 }
