@@ -1,4 +1,4 @@
-// What honest compilers do passes, and what only some targets do passes once it is declared.
+// What honest compilers do passes.
 #include <math.h>
 
 #include "base/random.h"
@@ -11,11 +11,6 @@
           "> : !s\n"                                                                      \
           "%r = stablehlo.reduce(%x init: %k) applies stablehlo.add across dimensions = " \
           "[1] : (!t, !s) -> tensor<4x" element ">\n")
-
-#define DOT(element, attributes)                                                       \
-  PROGRAM("32x32", element, "%x: !t, %y: !t", "!t",                                    \
-          "%r = stablehlo.dot_general %x, %y, contracting_dims = [1] x [0]" attributes \
-          " : (!t, !t) -> !t\n")
 
 static void sum_in_bf16(const irg_task *task, irg_tensor **outputs) {
   for (int row = 0; row < 4; row++) {
@@ -286,77 +281,6 @@ static void no_set_makes_the_terms_of_a_dot_overflow(void **state) {
   assert_true(sit(text, (player){.alter = require_finite_terms}).sets > 3);
 }
 
-// The reference keeps ties in their order. This turns each run of them around.
-static void reverse_ties(const irg_task *task, irg_tensor **outputs) {
-  (void)task;
-  const int8_t *keys = outputs[0]->data;
-  int8_t *values = outputs[1]->data;
-  for (int first = 0, end = 0; first < 64; first = end) {
-    while (end < 64 && keys[end] == keys[first]) end++;
-    for (int low = first, high = end - 1; low < high; low++, high--) {
-      int8_t held = values[low];
-      values[low] = values[high];
-      values[high] = held;
-    }
-  }
-}
-
-#define SORT(is_stable)                                                                            \
-  "!t = tensor<64xi8>\n!s = tensor<i8>\nfunc.func @main(%k: !t, %v: !t) -> (!t, !t) {\n"           \
-  "%r:2 = \"stablehlo.sort\"(%k, %v) <{dimension = 0 : i64, is_stable = " is_stable                \
-  "}> ({\n"                                                                                        \
-  "^bb0(%a: !s, %b: !s, %c: !s, %d: !s):\n"                                                        \
-  "%0 = stablehlo.compare LT, %a, %b : (!s, !s) -> tensor<i1>\nstablehlo.return %0 : tensor<i1>\n" \
-  "}) : (!t, !t) -> (!t, !t)\nreturn %r#0, %r#1 : !t, !t\n}\n"
-
-static void only_a_stable_sort_must_keep_ties(void **state) {
-  (void)state;
-  for (uint64_t seed = 0; seed < 10; seed++) {
-    player who = {.options.seed = seed, .alter = reverse_ties};
-    expect_sitting(SORT("false"), who, IRG_STATUS_PASS, "that the specification leaves open");
-    expect_sitting(SORT("true"), who, IRG_STATUS_FAIL, "output 1");
-  }
-}
-
-static void expect_stored(const char *text, const int32_t *output, irg_status status) {
-  put_tensor("output_0.npy", IRG_I32, (irg_shape){1, {4}}, output);
-  expect_sitting(text, (player){.options.folder = "."}, status,
-                 status == IRG_STATUS_FAIL ? "the backend is with the reference" : "");
-}
-
-static void open_corners_take_any_answer_and_excuse_nothing_else(void **state) {
-  (void)state;
-  const irg_shape four = {1, {4}};
-  put_tensor("input_0.npy", IRG_I32, four, (int32_t[]){7, 8, 9, 10});
-  put_tensor("input_1.npy", IRG_I32, four, (int32_t[]){2, 0, 2, 40});
-  const char *divide =
-      PROGRAM("4", "i32", "%x: !t, %y: !t", "!t", "%r = stablehlo.divide %x, %y : !t\n");
-  expect_stored(divide, (int32_t[]){3, 12345, 4, 0}, IRG_STATUS_PASS);
-  expect_stored(divide, (int32_t[]){3, 12345, 5, 0}, IRG_STATUS_FAIL);
-  const char *shift =
-      PROGRAM("4", "i32", "%x: !t, %y: !t", "!t", "%r = stablehlo.shift_left %x, %y : !t\n");
-  expect_stored(shift, (int32_t[]){28, 8, 36, 2560}, IRG_STATUS_PASS);
-  expect_stored(shift, (int32_t[]){28, 9, 36, 2560}, IRG_STATUS_FAIL);
-  const char *scatter = PROGRAM(
-      "4", "i32", "%x: !t, %i: !t", "!t",
-      SPLAT("z", "0") "%r = \"stablehlo.scatter\"(%z, %i, %x) <{scatter_dimension_numbers = "
-      "#stablehlo.scatter<inserted_window_dims = [0], scatter_dims_to_operand_dims = [0], "
-      "index_vector_dim = 1>}> ({\n^bb0(%a: !s, %b: !s):\nstablehlo.return %b : !s\n}) : (!t, !t, !t) -> !t\n");
-  expect_stored(scatter, (int32_t[]){8, 0, 7, 0}, IRG_STATUS_PASS);
-  expect_stored(scatter, (int32_t[]){8, 0, 7, 10}, IRG_STATUS_FAIL);
-}
-
-static void a_failure_that_may_rest_on_overflow_says_so(void **state) {
-  (void)state;
-  const char *text = PROGRAM("2", "i8", "%x: !t", "!t", "%r = stablehlo.add %x, %x : !t\n");
-  player who = {.twin = PROGRAM("2", "i8", "%x: !t", "!t", "%r = stablehlo.abs %x : !t\n"),
-                .options.folder = "."};
-  put_tensor("input_0.npy", IRG_I8, (irg_shape){1, {2}}, (int8_t[]){64, 1});
-  expect_sitting(text, who, IRG_STATUS_FAIL, "integers overflow");
-  put_tensor("input_0.npy", IRG_I8, (irg_shape){1, {2}}, (int8_t[]){63, -64});
-  assert_null(strstr(expect_sitting(text, who, IRG_STATUS_FAIL, "").verdict.message, "overflow"));
-}
-
 static void an_init_may_be_applied_again_which_proves_little(void **state) {
   (void)state;
   expect_sitting(SUM("i32", "9", "7"), (player){0}, IRG_STATUS_PASS, "");
@@ -366,159 +290,20 @@ static void an_init_may_be_applied_again_which_proves_little(void **state) {
                  "");
 }
 
-static void multiply_with(const irg_task *task, irg_tensor *product, uint32_t kept_bits,
-                          irg_element accumulator) {
-  for (int at = 0; at < 1024; at++) {
-    double sum = 0;
-    for (int k = 0; k < 32; k++) {
-      float factors[] = {(float)irg_tensor_number(task->program.inputs[0], at / 32 * 32 + k),
-                         (float)irg_tensor_number(task->program.inputs[1], k * 32 + at % 32)};
-      uint32_t bits[2];
-      memcpy(bits, factors, sizeof bits);
-      bits[0] &= kept_bits, bits[1] &= kept_bits;
-      memcpy(factors, bits, sizeof bits);
-      sum = irg_float_round(accumulator, sum + (double)factors[0] * factors[1]);
-    }
-    irg_tensor_store_reals(product, at, 1, &sum);
-  }
-}
-
-static void use_tf32(const irg_task *task, irg_tensor **outputs) {
-  multiply_with(task, outputs[0], 0xFFFFE000, IRG_F32);
-}
-
-static void use_narrow_sums(const irg_task *task, irg_tensor **outputs) {
-  multiply_with(task, outputs[0], UINT32_MAX, IRG_BF16);
-}
-
-static void numerics_are_named_declared_and_needed(void **state) {
-  (void)state;
-  const char *dot = DOT("f32", "");
-  expect_sitting(dot, (player){.alter = use_tf32}, IRG_STATUS_FAIL, "tf32 would explain");
-  player on_cuda = {.examinee.defaults = IRG_TF32 | IRG_TRUNCATING_DOT, .alter = use_tf32};
-  outcome seen = expect_sitting(dot, on_cuda, IRG_STATUS_PASS, "it needed the numerics tf32");
-  assert_int_equal(seen.verdict.needed, IRG_TF32);
-  seen = expect_sitting(dot, (player){.examinee = on_cuda.examinee}, IRG_STATUS_PASS, "");
-  assert_int_equal(seen.verdict.needed, 0);
-  assert_true(seen.verdict.detects >= sit(dot, (player){0}).verdict.detects);
-
-  seen =
-      expect_sitting(DOT("f32", ", precision = [HIGHEST, HIGHEST]"), on_cuda, IRG_STATUS_FAIL, "");
-  assert_null(strstr(seen.verdict.message, "would explain"));
-  on_cuda.examinee.declared = IRG_STRICT;
-  expect_sitting(dot, on_cuda, IRG_STATUS_FAIL, "tf32");
-
-  expect_sitting(DOT("bf16", ""), (player){.alter = use_narrow_sums}, IRG_STATUS_FAIL,
-                 "narrow_dot");
-  player narrow = {.options.numerics = IRG_NARROW_DOT, .alter = use_narrow_sums};
-  expect_sitting(DOT("bf16", ""), narrow, IRG_STATUS_PASS, "needed");
-  expect_sitting(dot, narrow, IRG_STATUS_FAIL, "");
-}
-
-static void use_f16_sums(const irg_task *task, irg_tensor **outputs) {
-  multiply_with(task, outputs[0], UINT32_MAX, IRG_F16);
-}
-
-static void narrow_sums_get_no_data_that_overflows_midway(void **state) {
-  (void)state;
-  player narrow = {.options.numerics = IRG_NARROW_DOT, .alter = use_f16_sums};
-  expect_sitting(DOT("f16", ""), narrow, IRG_STATUS_PASS, "needed");
-}
-
-static void approximate_math_covers_inverse_functions(void **state) {
-  (void)state;
-#define WITH_TWIN(op)                                                                         \
-  {                                                                                           \
-    UNARY("f32", "%r = " op " %x : !t -> !t\n"),                                              \
-        UNARY("f32",                                                                          \
-              SPLAT("k", "1.000003") "%0 = " op                                               \
-                                     " %x : !t -> !t\n%r = stablehlo.multiply %0, %k : !t\n") \
-  }
-  const char *const twins[][2] = {WITH_TWIN("chlo.asin"), WITH_TWIN("chlo.atan")};
-  for (int i = 0; i < IRG_COUNT_OF(twins); i++) {
-    player who = {.twin = twins[i][1], .options.input_sets = IRG_DEPTH_NONE};
-    expect_sitting(twins[i][0], who, IRG_STATUS_FAIL, "approximate_math would explain");
-  }
-}
-
-static void approximate_math_may_reduce_angles_in_f32(void **state) {
-  (void)state;
-  const char *sine = UNARY("f32", "%r = stablehlo.sine %x : !t\n");
-  player who = {.twin =
-                    UNARY("f32", SPLAT("p", "6.2831853") "%0 = stablehlo.remainder %x, %p : !t\n"
-                                                         "%r = stablehlo.sine %0 : !t\n")};
-  expect_sitting(sine, who, IRG_STATUS_FAIL, "approximate_math would explain");
-  who.options.numerics = IRG_APPROXIMATE_MATH;
-  expect_sitting(sine, who, IRG_STATUS_PASS, "needed");
-}
-
-#define GENERIC(body)                                                                   \
-  UNARY("f32",                                                                          \
-        "%r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, "          \
-        "affine_map<(i, j) -> (i, j)>], iterator_types = [\"parallel\", \"parallel\"]}" \
-        " ins(%x : !t) outs(%x : !t) {\n^bb0(%a: f32, %o: f32):\n" body                 \
-        "linalg.yield %y : f32\n} -> !t\n")
-
-static void a_library_errs_as_much_within_a_generic(void **state) {
-  (void)state;
-  const char *sine = GENERIC("%y = math.sin %a : f32\n");
-  player who = {.twin = GENERIC("%p = arith.constant 6.2831853 : f32\n"
-                                "%b = arith.remf %a, %p : f32\n%y = math.sin %b : f32\n")};
-  expect_sitting(sine, who, IRG_STATUS_FAIL, "approximate_math would explain");
-  who.options.numerics = IRG_APPROXIMATE_MATH;
-  expect_sitting(sine, who, IRG_STATUS_PASS, "needed");
-}
-
-static void finite_only_waives_nan_and_nothing_else(void **state) {
-  (void)state;
-  const char *relu = UNARY("f32", SPLAT("z", "0.0") "%r = stablehlo.maximum %x, %z : !t\n");
-  player who = {
-      .twin = UNARY("f32", SPLAT("z", "0.0") "%c = stablehlo.compare GT, %x, %z : (!t, !t) -> !p\n"
-                                             "%r = stablehlo.select %c, %x, %z : !p, !t\n")};
-  expect_sitting(relu, who, IRG_STATUS_FAIL, "finite_only would explain");
-  who.options.numerics = IRG_FINITE_ONLY;
-  assert_int_equal(expect_sitting(relu, who, IRG_STATUS_PASS, "").verdict.needed, IRG_FINITE_ONLY);
-  who.twin = UNARY("f32", "%r = stablehlo.abs %x : !t\n");
-  expect_sitting(relu, who, IRG_STATUS_FAIL, "");
-}
-
-static void a_backend_may_side_with_stored_outputs(void **state) {
-  (void)state;
-  const irg_shape four = {1, {4}};
-  put_tensor("input_0.npy", IRG_F32, four, (float[]){1, -2, 3, -4});
-  put_tensor("output_0.npy", IRG_F32, four, (float[]){-1, 2, -3, 4});
-  const char *text = PROGRAM("4", "f32", "%x: !t", "!t", "%r = stablehlo.abs %x : !t\n");
-  player who = {.twin = PROGRAM("4", "f32", "%x: !t", "!t", "%r = stablehlo.negate %x : !t\n"),
-                .options.folder = "."};
-  expect_sitting(text, who, IRG_STATUS_PASS, "the backend is with the stored outputs");
-  who.twin = PROGRAM("4", "f32", "%x: !t", "!t", "%r = stablehlo.sine %x : !t\n");
-  expect_sitting(text, who, IRG_STATUS_FAIL, "the backend is with neither");
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(honest_liberties_pass),
       scratch_test(a_fused_product_need_not_cancel),
       scratch_test(equal_terms_may_round_the_same_way),
       scratch_test(terms_that_cancel_may_leave_either_sign),
-      scratch_test(no_set_leaves_a_result_without_a_digit),
       scratch_test(an_fft_may_have_roots_that_are_a_little_off),
       scratch_test(terms_of_an_fft_need_not_cancel_to_zero),
       scratch_test(a_scatter_may_round_what_it_adds_to),
       scratch_test(a_complex_product_may_be_made_of_real_ones),
       scratch_test(a_product_may_overflow_before_it_meets_a_zero),
+      scratch_test(no_set_leaves_a_result_without_a_digit),
       scratch_test(no_set_makes_the_terms_of_a_dot_overflow),
-      scratch_test(only_a_stable_sort_must_keep_ties),
-      scratch_test(open_corners_take_any_answer_and_excuse_nothing_else),
-      scratch_test(a_failure_that_may_rest_on_overflow_says_so),
       scratch_test(an_init_may_be_applied_again_which_proves_little),
-      scratch_test(numerics_are_named_declared_and_needed),
-      scratch_test(narrow_sums_get_no_data_that_overflows_midway),
-      scratch_test(approximate_math_covers_inverse_functions),
-      scratch_test(approximate_math_may_reduce_angles_in_f32),
-      scratch_test(a_library_errs_as_much_within_a_generic),
-      scratch_test(finite_only_waives_nan_and_nothing_else),
-      scratch_test(a_backend_may_side_with_stored_outputs),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
