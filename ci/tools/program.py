@@ -66,9 +66,12 @@ def printed(path: Path) -> dict[str, str]:
 
 
 def run(*arguments: Argument) -> Outcome:
-    """`irgate run`, whose results may be failures."""
+    """`irgate run`, whose results may be failures. With none, a claim of them all would hold."""
     history = [] if "--db" in arguments else ["--no-db"]
-    return irgate("run", *arguments, *history, "--json", "-", codes=(0, 1))
+    outcome = irgate("run", *arguments, *history, "--json", "-", codes=(0, 1))
+    if not outcome.results:
+        sys.exit(f"{outcome.log[-4000:]}\nirgate run {arguments[0]}: there is no case")
+    return outcome
 
 
 def execute(path: Path, *arguments: Argument) -> list[npt.NDArray[Any]]:
@@ -88,10 +91,16 @@ class Checklist:
     """Prints each claim as it is judged, so that one failure does not hide the next."""
 
     def __init__(self) -> None:
-        self.exit_code = 0
+        self.held: list[bool] = []
+
+    @property
+    def exit_code(self) -> int:
+        if not self.held:
+            print("FAILED  nothing was checked")
+        return 0 if self.held and all(self.held) else 1
 
     def claim(self, holds: bool, text: str, details: Sequence[str] = ()) -> None:
         print(f"{'ok    ' if holds else 'FAILED'}  {text}", flush=True)
+        self.held.append(holds)
         if not holds:
-            self.exit_code = 1
             print("".join(f"          {line}\n" for line in details), end="", flush=True)

@@ -88,7 +88,8 @@ def check_refusal(checks: Checks, folder: Path, specs: list[str]) -> None:
     for result in untimed(folder / "a refusal.mlir", *backends(*specs)):
         cause = result["message"].partition("\n")[0].split(": ")[-1]
         again = shell(result["reproduce"])
-        holds = result["phase"] == "compile" and again.returncode != 0 and cause in again.stderr
+        holds = result["phase"] == "compile" and again.returncode != 0
+        holds = holds and bool(cause) and cause in again.stderr
         claim = f"{result['backend']}'s refusal comes with a command that repeats it"
         checks.claim(holds, claim, [str(result), again.stderr[-500:]])
 

@@ -64,7 +64,10 @@ def attention_kernels(inputs: list[Reals]) -> dict[str, tuple[Reals, str]]:
 
 def check_attention(checklist: Checklist, scratch: Path) -> None:
     """Each kernel's output is stored, and the truth is judged against it."""
-    for source in sorted((SHARED / "corpus" / "attention").glob("*/")):
+    sources = sorted((SHARED / "corpus" / "attention").glob("*/"))
+    if not sources:
+        print("Skipped fp8 attention: there is no ../shared/corpus/attention.")
+    for source in sources:
         folder = shutil.copytree(source, scratch / source.name, copy_function=shutil.copyfile)
         folder.chmod(0o755)
         arrays = [np.load(folder / f"input_{index}.npy") for index in range(5)]

@@ -5,6 +5,7 @@ import ipaddress
 import json
 import socket
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -102,7 +103,7 @@ def lose_shard(folder: Path, number: int) -> str:
 def test(folder: Path, checks: Checks) -> None:
     if not ipaddress.ip_address(socket.gethostbyname(socket.gethostname())).is_loopback:
         print("SKIPPED Slurm: it would listen on this host's address, which is not loopback")
-        return
+        sys.exit(0)
     write_suite(folder / "ops")
     (folder / "ops" / "broken.mlir").write_text("func.func @main(")
     run: list[Argument] = [
