@@ -93,7 +93,7 @@ def find_programs(effort: Effort, scratch: Path) -> list[Program]:
 
 def claim_all_pass(checklist: Checklist, results: Sequence[Result], subject: str) -> None:
     alarms = [describe(result) for result in results if result["status"] != "pass"]
-    used = max(result["error"]["budget_used"] or 0 for result in results)
+    used = max(result.get("error", {}).get("budget_used") or 0 for result in results)
     claim = f"{subject}: {len(alarms)} false alarms in {len(results)}, most budget used {used:.2f}"
     checklist.claim(not alarms, claim, alarms)
 
@@ -128,12 +128,25 @@ def is_missed(result: Result) -> bool:
     return result["status"] in ("pass", "weak")
 
 
+def is_planted(result: Result) -> bool:
+    """`faulty` refuses a fault that changes no output."""
+    return bool(result["status"] != "unsupported")
+
+
 def claim_caught(checklist: Checklist, outcomes: dict[str, Result], subject: str) -> None:
-    planted = sum(result["status"] != "unsupported" for result in outcomes.values())
-    misses = {name: result for name, result in outcomes.items() if is_missed(result)}
-    caught = planted - len(misses)
-    claim = f"{subject}: {caught} of {planted} faults that change a result are caught"
-    checklist.claim(caught >= LEAST_CAUGHT * planted, f"{claim}: {caught / planted:.2%}")
+    planted = {name: result for name, result in outcomes.items() if is_planted(result)}
+    misses = {name: result for name, result in planted.items() if is_missed(result)}
+    unrun = [
+        f"{name}: {describe(result)}"
+        for name, result in planted.items()
+        if result["phase"] not in ("execute", "compare")
+    ]
+    checklist.claim(not unrun, f"{subject}: {len(unrun)} runs end before their fault", unrun)
+    count = len(planted) - len(unrun)
+    caught = count - len(misses)
+    share = caught / max(count, 1)
+    claim = f"{subject}: {caught} of {count} faults that change a result are caught: {share:.2%}"
+    checklist.claim(share >= LEAST_CAUGHT, claim)
     for name, result in misses.items():
         print(f"          missed {name}: {result['error']['budget_used']:.2f} of the budget")
 
@@ -146,11 +159,12 @@ def measure_faults(checklist: Checklist, programs: Sequence[Program], effort: Ef
         faults = plan_faults(program, effort)
         results = program.judge(f"faulty:{fault},changes=bits" for fault in faults)
         for fault, result in zip(faults, results, strict=True):
-            name = f"{program.name}, {fault}"
-            outcomes[name] = result
             if is_missed(result):
-                (outcomes[name],) = program.judge([f"faulty:{fault},changes=truth"])
-                neutral += not is_missed(outcomes[name])
+                (again,) = program.judge([f"faulty:{fault},changes=truth"])
+                if not is_planted(again):
+                    neutral += 1
+                    continue
+            outcomes[f"{program.name}, {fault}"] = result
     claim_caught(checklist, outcomes, f"{len(programs)} programs")
     print(f"          {neutral} more only moved roundings, and passed")
 
@@ -175,7 +189,7 @@ def measure_elements(checklist: Checklist, programs: Sequence[Program], effort: 
             clean, *results = program.judge(["faulty", *nudges], seed)
             for index, result in zip(floats, results, strict=True):
                 count += 1
-                least = min(least, result["error"]["budget_used"] or float("inf"))
+                least = min(least, result.get("error", {}).get("budget_used") or float("inf"))
                 if result["status"] != "fail" or f"output {index}: set aside" in clean["message"]:
                     misses.append(f"{program.name}, seed {seed}, output {index}")
     claim = (

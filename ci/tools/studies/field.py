@@ -70,7 +70,7 @@ def measure_honest(study: Study) -> None:
         counts = Counter(result["status"] for result in results)
         ran = len(results) - counts["unsupported"]
         matched = counts["pass"] + counts["weak"]
-        holds = matched == ran and counts["weak"] <= MOST_WEAK * len(results)
+        holds = 0 < matched == ran and counts["weak"] <= MOST_WEAK * len(results)
         tally = ", ".join(f"{count} {status}" for status, count in counts.most_common())
         study.checklist.claim(holds, f"{backend}: {tally}")
         show([result for result in results if result["status"] not in ("pass", "unsupported")])
@@ -111,6 +111,8 @@ def measure_numerics(study: Study) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         backend = build_broken_compiler(study, Path(scratch))
         strict = study.judge(originals, backend)
+        # Only a bug that is caught can be excused.
+        claim_caught(study, strict, "without numerics", LEAST_CAUGHT)
         for numerics, described in DESCRIBED_BUGS.items():
             lenient = study.judge(originals, backend, f"--numerics={numerics}")
             excused = sorted(

@@ -72,6 +72,7 @@ def alter(text: str, pattern: str, share: float) -> str:
 
 
 def named_pass(path: Path) -> tuple[str | None, int, int]:
+    """The pass at fault, how many dumps were checked, and how many there are."""
     outcome = irgate("localize", path, "--passes", "--json", "-", codes=(0, 2))
     if outcome.code:
         print(outcome.log, file=sys.stderr)
@@ -84,7 +85,7 @@ def study(kind: str, programs: list[Path], folder: Path, seed: int, checks: Chec
     installation = max((ROOT / ".tools").glob(f"{kind}-*"), key=lambda path: "3.14" in path.name)
     option = f"python={installation}/bin/python" if kind == "xla" else f"bin={installation}/bin"
     chance = random.Random(seed)
-    accused, missed = [], []
+    accused, unsearched, missed = [], [], []
     honest = planted = checked = total = 0
     for program in programs:
         place = folder / f"{kind}-{program.stem}"
@@ -94,7 +95,10 @@ def study(kind: str, programs: list[Path], folder: Path, seed: int, checks: Chec
             continue
         dumps = (xla_dumps if kind == "xla" else iree_dumps)(place)
         name, own_checked, own_total = named_pass(dumps.path)
-        honest, checked, total = honest + 1, checked + own_checked, total + own_total
+        if own_checked:
+            honest, checked, total = honest + 1, checked + own_checked, total + own_total
+        else:
+            unsearched.append(program.stem)
         if name:
             accused.append(f"{program.stem}: {name}")
         choices = [i for i, text in enumerate(dumps.texts) if i and re.search(dumps.pattern, text)]
@@ -107,12 +111,16 @@ def study(kind: str, programs: list[Path], folder: Path, seed: int, checks: Chec
         if (name := named_pass(dumps.path)[0]) != dumps.passes[first]:
             missed.append(f"{program.stem}: {name}, not {dumps.passes[first]} (dump {first})")
     checks.claim(
-        not accused,
+        not unsearched, f"{kind}: no dump was checked in {len(unsearched)} pipelines", unsearched
+    )
+    checks.claim(
+        honest > 0 and not accused,
         f"{kind}: a pass is named in {len(accused)} of {honest} honest pipelines, "
         f"of whose {total} dumps {checked} were checked",
         accused,
     )
-    checks.claim(not missed, f"{kind}: {planted - len(missed)} of {planted} are named", missed)
+    claim = f"{kind}: {planted - len(missed)} of {planted} are named"
+    checks.claim(planted > 0 and not missed, claim, missed)
 
 
 def main() -> int:

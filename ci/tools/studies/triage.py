@@ -67,6 +67,7 @@ def main() -> int:
     most_runs = max(trial.backend_runs for trial in trials)
     most_ops = max(trial.reduced_ops for trial in trials)
     checklist = Checklist()
+    print(f"{len(trials)} of {count} faults fail the case.")
     checklist.claim(named >= 0.95 * len(trials), f"localize names {named} of {len(trials)} faults")
     checklist.claim(most_runs <= 25, f"in at most {most_runs} backend runs")
     checklist.claim(most_ops <= 5, f"reduce leaves at most {most_ops} ops")

@@ -51,7 +51,7 @@ def study_iree(folder: Path, tools: str, options: list[str], checks: Checklist) 
     compiled = [each for each in results if each["phase"] not in ("read", "compile")]
     counts = Counter(each["status"] for each in compiled)
     checks.claim(
-        counts["pass"] >= 0.9 * len(compiled),
+        counts["pass"] >= 0.9 * len(compiled) > 0,
         f"IREE compiles {len(compiled)} of {len(results)} programs: {dict(counts)}",
     )
     print(
