@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 from ci.tools.program import Checklist, call, irgate
-from ci.tools.studies.confirmation import BUILD, neighbour, write_suite
+from ci.tools.studies.timing import BUILD, PACED, neighbour, write_suite
 
 COMMITS = 64
 
@@ -52,7 +52,7 @@ def trial(chance: random.Random, is_quiet: bool) -> tuple[list[Step], list[Step]
         outcome = irgate(
             *("bisect", write_suite(folder) / "planted.mlir", "--git", folder / "compiler"),
             *("--good", commits[0], "--bad", commits[-1], "--build", "sh build.sh", "--json", "-"),
-            *("--backend", f"plugin:path={BUILD}/harness/cli/paced.so,settings=settings"),
+            *("--backend", f"{PACED},settings=settings"),
         )
     report = json.loads(outcome.output)
     found = [

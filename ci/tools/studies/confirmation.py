@@ -10,53 +10,20 @@ It also plants a slowdown, by scaling the times that the compiler really took.
 
 import argparse
 import json
-import multiprocessing
-import random
 import shutil
 import statistics
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ci.tools.program import ROOT, Argument, Checklist, irgate, run
+from ci.tools.studies.timing import BUILD, LEAST_HISTORY, PACED, neighbour, write_suite
 
-BUILD = ROOT / "build"
-LEAST_HISTORY = 5
 # A night's budget does not depend on them, and they tell nothing of timing.
 NO_SETS = "--input-sets=none"
-
-# Each is the body of a function of %x and %w, on tensors of ROWS x 256 and 256 x 256 floats.
-DOT = "stablehlo.dot_general {}, %w, contracting_dims = [1] x [{}] : (X, W) -> X"
-PROGRAMS = {
-    "planted": (
-        1280,
-        f"%h = {DOT.format('%x', 0)}\n %s = stablehlo.logistic %h : X\n"
-        " %y = stablehlo.multiply %s, %h : X",
-    ),
-    "residual": (
-        192,
-        f"%h = {DOT.format('%x', 0)}\n %r = stablehlo.add %h, %x : X\n %y = {DOT.format('%r', 0)}",
-    ),
-    "thin_dot": (16, f"%y = {DOT.format('%x', 0)}"),
-    "transposed_dot": (512, f"%y = {DOT.format('%x', 1)}"),
-    "softplus": (1024, "%e = stablehlo.exponential %x : X\n %y = stablehlo.log_plus_one %e : X"),
-    "magnitude": (1536, "%a = stablehlo.abs %x : X\n %y = stablehlo.sqrt %a : X"),
-}
-
-
-def write_suite(folder: Path) -> Path:
-    suite = folder / "six"
-    suite.mkdir(parents=True, exist_ok=True)
-    for name, (rows, body) in PROGRAMS.items():
-        text = f"func.func @main(%x: X, %w: W) -> X {{\n {body}\n return %y : X\n}}\n"
-        text = text.replace("X", f"tensor<{rows}x256xf32>").replace("W", "tensor<256x256xf32>")
-        (suite / f"{name}.mlir").write_text(text)
-    return suite
 
 
 def spec(kind: str, slowdown: float = 1) -> str:
@@ -66,30 +33,7 @@ def spec(kind: str, slowdown: float = 1) -> str:
         options = (
             f"python={installation}/bin/python," if kind == "xla" else f"bin={installation}/bin,"
         )
-    return (
-        f"plugin:path={BUILD}/harness/cli/paced.so,library={BUILD}/backends/{kind}.so,{options}"
-        f"only=planted.mlir,slow={slowdown}"
-    )
-
-
-def burst_for_ever() -> None:
-    """Busy half of the time, in stretches of 0.05 to 2 s."""
-    while True:
-        end = time.monotonic() + 0.05 * 40 ** random.random()
-        while time.monotonic() < end:
-            pass
-        time.sleep(0.05 * 40 ** random.random())
-
-
-@contextmanager
-def neighbour() -> Iterator[None]:
-    process = multiprocessing.Process(target=burst_for_ever, daemon=True)
-    process.start()
-    try:
-        yield
-    finally:
-        process.kill()
-        process.join()
+    return f"{PACED},library={BUILD}/backends/{kind}.so,{options}only=planted.mlir,slow={slowdown}"
 
 
 @dataclass(frozen=True)

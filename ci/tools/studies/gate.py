@@ -5,17 +5,14 @@ Usage: python -m ci.tools.studies.gate [sequence] [quiet] [compare] [speed] [--r
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ci.tools.program import ROOT, Argument, Checklist, call, cores, irgate, run
+from ci.tools.studies.timing import LEAST_HISTORY, busy_machine
 
 SIMULATOR = ROOT / "build" / "harness" / "gate" / "irgate_simulate"
 SUITES = ROOT / "suites"
@@ -25,7 +22,6 @@ MIXED_CASES = [
     SUITES / "models" / "attention_fp8.mlir",
     SUITES / "models" / "linear_loop.mlir",
 ]
-LEAST_HISTORY = 5
 
 
 def write_cases(folder: Path, size: int) -> Path:
@@ -47,20 +43,6 @@ def report(*arguments: Argument) -> dict[str, Any]:
 
 def regressions(document: dict[str, Any]) -> list[str]:
     return sorted(f"{Path(each['case']).name} {each['kind']}" for each in document["regressions"])
-
-
-@contextmanager
-def busy_machine() -> Iterator[None]:
-    spinners = []
-    for core in list(os.sched_getaffinity(0)) * 2:
-        spinners.append(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
-        os.sched_setaffinity(spinners[-1].pid, {core})
-    try:
-        yield
-    finally:
-        for spinner in spinners:
-            spinner.kill()
-            spinner.wait()
 
 
 def study_sequence(folder: Path, checks: Checklist) -> None:
