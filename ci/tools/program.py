@@ -1,5 +1,6 @@
 """Calls the built program, for the checks, benchmarks and studies."""
 
+import functools
 import json
 import os
 import subprocess
@@ -57,6 +58,12 @@ def call(*arguments: Argument, codes: Sequence[int] = (0,)) -> Outcome:
 
 def irgate(*arguments: Argument, codes: Sequence[int] = (0,)) -> Outcome:
     return call(PROGRAM, *arguments, codes=codes)
+
+
+@functools.cache
+def compiler_spec(kind: str) -> str:
+    """The SPEC of the release that the project is tested with, which is installed if need be."""
+    return call(ROOT / "ci" / "compilers", kind).output.splitlines()[-1]
 
 
 def printed(path: Path) -> dict[str, str]:

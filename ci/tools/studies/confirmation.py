@@ -19,25 +19,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ci.tools.program import ROOT, Argument, Checklist, irgate, run
-from ci.tools.studies.timing import BUILD, LEAST_HISTORY, PACED, neighbour, write_suite
+from ci.tools.program import Argument, Checklist, compiler_spec, irgate
+from ci.tools.studies.timing import BUILD, LEAST_HISTORY, PACED, neighbour, run_timed, write_suite
 
 # A night's budget does not depend on them, and they tell nothing of timing.
 NO_SETS = "--input-sets=none"
 
 
 def spec(kind: str, slowdown: float = 1) -> str:
-    options = ""
-    if kind != "cpu":
-        installation = max((ROOT / ".tools").glob(f"{kind}-*"))
-        options = (
-            f"python={installation}/bin/python," if kind == "xla" else f"bin={installation}/bin,"
-        )
+    options = "" if kind == "cpu" else compiler_spec(kind).partition(":")[2] + ","
     return f"{PACED},library={BUILD}/backends/{kind}.so,{options}only=planted.mlir,slow={slowdown}"
 
 
 @dataclass(frozen=True)
 class Verdict:
+    is_red: bool
     regressions: list[str]
     suspects: int
     seconds: float
@@ -52,12 +48,14 @@ def verdict_of(*arguments: Argument, keep: Path) -> Verdict:
     keep.write_text(outcome.output)
     print(f"{keep.stem}: {outcome.seconds:.0f} s", file=sys.stderr, flush=True)
     report: dict[str, Any] = json.loads(outcome.output)
+    if report["failing"]:
+        sys.exit(f"{keep.stem}: these cases fail, and so are not timed: {report['failing']}")
     regressions = [f"{each['case']}: {each['summary']}" for each in report["regressions"]]
-    return Verdict(regressions, len(report["suspects"]), outcome.seconds)
+    return Verdict(outcome.code != 0, regressions, len(report["suspects"]), outcome.seconds)
 
 
 def claim_quiet(what: str, verdicts: list[Verdict], most: float, checks: Checklist) -> None:
-    red = sum(bool(each.regressions) for each in verdicts)
+    red = sum(each.is_red for each in verdicts)
     doubtful = sum(bool(each.suspects) for each in verdicts)
     checks.claim(
         red <= most * len(verdicts),
@@ -84,8 +82,8 @@ def study_check(folder: Path, options: argparse.Namespace, checks: Checklist) ->
     unchanged: list[Verdict] = []
     for kind in options.backend:
         sides = ["--backend", f"a={spec(kind)}", "--backend", f"b={spec(kind)}"]
-        run(suite, *sides)  # It fills the cache.
-        plain = statistics.median(run(suite, *sides).seconds for _ in range(3))
+        run_timed(suite, *sides)  # It fills the cache.
+        plain = statistics.median(run_timed(suite, *sides).seconds for _ in range(3))
         verdicts: list[Verdict] = []
         steps = options.steps or 10
         for slowdown, count in ((1.05, 0 if options.neighbour else 2 * steps), (1.1, steps)):
@@ -111,7 +109,7 @@ def study_nightly(folder: Path, kind: str, options: argparse.Namespace, checks: 
 
     def night(history: Path, slowdown: float, name: str) -> Verdict:
         backends = ["--backend", spec(kind, slowdown), *control, NO_SETS]
-        run(suite, *backends, "--branch", "main", "--db", history)
+        run_timed(suite, *backends, "--branch", "main", "--db", history)
         return verdict_of("gate", "--db", history, keep=folder / f"{kind}-{name}.json")
 
     history = folder / f"{kind}.db"

@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ci.tools.program import ROOT, Argument, Checklist, call, cores, irgate, run
-from ci.tools.studies.timing import LEAST_HISTORY, busy_machine
+from ci.tools.program import ROOT, Argument, Checklist, call, cores, irgate
+from ci.tools.studies.timing import LEAST_HISTORY, busy_machine, run_timed
 
 SIMULATOR = ROOT / "build" / "harness" / "gate" / "irgate_simulate"
 SUITES = ROOT / "suites"
@@ -50,7 +50,7 @@ def study_sequence(folder: Path, checks: Checklist) -> None:
     history = folder / "sequence.db"
 
     def night(backend: str) -> dict[str, Any]:
-        run(suite, "--backend", backend, "--branch", "main", "--db", history)
+        run_timed(suite, "--backend", backend, "--branch", "main", "--db", history)
         return report("gate", "--db", history)
 
     for _ in range(10):
@@ -71,7 +71,7 @@ def study_sequence(folder: Path, checks: Checklist) -> None:
 def study_quiet(folder: Path, runs: int, checks: Checklist) -> None:
     history = folder / "quiet.db"
     for _ in range(runs + LEAST_HISTORY):
-        run(*MIXED_CASES, "--backend", "cpu", "--branch", "main", "--db", history)
+        run_timed(*MIXED_CASES, "--backend", "cpu", "--branch", "main", "--db", history)
     verdict = report("gate", "--replay", "--db", history)
     failed = sum(not each["passed"] for each in verdict["replay"])
     checks.claim(
@@ -89,7 +89,7 @@ def study_compare(folder: Path, runs: int, checks: Checklist) -> None:
 
     def trial(name: str, cases: list[Path], a: str, b: str) -> dict[str, Any]:
         history = folder / f"{name}.db"
-        run(*cases, "--backend", f"a={a}", "--backend", f"b={b}", "--db", history)
+        run_timed(*cases, "--backend", f"a={a}", "--backend", f"b={b}", "--db", history)
         return report("compare", "a", "b", "--db", history)
 
     for backend, cases in (("cpu", MIXED_CASES), ("faulty", [small])):

@@ -17,7 +17,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ci.tools.program import ROOT, SHARED, Checklist, irgate, run
+from ci.tools.program import SHARED, Checklist, compiler_spec, irgate, run
 
 # Each op that can be altered, as a pattern whose group is its name, and what it becomes. Not a
 # subtraction: most take the maximum from a softmax's scores, and adding it gives the same result.
@@ -82,14 +82,12 @@ def named_pass(path: Path) -> tuple[str | None, int, int]:
 
 
 def study(kind: str, programs: list[Path], folder: Path, seed: int, checks: Checklist) -> None:
-    installation = max((ROOT / ".tools").glob(f"{kind}-*"), key=lambda path: "3.14" in path.name)
-    option = f"python={installation}/bin/python" if kind == "xla" else f"bin={installation}/bin"
     chance = random.Random(seed)
     accused, unsearched, missed = [], [], []
     honest = planted = checked = total = 0
     for program in programs:
         place = folder / f"{kind}-{program.stem}"
-        spec = f"{kind}:{option},dump={place}"
+        spec = f"{compiler_spec(kind)},dump={place}"
         results = run(program, "--backend", spec, "--no-bench", "--stages=none").results
         if results[0]["status"] != "pass":
             continue

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ci.tools.program import ROOT
+from ci.tools.program import ROOT, Argument, Outcome, describe, run
 
 BUILD = ROOT / "build"
 PACED = f"plugin:path={BUILD}/harness/cli/paced.so"
@@ -43,6 +43,14 @@ def write_suite(folder: Path) -> Path:
         text = text.replace("X", f"tensor<{rows}x256xf32>").replace("W", "tensor<256x256xf32>")
         (suite / f"{name}.mlir").write_text(text)
     return suite
+
+
+def run_timed(*arguments: Argument) -> Outcome:
+    """Ends the study if a case has no time, since it could not give a false alarm."""
+    outcome = run(*arguments)
+    if untimed := [describe(each) for each in outcome.results if "latency_ns" not in each]:
+        sys.exit("\n".join(["These cases were not timed:", *untimed]))
+    return outcome
 
 
 def burst_for_ever() -> None:
