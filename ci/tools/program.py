@@ -19,9 +19,12 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / "build" / "irgate"
 PRINTER = ROOT / "build" / "suites" / "print_programs"
 SHARED = ROOT.parent / "shared"
+CORPUS = SHARED / "corpus"
+TRANSCRIPT = SHARED / "samples" / "torch_xla_fori_loop_transcript.txt"
 MOBILEBERT_DUMP = SHARED / "samples" / "mobilebert_2021_ir_dump.txt"
 
 Argument = str | Path
+Result = dict[str, Any]  # One of the results in the JSON of `irgate run`.
 
 
 def cores() -> int:
@@ -37,7 +40,7 @@ class Outcome:
     peak_bytes: int  # Of the largest single process, workers included.
 
     @property
-    def results(self) -> list[dict[str, Any]]:
+    def results(self) -> list[Result]:
         return list(json.loads(self.output)["results"])
 
 
@@ -58,6 +61,11 @@ def call(*arguments: Argument, codes: Sequence[int] = (0,)) -> Outcome:
 
 def irgate(*arguments: Argument, codes: Sequence[int] = (0,)) -> Outcome:
     return call(PROGRAM, *arguments, codes=codes)
+
+
+def json_of(*arguments: Argument, codes: Sequence[int] = (0,)) -> dict[str, Any]:
+    """The report of a command of irgate."""
+    return dict(json.loads(irgate(*arguments, "--json", "-", codes=codes).output))
 
 
 @functools.cache
@@ -81,6 +89,10 @@ def run(*arguments: Argument) -> Outcome:
     return outcome
 
 
+def untimed(*arguments: Argument) -> list[Result]:
+    return run(*arguments, "--no-bench").results
+
+
 def execute(path: Path, *arguments: Argument) -> list[npt.NDArray[Any]]:
     """The outputs of `irgate exec`."""
     with tempfile.TemporaryDirectory() as folder:
@@ -89,7 +101,7 @@ def execute(path: Path, *arguments: Argument) -> list[npt.NDArray[Any]]:
         return [np.load(Path(folder) / f"output_{index}.npy") for index in range(count)]
 
 
-def describe(result: dict[str, Any]) -> str:
+def describe(result: Result) -> str:
     headline = result["message"].partition("\n")[0]
     return f"{result['case']}: {result['status']}: {headline}"
 
@@ -111,3 +123,15 @@ class Checklist:
         self.held.append(holds)
         if not holds:
             print("".join(f"          {line}\n" for line in details), end="", flush=True)
+
+    def claim_status(
+        self, results: Sequence[Result], statuses: str, text: str, count: int | None = None
+    ) -> None:
+        """That there are results, or just `count`, and each has one of the words of `statuses`."""
+        others = [
+            f"{each['backend']}: {describe(each)}"
+            for each in results
+            if each["status"] not in statuses.split()
+        ]
+        is_complete = bool(results) and count in (None, len(results))
+        self.claim(is_complete and not others, text, [f"{len(results)} results", *others])

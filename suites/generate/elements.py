@@ -110,6 +110,7 @@ U64 = Element("ui64", np.uint64, "unsigned")
 E4M3FN = Element("f8E4M3FN", ml_dtypes.float8_e4m3fn, "float")
 E4M3FNUZ = Element("f8E4M3FNUZ", ml_dtypes.float8_e4m3fnuz, "float")
 E5M2 = Element("f8E5M2", ml_dtypes.float8_e5m2, "float")
+E5M2FNUZ = Element("f8E5M2FNUZ", ml_dtypes.float8_e5m2fnuz, "float")
 E8M0 = Element("f8E8M0FNU", ml_dtypes.float8_e8m0fnu, "float")
 BF16 = Element("bf16", ml_dtypes.bfloat16, "float")
 F16 = Element("f16", np.float16, "float")
@@ -130,7 +131,7 @@ NARROW_FLOATS = [
     E4M3FNUZ,
     Element("f8E4M3B11FNUZ", ml_dtypes.float8_e4m3b11fnuz, "float"),
     E5M2,
-    Element("f8E5M2FNUZ", ml_dtypes.float8_e5m2fnuz, "float"),
+    E5M2FNUZ,
     E8M0,
 ]
 WIDE_FLOATS = [BF16, F16, F32, F64]
@@ -142,6 +143,7 @@ ELEMENTS = [BOOL, *NUMBERS]
 # An op that only moves elements needs one type of each width.
 WIDTHS = [BOOL, I4, E4M3FNUZ, BF16, F32, I64, C128]
 
+SPELLED = {element.spelling: element for element in ELEMENTS}
 _BY_DTYPE = {np.dtype(element.scalar): element for element in ELEMENTS}
 
 

@@ -5,26 +5,23 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ci.tools.program import (
+    CORPUS,
     MOBILEBERT_DUMP,
     PROGRAM,
     ROOT,
-    SHARED,
-    Argument,
+    TRANSCRIPT,
     Checklist,
-    describe,
     irgate,
     run,
+    untimed,
 )
 
-CORPUS = SHARED / "corpus"
 EXPECTATIONS = ROOT / "ci" / "expectations"
 
-Result = dict[str, Any]
 
 # It asks for its argument to be donated, which must not keep it from being timed.
 DONATING = """
@@ -47,10 +44,6 @@ def backends(*specs: str) -> list[str]:
     return [word for spec in specs for word in ("--backend", spec)]
 
 
-def untimed(*arguments: Argument) -> list[Result]:
-    return run(*arguments, "--no-bench").results
-
-
 def shell(command: str) -> subprocess.CompletedProcess[str]:
     """As a user would paste it, with irgate and JAX at hand."""
     path = f"{PROGRAM.parent}:{Path(sys.executable).parent}:{os.environ['PATH']}"
@@ -60,18 +53,12 @@ def shell(command: str) -> subprocess.CompletedProcess[str]:
     )
 
 
-class Checks(Checklist):
-    def all_are(self, status: str, count: int, results: list[Result], claim: str) -> None:
-        others = [
-            f"{each['backend']}: {describe(each)}" for each in results if each["status"] != status
-        ]
-        self.claim(len(results) == count and not others, claim, others)
-
-
-def check_figures(checks: Checks, folder: Path, specs: list[str]) -> None:
+def check_figures(checks: Checklist, folder: Path, specs: list[str]) -> None:
     (folder / "donating.mlir").write_text(DONATING)
     results = run(folder / "donating.mlir", *backends(*specs)).results
-    checks.all_are("pass", len(specs), results, "a program that donates its argument is timed")
+    checks.claim_status(
+        results, "pass", "a program that donates its argument is timed", count=len(specs)
+    )
     for result in results:
         figures = [
             result.get("compile_ns", 0),
@@ -83,7 +70,7 @@ def check_figures(checks: Checks, folder: Path, specs: list[str]) -> None:
         checks.claim(holds, f"{result['backend']} has all figures of the original", [str(result)])
 
 
-def check_refusal(checks: Checks, folder: Path, specs: list[str]) -> None:
+def check_refusal(checks: Checklist, folder: Path, specs: list[str]) -> None:
     (folder / "a refusal.mlir").write_text(COMPLEX_ROOT)
     for result in untimed(folder / "a refusal.mlir", *backends(*specs)):
         cause = result["message"].partition("\n")[0].split(": ")[-1]
@@ -94,7 +81,7 @@ def check_refusal(checks: Checks, folder: Path, specs: list[str]) -> None:
         checks.claim(holds, claim, [str(result), again.stderr[-500:]])
 
 
-def check_reproducer(checks: Checks, folder: Path, case: Path, spec: str) -> None:
+def check_reproducer(checks: Checklist, folder: Path, case: Path, spec: str) -> None:
     kind = spec.partition(":")[0]
     reduced = folder / f"reduced for {kind}"
     irgate("reduce", case, "--backend", spec, "--output-dir", reduced)
@@ -112,22 +99,25 @@ def check_reproducer(checks: Checks, folder: Path, case: Path, spec: str) -> Non
     checks.claim(content.returncode == 0, f"{kind}'s script can also succeed", details)
 
 
-def check_shared(checks: Checks, folder: Path, iree: str, xla: str, pjrt: str) -> None:
+def check_shared(checks: Checklist, folder: Path, iree: str, xla: str, pjrt: str) -> None:
     results = untimed(MOBILEBERT_DUMP, *backends(iree, xla))
-    checks.all_are("pass", 2, results, "MobileBERT passes on iree and xla")
+    checks.claim_status(results, "pass", "MobileBERT passes on iree and xla", count=2)
 
-    transcript = SHARED / "samples" / "torch_xla_fori_loop_transcript.txt"
-    checks.all_are("pass", 4, untimed(transcript, *backends(xla)), "the transcript passes on xla")
+    checks.claim_status(
+        untimed(TRANSCRIPT, *backends(xla)), "pass", "the transcript passes on xla", count=4
+    )
 
     results = untimed(CORPUS / "jax" / "stablehlo", *backends(xla, pjrt))
-    checks.all_are("pass", 34, results, "the JAX programs pass on xla and pjrt")
+    checks.claim_status(results, "pass", "the JAX programs pass on xla and pjrt", count=34)
     checks.claim(all(each.get("source") == "original" for each in results), "as they are written")
 
     loop = CORPUS / "corners" / "while_single_trip_from_zero.mlir"
-    checks.all_are("fail", 1, untimed(loop, *backends(xla)), "XLA's wrong loop is a fail")
+    checks.claim_status(
+        untimed(loop, *backends(xla)), "fail", "XLA's wrong loop is a fail", count=1
+    )
     mended = xla + ",flag=--xla_disable_hlo_passes=simplify-while-loops"
-    checks.all_are(
-        "pass", 1, untimed(loop, *backends(mended)), "and passes without the pass at fault"
+    checks.claim_status(
+        untimed(loop, *backends(mended)), "pass", "and passes without the pass at fault", count=1
     )
     check_reproducer(checks, folder, loop, xla)
     # The wrong answer must be the same each time, which that of a read out of bounds is not.
@@ -139,16 +129,21 @@ def check_shared(checks: Checks, folder: Path, iree: str, xla: str, pjrt: str) -
         CORPUS / "attention", *backends(iree, gpu), "--expect", EXPECTATIONS / "attention.json"
     )
     on_cpu = [each for each in results if each["backend"] == "iree"]
-    checks.all_are("pass", 2, on_cpu, "fp8 attention passes on IREE's CPU target")
-    checks.all_are(
-        "compiled", 2, [each for each in results if each not in on_cpu], "and compiles for gfx942"
+    checks.claim_status(on_cpu, "pass", "fp8 attention passes on IREE's CPU target", count=2)
+    checks.claim_status(
+        [each for each in results if each not in on_cpu],
+        "compiled",
+        "and compiles for gfx942",
+        count=2,
     )
 
 
-def check_emitted(checks: Checks, iree: str, xla: str, pjrt: str) -> None:
+def check_emitted(checks: Checklist, iree: str, xla: str, pjrt: str) -> None:
     suite = ROOT / "suites" / "jax"
     results = untimed(suite, *backends(xla))
-    checks.all_are("pass", len(list(suite.rglob("model.*"))), results, "XLA meets suites/jax")
+    checks.claim_status(
+        results, "pass", "XLA meets suites/jax", count=len(list(suite.rglob("model.*")))
+    )
     sharded = [each for each in results if "sharded/" in each["case"]]
     checks.claim(
         bool(sharded)
@@ -160,14 +155,14 @@ def check_emitted(checks: Checks, iree: str, xla: str, pjrt: str) -> None:
     results = untimed(
         suite / "sharded" / "collectives", *backends(iree, pjrt, f"{xla},source=converted")
     )
-    checks.all_are("pass", 3, results, "a shard_map passes on one device")
+    checks.claim_status(results, "pass", "a shard_map passes on one device", count=3)
     checks.claim(
         all("without its shardings" in each["message"] for each in results), "and says that it did"
     )
 
 
 def main(iree: str, xla: str, pjrt: str) -> int:
-    checks = Checks()
+    checks = Checklist()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         check_figures(checks, folder, [iree, xla, pjrt])
@@ -175,7 +170,7 @@ def main(iree: str, xla: str, pjrt: str) -> int:
         check_emitted(checks, iree, xla, pjrt)
         model = ROOT / "suites" / "models" / "linear_loop.mlir"
         results = untimed(model, *backends(f"{iree},weights=constants", f"{xla},threads=1", pjrt))
-        checks.all_are("pass", 3, results, "a built-in model passes on all three")
+        checks.claim_status(results, "pass", "a built-in model passes on all three", count=3)
         if CORPUS.is_dir():
             check_shared(checks, folder, iree, xla, pjrt)
         else:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ci.tools.program import (
+    CORPUS,
     MOBILEBERT_DUMP,
     ROOT,
     SHARED,
@@ -20,9 +21,9 @@ from ci.tools.program import (
     execute,
     irgate,
     run,
+    untimed,
 )
 
-CORPUS = SHARED / "corpus"
 TESTDATA = CORPUS / "stablehlo" / "testdata"
 MISSES = ROOT / "ci" / "corpus_misses.txt"
 LEAST_TESTDATA_SHARE = 0.994
@@ -52,7 +53,7 @@ def check_mobilebert(checklist: Checklist, scratch: Path) -> None:
 
 
 def check_stored_outputs(checklist: Checklist, scratch: Path) -> None:
-    backends = ["--backend", "reference", "--backend", "cpu", "--no-bench"]
+    backends = ["--backend", "reference", "--backend", "cpu"]
     for name in ("sampled_softmax_step", "decoder_layer", "attention_fp8", "linear_loop"):
         source = CORPUS / "jax" / "stablehlo" / name
         altered = shutil.copytree(source, scratch / name, copy_function=shutil.copyfile)
@@ -63,9 +64,8 @@ def check_stored_outputs(checklist: Checklist, scratch: Path) -> None:
             (source, "pass", f"{name} passes on both backends"),
             (altered, "fail", "and fails on both when one stored element is off by 2%"),
         ):
-            results = run(folder, *backends).results
-            holds = [result["status"] for result in results] == [status, status]
-            checklist.claim(holds, claim, list(map(describe, results)))
+            results = untimed(folder, *backends)
+            checklist.claim_status(results, status, claim, count=2)
 
 
 def check_iree_dialects(checklist: Checklist) -> None:
@@ -73,13 +73,12 @@ def check_iree_dialects(checklist: Checklist) -> None:
     checked = [CORPUS / "attention", CORPUS / "iree" / "dynamic_attention.mlir", *wild]
     generated = [
         *(CORPUS / "wild").glob("ikb*"),
-        CORPUS.parent / "workloads" / "llama_attention_fp8.mlir",
+        SHARED / "workloads" / "llama_attention_fp8.mlir",
     ]
     for paths, backend in ((checked, "reference"), (checked + generated, "cpu")):
-        results = run(*paths, "--backend", backend, "--dim", "128", "--no-bench").results
-        misses = [describe(result) for result in results if result["status"] != "pass"]
+        results = untimed(*paths, "--backend", backend, "--dim", "128")
         claim = f"{len(results)} cases of attention and linalg pass on {backend}"
-        checklist.claim(bool(results) and not misses, claim, misses)
+        checklist.claim_status(results, "pass", claim)
 
 
 def known_misses() -> set[str]:
@@ -87,12 +86,12 @@ def known_misses() -> set[str]:
     return {line.split()[0] for line in lines if line and not line.startswith("#")}
 
 
-def check_reference(checklist: Checklist, scratch: Path) -> None:
+def check_reference(checklist: Checklist) -> None:
     folders = [CORPUS / each for each in ("stablehlo", "corners", "jax/stablehlo", "iree")]
     results = [
         result
         for folder in folders
-        for result in run(folder, "--backend", "reference", "--no-bench").results
+        for result in untimed(folder, "--backend", "reference")
         if Path(result["file"]).parent != TESTDATA / "dynamic"
     ]
     misses = {result["case"]: result for result in results if result["status"] != "pass"}
@@ -130,7 +129,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         check_mobilebert(checklist, Path(folder))
         check_stored_outputs(checklist, Path(folder))
-        check_reference(checklist, Path(folder))
+    check_reference(checklist)
     check_dynamic(checklist)
     check_iree_dialects(checklist)
     return checklist.exit_code

@@ -12,12 +12,21 @@ from typing import Any
 import numpy as np
 
 from ci.tools.checks.agreement import distance
-from ci.tools.program import MOBILEBERT_DUMP, SHARED, Checklist, describe, execute, irgate, run
+from ci.tools.program import (
+    CORPUS,
+    MOBILEBERT_DUMP,
+    SHARED,
+    TRANSCRIPT,
+    Checklist,
+    describe,
+    execute,
+    irgate,
+    run,
+    untimed,
+)
 from suites.generate import xla
-from suites.generate.elements import ELEMENTS, Array
+from suites.generate.elements import SPELLED, Array
 
-CORPUS = SHARED / "corpus"
-TRANSCRIPT = SHARED / "samples" / "torch_xla_fori_loop_transcript.txt"
 FRAGMENT = SHARED / "samples" / "jax_train_step_fragment.txt"
 
 # Its dump elides a constant, without which no engine can reach the stored outputs.
@@ -45,9 +54,8 @@ def transcript_inputs() -> list[Array]:
 
 
 def check_transcript(checklist: Checklist, scratch: Path) -> None:
-    results = run(TRANSCRIPT, "--no-bench").results
-    holds = [result["status"] for result in results] == ["pass"] * 4
-    checklist.claim(holds, "the transcript's four modules pass", list(map(describe, results)))
+    results = untimed(TRANSCRIPT)
+    checklist.claim_status(results, "pass", "the transcript's four modules pass", count=4)
     inputs = save_inputs(transcript_inputs(), scratch)
     count, looped, direct = (execute(TRANSCRIPT, "--module", n, *inputs) for n in "123")
     holds = count[0].tolist() == [53] and distance(looped, direct) < 1e-6
@@ -56,7 +64,7 @@ def check_transcript(checklist: Checklist, scratch: Path) -> None:
 
 def check_stored_outputs(checklist: Checklist) -> None:
     folders = [CORPUS / each for each in ("jax/hlo", "jax/optimized", "attention")]
-    results = run(*folders, "--backend", "reference", "--backend", "cpu", "--no-bench").results
+    results = untimed(*folders, "--backend", "reference", "--backend", "cpu")
     misses = [result for result in results if result["status"] != "pass"]
     holds = all(each["case"] == ELIDED_CASE and "elided" in each["message"] for each in misses)
     claim = f"{len(results) - len(misses)} of {len(results)} results on HLO and attention pass"
@@ -120,8 +128,7 @@ def stored_inputs(folder: Path) -> list[Array]:
     for index, spelling in enumerate(inspect(folder)[0]["functions"][0]["arguments"]):
         name = spelling.removeprefix("tensor<").removesuffix(">").rpartition("x")[2]
         array = np.load(folder / f"input_{index}.npy")
-        raw = (each.scalar for each in ELEMENTS if each.spelling == name)
-        arrays.append(array.view(next(raw)) if array.dtype.kind == "V" else array)
+        arrays.append(array.view(SPELLED[name].scalar) if array.dtype.kind == "V" else array)
     return arrays
 
 
@@ -136,10 +143,10 @@ def check_conversion(checklist: Checklist, scratch: Path) -> None:
     checklist.claim(not wrong, claim, wrong)
 
 
-def check_savings(checklist: Checklist, scratch: Path) -> None:
+def check_ways_of_saving(checklist: Checklist, scratch: Path) -> None:
     clean = TRANSCRIPT.read_bytes()
     lines = clean.splitlines(keepends=True)
-    savings = {
+    saved = {
         "CRLF": clean.replace(b"\n", b"\r\n"),
         "a BOM": b"\xef\xbb\xbf" + clean,
         "timestamps": b"".join(b"2026-01-02T03:04:05.1234567Z " + line for line in lines),
@@ -147,7 +154,7 @@ def check_savings(checklist: Checklist, scratch: Path) -> None:
         "gzip": gzip.compress(clean),
     }
     wanted = execute(TRANSCRIPT, "--module", "2")[0].tobytes()
-    for name, text in savings.items():
+    for name, text in saved.items():
         (scratch / "saved.txt").write_bytes(text)
         holds = execute(scratch / "saved.txt", "--module", "2")[0].tobytes() == wanted
         checklist.claim(holds, f"the transcript gives the same result with {name}")
@@ -175,7 +182,7 @@ def main() -> int:
     checklist = Checklist()
     check_stored_outputs(checklist)
     check_wild(checklist)
-    for check in (check_transcript, check_conversion, check_savings, check_cuts):
+    for check in (check_transcript, check_conversion, check_ways_of_saving, check_cuts):
         with tempfile.TemporaryDirectory() as folder:
             check(checklist, Path(folder))
     return checklist.exit_code

@@ -16,7 +16,7 @@ import jax.numpy as jnp
 import numpy as np
 import numpy.typing as npt
 
-from ci.tools.program import Argument, Checklist, call, run
+from ci.tools.program import Checklist, Result, call, untimed
 
 Array = npt.NDArray[np.float32]
 
@@ -96,40 +96,31 @@ def write_models(suite: Path, iree_bin: Path) -> None:
     (unused / "model.jaxexport").write_bytes(second.serialize())
 
 
-def statuses(*arguments: Argument) -> dict[str, dict[str, Any]]:
-    results = run(*arguments, "--no-bench").results
+def by_name(results: list[Result]) -> dict[str, Result]:
     return {f"{each['case'].split('/')[-1]} on {each['backend']}": each for each in results}
-
-
-def claim_all(checks: Checklist, text: str, status: str, results: dict[str, Any]) -> None:
-    others = [
-        f"{name}: {each['status']}: {each['message']}"
-        for name, each in results.items()
-        if each["status"] != status
-    ]
-    checks.claim(bool(results) and not others, f"{text}: {len(results)} results", others)
 
 
 def check_models(folder: Path, iree: str, xla: str, checks: Checklist) -> None:
     suite = folder / "models"
     write_models(suite, Path(iree.partition("bin=")[2]))
-    results = statuses(suite, "--backend", "cpu", "--backend", iree, "--backend", xla)
-    claim_all(checks, "imported models pass", "pass", results)
-    checks.claim(all("importer" in each for each in results.values()), "each names its importer")
+    results = untimed(suite, "--backend", "cpu", "--backend", iree, "--backend", xla)
+    checks.claim_status(results, "pass", f"imported models pass: {len(results)} results")
+    checks.claim(all("importer" in each for each in results), "each names its importer")
+    found = by_name(results)
     checks.claim(
-        all(results[f"{name} on iree"].get("source") == "original" for name in ("torch", "onnx")),
+        all(found[f"{name} on iree"].get("source") == "original" for name in ("torch", "onnx")),
         "IREE gets the torch dialect itself",
     )
     fault = "faulty:fault=scale,factor=1.01,op=dot_general"
-    faulty = statuses(suite, "--backend", fault, "--importer", iree, "--importer", xla)
-    claim_all(checks, "they fail with a fault of 1%", "fail", faulty)
+    faulty = untimed(suite, "--backend", fault, "--importer", iree, "--importer", xla)
+    checks.claim_status(faulty, "fail", "they fail with a fault of 1%")
 
     data = suite / "onnx" / "weights"
     dated = data.stat()
     (np.fromfile(data, np.float32) * 2).tofile(data)
     os.utime(data, ns=(dated.st_atime_ns, dated.st_mtime_ns))
-    changed = statuses(suite / "onnx", "--importer", iree)
-    claim_all(checks, "other external data is imported anew", "fail", changed)
+    changed = untimed(suite / "onnx", "--importer", iree)
+    checks.claim_status(changed, "fail", "other external data is imported anew")
 
 
 def check_opaque(folder: Path, xla: str, checks: Checklist) -> None:
@@ -146,8 +137,8 @@ def check_opaque(folder: Path, xla: str, checks: Checklist) -> None:
         (case_folder(folder / "opaque" / name, matrix, *stored) / "model.mlir").write_text(text)
 
     backends = ["--backend", "cpu", "--backend", xla, "--backend", f"other={xla}"]
-    found = statuses(folder / "opaque", *backends, "--oracle", "other")
-    found["without an oracle"] = statuses(folder / "opaque/bare", "--backend", xla)["bare on xla"]
+    found = by_name(untimed(folder / "opaque", *backends, "--oracle", "other"))
+    (found["without an oracle"],) = untimed(folder / "opaque/bare", "--backend", xla)
     for name, status in {
         "right on xla": "pass",
         "wrong on xla": "fail",
@@ -156,7 +147,7 @@ def check_opaque(folder: Path, xla: str, checks: Checklist) -> None:
         "bare on other": "weak",
         "without an oracle": "unsupported",
     }.items():
-        claim_all(checks, f"an opaque case, {name}, is {status}", status, {name: found[name]})
+        checks.claim_status([found[name]], status, f"an opaque case, {name}, is {status}")
     checks.claim("not derived" in found["right on xla"]["message"], "it says how it was bounded")
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[3]
+from ci.tools.program import ROOT
 
 CORE = {"base", "tensor", "ir"}
 READER = CORE | {"read"}

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ci.tools.program import Checklist, describe, irgate, run
-from suites.generate.elements import ELEMENTS, Array
+from ci.tools.program import Checklist, describe, irgate, untimed
+from suites.generate.elements import SPELLED, Array
 
 # The flags of each point at which a kernel is taken.
 STAGES = {
@@ -151,7 +151,7 @@ FURTHER = [
 
 def draw(spelling: str, generator: np.random.Generator) -> Array:
     *sizes, name = spelling.split("x")
-    element = next(each for each in ELEMENTS if each.spelling == name)
+    element = SPELLED[name]
     shape = [int(size) for size in sizes]
     values = generator.normal(size=math.prod(shape)).reshape(shape)
     return element(values if element.is_inexact else np.round(30 * values))
@@ -203,7 +203,7 @@ def check_sabotage(folder: Path, checklist: Checklist) -> None:
     }
     for name, (text, complaint) in sabotages.items():
         model.write_text(text)
-        (result,) = run(folder, "--backend", "reference", "--no-bench").results
+        (result,) = untimed(folder, "--backend", "reference")
         checklist.claim(complaint in result["message"], f"{name}, {describe(result)[:150]}")
     model.write_text(original)
 
@@ -224,7 +224,7 @@ def main() -> int:
             for stage in program.stages:
                 folder = root / f"{program.name}_{stage}"
                 write_case(program, stage, options.compiler, folder)
-                (result,) = run(folder, "--backend", "reference", "--no-bench").results
+                (result,) = untimed(folder, "--backend", "reference")
                 error = result.get("error", {}).get("max_abs")
                 claim = f"{folder.name} agrees with its source program, to {error}"
                 checklist.claim(result["status"] == "pass", claim, result["message"].splitlines())

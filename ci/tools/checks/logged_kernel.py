@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ci.tools.program import SHARED, Checklist, irgate
+from ci.tools.program import CORPUS, SHARED, Checklist, irgate, json_of
 from suites.generate.elements import E4M3FNUZ, Array
 
 LOG = SHARED / "samples" / "llama_fp8_attention_error_log.txt"
-DATA = SHARED / "corpus" / "kernel"
+DATA = CORPUS / "kernel"
 SCALE_ORDINAL = 11
 CULPRIT = '%365 = "arith.truncf"'
 
@@ -63,7 +63,7 @@ def main() -> int:
     lines = [n for n, line in enumerate(LOG.read_text().splitlines(), 1) if CULPRIT in line]
     for name in ["open", "causal"]:
         check_launch(name, f"{LOG.name}:{lines[0]}:", checklist)
-    modules = json.loads(irgate("inspect", LOG, "--json", "-").output)["modules"]
+    modules = json_of("inspect", LOG)["modules"]
     warned = [warning["line"] for module in modules for warning in module["warnings"]]
     checklist.claim(warned == lines, f"inspect warns at lines {warned}, of %365 alone")
     if "--time" in sys.argv:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ci.tools.checks.cross_check import meets
-from ci.tools.program import Checklist, describe, run
+from ci.tools.program import Checklist, describe, untimed
 from suites.generate.case import Case, Rule, Ulps, Within
 from suites.generate.conformance import conformance_cases, conformance_files
 from suites.generate.elements import Array, element_of
@@ -54,7 +54,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in conformance_files(cases).items():
             (Path(folder) / f"{name}.mlir").write_text(text)
-        results = run(folder, "--backend", "reference", "--no-bench").results
+        results = untimed(folder, "--backend", "reference")
     survivors = [describe(each) for each in results if each["status"] != due_status(each["case"])]
     checklist = Checklist()
     claim = f"{len(results) - len(survivors)} of {len(cases)} altered cases no longer pass"

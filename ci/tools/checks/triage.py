@@ -3,31 +3,31 @@
 usage: python -m ci.tools.checks.triage XLA_SPEC IREE_SPEC
 """
 
-import json
 import runpy
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import ml_dtypes
 import numpy as np
 
-from ci.tools.program import PROGRAM, ROOT, Argument, Checklist, call, irgate, run
+from ci.tools.program import PROGRAM, ROOT, Checklist, call, irgate, json_of, run, untimed
 
 TESTDATA = ROOT / "harness" / "triage" / "testdata"
 
 
-def check(checklist: Checklist, name: str, spec: str, site: tuple[str, int], op_count: int) -> None:
+def check_bug(
+    checklist: Checklist, name: str, spec: str, site: tuple[str, int], op_count: int
+) -> None:
     arguments = (TESTDATA / name, "--backend", spec)
-    finding = json.loads(irgate("localize", *arguments, "--json", "-").output)
+    finding = json_of("localize", *arguments)
     holds = (finding["op"], finding["line"]) == site
     checklist.claim(holds, f"{name}: localize names the {site[0]}", [str(finding)])
     with tempfile.TemporaryDirectory() as folder:
         irgate("reduce", *arguments, "--output-dir", folder)
         model = (Path(folder) / "model.mlir").read_text()
         checklist.claim(model.count(' = "') == op_count, f"reduce leaves {op_count}", [model])
-        results = run(folder, "--backend", spec, "--backend", "cpu", "--no-bench").results
+        results = untimed(folder, "--backend", spec, "--backend", "cpu")
         holds = [result["status"] for result in results] == [finding["status"], "pass"]
         checklist.claim(holds, "which fails on that compiler and passes on cpu", [str(results)])
         shown = call(Path(folder) / "reproduce.sh", codes=(0, 1))
@@ -86,26 +86,22 @@ def check_script_decodes(checklist: Checklist) -> None:
         checklist.claim(bool(holds), f"compare.py reads every {name} as ml_dtypes does")
 
 
-def localized(*arguments: Argument) -> dict[str, Any]:
-    return dict(json.loads(irgate("localize", *arguments, "--json", "-").output))
-
-
 def check_passes(checklist: Checklist, xla: str, iree: str) -> None:
     loop = TESTDATA / "network_with_loop.mlir"
-    found = localized(loop, "--backend", xla, "--passes")
+    found = json_of("localize", loop, "--backend", xla, "--passes")
     holds = (found["pass"], found["passes"]["disabling"]) == ("simplify-while-loops", "mends")
     checklist.claim(holds, "--passes names XLA's pass, and disabling it mends", [str(found)])
     with tempfile.TemporaryDirectory() as folder:
         run(loop, "--backend", f"{xla},dump={folder}/x", "--backend", f"{iree},dump={folder}/i")
-        found = localized(f"{folder}/x", "--passes")
+        found = json_of("localize", f"{folder}/x", "--passes")
         checklist.claim(found["pass"] == "simplify-while-loops", "in dumps alone too", [str(found)])
-        found = localized(f"{folder}/i", "--passes")
+        found = json_of("localize", f"{folder}/i", "--passes")
         holds = found["pass"] is None and not found["passes"]["unchecked"]
         checklist.claim(holds, "every dump of IREE's runs, and none is blamed", [str(found)])
-    found = localized(TESTDATA / "fp8_underflow.mlir", "--backend", iree, "--passes")
+    found = json_of("localize", TESTDATA / "fp8_underflow.mlir", "--backend", iree, "--passes")
     holds = found["pass"] is None and (found["dispatch"] or "").startswith("main_dispatch_1_")
     checklist.claim(holds, "--passes names the second of IREE's dispatches", [str(found)])
-    found = localized(TESTDATA / "running_maximum.mlir", "--backend", iree, "--passes")
+    found = json_of("localize", TESTDATA / "running_maximum.mlir", "--backend", iree, "--passes")
     checklist.claim(found["passes"]["failed"], "and the pass that fails to compile", [str(found)])
 
 
@@ -117,9 +113,10 @@ def check_breakdown(checklist: Checklist, spec: str) -> None:
         path.write_text(
             text.replace("<1> : tensor<i32>", "<5> : tensor<i32>").replace("<9>", "<1>")
         )
-        sides = localized(path, "--backend", spec, "--against", spec, "--kind", "accuracy")[
-            "against"
-        ]
+        report = json_of(
+            "localize", path, "--backend", spec, "--against", spec, "--kind", "accuracy"
+        )
+    sides = report["against"]
     rows = sides["breakdown"]
     holds = bool(rows) and all(row["before_calls"] == row["after_calls"] for row in rows)
     holds = holds and max(row["after_calls"] for row in rows) == 5 and sides["diff"] == ""
@@ -129,8 +126,8 @@ def check_breakdown(checklist: Checklist, spec: str) -> None:
 def main() -> int:
     xla, iree = sys.argv[1:]
     checklist = Checklist()
-    check(checklist, "network_with_loop.mlir", xla, ("while", 7), 6)
-    check(checklist, "running_maximum.mlir", iree, ("reduce_window", 8), 3)
+    check_bug(checklist, "network_with_loop.mlir", xla, ("while", 7), 6)
+    check_bug(checklist, "running_maximum.mlir", iree, ("reduce_window", 8), 3)
     check_passes(checklist, xla, iree)
     check_breakdown(checklist, xla)
     check_breakdown(checklist, iree)

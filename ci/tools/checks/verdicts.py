@@ -17,7 +17,15 @@ import ml_dtypes
 import numpy as np
 import numpy.typing as npt
 
-from ci.tools.program import MOBILEBERT_DUMP, ROOT, SHARED, Checklist, describe, run
+from ci.tools.program import (
+    CORPUS,
+    MOBILEBERT_DUMP,
+    ROOT,
+    Checklist,
+    describe,
+    run,
+    untimed,
+)
 
 FP8 = ml_dtypes.float8_e4m3fnuz
 KEY_BLOCK = 16
@@ -64,7 +72,7 @@ def attention_kernels(inputs: list[Reals]) -> dict[str, tuple[Reals, str]]:
 
 def check_attention(checklist: Checklist, scratch: Path) -> None:
     """Each kernel's output is stored, and the truth is judged against it."""
-    sources = sorted((SHARED / "corpus" / "attention").glob("*/"))
+    sources = sorted((CORPUS / "attention").glob("*/"))
     if not sources:
         print("Skipped fp8 attention: there is no ../shared/corpus/attention.")
     for source in sources:
@@ -74,7 +82,7 @@ def check_attention(checklist: Checklist, scratch: Path) -> None:
         inputs = [(a.view(FP8) if a.dtype.kind == "V" else a).astype(np.float64) for a in arrays]
         for name, (output, status) in attention_kernels(inputs).items():
             np.save(folder / "output_0.npy", output.astype(np.float32))
-            (result,) = run(folder, "--backend=reference:precision=wide", "--no-bench").results
+            (result,) = untimed(folder, "--backend=reference:precision=wide")
             claim = f"{source.name} with {name}: {status}, {result['error']['budget_used']:.2f}"
             checklist.claim(
                 result["status"] == status, f"{claim} of the budget", [describe(result)]
@@ -85,7 +93,7 @@ def check_constants(checklist: Checklist, scratch: Path, model: Path) -> None:
     for value in ("0.02", "1.0"):  # The first makes the output constant, the second NaN.
         path = scratch / f"mobilebert{model.suffix}"
         path.write_text(ELIDED.sub(f"dense<{value}>", model.read_text()))
-        (result,) = run(path, "--no-bench").results
+        (result,) = untimed(path)
         claim = f"MobileBERT with every weight {value} is {describe(result).partition(': ')[2]}"
         checklist.claim(result["status"] == "weak", claim)
 

@@ -7,7 +7,6 @@ if that folder is absent.
 """
 
 import argparse
-import json
 import os
 import random
 import re
@@ -17,9 +16,18 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from ci.tools.program import MOBILEBERT_DUMP, ROOT, SHARED, Checklist, describe, irgate, run
+from ci.tools.program import (
+    CORPUS,
+    MOBILEBERT_DUMP,
+    ROOT,
+    SHARED,
+    Checklist,
+    Result,
+    describe,
+    json_of,
+    run,
+)
 
 FAULTS = ("scale", "zeros", "nan", "drop_tail", "swap", "bf16", "fp8_flavour")
 LEAST_CAUGHT = 0.98
@@ -28,9 +36,7 @@ LARGE_FLOPS = 1e8
 LENGTH = "512"  # Of dynamic dimensions.
 # Attention may round its probabilities to the type of its values.
 ROUNDS_NARROWLY = re.compile(r"convert .*-> tensor<[^>]*(f16|f8E)|iree_linalg_ext\.attention")
-JAX = SHARED / "corpus" / "jax"
-
-Result = dict[str, Any]
+JAX = CORPUS / "jax"
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class Program:
 
     @classmethod
     def read(cls, path: Path) -> "Program":
-        report = json.loads(irgate("inspect", path, "--json", "-").output)
+        report = json_of("inspect", path)
         entry = report["modules"][0]["functions"][0]
         is_large = entry["flops"] > LARGE_FLOPS or path.parent.name == "workloads"
         return cls(path, sorted(entry["ops"]), entry["results"], is_large)

@@ -15,9 +15,19 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from ci.tools.program import PROGRAM, ROOT, SHARED, Argument, Checklist, call, describe, irgate, run
+from ci.tools.program import (
+    PROGRAM,
+    ROOT,
+    SHARED,
+    Argument,
+    Checklist,
+    Result,
+    call,
+    describe,
+    irgate,
+    run,
+)
 
 MOST_WEAK = 0.02
 LEAST_CAUGHT = 0.95
@@ -34,8 +44,6 @@ DESCRIBED_BUGS = {
     # The last changes nothing that bf16 can show, except what becomes of an infinity.
     "finite_only": ("nan_lost_", "cond_overflow_branch", "drop_weight_decay_bf16"),
 }
-
-Result = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -126,19 +134,18 @@ def measure_numerics(study: Study) -> None:
             study.checklist.claim(holds, f"{numerics} excuses: {', '.join(excused) or 'none'}")
 
 
-def claim_each(study: Study, results: Sequence[Result], statuses: str, subject: str) -> None:
-    wrong = [describe(result) for result in results if result["status"] not in statuses.split()]
-    study.checklist.claim(bool(results) and not wrong, subject, wrong)
-
-
 def measure_allowed(study: Study) -> None:
     """Stored outputs stand for other implementations."""
     allowed = study.folder / "allowed"
     for backend in study.backends:
         always = study.judge(allowed / "always", backend)
-        claim_each(study, always, "pass weak", f"{backend}: what is always allowed does not fail")
+        study.checklist.claim_status(
+            always, "pass weak", f"{backend}: what is always allowed does not fail"
+        )
         blunt = study.judge(study.folder / "blunt", backend)
-        claim_each(study, blunt, "fail weak", f"{backend}: 1.5 times the right output is no pass")
+        study.checklist.claim_status(
+            blunt, "fail weak", f"{backend}: 1.5 times the right output is no pass"
+        )
         # The stored outputs of narrow_dot are exact, and it is IREE that departs from them.
         departs = backend.startswith("iree")
         for name in DESCRIBED_BUGS:
@@ -149,7 +156,7 @@ def measure_allowed(study: Study) -> None:
             details = [describe(each) for each in strict]
             study.checklist.claim(names_it, f"{backend}: a failure names {name}", details)
             lenient = study.judge(allowed / name, backend, f"--numerics={name}")
-            claim_each(study, lenient, "pass", f"{backend}: it passes with {name}")
+            study.checklist.claim_status(lenient, "pass", f"{backend}: it passes with {name}")
 
 
 STUDIES = {

@@ -4,14 +4,13 @@ Usage: python -m ci.tools.studies.gate [sequence] [quiet] [compare] [speed] [--r
 """
 
 import argparse
-import json
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from ci.tools.program import ROOT, Argument, Checklist, call, cores, irgate
+from ci.tools.program import ROOT, Argument, Checklist, call, cores, irgate, json_of
 from ci.tools.studies.timing import LEAST_HISTORY, busy_machine, run_timed
 
 SIMULATOR = ROOT / "build" / "harness" / "gate" / "irgate_simulate"
@@ -38,7 +37,7 @@ def write_cases(folder: Path, size: int) -> Path:
 
 
 def report(*arguments: Argument) -> dict[str, Any]:
-    return dict(json.loads(irgate(*arguments, "--json", "-", codes=(0, 1)).output))
+    return json_of(*arguments, codes=(0, 1))
 
 
 def regressions(document: dict[str, Any]) -> list[str]:

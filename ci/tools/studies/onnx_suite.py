@@ -13,9 +13,8 @@ import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
-from ci.tools.program import SHARED, cores, describe, run
+from ci.tools.program import SHARED, Result, cores, describe, run
 
 SUITE = SHARED / "field" / "iree-test-suites" / "onnx_ops"
 CONFIG = SUITE / "configs" / "onnx_ops_cpu_llvm_sync_O2.json"
@@ -41,7 +40,7 @@ def own_verdict(tools: Path, folder: Path) -> str:
         return "passes" if succeeds(folder, tools / "iree-run-module", *flags) else "fails"
 
 
-def verdict_of(result: dict[str, Any]) -> str:
+def verdict_of(result: Result) -> str:
     if result["status"] in ("pass", "weak"):
         return "passes"
     return "does not compile" if result["phase"] in ("read", "compile") else "fails"

@@ -11,7 +11,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from ci.tools.program import MOBILEBERT_DUMP, Checklist, irgate, run
+from ci.tools.program import MOBILEBERT_DUMP, Checklist, irgate, json_of, untimed
 
 FAULTS = ("scale", "zeros", "nan", "drop_tail", "swap", "bf16")
 OP_LINE = re.compile(r'\s*%\S+ = "?(?:mhlo|chlo)\.(?!constant)(?:broadcast_(?!in_dim))?(\w+)')
@@ -29,7 +29,7 @@ class Trial:
 
 def op_lines() -> list[tuple[int, str]]:
     """The line and the name of each op in the sample's first, complete dump."""
-    modules = json.loads(irgate("inspect", MOBILEBERT_DUMP, "--json", "-").output)["modules"]
+    modules = json_of("inspect", MOBILEBERT_DUMP)["modules"]
     lines = MOBILEBERT_DUMP.read_text().split("\n")[: modules[1]["line"]]
     matches = ((number, OP_LINE.match(line)) for number, line in enumerate(lines, 1))
     return [(number, OUR_NAMES.get(match[1], match[1])) for number, match in matches if match]
@@ -47,7 +47,7 @@ def attempt(line: int, op: str, fault: str) -> Trial | None:
     with tempfile.TemporaryDirectory() as folder:
         irgate("reduce", MOBILEBERT_DUMP, *backend, "--output-dir", folder)
         ops = (Path(folder) / "model.mlir").read_text().count(' = "')
-        results = run(folder, *backend, "--backend", "cpu", "--no-bench").results
+        results = untimed(folder, *backend, "--backend", "cpu")
     statuses = [result["status"] for result in results]
     print(
         f"; {finding['op']} at {finding['line']}; {ops} ops; {' and '.join(statuses)}", flush=True

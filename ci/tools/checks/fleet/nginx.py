@@ -89,7 +89,7 @@ class Nginx:
         return f"http{'s' if port == 'tls' else ''}://127.0.0.1:{self.ports[port]}/{path}"
 
     def await_request(self, part: str) -> str:
-        """Its line in the log, which nginx writes only after it has answered."""
+        """What follows `part` in its last line of the log, which nginx writes after it answers."""
         log = self.folder / "access.log"
         wait_until(lambda: part in log.read_text(), f"nginx logs {part}")
         return log.read_text().rpartition(part)[2].partition("\n")[0]

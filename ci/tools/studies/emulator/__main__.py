@@ -13,11 +13,11 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from ci.tools.program import ROOT, SHARED, Checklist, call, describe, run
+from ci.tools.program import CORPUS, ROOT, SHARED, Checklist, call, describe, run
 
 HERE = Path(__file__).parent
 EMULATOR = ROOT / "build" / "backends" / "emulator"
-PROGRAMS = [SHARED / "corpus" / "jax" / "stablehlo", SHARED / "field" / "honest"]
+PROGRAMS = [CORPUS / "jax" / "stablehlo", SHARED / "field" / "honest"]
 # Each is BLOCK_M, BLOCK_N, BLOCK_K, WAVES and STAGES.
 TRITON_TILINGS = ["128 128 64 4 2", "64 32 128 4 1", "16 16 32 1 2", "256 128 64 8 2"]
 

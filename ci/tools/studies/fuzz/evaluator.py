@@ -16,12 +16,11 @@ from jaxlib.mlir import ir
 from jaxlib.mlir.dialects import stablehlo
 
 from suites.generate import xla
-from suites.generate.elements import ELEMENTS, Array, Element
+from suites.generate.elements import SPELLED, Array, Element
 
 from .elementwise import FUNCTIONS, TYPED_FUNCTIONS, Declared, UndecidedError, require
 from .structured import OPS
 
-ELEMENTS_BY_SPELLING = {element.spelling: element for element in ELEMENTS}
 TYPED_OPS = TYPED_FUNCTIONS | OPS
 DIMENSION_NUMBERS = (
     stablehlo.ConvDimensionNumbers,
@@ -35,8 +34,8 @@ HINTS = ("indices_are_sorted", "is_stable", "precision_config", "unique_indices"
 
 def element_of(value: Any) -> Element:
     spelling = str(value.type.element_type)
-    require(spelling in ELEMENTS_BY_SPELLING, f"the type {spelling} is not covered")
-    return ELEMENTS_BY_SPELLING[spelling]
+    require(spelling in SPELLED, f"the type {spelling} is not covered")
+    return SPELLED[spelling]
 
 
 def read_number(word: str, scalar: Any) -> Any:

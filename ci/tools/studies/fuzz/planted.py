@@ -15,6 +15,7 @@ KINDS = (
 )
 FAULTS = ("scale", "zeros", "drop_tail")
 MOST_OPS = 3
+LEAST_FOUND = 28
 
 
 def shortfall(kind: str, fault: str, seed: int, programs: int) -> str | None:
@@ -49,7 +50,7 @@ def main() -> int:
     found = len(KINDS) - len(missed)
     checks = Checklist()
     checks.claim(
-        found >= 28,
+        found >= LEAST_FOUND,
         f"{found} of {len(KINDS)} faults are found as one group of at most {MOST_OPS} ops",
         missed,
     )
