@@ -33,6 +33,7 @@ from .elements import (
     element_of,
 )
 from .mlir import struct
+from .operands import padding
 from .xla import answered
 
 
@@ -171,9 +172,6 @@ def convolutions() -> Cases:
         yield convolution(element.name, line, plain, element)
     for element, result in ((I8, I32), (BF16, F32), (E4M3FNUZ, F32)):
         yield convolution(f"{element.name}_to_{result.name}", line, plain, element, result)
-
-    def padding(*pairs: tuple[int, int]) -> Array:
-        return np.array(pairs, np.int64)
 
     def along(name: str, length: int, **window: Any) -> Case:
         return convolution(name, line, ((1, 6, 1), (3, 1, 1), (1, length, 1)), **window)

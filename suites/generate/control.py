@@ -2,7 +2,7 @@
 
 from .case import Case, Cases, block, function, one_op
 from .elements import BOOL, F32, I32
-from .movement import counting, each_width
+from .operands import counting, each_width
 
 PAIR = "tensor<2xf32>"
 X = F32([1.5, -2])

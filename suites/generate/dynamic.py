@@ -6,7 +6,8 @@ from .case import EQUAL, Case, Cases, block, one_op
 from .elements import F32, I32, I64
 from .indexing import ROW_GATHER
 from .mlir import struct
-from .movement import counting, padded
+from .movement import padded
+from .operands import counting
 
 
 def sized_ops() -> Cases:

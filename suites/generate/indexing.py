@@ -7,7 +7,7 @@ import numpy as np
 from .case import EQUAL, Case, Cases, one_op
 from .elements import BF16, C64, F32, I8, I32, I64, U8, U32, U64, Array, Shape, element_of
 from .mlir import applying, region, struct, tensor
-from .movement import counting, each_width
+from .operands import counting, each_width
 from .xla import answered
 
 

@@ -1,23 +1,15 @@
 """Ops that move elements by a fixed pattern. Expected values come from NumPy."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from .case import Case, Cases, one_op
-from .elements import E8M0, ELEMENTS, F32, I32, NUMBERS, WIDTHS, Array, Element
+from .elements import E8M0, ELEMENTS, F32, I32, NUMBERS, Array
 from .mlir import type_of
-
-
-def counting(*shape: int) -> Array:
-    """Every element differs, so that any wrong move shows."""
-    return I32(np.arange(1, math.prod(shape) + 1).reshape(shape))
-
-
-def each_width(*shape: int) -> Iterator[tuple[str, Element, Array]]:
-    return ((element.name, element, element.sample(*shape)) for element in WIDTHS)
+from .operands import counting, each_width
 
 
 def constants() -> Cases:

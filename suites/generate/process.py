@@ -8,7 +8,7 @@ import numpy as np
 from .case import Case, Cases, define, function, generic, operand_names, parameters
 from .elements import BF16, F32, I32, I64, U32, Array
 from .mlir import applying, dense, type_of, types_of
-from .movement import counting
+from .operands import counting
 
 TOKEN = "!stablehlo.token"
 ByProcess = Sequence[Sequence[Array]]

@@ -25,7 +25,7 @@ from .elements import (
     element_of,
 )
 from .mlir import applying, comparing, region, tensor
-from .movement import counting
+from .operands import counting, padding
 from .xla import answered
 
 
@@ -92,10 +92,6 @@ def reductions() -> Cases:
     inputs = [x, I32(np.indices(x.shape)[1]), F32(-math.inf), I32(0)]
     expected = [x.max(1), I32(x.argmax(1))]
     yield one_op("reduce", "argmax", inputs, expected, EXACT, [first_largest], dimensions=[1])
-
-
-def padding(*pairs: tuple[int, int]) -> Array:
-    return np.array(pairs, np.int64)
 
 
 def pool(name: str, op: str, x: Array, shape: Shape, sizes: Shape, **window: Any) -> Case:

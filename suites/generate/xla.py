@@ -35,17 +35,12 @@ def fill_elided(module: Any, values: Callable[[Shape], Array]) -> None:
     module.operation.walk(visit)
 
 
-def load(module: Any, inputs: Sequence[Array]) -> Callable[[], list[jax.Array]]:
-    """Compiles @main and uploads its inputs. Each call of the result runs it to its end."""
+def run(module: Any, inputs: Sequence[Array]) -> list[Array]:
+    """Compiles and executes @main."""
     backend = jax.extend.backend.get_backend()
     devices = xla_client.DeviceList(tuple(backend.devices()[:1]))
     executable = backend.compile_and_load(module, devices, xla_client.CompileOptions())
-    buffers = [jax.device_put(array) for array in inputs]
-    return lambda: [output.block_until_ready() for output in executable.execute(buffers)]
-
-
-def run(module: Any, inputs: Sequence[Array]) -> list[Array]:
-    return [np.asarray(output) for output in load(module, inputs)()]
+    return [np.asarray(each) for each in executable.execute([*map(jax.device_put, inputs)])]
 
 
 def answered(case: Case) -> Case:

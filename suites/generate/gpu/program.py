@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 
-import ml_dtypes
-
 from ..case import function
-from ..elements import BF16, E4M3FNUZ, F16, F32, I8, I32, Element
+from ..elements import BF16, E4M3FNUZ, E5M2FNUZ, F16, F32, I8, I32
 
-E5M2FNUZ = Element("f8E5M2FNUZ", ml_dtypes.float8_e5m2fnuz, "float")
 FP8 = {"e4m3": E4M3FNUZ, "e5m2": E5M2FNUZ}
 
 # The operands and the sum of each product that the matrix cores have.

@@ -6,7 +6,8 @@ import ml_dtypes
 import numpy as np
 from scipy import special
 
-from .case import Array, case, eighths
+from ..elements import Array
+from .case import case, eighths
 
 Q, K, V = eighths(0, 2, 3, 4) * 2, eighths(1, 2, 5, 4) * 2, eighths(2, 2, 5, 2)
 OUT = np.ones((2, 3, 2), np.float32)

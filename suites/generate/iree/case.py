@@ -2,24 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-
-ELEMENTS = {
-    "bool": "i1",
-    "int8": "i8",
-    "int32": "i32",
-    "int64": "i64",
-    "float16": "f16",
-    "float32": "f32",
-    "float64": "f64",
-    "float8_e4m3fnuz": "f8E4M3FNUZ",
-    "complex64": "complex<f32>",
-}
+from ..elements import Array, element_of
+from ..mlir import tensor
 
 
 def eighths(seed: int, *shape: int) -> Array:
@@ -28,8 +15,7 @@ def eighths(seed: int, *shape: int) -> Array:
 
 
 def type_of(array: Array, dynamic: bool = False) -> str:
-    sizes = "".join("?x" if dynamic else f"{size}x" for size in array.shape)
-    return f"tensor<{sizes}{ELEMENTS[array.dtype.name]}>"
+    return tensor("?" * array.ndim if dynamic else array.shape, element_of(array).spelling)
 
 
 def literal(array: Array) -> str:

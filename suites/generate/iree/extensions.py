@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .case import Array, case, eighths
+from ..elements import Array
+from .case import case, eighths
 
 X = np.array([[5, -2, 9, 0, 9], [1, 7, -4, 3, 2]], np.int32)
 Y = np.arange(10, dtype=np.int32).reshape(2, 5)

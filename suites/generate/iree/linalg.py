@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from .case import Array, case, eighths, in_double
+from ..elements import Array
+from .case import case, eighths, in_double
 
 CONTRACTIONS = {
     "dot": "k,k->",

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from .case import Array, case, in_double, type_of
+from ..elements import Array
+from .case import case, in_double, type_of
 
 Table = dict[str, Callable[..., Any]]
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .case import Array, case
+from ..elements import Array
+from .case import case
 
 X = np.arange(24, dtype=np.int32).reshape(4, 6)
 U = -np.arange(1, 5, dtype=np.int32).reshape(2, 2)

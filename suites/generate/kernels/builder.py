@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from suites.generate.elements import ELEMENTS, Array, Shape, element_of
+from suites.generate.elements import SPELLED, Array, Shape, element_of
 
 DYNAMIC = -(2**63)
 GLOBAL = "#hal.descriptor_type<storage_buffer>"
@@ -53,7 +53,7 @@ def segments(*counts: int) -> str:
 
 
 def cast(values: Any, element: str) -> Array:
-    return next(each for each in ELEMENTS if each.spelling == element)(values)
+    return SPELLED[element](values)
 
 
 class Kernel:
