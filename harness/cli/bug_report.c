@@ -68,7 +68,8 @@ static void add_commands(irg_markdown *markdown, const irg_bug *bug) {
   if (bug->has_script) {
     irg_markdown_paragraph(markdown,
                            "In the attached folder, this needs only the compiler. It exits with 1 "
-                           "while the fault is there.");
+                           "while the fault is there. The variables at its top, such as "
+                           "IREE_COMPILE or PYTHON, name the tools: set them to yours.");
     irg_markdown_code_block(markdown, "./reproduce.sh");
   }
   irg_markdown_paragraph(markdown, bug->has_script ? "With irgate:" : "In the attached folder:");
