@@ -135,6 +135,14 @@ static void a_small_rise_of_every_compile_is_found(void **state) {
   assert_contains(box->err, "Compile time: 4 worse.");
 }
 
+static void a_mean_that_tiny_changes_have_moved_is_explained(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  assert_irgate(box, 0, "check", "s", "--base", irg_paced(box, "clock=1e6,compile=1e6"), "--head",
+                irg_paced(box, "clock=1e6,compile=2e6"), AMPLE);
+  assert_contains(box->out, "Compile time: 2 the same (2 moved by too little to count).");
+}
+
 static void an_old_or_expected_failure_is_told_and_does_not_fail(void **state) {
   irg_sandbox *box = *state;
   write_suite(box);
@@ -184,6 +192,7 @@ int main(void) {
       irg_sandbox_test(a_head_that_only_compiles_is_worse),
       irg_sandbox_test(a_slowdown_in_every_other_process_is_not_the_same),
       irg_sandbox_test(a_small_rise_of_every_compile_is_found),
+      irg_sandbox_test(a_mean_that_tiny_changes_have_moved_is_explained),
       irg_sandbox_test(an_old_or_expected_failure_is_told_and_does_not_fail),
       irg_sandbox_test(a_check_that_compared_nothing_is_not_green),
       irg_sandbox_test(a_filter_that_adds_no_case_is_named),

@@ -68,11 +68,18 @@ char *irg_review_side_title(const irg_review *review, int side) {
                     backend->emulated ? " (emulated)" : "");
 }
 
+// As 1 ms on a compile of 2 ms is: it moves the mean, and is no change.
+static bool is_too_small_to_count(const irg_question *question) {
+  return question->decision.conclusion == IRG_UNCHANGED && !question->has_same_code &&
+         fabs(question->decision.value) > log(1.25);
+}
+
 // NULL if no case has the measure.
 static char *tally_of(const irg_review *review, irg_measure measure) {
   static const char *const words[] = {NULL, "inconclusive", "the same", "better", "worse"};
   int counts[IRG_WORSE + 1] = {0};
   int same_code = 0;
+  int too_small = 0;
   int count = 0;
   double sum = 0;
   for (int i = 0; i < review->questions.count; i++) {
@@ -81,6 +88,7 @@ static char *tally_of(const irg_review *review, irg_measure measure) {
     count++;
     counts[question->decision.conclusion]++;
     same_code += question->has_same_code;
+    too_small += is_too_small_to_count(question);
     sum += question->has_same_code ? 0 : question->decision.value;
   }
   if (count == 0) return NULL;
@@ -92,6 +100,8 @@ static char *tally_of(const irg_review *review, irg_measure measure) {
     irg_text_format(&text, "%s %d %s", separator, counts[each], words[each]);
     if (each == IRG_UNCHANGED && same_code)
       irg_text_format(&text, " (%d with the same code)", same_code);
+    if (each == IRG_UNCHANGED && too_small)
+      irg_text_format(&text, " (%d moved by too little to count)", too_small);
     separator = ",";
   }
   irg_text_format(&text, ". Geometric mean of head over base: %.3f.", exp(sum / count));
