@@ -78,6 +78,7 @@ class Dashboard(Workspace):
             self.irgate(*run, "faulty:fault=scale,op=add", code=1)
             self.assert_gate_names("suite/sum", "suite/total")
         self.assert_shows(".banner.tone-bad h1", "2 regressions: 2 standing")
+        self.assert_shows(".testbed-card .excused")
 
         self.show("case?name=suite/total")
         self.assertEqual(self.run_shown_command(".notices", "'<b>meant</b>'").returncode, 0)
@@ -246,6 +247,7 @@ class Dashboard(Workspace):
         self.assert_shows(
             ".testbed-card .legend", "1compiled", "1emulated", "2pass", "1unsupported"
         )
+        self.assert_shows(".testbed-card .excused", "1 expected failure")
         self.show("cases?status=pass")
         self.assert_shows("tbody .testbed", "gpu", "gpu")
         self.show("conformance")

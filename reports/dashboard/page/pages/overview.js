@@ -309,6 +309,7 @@ function testbedCard(testbed) {
     Object.keys(SUCCESS_WORDS)
       .map(stateNamed)
       .find((state) => counts.has(state)) ?? PASS;
+  const excused = testbed.series.filter(({ state, expected }) => expected && fallsShort(state));
   return html(
     "section.card.testbed-card",
     html(
@@ -336,6 +337,7 @@ function testbedCard(testbed) {
     ),
     stateBar(counts),
     stateLegend(counts, testbedParameters(testbed)),
+    excused.length > 0 && html("p.muted.excused", plural(excused.length, "expected failure")),
   );
 }
 
