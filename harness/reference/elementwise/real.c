@@ -4,6 +4,7 @@
 
 #include "reference/elementwise/kernel.h"
 #include "reference/math/complex_math.h"
+#include "reference/math/exponential.h"
 #include "reference/math/special.h"
 #include "tensor/float_codec.h"
 
@@ -63,6 +64,15 @@ static void loop_reduce_precision(const irg_block_function *kernel, const irg_bl
   }
 }
 
+static void loop_exponential(const irg_block_function *kernel, const irg_block *const *in,
+                             irg_block *restrict out, int count) {
+  if (kernel->operand != IRG_F64) {
+    irg_exponentials(in[0]->reals, count, out->reals);
+    return;
+  }
+  for (int i = 0; i < count; i++) out->reals[i] = exp(in[0]->reals[i]);
+}
+
 // X(opcode, accuracy, the member of the block that results go to, expression)
 // clang-format off
 #define REAL_LOOPS(X) \
@@ -84,11 +94,10 @@ static void loop_reduce_precision(const irg_block_function *kernel, const irg_bl
   X(COSH,                  LIBRARY, reals, cosh(x)) \
   X(COSINE,                LIBRARY, reals, cos(x)) \
   X(DIGAMMA,               LIBRARY, reals, irg_digamma(x)) \
-  X(DIVIDE,                LIBRARY, reals, x / y) \
+  X(DIVIDE,                DIVIDER, reals, x / y) \
   X(ERF,                   LIBRARY, reals, erf(x)) \
   X(ERF_INV,               LIBRARY, reals, irg_erf_inv(x)) \
   X(ERFC,                  LIBRARY, reals, erfc(x)) \
-  X(EXPONENTIAL,           LIBRARY, reals, exp(x)) \
   X(EXPONENTIAL_MINUS_ONE, LIBRARY, reals, expm1(x)) \
   X(FLOOR,                 EXACT,   reals, floor(x)) \
   X(IMAG,                  EXACT,   reals, 0) \
@@ -111,11 +120,11 @@ static void loop_reduce_precision(const irg_block_function *kernel, const irg_bl
   X(REMAINDER,             EXACT,   reals, fmod(x, y)) \
   X(ROUND_NEAREST_AFZ,     EXACT,   reals, round(x)) \
   X(ROUND_NEAREST_EVEN,    EXACT,   reals, nearbyint(x)) \
-  X(RSQRT,                 LIBRARY, reals, 1 / sqrt(x)) \
+  X(RSQRT,                 DIVIDER, reals, 1 / sqrt(x)) \
   X(SIGN,                  EXACT,   reals, x == 0 || isnan(x) ? x : copysign(1, x)) \
   X(SINE,                  LIBRARY, reals, sin(x)) \
   X(SINH,                  LIBRARY, reals, sinh(x)) \
-  X(SQRT,                  LIBRARY, reals, sqrt(x)) \
+  X(SQRT,                  DIVIDER, reals, sqrt(x)) \
   X(SQUARE,                BASIC,   reals, x * x) \
   X(SUBTRACT,              BASIC,   reals, x - y) \
   X(TAN,                   LIBRARY, reals, tan(x)) \
@@ -123,7 +132,10 @@ static void loop_reduce_precision(const irg_block_function *kernel, const irg_bl
   X(ZETA,                  LIBRARY, reals, irg_zeta(x, y))
 // clang-format on
 
-// Wider vectors do nothing for a call to the library.
+// Wider vectors do nothing for a call to the library. A quotient or a root is no call here, but may
+// be as inexact as one elsewhere.
+#define IRG_DIVIDER IRG_LIBRARY
+#define FOR_DIVIDER IRG_VECTORIZED
 #define FOR_EXACT IRG_VECTORIZED
 #define FOR_BASIC IRG_VECTORIZED
 #define FOR_LIBRARY
@@ -134,4 +146,6 @@ static void loop_reduce_precision(const irg_block_function *kernel, const irg_bl
 REAL_LOOPS(DEFINE)
 
 const irg_loop_entry irg_real_loops[IRG_OP_COUNT] = {
-    [IRG_OP_REDUCE_PRECISION] = {loop_reduce_precision, IRG_EXACT}, REAL_LOOPS(ENTRY)};
+    [IRG_OP_EXPONENTIAL] = {loop_exponential, IRG_LIBRARY},
+    [IRG_OP_REDUCE_PRECISION] = {loop_reduce_precision, IRG_EXACT},
+    REAL_LOOPS(ENTRY)};
