@@ -15,9 +15,18 @@ static inline uint64_t irg_random_mix(uint64_t bits) {
   return bits ^ bits >> 31;
 }
 
+// The high bits, spread over [-1, 1). Before AVX-512, vectors cannot convert so wide an integer.
+static inline double irg_signed_fraction(uint64_t bits) {
+  union {
+    uint64_t bits;
+    double real;
+  } two_to_four = {UINT64_C(1) << 62 | bits >> 12};
+  return two_to_four.real - 3;
+}
+
 // A number in [-1, 1) that depends only on `bits`.
 static inline double irg_random_share(uint64_t bits) {
-  return (double)(int64_t)irg_random_mix(bits) * 0x1p-63;
+  return irg_signed_fraction(irg_random_mix(bits) ^ UINT64_C(1) << 63);
 }
 
 // One of a seed's independent streams.

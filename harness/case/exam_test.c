@@ -279,6 +279,11 @@ static void no_set_makes_the_terms_of_a_dot_overflow(void **state) {
       SPLAT("k", "1.0e18") "%0 = stablehlo.multiply %x, %k : !t\n"
       "%r = stablehlo.dot_general %0, %0, contracting_dims = [1] x [1] : (!t, !t) -> !t\n");
   assert_true(sit(text, (player){.alter = require_finite_terms}).sets > 3);
+  text = PROGRAM(
+      "8x8", "bf16", "%x: !t", "!t",
+      SPLAT("k", "1.0e18") "%0 = stablehlo.multiply %x, %k : !t\n"
+      "%r = stablehlo.dot_general %0, %0, contracting_dims = [1] x [1] : (!t, !t) -> !t\n");
+  assert_true(sit(text, (player){.alter = require_finite_terms}).sets > 3);
 }
 
 static void an_init_may_be_applied_again_which_proves_little(void **state) {

@@ -56,39 +56,46 @@ static error_model approximate(irg_opcode opcode) {
 }
 
 typedef struct {
-  const irg_occasion *occasion;
   error_model model;
+  double exact_zero;  // 0 if a result of zero is always right, and else no magnitude.
   double epsilon;
   uint64_t key;
   double shared;  // An approximation errs the same way over whole ranges.
 } library;
 
 // As `ilogb` of a positive number.
-static int64_t exponent_of(double magnitude) {
-  int64_t scale = magnitude < DBL_MIN ? DBL_MANT_DIG : 0;
+static double exponent_of(double magnitude) {
+  double scale = magnitude < DBL_MIN ? DBL_MANT_DIG : 0;
   uint64_t bits = irg_bits_of(magnitude < DBL_MIN ? magnitude * 0x1p53 : magnitude);
-  return (int64_t)(bits >> (DBL_MANT_DIG - 1)) - (DBL_MAX_EXP - 1) - scale;
+  return (int32_t)(bits >> (DBL_MANT_DIG - 1)) - (DBL_MAX_EXP - 1) - scale;
+}
+
+static double miscomputed(const library *self, double value, double more_reach) {
+  const error_model *model = &self->model;
+  double exact_one = model->saturates ? -1 : 1, ceiling = model->saturates ? 1 : INFINITY;
+  double magnitude = fabs(value);
+  double exponent = magnitude > 0 ? M_LN2 * fabs(exponent_of(magnitude)) : 0;
+  double reach =
+      model->absolute + magnitude * (model->relative + model->per_exponent * exponent) + more_reach;
+  double share = (self->shared + 3 * irg_random_share(self->key ^ irg_bits_of(magnitude))) / 4;
+  double wrong = fabs(magnitude + share * reach * self->epsilon);
+  bool errs = (magnitude != self->exact_zero) & (magnitude != exact_one) & (magnitude < INFINITY);
+  return errs ? copysign(wrong > ceiling ? ceiling : wrong, value) : value;
 }
 
 IRG_VECTORIZED static void miscompute(const void *context, double *values, int64_t position,
                                       int64_t count) {
   (void)position;
   const library self = *(const library *)context;
-  irg_opcode opcode = self.occasion->op->opcode;
-  double exact_zero = opcode == IRG_OP_LGAMMA ? -1 : 0, exact_one = self.model.saturates ? -1 : 1;
-  double ceiling = self.model.saturates ? 1 : INFINITY;
-  for (int64_t i = 0; i < count; i++) {
-    double value = values[i], magnitude = fabs(value);
-    double exponent = magnitude > 0 ? M_LN2 * fabs((double)exponent_of(magnitude)) : 0;
-    double reach = self.model.absolute +
-                   magnitude * (self.model.relative + self.model.per_exponent * exponent);
-    // These turn the rounding of 1 - x into their error.
-    if (opcode == IRG_OP_ERF_INV) reach += expm1(magnitude * magnitude) / 2;
-    double share = (self.shared + 3 * irg_random_share(self.key ^ irg_bits_of(magnitude))) / 4;
-    double wrong = fabs(magnitude + share * reach * self.epsilon);
-    bool errs = (magnitude != exact_zero) & (magnitude != exact_one) & (magnitude < INFINITY);
-    values[i] = errs ? copysign(wrong > ceiling ? ceiling : wrong, value) : value;
-  }
+  for (int64_t i = 0; i < count; i++) values[i] = miscomputed(&self, values[i], 0);
+}
+
+// Its approximations turn the rounding of 1 - x into their error.
+static void miscompute_erf_inv(const void *context, double *values, int64_t position,
+                               int64_t count) {
+  (void)position;
+  for (int64_t i = 0; i < count; i++)
+    values[i] = miscomputed(context, values[i], expm1(values[i] * values[i]) / 2);
 }
 
 typedef struct {
@@ -195,8 +202,9 @@ bool irg_add_library_error(const irg_occasion *occasion) {
       (element != IRG_F32 && element != IRG_F64)) {
     return true;
   }
-  library self = {occasion, model, element == IRG_F64 ? DBL_EPSILON : FLT_EPSILON,
-                  irg_random_mix((uint64_t)variant->number << 8),
-                  irg_occasion_draw(occasion, op->opcode)};
-  return irg_occasion_edit(occasion, 0, miscompute, &self);
+  library self = {
+      model, op->opcode == IRG_OP_LGAMMA ? -1 : 0, element == IRG_F64 ? DBL_EPSILON : FLT_EPSILON,
+      irg_random_mix((uint64_t)variant->number << 8), irg_occasion_draw(occasion, op->opcode)};
+  return irg_occasion_edit(occasion, 0,
+                           op->opcode == IRG_OP_ERF_INV ? miscompute_erf_inv : miscompute, &self);
 }

@@ -45,9 +45,7 @@ typedef struct {
 } survey;
 
 // What is left of terms that cancel is tiny, and has so few digits that it looks exact.
-static bool is_residue(const survey *found, double value, uint64_t code) {
-  return !(code & EXACT_TAIL) & (fabs(value) < 2 * found->error);
-}
+static double largest_residue(const survey *found) { return 2 * found->error; }
 
 IRG_VECTORIZED static survey survey_of(const irg_tensor *sums) {
   survey found = {.epsilon = sums->element == IRG_F32 ? FLT_EPSILON : DBL_EPSILON};
@@ -66,8 +64,11 @@ IRG_VECTORIZED static survey survey_of(const irg_tensor *sums) {
     repeats += codes[0] & EXACT_TAIL && codes[0] == previous;
     for (int i = 1; i < block.count; i++)
       repeats += ((codes[i] & EXACT_TAIL) != 0) & (codes[i] == codes[i - 1]);
-    for (int i = 0; i < block.count; i++)
-      residues += is_residue(&found, block.values[i], codes[i]) & (block.values[i] != 0);
+    for (int i = 0; i < block.count; i++) {
+      double magnitude = fabs(block.values[i]);
+      residues +=
+          !(codes[i] & EXACT_TAIL) & (magnitude > 0) & (magnitude < largest_residue(&found));
+    }
     previous = codes[block.count - 1];
   }
   // Weights that are all one value give sums that are equal, and which the next layer adds up. Then
@@ -82,19 +83,21 @@ IRG_VECTORIZED static survey survey_of(const irg_tensor *sums) {
 // The move depends only on the value, so that ties stay ties. Returns whether there was any.
 IRG_VECTORIZED static bool shake_block(const survey found, uint64_t seed, sum_block *block) {
   double residue_move = IRG_SHAKE_GAIN * (seed % 2 ? found.error : -found.error);
+  double least_epsilons = found.drifts ? DRIFT_EPSILONS : 0;
+  double residue_limit = found.cancels ? largest_residue(&found) : 0;
   int64_t moves = 0;
   for (int i = 0, count = block->count; i < count; i++) {
     uint64_t code = block->codes[i];
     double value = block->values[i], magnitude = fabs(value);
     double terms = IRG_CLAMP(found.typical, magnitude, MOST_CANCELLATION * magnitude);
     irg_random random = irg_random_stream(seed, code);
-    double draw = 2 * irg_random_uniform(&random) - 1;
-    double epsilons = found.drifts ? copysign(DRIFT_EPSILONS, draw) : draw * HONEST_EPSILONS;
+    double draw = irg_signed_fraction(irg_random_bits(&random));
+    double epsilons = copysign(IRG_MAX(fabs(draw) * HONEST_EPSILONS, least_epsilons), draw);
     bool is_rounded = (code & EXACT_TAIL) != 0;
     double moved =
         value + (is_rounded ? IRG_SHAKE_GAIN * epsilons * found.epsilon * terms : residue_move);
-    bool is_moved =
-        (is_rounded | (found.cancels & is_residue(&found, value, code))) & (fabs(moved) < INFINITY);
+    double limit = is_rounded ? INFINITY : residue_limit;
+    bool is_moved = (magnitude < limit) & (fabs(moved) < INFINITY);
     block->values[i] = is_moved ? moved : value;
     moves += is_moved;
   }

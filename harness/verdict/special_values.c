@@ -101,8 +101,21 @@ static bool spreads_at_will(const irg_occasion *occasion) {
   }
 }
 
+// Weights are often of this type, whose range alone rules nothing out.
+IRG_VECTORIZED static double largest_finite_bf16(const uint16_t *codes, int64_t count) {
+  enum { MAGNITUDE = 0x7FFF, INFINITE = 0x7F80 };
+  uint16_t largest = 0;
+  for (int64_t i = 0; i < count; i++) {
+    uint16_t magnitude = codes[i] & MAGNITUDE;
+    magnitude &= (uint16_t) - (magnitude < INFINITE);
+    largest = IRG_MAX(largest, magnitude);
+  }
+  return irg_float_decode(IRG_BF16, largest);
+}
+
 // Magnitudes are in the order of their bits, and integers have a maximum on vectors.
 IRG_VECTORIZED static double largest_finite(const irg_tensor *tensor) {
+  if (tensor->element == IRG_BF16) return largest_finite_bf16(tensor->data, tensor->count);
   double block[256];
   int64_t largest = 0, infinity = (int64_t)irg_bits_of(INFINITY);
   int64_t count = irg_element_is(tensor->element, IRG_KIND_FLOAT) ? tensor->count : 0;
