@@ -11,8 +11,8 @@
 enum { BLOCK_BYTES = 1 << 18, PATCH_BYTES = 3 << 17, PATCH_ROW_BYTES = 1 << 10 };
 enum { MOST_PATCH_ROWS = 1536, LEAST_PATCH_ROWS = 96, LINE_BYTES = 64 };
 
-// In multiply-adds.
-static const double grain_work = 4e6;
+// In cycles: what is worth starting a thread for.
+static const double grain_cost = 2e5;
 
 typedef struct {
   irg_matrix a, b, sums;
@@ -170,6 +170,6 @@ void irg_matrix_add_product(irg_summation summation, irg_matrix a, irg_matrix b,
   product *chosen = cost_of(&turned) < cost_of(&straight) ? &turned : &straight;
   int64_t patches = IRG_CEIL_DIV(chosen->sums.rows, chosen->patch_rows) *
                     IRG_CEIL_DIV(chosen->sums.columns, chosen->patch_columns);
-  double work = (double)chosen->patch_rows * (double)chosen->patch_columns * (double)b.rows;
-  irg_share_out(patches, 1 + (int64_t)(grain_work / work), add_patches, chosen);
+  irg_share_out(patches, 1 + (int64_t)(grain_cost * (double)patches / cost_of(chosen)), add_patches,
+                chosen);
 }

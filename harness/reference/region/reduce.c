@@ -55,7 +55,7 @@ static bool vary_init(irg_fold *fold) {
 // them in the cache.
 static bool reduce_trailing(irg_fold *fold, int64_t row_count, int64_t length) {
   enum { CACHED_TERMS = 1 << 16, FEWEST_LANES = 32 };
-  int64_t batch = IRG_MAX(CACHED_TERMS / row_count, FEWEST_LANES);
+  int64_t batch = IRG_MAX(CACHED_TERMS / row_count / FEWEST_LANES, 1) * FEWEST_LANES;
   irg_tensor **rows = IRG_NEW(irg_tensor *, fold->width);
   bool ok = true;
   for (int64_t first = 0; ok && first < length; first += batch) {
