@@ -9,23 +9,58 @@ typedef struct {
   int block;
 } store_step;
 
+static void store_block(const store_step *step, const cpu_frame *frame, int64_t at, int count) {
+  int64_t shift = cpu_stream_shift(&step->destination, frame->band);
+  char *out = cpu_stream_span(&step->destination, at, count);
+  cpu_frame_evaluate(frame, at, count, out ? out + shift : NULL);
+  if (!out) cpu_stream_write(&step->destination, shift, at, count, cpu_frame_result(frame, 0));
+}
+
 static void store_range(const void *context, int64_t first, int64_t end, const cpu_worker *worker) {
   const store_step *step = context;
   cpu_frame frame = cpu_frame_open(&step->formula, worker->scratch);
   frame.band = worker->band;
-  int64_t shift = cpu_stream_shift(&step->destination, worker->band);
-  for (int64_t at = first; at < end; at += step->block) {
-    int count = (int)IRG_MIN(end - at, step->block);
-    char *out = cpu_stream_span(&step->destination, at, count);
-    cpu_frame_evaluate(&frame, at, count, out ? out + shift : NULL);
-    if (!out) cpu_stream_write(&step->destination, shift, at, count, cpu_frame_result(&frame, 0));
+  for (int64_t at = first; at < end; at += step->block)
+    store_block(step, &frame, at, (int)IRG_MIN(end - at, step->block));
+}
+
+// Only a formula's first and last kernels touch memory, which would lie idle during the others. So
+// the blocks ahead are fetched meanwhile, and are short, since only a few lines can be on their
+// way.
+static void store_from_afar(const store_step *step, int64_t first, int64_t end,
+                            const cpu_worker *worker) {
+  enum { BLOCK = 256, LEAD = 2 * BLOCK };
+  const cpu_formula *formula = &step->formula;
+  cpu_frame frame = cpu_frame_open(formula, worker->scratch);
+  for (int64_t at = first; at < end; at += BLOCK) {
+    for (int i = 0; i <= formula->load_count; i++) {
+      const cpu_stream *stream =
+          i < formula->load_count ? &formula->loads[i].stream : &step->destination;
+      if (at + LEAD + BLOCK > stream->period) continue;
+      const char *ahead = cpu_stream_span(stream, at + LEAD, BLOCK);
+      for (int byte = 0; byte < BLOCK * stream->element_bytes; byte += CPU_ALIGNMENT)
+        __builtin_prefetch(ahead + byte);
+    }
+    store_block(step, &frame, at, (int)IRG_MIN(end - at, BLOCK));
   }
+}
+
+// Whether it computes on plain arrays that are too large for a core's cache.
+static bool reaches_far(const store_step *step) {
+  enum { FEWEST_ELEMENTS = 1 << 19 };
+  for (int i = 0; i < step->formula.load_count; i++) IRG_TRY(step->formula.loads[i].stream.dense);
+  return step->destination.dense && step->count >= FEWEST_ELEMENTS && step->formula.call_count > 1;
 }
 
 static void run_store(const void *context, int64_t task, const cpu_worker *worker) {
   const store_step *step = context;
   int64_t size = step->block * (CPU_TASK_ELEMENTS / CPU_BLOCK);
-  store_range(step, task * size, IRG_MIN(step->count, (task + 1) * size), worker);
+  int64_t end = IRG_MIN(step->count, (task + 1) * size);
+  if (reaches_far(step)) {
+    store_from_afar(step, task * size, end, worker);
+  } else {
+    store_range(step, task * size, end, worker);
+  }
 }
 
 // With a whole number of rows in each block, a row that repeats is read only once.

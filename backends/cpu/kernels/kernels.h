@@ -58,6 +58,8 @@ typedef struct {
   void (*multiply_wide[CPU_TILE_MOST_ROWS + 1])(const cpu_tile *tile);
   // Deals a row out to panels that are `panel_size` apart, and fills the last one up with zeros.
   void (*spread_row)(float *panels, int64_t panel_size, const float *row, int count);
+  // Fills a whole panel from columns that lie `stride` bytes apart.
+  void (*spread_columns)(float *panel, const char *columns, int64_t stride, int64_t depth);
   // For a single row, which would not repay packing. Each takes CPU_STREAMS lines of the right
   // factor: its columns, and gives their products with `row`; or its rows, and adds them to `out`,
   // each times its factor.

@@ -105,6 +105,33 @@ DEFINE_CODEC(byte, uint8_t)
 #ifdef __F16C__
 enum { HALVES = 8 };
 
+// With its fields moved to those of an f16, a code is off by a power of two, subnormal or not.
+CPU_KERNEL(decode_byte_by_f16) {
+  enum { GROUP = 2 * HALVES, F16_MANTISSA_BITS = 10, F16_SIGN = 15, F16_LARGEST = 0x7BFF };
+  const float_format format = format_of(parameter);
+  const int shift = F16_MANTISSA_BITS - (F32_MANTISSA_BITS - format.dropped_bits);
+  const __m256i mask = _mm256_set1_epi16((short)((1 << format.sign_position) - 1));
+  const __m256i largest =
+      _mm256_set1_epi16((short)IRG_MIN((int)format.largest, F16_LARGEST >> shift));
+  const __m256i nan = _mm256_set1_epi16((short)(format.unsigned_zero ? (int)format.nan : -1));
+  const float scale = cpu_from_bits_F32(format.rebias + (15U << F32_MANTISSA_BITS));
+  const uint8_t *codes = first;
+  float *values = out;
+  for (; count >= GROUP; count -= GROUP, codes += GROUP, values += GROUP) {
+    __m256i code = _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)codes));
+    __m256i magnitude = code & mask;
+    if (_mm256_movemask_epi8(_mm256_cmpgt_epi16(magnitude, largest) |
+                             _mm256_cmpeq_epi16(code, nan)))
+      break;
+    __m256i halves = _mm256_slli_epi16(magnitude, shift) |
+                     _mm256_slli_epi16(code ^ magnitude, F16_SIGN - format.sign_position);
+    _mm256_storeu_ps(values, scale * _mm256_cvtph_ps(_mm256_castsi256_si128(halves)));
+    _mm256_storeu_ps(values + HALVES, scale * _mm256_cvtph_ps(_mm256_extracti128_si256(halves, 1)));
+  }
+  if (count) decode_byte(values, codes, NULL, NULL, count, parameter);
+}
+#define DECODE_BYTE decode_byte_by_f16
+
 CPU_KERNEL(decode_f16) {
   const uint16_t *in = first;
   int i = 0;
@@ -126,6 +153,7 @@ CPU_KERNEL(encode_f16) {
 }
 #else
 DEFINE_CODEC(f16, uint16_t)
+#define DECODE_BYTE decode_byte
 #endif
 
 CPU_UNARY(decode_bf16, uint16_t, uint32_t, (uint32_t)a << 16)
@@ -198,7 +226,7 @@ void CPU_INSTALLER(convert)(cpu_kernels *kernels) {
   for (irg_element element = 0; element <= IRG_C128; element++) {
     if (irg_element_bytes(element) > 1) continue;
     if (irg_element_is(element, IRG_KIND_FLOAT)) {
-      install_narrow(kernels, element, decode_byte, encode_byte);
+      install_narrow(kernels, element, DECODE_BYTE, encode_byte);
     } else {
       bool is_signed = irg_element_is(element, IRG_KIND_SIGNED);
       install_narrow(kernels, element, is_signed ? extend_signed_byte : extend_unsigned_byte,

@@ -35,12 +35,14 @@ enum { LANES = 32 };
   kernels->reduce_rows[IRG_OP_##opcode][IRG_##T] = opcode##_##T##_rows; \
   kernels->scatter[IRG_OP_##opcode][IRG_##T] = opcode##_##T##_scatter;
 
+enum { SCATTER_LOOKAHEAD = 32 };
 #define DEFINE_SCATTER(opcode, T, expression)                                                    \
   static void opcode##_##T##_scatter(void *target, const int64_t *positions, const void *values, \
                                      int count) {                                                \
     cpu_##T *elements = target;                                                                  \
     for (int i = 0; i < count; i++) {                                                            \
-      int64_t at = positions[i];                                                                 \
+      int64_t at = positions[i], later = positions[IRG_MIN(i + SCATTER_LOOKAHEAD, count - 1)];   \
+      __builtin_prefetch(elements + IRG_MAX(later, 0), 1);                                       \
       if (at >= 0) elements[at] = opcode##_##T(elements[at], ((const cpu_##T *)values)[i]);      \
     }                                                                                            \
   }

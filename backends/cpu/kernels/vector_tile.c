@@ -103,6 +103,25 @@ CPU_INLINED void transpose(octet rows[CPU_STREAMS]) {
   }
 }
 
+static void spread_columns(float *panel, const char *columns, int64_t stride, int64_t depth) {
+  for (int first = 0; first < COLUMNS; first += CPU_STREAMS) {
+    const char *column = columns + first * stride;
+    int64_t k = 0;
+    for (; k + CPU_STREAMS <= depth; k += CPU_STREAMS) {
+      octet terms[CPU_STREAMS];
+      EACH(j, CPU_STREAMS)
+      memcpy(&terms[j], column + j * stride + k * sizeof(float), sizeof(octet));
+      transpose(terms);
+      EACH(i, CPU_STREAMS) memcpy(panel + (k + i) * COLUMNS + first, &terms[i], sizeof(octet));
+    }
+    for (; k < depth; k++) {
+      for (int j = 0; j < CPU_STREAMS; j++)
+        memcpy(panel + k * COLUMNS + first + j, column + j * stride + k * sizeof(float),
+               sizeof(float));
+    }
+  }
+}
+
 // Each column has one lane. Were a column spread over the lanes, terms that cancel their neighbours
 // would pile up apart.
 static void dot_columns(float *out, const float *row, const float *const *columns, int64_t depth) {
@@ -135,6 +154,7 @@ void CPU_INSTALLER(tile)(cpu_kernels *kernels) {
                                      .columns = COLUMNS,
                                      .multiply_wide = {NULL, multiply_wide_1, multiply_wide_2},
                                      .spread_row = spread_row,
+                                     .spread_columns = spread_columns,
                                      .dot_columns = dot_columns,
                                      .add_rows = add_rows};
 #define INSTALL_HEIGHT(height) \

@@ -77,7 +77,11 @@ static void pack_columns(const cpu_blocking *blocking, const cpu_matrix *matrix,
       column = (const char *)room;
       stride = depth * (int64_t)sizeof(float);
     }
-    if (count < columns) memset(out, 0, sizeof(float) * depth * columns);
+    if (count == columns) {
+      blocking->tile.spread_columns(out, column, stride, depth);
+      continue;
+    }
+    memset(out, 0, sizeof(float) * depth * columns);
     cpu_transpose_block((char *)out, columns * (int64_t)sizeof(float), column, stride, depth, count,
                         sizeof(float));
   }

@@ -152,8 +152,8 @@ static inline int64_t transposed_rows(const cpu_stream *stream, const cursor *at
   return IRG_MIN(count / axes[0].size, axes[1].size - at->index[1]);
 }
 
-void cpu_stream_read(const cpu_stream *stream, int64_t shift, int64_t position, int64_t count,
-                     void *out) {
+IRG_VECTORIZED void cpu_stream_read(const cpu_stream *stream, int64_t shift, int64_t position,
+                                    int64_t count, void *out) {
   int bytes = stream->element_bytes;
   if (stream->period == 1) {
     fill(out, cpu_stream_origin(stream) + shift, count, bytes);

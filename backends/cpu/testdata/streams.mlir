@@ -98,3 +98,16 @@ func.func @main(%x: !v) -> tensor<1x16xf32> {
       : (tensor<1x4096xf32>, tensor<16x4096xf32>) -> tensor<1x16xf32>
   return %y : tensor<1x16xf32>
 }
+// -----
+// Arrays that outgrow the cache, and end within a block.
+!far = tensor<530003xf32>
+func.func @main(%x: !v) -> !far {
+  %s = stablehlo.slice %x [2:3] : (!v) -> tensor<1xf32>
+  %three = stablehlo.broadcast_in_dim %s, dims = [0] : (tensor<1xf32>) -> !far
+  %i = stablehlo.iota dim = 0 : !far
+  %sum = stablehlo.add %i, %three : !far
+  %held = stablehlo.optimization_barrier %sum : !far
+  %product = stablehlo.multiply %held, %three : !far
+  %y = stablehlo.subtract %product, %held : !far
+  return %y : !far
+}
