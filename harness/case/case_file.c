@@ -9,8 +9,7 @@
 #include "case/original.h"
 #include "ir/program.h"
 
-// Ops such as `tensor.extract` are read as StableHLO's, but unlike those they must stay in bounds.
-static bool clamps_indices(irg_view text) {
+bool irg_text_clamps_indices(irg_view text) {
   static const char *const unchecked[] = {"tensor.", "linalg.", "linalg_ext.",
                                           "torch_index_select"};
   for (int i = 0; i < IRG_COUNT_OF(unchecked); i++) IRG_TRY(!irg_view_contains(text, unchecked[i]));
@@ -28,7 +27,7 @@ static void list_module(irg_case_file *file, int index) {
   free(entries);
   file->stands_alone[index] = found->module && irg_module_stands_alone(found->module, count);
   file->clamps_indices[index] = found->module && strcmp(found->format, IRG_FORMAT_FOR_IREE) != 0 &&
-                                clamps_indices(found->text);
+                                irg_text_clamps_indices(found->text);
 }
 
 // A function's name is the steadiest suffix, since it survives edits elsewhere in the file.

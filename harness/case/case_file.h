@@ -34,4 +34,8 @@ void irg_case_file_close(irg_case_file *file);
 IRG_MUST_USE bool irg_case_file_select(const irg_case_file *file, int module, const char *function,
                                        irg_case_entry *out_entry, irg_error *error);
 
+// Ops such as `tensor.extract` are read as StableHLO's, but unlike those they must stay in bounds.
+// False if the text may have any.
+bool irg_text_clamps_indices(irg_view text);
+
 #endif

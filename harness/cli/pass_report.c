@@ -20,7 +20,9 @@ static void tell_of_pass(const irg_pass_finding *finding, irg_text *text) {
         finding->pass);
   } else {
     irg_text_format(text, "The pass %s %s.\n", finding->pass,
-                    finding->has_failed ? "fails" : "takes the result out of its bound");
+                    finding->has_failed ? "fails"
+                    : finding->strays   ? "leaves an index unchecked"
+                                        : "takes the result out of its bound");
   }
   if (finding->place) irg_text_format(text, "Its dump is %s.\n", finding->place);
   if (finding->input_set)
@@ -104,7 +106,7 @@ void irg_report_pass(const irg_console *console, const irg_pass_finding *finding
   fprintf(console->stream, "\nChecked %d of %s%s.%s\n", finding->checked_count,
           irg_count_phrase(finding->dump_count, "dump").text,
           finding->foreign_count
-              ? irg_phrase_of(", beside %d of other modules", finding->foreign_count).text
+              ? irg_phrase_of(", and passed over %d of other modules", finding->foreign_count).text
               : "",
           finding->unchecked.count ? " Not those after:" : "");
   for (int i = 0; i < IRG_MIN(finding->unchecked.count, NAMES_SHOWN); i++)

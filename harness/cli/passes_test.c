@@ -146,7 +146,7 @@ static void steps_that_round_are_not_blamed_but_a_conversion_is(void **state) {
                   irg_sandbox_format(box, "module {\n%s}", function(box, "@main", demoted)))));
   localize(box, "a.log");
   assert_pass(box, "Demote");
-  assert_contains(box->err, "beside 1 of other modules");
+  assert_contains(box->err, "passed over 1 of other modules");
 }
 
 static void write_hlo(irg_sandbox *box, const char *name, const char *constant, const char *op) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/workspace.h"
+#include "case/case_file.h"
 #include "triage/dispatches.h"
 #include "triage/pass_scan.h"
 
@@ -57,7 +58,9 @@ static bool scan_dumps(irg_tester *tester, const irg_subgraph *subgraph,
   irg_forebear forebear = {
       subgraph, tester->as_written ? tester->as_written->original.entry : "main", keys.items};
   irg_criterion criterion = {0};
-  irg_scan scan = {.pipeline = pipeline};
+  bool defines_indices =
+      !tester->as_written || irg_text_clamps_indices(tester->as_written->original.text);
+  irg_scan scan = {pipeline, .blames_straying = defines_indices};
   bool ok = irg_tester_find_criterion(tester, subgraph, &criterion, error) &&
             irg_scan_for_pass(&scan, &forebear, &criterion, false, finding, error);
   if (ok && tries_dispatches && !finding->pass && scan.good.length)

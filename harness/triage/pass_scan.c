@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/diff.h"
+#include "case/case_file.h"
 #include "triage/printed_ir.h"
 
 void irg_pass_finding_free(irg_pass_finding *finding) {
@@ -33,11 +34,13 @@ void irg_scan_free(irg_scan *scan) {
   free(scan->good.data);
 }
 
-typedef enum { RIGHT, WRONG, UNREADABLE, STRANGER } outcome;
+// What strays is right only because the reference clamps every index.
+typedef enum { RIGHT, STRAYS, WRONG, UNREADABLE, STRANGER } outcome;
 
 typedef struct {
   const irg_forebear *forebear;
   const irg_criterion *criterion;
+  bool minds_indices;
 } judge;
 
 // A pass may spell an op out as a loop over its elements, and a wrong one may make a loop endless.
@@ -51,6 +54,13 @@ static uint64_t trip_limit(const judge *self) {
   return 4 * self->criterion->trip_count + 16 * (uint64_t)largest;
 }
 
+// While any of StableHLO's indexing ops is left, an index out of range may be that op's.
+static bool leaves_indices_unchecked(irg_view text) {
+  static const char *const clamping[] = {"hlo.gather", "hlo.scatter", "hlo.dynamic_"};
+  for (int i = 0; i < IRG_COUNT_OF(clamping); i++) IRG_TRY(!irg_view_contains(text, clamping[i]));
+  return !irg_text_clamps_indices(text);
+}
+
 // `detail` says how it is wrong, or why it was not run.
 static outcome try_module(const judge *self, const irg_text *module, bool is_exact,
                           irg_error *detail) {
@@ -59,6 +69,9 @@ static outcome try_module(const judge *self, const irg_text *module, bool is_exa
   irg_tensor **outputs = IRG_NEW(irg_tensor *, count);
   irg_trip_meter trips = {.limit = trip_limit(self)};
   irg_reference_options options = {is_exact, .summation = IRG_SUM_BLOCKED, .trips = &trips};
+  irg_corners corners = {0};
+  if (self->minds_indices && leaves_indices_unchecked(irg_text_view(module)))
+    options.corners = &corners;
   irg_dump_program dump;
   outcome found = UNREADABLE;
   if (!irg_dump_program_read(irg_text_view(module), forebear->entry, &dump, detail)) {
@@ -70,6 +83,10 @@ static outcome try_module(const judge *self, const irg_text *module, bool is_exa
     irg_judge_subgraph(forebear->subgraph, self->criterion, outputs, &symptom);
     found = symptom.status == IRG_STATUS_FAIL ? WRONG : RIGHT;
     *detail = symptom.detail;
+    if (found == RIGHT && corners.met & IRG_CORNER_OUT_OF_RANGE) {
+      found = STRAYS;
+      irg_fail(detail, "an index is out of range, which the program defined and this IR does not");
+    }
   } else if (trips.count >= trips.limit && self->criterion->trip_count) {
     found = WRONG;
     irg_fail(detail, "its loops had not ended after %llu trips, and the program's make %llu",
@@ -133,7 +150,8 @@ static void accuse(const judge *self, const irg_scan *scan, const irg_error *det
 
 bool irg_scan_for_pass(irg_scan *scan, const irg_forebear *forebear, const irg_criterion *criterion,
                        bool stops_at_stranger, irg_pass_finding *finding, irg_error *error) {
-  judge self = {forebear, criterion};
+  judge self = {forebear, criterion,
+                scan->blames_straying && criterion->corners & IRG_CORNER_OUT_OF_RANGE};
   while (scan->next < scan->pipeline->count && !finding->pass) {
     const irg_dump *dump = &scan->pipeline->items[scan->next];
     bool is_ours = false;
@@ -158,7 +176,8 @@ bool irg_scan_for_pass(irg_scan *scan, const irg_forebear *forebear, const irg_c
       if (!finding->narrowing) finding->narrowing = irg_duplicate(dump->pass);
       found = RIGHT;
     }
-    if (found == WRONG) {
+    if (found != RIGHT) {
+      finding->strays = found == STRAYS;
       accuse(&self, scan, &detail, finding);
     } else {
       assign(&scan->good, &scan->module);

@@ -13,6 +13,7 @@ typedef struct {
   irg_text good;          // The last module whose result was right; empty if there is none.
   bool is_abroad;         // The dumps at hand are of another module.
   bool blames_narrowing;  // See `irg_pass_finding.narrowing`.
+  bool blames_straying;   // See `irg_pass_finding.strays`.
 } irg_scan;
 
 irg_scan irg_scan_copy(const irg_scan *scan);

@@ -24,6 +24,7 @@ typedef struct {
   bool has_failed;       // The pass itself did.
   bool recovers;         // A later pass brings the result back.
   bool only_rounds;      // In exact arithmetic, the result would be in its bound.
+  bool strays;           // Its IR uses an index out of range, and no longer defines what that does.
   bool guesses_weights;  // Their data is elided, and MLIR gives them no names.
   irg_disabling disabling;
 

@@ -103,6 +103,9 @@ def check_passes(checklist: Checklist, xla: str, iree: str) -> None:
     checklist.claim(holds, "--passes names the second of IREE's dispatches", [str(found)])
     found = json_of("localize", TESTDATA / "running_maximum.mlir", "--backend", iree, "--passes")
     checklist.claim(found["passes"]["failed"], "and the pass that fails to compile", [str(found)])
+    found = json_of("localize", TESTDATA / "embedding.mlir", "--backend", iree, "--passes")
+    holds = found["pass"] == "iree-stablehlo-to-stablehlo-preprocessing"
+    checklist.claim(holds, "and the pass that leaves an index unchecked", [str(found)])
 
 
 def check_breakdown(checklist: Checklist, spec: str) -> None:
