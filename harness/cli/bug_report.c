@@ -7,9 +7,10 @@
 #include "base/system.h"
 #include "cli/pass_report.h"
 #include "reports/format/markdown.h"
+#include "tensor/access.h"
 #include "triage/printed_ir.h"
 
-enum { LONGEST_MODULE = 20000, DIFF_LINES = 80 };
+enum { LONGEST_MODULE = 20000, DIFF_LINES = 80, MOST_ELEMENTS_SHOWN = 64 };
 
 static const char *trouble_of(const irg_bug *bug) {
   const irg_rivalry *rivalry = bug->triage->tester.rivalry;
@@ -46,6 +47,7 @@ static void add_facts(irg_markdown *markdown, const irg_bug *bug) {
           suspect->emulated ? "irgate's emulator, not a card" : suspect->device);
   add_row(markdown, "Machine", machine);
   add_row(markdown, "Reduced from", triage->name);
+  add_row(markdown, "Failed on", triage->tester.where);
   add_row(markdown, "Found with", "irgate " IRGATE_VERSION);
   free(machine);
 }
@@ -60,6 +62,20 @@ static void add_module(irg_markdown *markdown, const irg_bug *bug) {
   } else {
     irg_markdown_paragraph(markdown, "It is too long to show, and is in the attached folder.");
   }
+  free(text.data);
+}
+
+static void add_inputs(irg_markdown *markdown, const irg_subgraph *reduced) {
+  irg_text text = {0};
+  for (int i = 0; i < reduced->inputs.count; i++) {
+    const irg_tensor *input = reduced->inputs.items[i];
+    if (input->count > MOST_ELEMENTS_SHOWN) continue;
+    irg_text_format(&text, "%sinput %d (%s):", text.length ? "\n" : "", i,
+                    irg_tensor_label(input).text);
+    for (int64_t at = 0; at < input->count; at++)
+      irg_text_format(&text, "%s %s", at ? "," : "", irg_tensor_element_label(input, at).text);
+  }
+  if (text.length) irg_markdown_code_block(markdown, text.data);
   free(text.data);
 }
 
@@ -128,6 +144,7 @@ char *irg_bug_report(const irg_bug *bug) {
     irg_markdown_paragraph(&markdown,
                            "The expected values are those of irgate's reference interpreter. The "
                            "attached folder has them, and the inputs.");
+    if (bug->reduced) add_inputs(&markdown, bug->reduced);
   }
   irg_markdown_code_block(&markdown, bug->symptom->detail.message);
   add_commands(&markdown, bug);

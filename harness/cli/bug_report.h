@@ -7,7 +7,8 @@
 
 typedef struct {
   const irg_triage *triage;
-  const irg_symptom *symptom;  // Of the reduced case.
+  const irg_symptom *symptom;   // Of the reduced case.
+  const irg_subgraph *reduced;  // NULL if the text was kept whole.
   const irg_pass_finding *finding;
   const json_t *sides;  // As `irg_side_by_side` gives them; NULL without a rival.
   const char *model;    // Its path.

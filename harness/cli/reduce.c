@@ -163,7 +163,7 @@ static bool shrink(session *self, irg_error *error) {
 
 // The report is worth having without the pass, which not every backend can show.
 static void find_pass(session *self, irg_tester *tester, const irg_prepared *prepared) {
-  irg_triage_show_step(&self->triage, 1, "the IR after each pass");
+  irg_triage_show_step(&self->triage, 1, "checking the IR after each pass");
   if (!irg_find_pass(tester, tester->is_in_stage ? NULL : prepared, &self->finding,
                      &(irg_error){0}))
     irg_pass_finding_free(&self->finding);
@@ -233,8 +233,9 @@ static bool write_bug_report(const session *self, const irg_symptom *outcome, ir
   char *path = irg_path_join(self->folder, IRG_BUG_REPORT_FILE);
   irg_text command = {0};
   append_command(self, ".", &command);
-  irg_bug bug = {&self->triage, outcome,      &self->finding,  self->sides,
-                 model,         command.data, self->has_script};
+  irg_bug bug = {&self->triage,  outcome,         self->original ? NULL : &self->culprit.subgraph,
+                 &self->finding, self->sides,     model,
+                 command.data,   self->has_script};
   bool ok = irg_file_write_text(path, irg_bug_report(&bug), error);
   free(command.data);
   free(path);
@@ -268,6 +269,7 @@ static void print_report(const session *self, const irg_symptom *outcome) {
                     irg_count_phrase(triage->tester.run_count + 1, "backend run").text, still.text);
   }
   irg_console_lines(&console, IRG_BOLD, 0, text.data);
+  if (triage->tester.where[0]) irg_console_lines(&console, IRG_PLAIN, 4, triage->tester.where);
   irg_console_lines(&console, IRG_PLAIN, 4, outcome->detail.message);
   text.length = 0;
   irg_text_append(&text, "To run it: ");

@@ -122,6 +122,7 @@ static void a_loop_that_is_itself_at_fault_loses_its_body(void **state) {
   assert_blames(box->report, "while", 7);
   assert_irgate(box, 0, "reduce", network, "--backend", spec, "--output-dir", "small");
   assert_int_equal(count_ops("small/model.mlir"), 6);  // The loop, and five that count its trips.
+  assert_contains(irg_sandbox_read(box, "small/report.md"), "input 0 (2x2xf32): ");
   assert_irgate(box, 1, "run", "small", "--backend", spec, "--no-bench", "--no-db");
   assert_contains(box->out, "(2x2xf32)");
 }

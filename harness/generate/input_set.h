@@ -20,7 +20,7 @@
   X(NEGATIVE,      "negative",      "all values negative") \
   X(POSITIVE,      "positive",      "all values positive, weights too") \
   X(GAINS,         "gains",         "negative gains and scales") \
-  X(OUT_OF_RANGE,  "out_of_range",  "indices beyond both ends") \
+  X(OUT_OF_RANGE,  "out_of_range",  "indices beyond both ends, which StableHLO defines") \
   X(CONSTANTS,     "constants",     "the program's own constants, and their neighbours") \
   X(OFFSET,        "offset",        "floats far from zero, and close to each other") \
   X(EXTREMES,      "extremes",      "integers and indices at the ends of their ranges") \
