@@ -171,7 +171,7 @@ static bool prepare(hunt *self, int index, irg_error *error) {
   irg_phrase name = irg_build_phrase(&self->builds.row, index);
   if (self->builds.make) {
     irg_console_format(&self->progress, IRG_DIM, 0, "%s %s",
-                       self->builds.are_commits ? "building" : "installing", name.text);
+                       self->builds.are_commits ? "building" : "setting up", name.text);
   }
   IRG_TRY(irg_builds_prepare(&self->builds, index, self->timeout_ns, error));
   ++*(build->spec ? &self->ready_count : &self->skipped_count);

@@ -38,6 +38,11 @@ static void given_builds_have_each_step_named(void **state) {
   assert_irgate(box, 0, "bisect", "s", builds[1], builds[3], builds[4], "--kind=latency",
                 "--json=-");
   assert_string_equal(steps_of(box), "latency better b..e");
+  assert_null(strstr(box->err, "in every build"));
+
+  assert_irgate(box, 0, "bisect", "s", builds[3], build(box, "f", "clock=1e6,fault=zeros"),
+                "--kind=status");
+  assert_contains(box->out, "s: its status is fail in every build that ran");
   assert_irgate(box, 0, "bisect", "s", builds[1], builds[3], "--kind=latency");
   assert_contains(box->out, "s: fewer than two builds gave its latency");
   assert_irgate(box, 2, "bisect", "s", builds[1], builds[2]);

@@ -157,6 +157,20 @@ static void print_steps(const irg_console *console, const irg_bisect_report *rep
   if (report->steps.count) fputc('\n', console->stream);
 }
 
+// "No step" is no good news of a case that never worked.
+static void print_lasting_failure(const irg_console *console, const irg_bisect_report *report,
+                                  const irg_trail *trail) {
+  irg_build_pair reach = reach_of(report, trail);
+  if (trail != trail->status || reach.before < 0) return;
+  double status = trail->values[reach.before];
+  for (int i = reach.before; i <= reach.after; i++) {
+    if (!isnan(trail->values[i]) && trail->values[i] != status) return;
+  }
+  if (!irg_status_is_failure((irg_status)status)) return;
+  irg_console_format(console, IRG_YELLOW, 0, "%s: its status is %s in every build that ran",
+                     trail->case_name, status_name(status));
+}
+
 static void print_doubts(const irg_console *console, const irg_bisect_report *report) {
   const irg_build_row *builds = report->builds;
   if (report->suspects.count)
@@ -173,6 +187,7 @@ static void print_doubts(const irg_console *console, const irg_bisect_report *re
   }
   for (int i = 0; i < report->evidence->trails.count; i++) {
     const irg_trail *trail = report->evidence->trails.items[i];
+    print_lasting_failure(console, report, trail);
     if (!is_partly_measured(report, trail)) continue;
     irg_build_pair reach = reach_of(report, trail);
     irg_phrase title = irg_measure_title(trail->measure, NULL);
