@@ -188,9 +188,9 @@ irg_set_exam *irg_sets_get(irg_sets *sets, int index) {
 void irg_sets_note_gaps(const irg_sets *sets, irg_verdict *verdict) {
   irg_text gaps = {0};
   irg_coverage_describe_gaps(&sets->coverage, &gaps);
-  if (gaps.length) irg_verdict_add(verdict, "on no input set: %s", gaps.data);
+  if (gaps.length) irg_verdict_add(verdict, "in all input sets, %s", gaps.data);
   free(gaps.data);
   if (!sets->left_out) return;
   irg_verdict_add(verdict, "%s input sets are beyond the budget: --input-sets all runs them",
-                  sets->made.count ? "some" : "further");
+                  sets->made.count ? "some further" : "all further");
 }

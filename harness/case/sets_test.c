@@ -124,7 +124,7 @@ static void what_no_set_reached_is_reported(void **state) {
   expect_sitting(UNARY("f32", SPLAT("z", "0.0") "%a = stablehlo.abs %x : !t\n" SELECT_IF(
                                   "LT", "%a", "%z", "%z", "%x")),
                  (player){0}, IRG_STATUS_PASS,
-                 "on no input set: the select at line 8 is never true");
+                 "in all input sets, the select at line 8 is never true");
 }
 
 static void stored_inputs_are_varied_on_request(void **state) {

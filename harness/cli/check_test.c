@@ -140,7 +140,7 @@ static void a_mean_that_tiny_changes_have_moved_is_explained(void **state) {
   write_suite(box);
   assert_irgate(box, 0, "check", "s", "--base", irg_paced(box, "clock=1e6,compile=1e6"), "--head",
                 irg_paced(box, "clock=1e6,compile=2e6"), AMPLE);
-  assert_contains(box->out, "Compile time: 2 the same (2 moved by too little to count).");
+  assert_contains(box->out, "Compile time: 2 the same (2 moved, but by under 25.0 ms).");
 }
 
 static void an_old_or_expected_failure_is_told_and_does_not_fail(void **state) {

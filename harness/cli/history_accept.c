@@ -59,8 +59,11 @@ static bool choose(const irg_arguments *arguments, const irg_gate *gate, irg_cha
                     name.text, gate->past->baseline);
   }
   if (unused < patterns->count) {
-    return irg_fail(error, "%s has no such regression of '%s'; 'irgate gate' lists them", name.text,
-                    patterns->items[unused]);
+    return irg_fail(
+        error,
+        "%s has no such regression of '%s'; 'irgate gate' lists them. A case that has always "
+        "failed is none: list it with 'irgate run --expect FILE --update-expect'",
+        name.text, patterns->items[unused]);
   }
   return chosen->count > 0 || irg_fail(error, "%s has no such regression to accept", name.text);
 }

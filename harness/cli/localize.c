@@ -20,7 +20,7 @@ static bool investigate(irg_localization *self, irg_error *error) {
   irg_tester *tester = &triage->tester;
   if (triage->rivalry.measure) self->sides = irg_side_by_side(&triage->rivalry, triage->prepared);
   if (self->has_finding && irg_symptom_is_failure(&tester->sought)) {
-    irg_triage_show_step(triage, 0, "the IR after each pass");
+    irg_triage_show_step(triage, 0, "checking the IR after each pass");
     IRG_TRY(irg_find_pass(tester, irg_triage_written(triage), &self->finding, error));
   }
   if (irg_symptom_is_failure(&tester->sought) &&

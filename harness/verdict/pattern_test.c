@@ -48,6 +48,7 @@ MISTAKE(one_tile, i >= COUNT / 2 && i % SIDE / 4 == 1 ? 0 : right[i])
 MISTAKE(one_lane, i % 4 == 3 ? NAN : right[i])
 MISTAKE(scaled, right[i] * 0.125)
 MISTAKE(barely_scaled, right[i] * 1.0001)
+MISTAKE(vanished, right[i] * 0 + 1e-20 * chance(right, i))
 MISTAKE(offset, right[i] - 0.5)
 MISTAKE(stuck, right[i] * 0 + 7)
 MISTAKE(flushed, fabs(right[i]) < 0x1p-14 ? 0 : right[i])
@@ -76,6 +77,7 @@ static void each_mistake_is_named(void **state) {
       {IRG_F32, 1, one_lane, "only in one column in 4, from 3 to 15"},
       {IRG_F32, 1, one_lane, "NaN: got 128, expected 0"},
       {IRG_F32, 1, scaled, "a constant factor of 0.125"},
+      {IRG_F32, 1, vanished, "all next to zero"},
       {IRG_F64, 1e300, scaled, "a constant factor of 0.125"},
       {IRG_F32, 1, barely_scaled, "a constant factor of 1.0001"},
       {IRG_BF16, 1, offset, "a constant offset of -0."},

@@ -153,7 +153,11 @@ static bool name_linear_fit(const evidence *self) {
   if (size > 0 && explains(self, (guess){.factor = factor})) {
     // Enough digits to tell it from 1.
     int digits = (int)IRG_CLAMP(4 - log10(fabs(factor - 1)), 4, 17);
-    irg_verdict_say(self->verdict, "  pattern: a constant factor of %.*g", digits, factor);
+    if (fabs(factor) < 1e-6) {  // Then any tiny values would fit as well.
+      irg_verdict_say(self->verdict, "  pattern: the wrong values are all next to zero");
+    } else {
+      irg_verdict_say(self->verdict, "  pattern: a constant factor of %.*g", digits, factor);
+    }
     self->verdict->factor = factor;
     return true;
   }

@@ -68,10 +68,16 @@ char *irg_review_side_title(const irg_review *review, int side) {
                     backend->emulated ? " (emulated)" : "");
 }
 
+// The least change that counts, in the measure's unit; 0 if it has none.
+static double floor_of(irg_measure measure) {
+  return fmax(irg_measures[measure].least_rise, irg_measures[measure].least_lone_rise);
+}
+
 // As 1 ms on a compile of 2 ms is: it moves the mean, and is no change.
-static bool is_too_small_to_count(const irg_question *question) {
+static bool is_under_the_floor(const irg_question *question) {
   return question->decision.conclusion == IRG_UNCHANGED && !question->has_same_code &&
-         fabs(question->decision.value) > log(1.25);
+         fabs(question->decision.value) > log1p(IRG_UNCHANGED_MARGIN) &&
+         fabs(irg_question_head(question) - question->base) < floor_of(question->measure);
 }
 
 // NULL if no case has the measure.
@@ -79,7 +85,7 @@ static char *tally_of(const irg_review *review, irg_measure measure) {
   static const char *const words[] = {NULL, "inconclusive", "the same", "better", "worse"};
   int counts[IRG_WORSE + 1] = {0};
   int same_code = 0;
-  int too_small = 0;
+  int under_the_floor = 0;
   int count = 0;
   double sum = 0;
   for (int i = 0; i < review->questions.count; i++) {
@@ -88,7 +94,7 @@ static char *tally_of(const irg_review *review, irg_measure measure) {
     count++;
     counts[question->decision.conclusion]++;
     same_code += question->has_same_code;
-    too_small += is_too_small_to_count(question);
+    under_the_floor += is_under_the_floor(question);
     sum += question->has_same_code ? 0 : question->decision.value;
   }
   if (count == 0) return NULL;
@@ -100,8 +106,9 @@ static char *tally_of(const irg_review *review, irg_measure measure) {
     irg_text_format(&text, "%s %d %s", separator, counts[each], words[each]);
     if (each == IRG_UNCHANGED && same_code)
       irg_text_format(&text, " (%d with the same code)", same_code);
-    if (each == IRG_UNCHANGED && too_small)
-      irg_text_format(&text, " (%d moved by too little to count)", too_small);
+    if (each == IRG_UNCHANGED && under_the_floor)
+      irg_text_format(&text, " (%d moved, but by under %s)", under_the_floor,
+                      irg_measure_phrase(measure, floor_of(measure)).text);
     separator = ",";
   }
   irg_text_format(&text, ". Geometric mean of head over base: %.3f.", exp(sum / count));

@@ -195,6 +195,17 @@ static void add_omissions(sentences *all, const irg_comparison *comparison, cons
   }
 }
 
+static bool has_changed_metric(const irg_comparison *comparison) {
+  for (int i = 0; i < comparison->pairs.count; i++) {
+    const irg_pair *pair = &comparison->pairs.items[i];
+    for (int k = 0; k < pair->ratios.count; k++) {
+      if (pair->ratios.items[k].metric && pair->ratios.items[k].conclusion >= IRG_BETTER)
+        return true;
+    }
+  }
+  return false;
+}
+
 static sentences sentences_of(const irg_comparison *comparison, int hidden_rows) {
   sentences all = {0};
   if (hidden_rows > 0)
@@ -250,6 +261,9 @@ static sentences sentences_of(const irg_comparison *comparison, int hidden_rows)
                       "%s ran the same code on the same runtime, which is no change in latency.",
                       irg_count_phrase(same_code, "case").text));
   }
+  if (has_changed_metric(comparison))
+    IRG_PUSH(all, irg_phrase_of("A backend's metric that is higher in B counts as a regression, "
+                                "unless a policy turns it off."));
   if (comparison->in_one_process) {
     IRG_PUSH(all,
              irg_phrase_of("Each side was timed in one process, so the noise between processes "

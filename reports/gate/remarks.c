@@ -127,10 +127,11 @@ static void remark_on_history(irg_remarks *remarks, const irg_gate *gate) {
                       past->runs.items[0].branch, past->baseline, past->runs.items[0].branch));
     return;
   }
-  irg_remark *added = remark(remarks, style,
-                             irg_format("%d series unjudged in whole or in part: a status needs 1 "
-                                        "earlier run on '%s', and latency or another measure %d.",
-                                        gate->unjudged.count, past->baseline, IRG_LEAST_HISTORY));
+  irg_remark *added =
+      remark(remarks, style,
+             irg_format("%d series unjudged in whole or in part: a status needs 1 "
+                        "earlier run on '%s', and a measure such as latency needs %d.",
+                        gate->unjudged.count, past->baseline, IRG_LEAST_HISTORY));
   for (int i = 0; i < gate->unjudged.count; i++) {
     const irg_unjudged *each = &gate->unjudged.items[i];
     add_series(added, past, each->series, irg_count_phrase(each->history, "earlier run").text);
@@ -175,7 +176,8 @@ irg_remarks irg_gate_remarks(const irg_gate *gate) {
                   " lapsed with the old bounds or the old control, unmended.");
   remark_on_history(&remarks, gate);
   remark_on_list(&remarks, gate, &gate->failing,
-                 "failed unexpectedly, but never did better, or had it accepted.");
+                 "failed, which is old or accepted and so no regression. 'irgate run --expect "
+                 "FILE' excuses known failures.");
   remark_on_list(&remarks, gate, &gate->muted,
                  "got a worse status, which the configuration turns off.");
   remark_on_list(&remarks, gate, &gate->fixed,

@@ -23,9 +23,9 @@ static void print_regression(const irg_console *console, const irg_past *past,
   if (in_full && change->measure == IRG_MEASURE_STATUS && change->series->message)
     irg_console_lines(console, IRG_PLAIN, INDENT, change->series->message);
   if (in_full && change->measure == IRG_MEASURE_STATUS && change->series->reproduce)
-    irg_console_line(console, IRG_DIM, INDENT, change->series->reproduce);
+    irg_console_format(console, IRG_DIM, INDENT, "To reproduce: %s", change->series->reproduce);
   char *bisect = in_full ? irg_bisect_suggestion(past, change) : NULL;
-  if (bisect) irg_console_line(console, IRG_DIM, INDENT, bisect);
+  if (bisect) irg_console_format(console, IRG_DIM, INDENT, "To find the build: %s", bisect);
   free(bisect);
 }
 

@@ -24,11 +24,12 @@ static void print_heading(const irg_console *console, const irg_run *run,
   fputs("  ", console->stream);
   irg_console_write(console, IRG_BOLD, result->case_name);
   bool allowed = result->expected && result->status < IRG_STATUS_COMPILED;
-  char *details =
-      irg_format("  on %s, in %s%s", label_of(run, result), irg_phase_name(result->phase),
-                 !allowed              ? ""
-                 : result->expectation ? " (expected)"
-                                       : " (allowed)");
+  bool passed = result->status == IRG_STATUS_PASS;
+  char *details = irg_format("  on %s%s%s%s", label_of(run, result), passed ? "" : ", in ",
+                             passed ? "" : irg_phase_name(result->phase),
+                             !allowed              ? ""
+                             : result->expectation ? " (expected)"
+                                                   : " (allowed)");
   irg_console_line(console, IRG_DIM, 0, details);
   free(details);
 }
@@ -207,7 +208,8 @@ static void print_sharpness(const irg_console *console, const irg_run *run) {
   if (passes.count > 1) {
     const irg_result *bluntest = passes.items[0];
     bool is_checked = bluntest->oracle && strcmp(bluntest->oracle, "checks") == 0;
-    irg_console_format(console, IRG_DIM, 0, "The bluntest pass detects an error of %s: %s on %s%s.",
+    irg_console_format(console, IRG_DIM, 0,
+                       "The loosest tolerance that passed detects an error of %s: %s on %s%s.",
                        irg_relative_error_label(bluntest->detects).text, bluntest->case_name,
                        label_of(run, bluntest), is_checked ? ", by the module's own checks" : "");
   }
