@@ -44,19 +44,6 @@ static void put_contiguous_reads_second(loop_nest *nest) {
   }
 }
 
-// Interleaves stretches of a few rows, which vectors can do.
-enum { WOVEN_ROWS = 8, STRETCH = 16, WIDEST = 16 };
-IRG_FOR_EACH_WIDTH void weave(int64_t width, const char *source, int64_t source_stride,
-                              char *target, int64_t target_stride) {
-  char woven[STRETCH * WOVEN_ROWS * WIDEST];
-  _Pragma("GCC unroll 1") for (int i = 0; i < STRETCH; i++) {
-    for (int j = 0; j < WOVEN_ROWS; j++)
-      memcpy(woven + (i * WOVEN_ROWS + j) * width, source + (j * source_stride + i) * width, width);
-  }
-  for (int i = 0; i < STRETCH; i++)
-    memcpy(target + i * target_stride * width, woven + i * WOVEN_ROWS * width, WOVEN_ROWS * width);
-}
-
 IRG_FOR_EACH_WIDTH void copy_plane(int64_t width, struct loop inner, struct loop outer,
                                    const char *source, char *target) {
   if (inner.from == 1 && inner.to == 1) {
@@ -70,11 +57,11 @@ IRG_FOR_EACH_WIDTH void copy_plane(int64_t width, struct loop inner, struct loop
   for (int64_t first = 0; first < inner.size; first += tile) {
     int64_t count = IRG_MIN(tile, inner.size - first);
     int64_t row = 0;
-    bool weaves = outer.from == 1 && inner.to == 1 && count % WOVEN_ROWS == 0;
-    for (; weaves && row + STRETCH <= outer.size; row += STRETCH) {
-      for (int64_t i = first; i < first + count; i += WOVEN_ROWS) {
-        weave(width, source + (row + i * inner.from) * width, inner.from,
-              target + (row * outer.to + i) * width, outer.to);
+    bool weaves = outer.from == 1 && inner.to == 1 && count % IRG_WOVEN_ROWS == 0;
+    for (; weaves && row + IRG_WOVEN_STRETCH <= outer.size; row += IRG_WOVEN_STRETCH) {
+      for (int64_t i = first; i < first + count; i += IRG_WOVEN_ROWS) {
+        irg_weave(width, source + (row + i * inner.from) * width, inner.from,
+                  target + (row * outer.to + i) * width, outer.to);
       }
     }
     for (; row < outer.size; row++) {

@@ -22,6 +22,21 @@
     }                                                 \
   } while (0)
 
+// Transposes stretches of a few rows by interleaving them, which vectors can do. Strides are in
+// elements.
+enum { IRG_WOVEN_ROWS = 8, IRG_WOVEN_STRETCH = 16 };
+IRG_FOR_EACH_WIDTH void irg_weave(int64_t width, const char *source, int64_t source_stride,
+                                  char *target, int64_t target_stride) {
+  enum { ROWS = IRG_WOVEN_ROWS, WIDEST = 16 };
+  char woven[IRG_WOVEN_STRETCH * ROWS * WIDEST];
+  _Pragma("GCC unroll 1") for (int i = 0; i < IRG_WOVEN_STRETCH; i++) {
+    for (int j = 0; j < ROWS; j++)
+      memcpy(woven + (i * ROWS + j) * width, source + (j * source_stride + i) * width, width);
+  }
+  for (int i = 0; i < IRG_WOVEN_STRETCH; i++)
+    memcpy(target + i * target_stride * width, woven + i * ROWS * width, ROWS * width);
+}
+
 // Index i of some shape is at position offset + sum(i[d] * strides[d]), in elements.
 typedef struct {
   int64_t offset;

@@ -35,44 +35,38 @@
   }
 
 // A transposition goes a few columns at a time, so that their cache lines are used in full. Where
-// they lie along the rows of `from`, it interleaves stretches of them, which vectors can do.
-enum { STRETCH = 16 };
-#define DEFINE_TRANSFER(name, scalar)                                                          \
-  IRG_VECTORIZED static void name##_across(const irg_matrix *from, const irg_matrix *to) {     \
-    const scalar *source = from->data;                                                         \
-    int64_t step = from->column_stride;                                                        \
-    for (int64_t top = 0; top < to->rows; top += STRETCH) {                                    \
-      scalar woven[STRETCH][IRG_TILE_MOST_ROWS];                                               \
-      _Pragma("GCC unroll 1") for (int i = 0; i < STRETCH; i++) {                              \
-        for (int j = 0; j < IRG_TILE_MOST_ROWS; j++) woven[i][j] = source[j * step + top + i]; \
-      }                                                                                        \
-      for (int i = 0; i < STRETCH; i++)                                                        \
-        memcpy((scalar *)to->data + (top + i) * to->row_stride, woven[i], sizeof woven[i]);    \
-    }                                                                                          \
-  }                                                                                            \
-  IRG_VECTORIZED static void name(const irg_matrix *from, const irg_matrix *to, bool adds) {   \
-    if (!adds && from->row_stride == 1 && to->column_stride == 1 &&                            \
-        to->columns == IRG_TILE_MOST_ROWS && to->rows % STRETCH == 0) {                        \
-      name##_across(from, to);                                                                 \
-      return;                                                                                  \
-    }                                                                                          \
-    int64_t from_step = from->column_stride, to_step = to->column_stride;                      \
-    int64_t band = from_step == 1 && to_step == 1 ? to->columns : IRG_TILE_MOST_ROWS;          \
-    for (int64_t left = 0; left < to->columns; left += band) {                                 \
-      int64_t width = IRG_MIN(to->columns - left, band);                                       \
-      for (int64_t i = 0; i < to->rows; i++) {                                                 \
-        const scalar *source =                                                                 \
-            (const scalar *)from->data + i * from->row_stride + left * from_step;              \
-        scalar *target = (scalar *)to->data + i * to->row_stride + left * to_step;             \
-        if (from_step == 1 && to_step == 1) {                                                  \
-          for (int64_t j = 0; j < width; j++)                                                  \
-            target[j] = adds ? target[j] + source[j] : source[j];                              \
-          continue;                                                                            \
-        }                                                                                      \
-        for (int64_t j = 0; j < width; j++, source += from_step, target += to_step)            \
-          *target = adds ? *target + *source : *source;                                        \
-      }                                                                                        \
-    }                                                                                          \
+// they lie along the rows of `from`, it weaves them.
+#define DEFINE_TRANSFER(name, scalar)                                                        \
+  IRG_VECTORIZED static void name##_across(const irg_matrix *from, const irg_matrix *to) {   \
+    const scalar *source = from->data;                                                       \
+    for (int64_t top = 0; top < to->rows; top += IRG_WOVEN_STRETCH) {                        \
+      irg_weave(sizeof(scalar), (const char *)(source + top), from->column_stride,           \
+                (char *)((scalar *)to->data + top * to->row_stride), to->row_stride);        \
+    }                                                                                        \
+  }                                                                                          \
+  IRG_VECTORIZED static void name(const irg_matrix *from, const irg_matrix *to, bool adds) { \
+    if (!adds && from->row_stride == 1 && to->column_stride == 1 &&                          \
+        to->columns == IRG_WOVEN_ROWS && to->rows % IRG_WOVEN_STRETCH == 0) {                \
+      name##_across(from, to);                                                               \
+      return;                                                                                \
+    }                                                                                        \
+    int64_t from_step = from->column_stride, to_step = to->column_stride;                    \
+    int64_t band = from_step == 1 && to_step == 1 ? to->columns : IRG_TILE_MOST_ROWS;        \
+    for (int64_t left = 0; left < to->columns; left += band) {                               \
+      int64_t width = IRG_MIN(to->columns - left, band);                                     \
+      for (int64_t i = 0; i < to->rows; i++) {                                               \
+        const scalar *source =                                                               \
+            (const scalar *)from->data + i * from->row_stride + left * from_step;            \
+        scalar *target = (scalar *)to->data + i * to->row_stride + left * to_step;           \
+        if (from_step == 1 && to_step == 1) {                                                \
+          for (int64_t j = 0; j < width; j++)                                                \
+            target[j] = adds ? target[j] + source[j] : source[j];                            \
+          continue;                                                                          \
+        }                                                                                    \
+        for (int64_t j = 0; j < width; j++, source += from_step, target += to_step)          \
+          *target = adds ? *target + *source : *source;                                      \
+      }                                                                                      \
+    }                                                                                        \
   }
 
 enum { USUAL_BYTES = 32, USUAL_ROWS = 6, WIDE_BYTES = 64, WIDE_ROWS = IRG_TILE_MOST_ROWS };
