@@ -120,10 +120,13 @@ static bool read_data(irg_case *test, const irg_case_options *options, const irg
     IRG_TRY(irg_stored_inputs(options->folder, flags, program, test->given, error));
   IRG_TRY(irg_bundle_inputs(test->document->path, program, test->given, error));
   IRG_TRY(irg_store_gather(test->given, program->inputs.count, error));
-  if (options->without_oracle) return true;
-  if (options->folder) {
-    IRG_TRY(irg_stored_check_all_used(options->folder, flags, program, test->given, error));
+  bool uses_all = !options->folder ||
+                  irg_stored_check_all_used(options->folder, flags, program, test->given, error);
+  if (options->without_oracle) {
+    if (!uses_all) test->unused_data = irg_duplicate(error->message);
+    return true;
   }
+  IRG_TRY(uses_all);
   if (!program->checks.count) test->bounds = irg_bounds_or(options->bounds, flags->bounds);
   test->numerics = options->numerics;
   // The user's bounds are meant for the outputs of the whole program on its own data.
@@ -187,6 +190,7 @@ void irg_case_free(irg_case *test) {
   if (test->stored) irg_tensors_free(test->stored, test->program.result_count);
   irg_program_free(&test->program);
   free(test->opacity);
+  free(test->unused_data);
   free(test->text.data);
   free(test->note.data);
   free(test->is_weight);
@@ -195,6 +199,8 @@ void irg_case_free(irg_case *test) {
 }
 
 const irg_program *irg_case_program(const irg_case *test) { return &test->program; }
+
+const char *irg_case_unused_data(const irg_case *test) { return test->unused_data; }
 
 static irg_goal goal_of(const irg_case *test) {
   if (test->oracle == IRG_ORACLE_REFERENCE) return IRG_GOAL_PROOF;

@@ -86,6 +86,10 @@ void irg_case_free(irg_case *test);
 
 const irg_program *irg_case_program(const irg_case *test);
 
+// For a case `without_oracle`: what any other would be refused with, for a file that it does not
+// use; or NULL.
+const char *irg_case_unused_data(const irg_case *test);
+
 // The phase `reference`: generates missing data, and finds expected values and tolerances. Call it
 // once.
 IRG_MUST_USE const irg_prepared *irg_case_prepare(irg_case *test, irg_error *error);

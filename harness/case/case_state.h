@@ -23,7 +23,7 @@ struct irg_case {
   const irg_document *document;
   irg_original original;
   irg_program program;
-  char *opacity;
+  char *opacity, *unused_data;
   const char *importer;
   uint64_t seed;
   int64_t dim;

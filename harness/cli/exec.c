@@ -76,6 +76,15 @@ static bool open_case(session *self, const irg_arguments *arguments, const irg_i
   return true;
 }
 
+// Only generated data can have taken the place of the file.
+static void warn_of_unused_data(const session *self) {
+  const char *reason = irg_case_unused_data(self->test);
+  if (!reason || !self->prepared->generator_version) return;
+  char *line = irg_format("warning: %s", reason);
+  irg_warn(line);
+  free(line);
+}
+
 static bool prepare(session *self, const irg_arguments *arguments, irg_error *error) {
   irg_case_options options = {.without_oracle = true};
   IRG_TRY(irg_data_flags(arguments, &options, error));
@@ -89,8 +98,9 @@ static bool prepare(session *self, const irg_arguments *arguments, irg_error *er
   options.input_values = self->input_values.items;
   options.input_value_count = self->input_values.count;
   self->test = irg_case_load(&self->file, &entry, &options, error);
-  self->prepared = self->test ? irg_case_prepare(self->test, error) : NULL;
-  return self->prepared && irg_pack_program(self->prepared, &self->program, error);
+  IRG_TRY(self->test && (self->prepared = irg_case_prepare(self->test, error)));
+  warn_of_unused_data(self);
+  return irg_pack_program(self->prepared, &self->program, error);
 }
 
 // They are worth having even after a fault, which they may explain.

@@ -15,6 +15,16 @@ static void inputs_come_from_flags_then_the_folder(void **state) {
   assert_false(irg_path_exists("output_0.npy") || irg_path_exists("irgate.db"));
 }
 
+static void generating_in_place_of_a_misnamed_input_is_warned_of(void **state) {
+  irg_sandbox *box = *state;
+  irg_write_doubling_case(box, "a", 3);
+  assert_int_equal(rename("a/input_0.npy", "a/input0.npy"), 0);
+  assert_irgate(box, 0, "exec", "a");
+  assert_contains(box->err, "warning: a/input0.npy is data that the case does not use");
+  assert_irgate(box, 0, "exec", "a", "--input", "@a/input0.npy");
+  assert_string_equal(box->err, "");
+}
+
 static void a_long_output_is_summarised_and_written_whole(void **state) {
   irg_sandbox *box = *state;
   irg_write_doubling_case(box, "a", 100);
@@ -87,6 +97,7 @@ static void failures_are_explained_and_write_nothing(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       irg_sandbox_test(inputs_come_from_flags_then_the_folder),
+      irg_sandbox_test(generating_in_place_of_a_misnamed_input_is_warned_of),
       irg_sandbox_test(a_long_output_is_summarised_and_written_whole),
       irg_sandbox_test(missing_inputs_are_generated_from_the_seed),
       irg_sandbox_test(a_module_and_a_function_can_be_chosen),
