@@ -148,9 +148,9 @@ void irg_triage_show_step(const irg_triage *self, double share, const char *text
 void irg_triage_show_try(void *triage, const irg_subgraph *subgraph, const irg_symptom *symptom) {
   const irg_triage *self = triage;
   int count = irg_subgraph_op_count(subgraph);
-  irg_phrase line =
-      irg_phrase_of("run %d: %s: %s", self->tester.run_count, irg_count_phrase(count, "op").text,
-                    symptom ? "fails" : "no failure of this kind");
+  irg_phrase line = irg_phrase_of("%s: %s (%s so far)", irg_count_phrase(count, "op").text,
+                                  symptom ? "fails" : "no failure of this kind",
+                                  irg_count_phrase(self->tester.run_count, "run").text);
   double share = 1 - log(count + 1) / log(irg_subgraph_op_count(&self->whole) + 2);
   irg_triage_show_step(self, share, line.text);
 }
