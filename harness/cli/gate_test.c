@@ -1,6 +1,21 @@
 // irgate gate, as users run it.
 #include "cli/testing/nights.h"
 
+static void a_failure_is_old_only_once_it_has_been_seen(void **state) {
+  irg_sandbox *box = *state;
+  write_suite(box);
+  assert_irgate(box, 1, RUN, "--backend", "faulty:fault=zeros");
+  assert_irgate(box, 0, "gate");
+  assert_contains(box->out, "2 series failed, with no earlier run");
+  assert_null(strstr(box->out, "old or accepted"));
+  assert_irgate(box, 1, RUN, "--backend", "faulty:fault=zeros");
+  assert_irgate(box, 0, "gate");
+  assert_contains(box->out, "2 series failed, which is old or accepted");
+  assert_irgate(box, 0, RUN, "--backend", "faulty");
+  assert_irgate(box, 0, "gate");
+  assert_contains(box->out, "s/one on faulty: measured in 0 earlier runs");
+}
+
 static void a_wrong_result_fails_each_gate_until_it_is_accepted(void **state) {
   irg_sandbox *box = *state;
   write_suite(box);
@@ -23,6 +38,8 @@ static void a_wrong_result_fails_each_gate_until_it_is_accepted(void **state) {
   assert_contains(box->err, "--reason");
   assert_irgate(box, 2, "history", "accept", "s/one", "s/tow", "--reason", "known");
   assert_contains(box->err, "s/tow");
+  assert_irgate(box, 2, "history", "accept", "two", "--reason", "known");
+  assert_contains(box->err, "did you mean 's/two'?");
   assert_irgate(box, 2, "history", "accept", "--all", "--kind", "latency", "--reason", "known");
   assert_irgate(box, 0, "history", "accept", "s/one", "--reason", "known");
   assert_irgate(box, 1, "gate", "--json", "-", "--replay");
@@ -190,6 +207,7 @@ static void new_bounds_are_no_change_of_the_compiler(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      irg_sandbox_test(a_failure_is_old_only_once_it_has_been_seen),
       irg_sandbox_test(a_wrong_result_fails_each_gate_until_it_is_accepted),
       irg_sandbox_test(a_slow_case_and_a_slow_machine_are_told_apart),
       irg_sandbox_test(a_fixed_expected_failure_is_not_failing),

@@ -30,6 +30,16 @@ static bool check_flags(const irg_arguments *arguments, irg_error *error) {
          irg_fail(error, "say why the change is intended, with --reason TEXT");
 }
 
+// Triage of a single file knows a case without the folder that a run puts before its name.
+static const char *longer_name(const irg_gate *gate, const char *name) {
+  irg_phrase tail = irg_phrase_of("/%s", name);
+  for (int i = 0; i < gate->regressions.count; i++) {
+    const char *whole = gate->regressions.items[i].series->case_name;
+    if (irg_view_ends_with(irg_view_of(whole), tail.text)) return whole;
+  }
+  return NULL;
+}
+
 // A pattern that matches nothing is likely a slip, so then nothing is accepted.
 static bool choose(const irg_arguments *arguments, const irg_gate *gate, irg_changes *chosen,
                    irg_error *error) {
@@ -59,6 +69,11 @@ static bool choose(const irg_arguments *arguments, const irg_gate *gate, irg_cha
                     name.text, gate->past->baseline);
   }
   if (unused < patterns->count) {
+    const char *meant = longer_name(gate, patterns->items[unused]);
+    if (meant) {
+      return irg_fail(error, "%s has no such regression of '%s'; did you mean '%s'?", name.text,
+                      patterns->items[unused], meant);
+    }
     return irg_fail(
         error,
         "%s has no such regression of '%s'; 'irgate gate' lists them. A case that has always "

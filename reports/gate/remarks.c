@@ -134,8 +134,25 @@ static void remark_on_history(irg_remarks *remarks, const irg_gate *gate) {
                         gate->unjudged.count, past->baseline, IRG_LEAST_HISTORY));
   for (int i = 0; i < gate->unjudged.count; i++) {
     const irg_unjudged *each = &gate->unjudged.items[i];
-    add_series(added, past, each->series, irg_count_phrase(each->history, "earlier run").text);
+    irg_phrase runs = irg_count_phrase(each->history, "earlier run");
+    add_series(added, past, each->series, irg_phrase_of("measured in %s", runs.text).text);
   }
+}
+
+static void remark_on_failing(irg_remarks *remarks, const irg_gate *gate) {
+  irg_series_list newcomers = {0}, old = {0};
+  for (int i = 0; i < gate->failing.count; i++) {
+    const irg_series *series = gate->failing.items[i];
+    irg_series_list *list = series->points.count == 1 ? &newcomers : &old;
+    IRG_PUSH(*list, series);
+  }
+  remark_on_list(remarks, gate, &newcomers,
+                 "failed, with no earlier run to show whether that is a regression.");
+  remark_on_list(remarks, gate, &old,
+                 "failed, which is old or accepted and so no regression. 'irgate run --expect "
+                 "FILE' excuses known failures.");
+  free(newcomers.items);
+  free(old.items);
 }
 
 static void remark_on_ended(irg_remarks *remarks, const irg_gate *gate, irg_change_state state,
@@ -175,9 +192,7 @@ irg_remarks irg_gate_remarks(const irg_gate *gate) {
   remark_on_ended(&remarks, gate, IRG_CHANGE_LAPSED, IRG_YELLOW, "regression",
                   " lapsed with the old bounds or the old control, unmended.");
   remark_on_history(&remarks, gate);
-  remark_on_list(&remarks, gate, &gate->failing,
-                 "failed, which is old or accepted and so no regression. 'irgate run --expect "
-                 "FILE' excuses known failures.");
+  remark_on_failing(&remarks, gate);
   remark_on_list(&remarks, gate, &gate->muted,
                  "got a worse status, which the configuration turns off.");
   remark_on_list(&remarks, gate, &gate->fixed,
