@@ -162,6 +162,11 @@ static bool visit_suite(finder *self, const char *path, irg_suite *opened, const
 
 static bool visit_folder(finder *self, place folder, const struct stat *status);
 
+// It is often made beside the models, and its packages are full of .txt files.
+static bool is_python_environment(finder *self, const place *folder) {
+  return irg_path_exists(irg_arena_adopt(&self->arena, irg_path_join(folder->path, "pyvenv.cfg")));
+}
+
 static bool visit_child(finder *self, const place *folder, const irg_strings *names, int index) {
   const char *name = names->items[index];
   place child = place_within(self, *folder, name);
@@ -173,7 +178,9 @@ static bool visit_child(finder *self, const place *folder, const irg_strings *na
   bool is_module = irg_name_is_module(name);
   struct stat status;
   const char *problem = stat(child.path, &status) ? strerror(errno) : NULL;
-  if (!problem && S_ISDIR(status.st_mode)) return visit_folder(self, child, &status);
+  if (!problem && S_ISDIR(status.st_mode)) {
+    return is_python_environment(self, &child) || visit_folder(self, child, &status);
+  }
   if (is_module && irg_name_is_model(name)) return true;
   if (!problem && !is_module) return true;
   child.keeps_extension = irg_has_twin(names, index);

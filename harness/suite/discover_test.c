@@ -54,6 +54,13 @@ static void names_start_at_the_last_component(void **state) {
   expect_sources(".", NULL, all);
 }
 
+static void a_python_environment_is_walked_only_if_it_is_named(void **state) {
+  (void)state;
+  touch("t/a.mlir t/jax/pyvenv.cfg t/jax/lib/top_level.txt");
+  expect_sources("t", NULL, "t/a");
+  expect_sources("t/jax", NULL, "jax/lib/top_level");
+}
+
 static void names_start_at_the_nearest_manifest(void **state) {
   (void)state;
   touch("s/a.mlir s/deep/b.mlir s/deep/c/model.hlo s/inner/d.mlir");
@@ -142,6 +149,7 @@ static void links_are_followed_but_not_in_circles(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(names_start_at_the_last_component),
+      scratch_test(a_python_environment_is_walked_only_if_it_is_named),
       scratch_test(names_start_at_the_nearest_manifest),
       scratch_test(a_manifest_chooses_cases_and_sizes),
       scratch_test(the_innermost_bounds_count),
