@@ -47,8 +47,9 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The irgate project" CACHE STRING "The package's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "conformance and performance harness for ML compilers")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Runs StableHLO and HLO modules on compiler backends, judges their outputs,
-times them, keeps a history, and gates a nightly on it.")
+    "Runs StableHLO, HLO and linalg modules, and imported PyTorch and ONNX models,
+on compiler backends. It judges their outputs, times them, keeps a history,
+and gates a nightly on it.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

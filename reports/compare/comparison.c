@@ -215,8 +215,9 @@ static sentences sentences_of(const irg_comparison *comparison, int hidden_rows)
     add_mean(&all, comparison, &comparison->means.items[i]);
   if (irg_find_ratio(&comparison->means, IRG_MEASURE_LATENCY, NULL).conclusion !=
       IRG_NOT_MEASURED) {
-    IRG_PUSH(all, irg_phrase_of("Latencies are lower quartiles. For backends of one run, B/A is "
-                                "the median ratio of samples taken in turns."));
+    IRG_PUSH(all,
+             irg_phrase_of("Latencies are lower quartiles, where 'run' shows medians. For backends "
+                           "of one run, B/A is the median ratio of samples taken in turns."));
   }
   int rebased = 0;
   int other_bounds = 0;

@@ -38,7 +38,7 @@ void irg_progress_step(const irg_console *console, double share, const char *tex
 }
 
 static void show(irg_progress *progress) {
-  irg_phrase state = irg_phrase_of("%d of %s done; %s so far", progress->files_done,
+  irg_phrase state = irg_phrase_of("%d of %s done; results so far: %s", progress->files_done,
                                    irg_count_phrase(progress->file_count, "file").text,
                                    irg_tally_phrase(progress->counts).text);
   progress->shown_ns = irg_now_ns();
