@@ -14,7 +14,7 @@ cpu_installer cpu_install_complex, cpu_install_special;
 #define CPU_DECLARE_INSTALLERS(isa)                                                         \
   cpu_installer cpu_install_integer_##isa, cpu_install_float_##isa, cpu_install_math_##isa, \
       cpu_install_convert_##isa, cpu_install_reduce_##isa, cpu_install_tile_##isa,          \
-      cpu_install_fitted_##isa
+      cpu_install_fitted_##isa, cpu_install_product_##isa
 CPU_DECLARE_INSTALLERS(generic);
 CPU_DECLARE_INSTALLERS(avx2);
 CPU_DECLARE_INSTALLERS(avx512);
@@ -33,6 +33,19 @@ typedef float cpu_F32;
 typedef double cpu_F64;
 typedef float _Complex cpu_C64;
 typedef double _Complex cpu_C128;
+
+#if defined(__AVX512F__)
+enum { CPU_VECTOR_BYTES = 64 };
+#elif defined(__AVX2__)
+enum { CPU_VECTOR_BYTES = 32 };
+#else
+enum { CPU_VECTOR_BYTES = 16 };
+#endif
+
+// Makes a type a vector, which may lie anywhere in an array. A load that spans two recent stores
+// must wait for them, so small arrays are best written as loops read them: in whole vectors, then
+// a half, then singly.
+#define CPU_VECTOR(bytes) __attribute__((vector_size(bytes), aligned(1), may_alias))
 
 #define CPU_INLINED static inline __attribute__((always_inline))
 #define CPU_UNUSED __attribute__((unused))

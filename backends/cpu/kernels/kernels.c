@@ -3,7 +3,7 @@
 typedef struct {
   const char *name;
   bool present;
-  cpu_installer *installers[7];
+  cpu_installer *installers[8];
 } instruction_set;
 
 #define INSTRUCTION_SET(isa, is_present)                   \
@@ -15,7 +15,8 @@ typedef struct {
       cpu_install_convert_##isa,                           \
       cpu_install_reduce_##isa,                            \
       cpu_install_tile_##isa,                              \
-      cpu_install_fitted_##isa                             \
+      cpu_install_fitted_##isa,                            \
+      cpu_install_product_##isa                            \
     }                                                      \
   }
 #define HAS(feature) __builtin_cpu_supports(feature)

@@ -108,6 +108,18 @@ static void fitted_functions_are_within_one_ulp(void **state) {
   }
 }
 
+// The quick way is taken only if it suits the whole block.
+static void an_exponential_does_not_depend_on_its_neighbours(void **state) {
+  cpu_kernel *exponential = load(state)->op[IRG_OP_EXPONENTIAL][IRG_F32];
+  for (int i = -1200; i < 1000; i++) {
+    float operands[] = {(float)i / 10, -95}, alone = 0, together[2];
+    exponential(&alone, operands, NULL, NULL, 1, IRG_F32);
+    exponential(together, operands, NULL, NULL, 2, IRG_F32);
+    assert_within_ulps("exponential", operands[0], alone, expl(operands[0]), true);
+    assert_memory_equal(&alone, together, sizeof alone);
+  }
+}
+
 // Each pair of edge values, then random bases with whole exponents and with others.
 static void power_is_within_one_ulp(void **state) {
   const cpu_kernels *kernels = load(state);
@@ -152,7 +164,7 @@ static void extremes_see_nan_and_the_sign_of_zero(void **state) {
   } cases[] = {{IRG_OP_MAXIMUM, -0.0F, 0},      {IRG_OP_MINIMUM, 0, -0.0F},
                {IRG_OP_MAXIMUM, INFINITY, NAN}, {IRG_OP_MINIMUM, -1, NAN},
                {IRG_OP_MAXIMUM, -3, -2},        {IRG_OP_ADD, -0.0F, 5}};
-  enum { LENGTH = 101 };
+  enum { LENGTH = 64 + 256 + 64 + 37 };  // Each size of group that a row is taken in.
   for (int c = 0; c < IRG_COUNT_OF(cases); c++) {
     for (int at = 0; at < LENGTH; at++) {
       float row[LENGTH];
@@ -164,11 +176,12 @@ static void extremes_see_nan_and_the_sign_of_zero(void **state) {
   }
 }
 
-#define TESTS_FOR(isa)                                                             \
-  cmocka_unit_test_prestate(vector_math_is_within_one_ulp, (void *)isa),           \
-      cmocka_unit_test_prestate(fitted_functions_are_within_one_ulp, (void *)isa), \
-      cmocka_unit_test_prestate(power_is_within_one_ulp, (void *)isa),             \
-      cmocka_unit_test_prestate(division_is_exact_and_never_traps, (void *)isa),   \
+#define TESTS_FOR(isa)                                                                          \
+  cmocka_unit_test_prestate(vector_math_is_within_one_ulp, (void *)isa),                        \
+      cmocka_unit_test_prestate(fitted_functions_are_within_one_ulp, (void *)isa),              \
+      cmocka_unit_test_prestate(an_exponential_does_not_depend_on_its_neighbours, (void *)isa), \
+      cmocka_unit_test_prestate(power_is_within_one_ulp, (void *)isa),                          \
+      cmocka_unit_test_prestate(division_is_exact_and_never_traps, (void *)isa),                \
       cmocka_unit_test_prestate(extremes_see_nan_and_the_sign_of_zero, (void *)isa)
 
 int main(void) {

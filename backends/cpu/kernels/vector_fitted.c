@@ -49,18 +49,22 @@ CPU_INLINED double scaled(const rational *fit, double t, double factor) {
   return factor * quintic(fit->p, t) / quintic(fit->q, t);
 }
 
+// On the bits, since a compiler turns a choice between floats into one for each later use.
 CPU_INLINED float at_most(float x, float limit) {
-  return fabsf(x) > limit ? copysignf(limit, x) : x;
+  int32_t magnitude = (int32_t)cpu_bits_F32(fabsf(x));
+  int32_t ceiling = (int32_t)cpu_bits_F32(limit) | (isnan(x) ? INT32_MAX : 0);
+  return copysignf(cpu_from_bits_F32((uint32_t)IRG_MIN(magnitude, ceiling)), x);
 }
 
-// For |x| < 700, by Taylor's series about a multiple of log(2). The error is 3e-10.
+// For |x| < 700, or a NaN that came from f32. The error is 3e-9.
 CPU_INLINED double coarse_exp(double x) {
-  static const double tail[] = {1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320};
+  // (2^r - 1) / r, for |r| up to a half.
+  static const double fit[] = {0.6931472067028329,  0.24022650922289554,   0.05550327226669895,
+                               0.00961805667843204, 0.0013400428177711937, 0.00015461444724808513};
   const double shifter = 0x1.8p52;
-  double shifted = MULTIPLY_ADD(x, M_LOG2E, shifter);
-  double r = MULTIPLY_ADD(shifted - shifter, -M_LN2, x);
-  double sum = MULTIPLY_ADD(MULTIPLY_ADD(quintic(tail, r), r, 0.5), r * r, r + 1);
-  return sum * cpu_from_bits_F64((cpu_bits_F64(shifted) << 52) + cpu_bits_F64(1));
+  double exponent = x * M_LOG2E, shifted = exponent + shifter, r = exponent - (shifted - shifter);
+  double power = MULTIPLY_ADD(quintic(fit, r), r, 1);
+  return cpu_from_bits_F64(cpu_bits_F64(power) + (cpu_bits_F64(shifted) << 52));
 }
 
 // For a positive, normal x = 2^e m, by the series of 2 atanh((m - 1) / (m + 1)). The error is
@@ -75,25 +79,45 @@ CPU_INLINED double coarse_log(double x) {
 }
 
 #ifdef __FP_FAST_FMAF
-// With fused multiply-adds f32 is precise enough, and twice as quick.
-CPU_INLINED float exponential(float x) {
+// With fused multiply-adds f32 is precise enough, and twice as quick. This is exp(x) over a power
+// of two, whose exponent goes to the low bits of `out_exponent`.
+CPU_INLINED float reduced_exponential(float x, uint32_t *out_exponent) {
   const float shifter = 0x1.8p23F;
-  float bounded = x > 89 ? 89 : x < -104 ? 0 : x;  // An underflow is slow on some processors.
-  float shifted = fmaf(bounded, 0x1.715476p0F, shifter);
+  float shifted = fmaf(x, 0x1.715476p0F, shifter);
   float n = shifted - shifter;
-  float r = fmaf(n, -0x1.7f7d1cp-20F, fmaf(n, -0x1.62e4p-1F, bounded));
+  float r = fmaf(n, -0x1.7f7d1cp-20F, fmaf(n, -0x1.62e4p-1F, x));
   float p = fmaf(0x1.6a23ecp-10F, r, 0x1.123a0cp-7F);
   p = fmaf(fmaf(fmaf(p, r, 0x1.5558f2p-5F), r, 0x1.555492p-3F), r, 0x1.fffffcp-2F);
-  p = 1 + fmaf(p, r * r, r);
+  *out_exponent = cpu_bits_F32(shifted);
+  return 1 + fmaf(p, r * r, r);
+}
+
+CPU_INLINED float exponential(float x) {
+  uint32_t exponent = 0;
+  // An underflow is slow on some processors.
+  float p = reduced_exponential(x > 89 ? 89 : x < -104 ? 0 : x, &exponent);
   // Two factors reach the subnormals, and infinity, with one rounding.
-  uint32_t power = cpu_bits_F32(shifted) << 23;
-  uint32_t half = (cpu_bits_F32(shifted) >> 1) << 23;
+  uint32_t power = exponent << 23, half = (exponent >> 1) << 23;
   p = p * cpu_from_bits_F32(half + cpu_bits_F32(1)) *
       cpu_from_bits_F32(power - half + cpu_bits_F32(1));
   return x < -104 ? 0 : p;
 }
+
+// Most results are normal or zero, which takes less care and gives the same bits.
+CPU_KERNEL(EXPONENTIAL_F32) {
+  const float *in = first;
+  float *results = out;
+  int needs_care = 0;
+  for (int i = 0; i < count; i++) {
+    uint32_t exponent = 0;
+    float p = reduced_exponential(in[i], &exponent);
+    results[i] = in[i] < -104 ? 0 : cpu_from_bits_F32(cpu_bits_F32(p) + (exponent << 23));
+    needs_care |= !(in[i] < -104) & !(fabsf(in[i]) < 87);
+  }
+  for (int i = 0; needs_care && i < count; i++) results[i] = exponential(in[i]);
+}
 #else
-CPU_INLINED float exponential(float x) { return (float)coarse_exp(at_most(x, 110)); }
+CPU_UNARY(EXPONENTIAL_F32, float, float, coarse_exp(at_most(a, 110)))
 #endif
 
 // `result` is right if x is positive and finite.
@@ -122,8 +146,9 @@ CPU_INLINED float power(float x, float y) {
 }
 
 CPU_INLINED float hyperbolic_tangent(float operand) {
-  double x = at_most(operand, 9.25F);
-  return (float)scaled(&tanh_fit, x * x, x);
+  double x = operand;
+  float result = (float)scaled(&tanh_fit, x * x, x);
+  return fabsf(operand) > 9.25F ? copysignf(1, operand) : result;
 }
 
 CPU_INLINED float error_function(float operand) {
@@ -132,10 +157,19 @@ CPU_INLINED float error_function(float operand) {
   return fabsf(operand) >= 4 ? copysignf(1, operand) : at_most(result, 1);
 }
 
-CPU_INLINED float complementary_error(float operand) {
-  double x = fabsf(at_most(operand, 10.25F));
-  double tail = scaled(&erfc_fit, x, coarse_exp(-x * x));
-  return (float)((operand < 0 ? 2.0F : 0.0F) + copysign(tail, operand + 0.0F));
+// In one loop the chain would be too long for a processor to overlap with the next element's.
+CPU_KERNEL(ERFC_F32) {
+  enum { PIECE = 128 };
+  for (int at = 0; at < count; at += PIECE) {
+    const float *in = (const float *)first + at;
+    float *results = (float *)out + at;
+    int size = IRG_MIN(count - at, PIECE);
+    double x[PIECE], tails[PIECE];
+    for (int i = 0; i < size; i++) x[i] = fabsf(at_most(in[i], 10.25F));
+    for (int i = 0; i < size; i++) tails[i] = coarse_exp(-x[i] * x[i]);
+    for (int i = 0; i < size; i++) tails[i] = scaled(&erfc_fit, x[i], tails[i]);
+    for (int i = 0; i < size; i++) results[i] = in[i] < 0 ? 2 - (float)tails[i] : (float)tails[i];
+  }
 }
 
 CPU_INLINED float inverse_error(float operand) {
@@ -147,18 +181,18 @@ CPU_INLINED float inverse_error(float operand) {
 
 // clang-format off
 #define FITTED_OPS(X) \
-  X(UNARY,  EXPONENTIAL,  F32, F32, exponential(a)) \
   X(UNARY,  LOG,          F32, F32, logarithm_or_edge(a, (float)coarse_log(a))) \
   X(UNARY,  LOG_PLUS_ONE, F32, F32, log_plus_one(a)) \
   X(BINARY, POWER,        F32, F32, power(a, b)) \
   X(UNARY,  TANH,         F32, F32, hyperbolic_tangent(a)) \
   X(UNARY,  ERF,          F32, F32, error_function(a)) \
-  X(UNARY,  ERFC,         F32, F32, complementary_error(a)) \
   X(UNARY,  ERF_INV,      F32, F32, inverse_error(a))
 
 FITTED_OPS(CPU_DEFINE_OP)
 
 void CPU_INSTALLER(fitted)(cpu_kernels *kernels) {
   FITTED_OPS(CPU_INSTALL_OP)
+  kernels->op[IRG_OP_EXPONENTIAL][IRG_F32] = EXPONENTIAL_F32;
+  kernels->op[IRG_OP_ERFC][IRG_F32] = ERFC_F32;
 }
 // clang-format on

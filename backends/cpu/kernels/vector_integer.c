@@ -98,16 +98,22 @@ DEFINE_SELECT(select_4, uint32_t)
 DEFINE_SELECT(select_8, uint64_t)
 DEFINE_SELECT(select_16, cpu_C128)
 
-// A call of memcpy costs more than moving a few words.
+// For the small arrays of a tape.
 CPU_KERNEL(copy) {
-  size_t bytes = (size_t)count * parameter;
-  if (bytes == sizeof(uint64_t)) {
-    memcpy(out, first, sizeof(uint64_t));
-  } else if (bytes == sizeof(uint32_t)) {
-    memcpy(out, first, sizeof(uint32_t));
-  } else {
-    memcpy(out, first, bytes);
+  typedef char whole CPU_VECTOR(CPU_VECTOR_BYTES);
+  typedef char half CPU_VECTOR(CPU_VECTOR_BYTES / 2);
+  const char *from = first;
+  char *to = out;
+  size_t at = 0, bytes = (size_t)count * parameter;
+  for (; at + sizeof(whole) <= bytes; at += sizeof(whole)) {
+    *(whole *)(to + at) = *(const whole *)(from + at);
+    __asm__("");  // Or the loop would become a call of memcpy.
   }
+  if (at + sizeof(half) <= bytes) {
+    *(half *)(to + at) = *(const half *)(from + at);
+    at += sizeof(half);
+  }
+  if (at < bytes) memcpy(to + at, from + at, bytes - at);
 }
 
 CPU_KERNEL(take) { cpu_take(out, first, second, count, parameter); }

@@ -1,36 +1,50 @@
-// Reductions of rows, scatters, and the matrix products that BLAS lacks or is too slow to start
-// for.
+// Reductions of rows, and scatters.
 #include "backends/cpu/kernels/define.h"
 
 // Partial totals of a row. Their number is the same for every instruction set, and so is the
 // result.
 enum { LANES = 32 };
 
-#define DEFINE_ROWS(opcode, T, expression)                                                      \
-  static inline cpu_##T opcode##_##T(cpu_##T a, cpu_##T b) { return (cpu_##T)(expression); }    \
-  static inline cpu_##T opcode##_##T##_lanes(const cpu_##T *row, int length) {                  \
-    cpu_##T lanes[LANES];                                                                       \
-    memcpy(lanes, row, sizeof lanes);                                                           \
-    for (int at = LANES; at < length; at += LANES) {                                            \
-      KEEP_LOOP for (int i = 0; i < LANES; i++) lanes[i] = opcode##_##T(lanes[i], row[at + i]); \
-    }                                                                                           \
-    KEEP_LOOP for (int i = 0; i < 16; i++) lanes[i] = opcode##_##T(lanes[i], lanes[i + 16]);    \
-    KEEP_LOOP for (int i = 0; i < 8; i++) lanes[i] = opcode##_##T(lanes[i], lanes[i + 8]);      \
-    KEEP_LOOP for (int i = 0; i < 4; i++) lanes[i] = opcode##_##T(lanes[i], lanes[i + 4]);      \
-    return opcode##_##T(opcode##_##T(lanes[0], lanes[2]), opcode##_##T(lanes[1], lanes[3]));    \
-  }                                                                                             \
-  static void opcode##_##T##_rows(void *totals, const void *values, int rows, int length) {     \
-    int whole = length < 2 * LANES ? 0 : length - length % LANES;                               \
-    const cpu_##T *row = values;                                                                \
-    for (int r = 0; r < rows; r++, row += length) {                                             \
-      cpu_##T total = ((cpu_##T *)totals)[r];                                                   \
-      if (whole) total = opcode##_##T(total, opcode##_##T##_lanes(row, whole));                 \
-      for (int i = whole; i < length; i++) total = opcode##_##T(total, row[i]);                 \
-      ((cpu_##T *)totals)[r] = total;                                                           \
-    }                                                                                           \
+// The lanes stay in memory, so most terms meet each other first and a lane is seldom waited for.
+#define DEFINE_ROWS(opcode, T, expression)                                                    \
+  static inline cpu_##T opcode##_##T(cpu_##T a, cpu_##T b) { return (cpu_##T)(expression); }  \
+  static inline cpu_##T opcode##_##T##_two(const cpu_##T *terms) {                            \
+    return opcode##_##T(terms[0], terms[LANES]);                                              \
+  }                                                                                           \
+  static inline cpu_##T opcode##_##T##_four(const cpu_##T *terms) {                           \
+    return opcode##_##T(opcode##_##T##_two(terms), opcode##_##T##_two(terms + 2 * LANES));    \
+  }                                                                                           \
+  static inline cpu_##T opcode##_##T##_eight(const cpu_##T *terms) {                          \
+    return opcode##_##T(opcode##_##T##_four(terms), opcode##_##T##_four(terms + 4 * LANES));  \
+  }                                                                                           \
+  static inline cpu_##T opcode##_##T##_lanes(const cpu_##T *row, int length) {                \
+    const cpu_##T *end = row + length;                                                        \
+    cpu_##T lanes[LANES];                                                                     \
+    EACH_LANE(i, LANES) lanes[i] = opcode##_##T##_two(row + i);                               \
+    for (row += 2 * LANES; end - row >= 8 * LANES; row += 8 * LANES)                          \
+      EACH_LANE(i, LANES) lanes[i] = opcode##_##T(lanes[i], opcode##_##T##_eight(row + i));   \
+    for (; end - row >= 2 * LANES; row += 2 * LANES)                                          \
+      EACH_LANE(i, LANES) lanes[i] = opcode##_##T(lanes[i], opcode##_##T##_two(row + i));     \
+    for (int count = 0; row < end; row += count) {                                            \
+      count = (int)IRG_MIN(end - row, LANES);                                                 \
+      for (int i = 0; i < count; i++) lanes[i] = opcode##_##T(lanes[i], row[i]);              \
+    }                                                                                         \
+    EACH_LANE(i, 16) lanes[i] = opcode##_##T(lanes[i], lanes[i + 16]);                        \
+    EACH_LANE(i, 8) lanes[i] = opcode##_##T(lanes[i], lanes[i + 8]);                          \
+    EACH_LANE(i, 4) lanes[i] = opcode##_##T(lanes[i], lanes[i + 4]);                          \
+    return opcode##_##T(opcode##_##T(lanes[0], lanes[2]), opcode##_##T(lanes[1], lanes[3]));  \
+  }                                                                                           \
+  static void opcode##_##T##_rows(void *totals, const void *values, int rows, int length) {   \
+    const cpu_##T *row = values;                                                              \
+    for (cpu_##T *total = totals; total < (cpu_##T *)totals + rows; total++, row += length) { \
+      cpu_##T sum = *total;                                                                   \
+      if (length >= 2 * LANES) sum = opcode##_##T(sum, opcode##_##T##_lanes(row, length));    \
+      for (int i = 0; length < 2 * LANES && i < length; i++) sum = opcode##_##T(sum, row[i]); \
+      *total = sum;                                                                           \
+    }                                                                                         \
   }
 // GCC would unroll these short loops before it tries to vectorise them, and then fail to.
-#define KEEP_LOOP _Pragma("GCC unroll 2")
+#define EACH_LANE(i, count) _Pragma("GCC unroll 2") for (int i = 0; i < (count); i++)
 #define INSTALL_ROWS(opcode, T, expression)                             \
   kernels->reduce_rows[IRG_OP_##opcode][IRG_##T] = opcode##_##T##_rows; \
   kernels->scatter[IRG_OP_##opcode][IRG_##T] = opcode##_##T##_scatter;
@@ -62,65 +76,4 @@ ALL_REDUCTIONS(DEFINE_ROWS)
 ALL_REDUCTIONS(DEFINE_SCATTER)
 // clang-format on
 
-// Sums that are in progress at once, to hide the latency of an addition.
-enum { CHAINS = 4, WIDE = 16 };
-
-#define DEFINE_PRODUCT(T)                                                                         \
-  CPU_INLINED void columns_##T(cpu_##T *out, const cpu_##T *a, const cpu_##T *b,                  \
-                               const cpu_product *p, int width) {                                 \
-    cpu_##T sums[WIDE] = {0};                                                                     \
-    for (int64_t k = 0; k < p->k; k++, a += p->lhs_column, b += p->rhs_row) {                     \
-      KEEP_LOOP for (int j = 0; j < width; j++) sums[j] += *a * b[j];                             \
-    }                                                                                             \
-    memcpy(out, sums, width * sizeof *out);                                                       \
-  }                                                                                               \
-  static inline void by_rows_##T(cpu_##T *out, const cpu_##T *a, const cpu_##T *b,                \
-                                 const cpu_product *p) {                                          \
-    for (int64_t i = 0; i < p->m; i++, out += p->out_row, a += p->lhs_row) {                      \
-      int64_t j = 0;                                                                              \
-      for (; j + WIDE <= p->n; j += WIDE) columns_##T(out + j, a, b + j, p, WIDE);                \
-      for (; j + CHAINS <= p->n; j += CHAINS) columns_##T(out + j, a, b + j, p, CHAINS);          \
-      for (; j < p->n; j++) columns_##T(out + j, a, b + j, p, 1);                                 \
-    }                                                                                             \
-  }                                                                                               \
-  static inline void by_chains_##T(cpu_##T *out, const cpu_##T *a, const cpu_##T *b,              \
-                                   const cpu_product *p, int rows) {                              \
-    for (int64_t j = 0; j < p->n; j++, b += p->rhs_column) {                                      \
-      cpu_##T sums[CHAINS] = {0};                                                                 \
-      for (int64_t k = 0; k < p->k; k++) {                                                        \
-        for (int i = 0; i < rows; i++)                                                            \
-          sums[i] += a[i * p->lhs_row + k * p->lhs_column] * b[k * p->rhs_row];                   \
-      }                                                                                           \
-      for (int i = 0; i < rows; i++) out[i * p->out_row + j] = sums[i];                           \
-    }                                                                                             \
-  }                                                                                               \
-  CPU_KERNEL(product_##T) {                                                                       \
-    (void)count;                                                                                  \
-    const cpu_product *p = third;                                                                 \
-    const cpu_##T *a = first;                                                                     \
-    cpu_##T *sums = out;                                                                          \
-    if (p->n >= CHAINS && p->rhs_column == 1) {                                                   \
-      by_rows_##T(sums, a, second, p);                                                            \
-      return;                                                                                     \
-    }                                                                                             \
-    int64_t i = 0;                                                                                \
-    for (; i + CHAINS <= p->m; i += CHAINS)                                                       \
-      by_chains_##T(sums + i * p->out_row, a + i * p->lhs_row, second, p, CHAINS);                \
-    for (; i < p->m; i++) by_chains_##T(sums + i * p->out_row, a + i * p->lhs_row, second, p, 1); \
-  }
-DEFINE_PRODUCT(U32)
-DEFINE_PRODUCT(U64)
-DEFINE_PRODUCT(F32)
-DEFINE_PRODUCT(F64)
-DEFINE_PRODUCT(C64)
-DEFINE_PRODUCT(C128)
-
-void CPU_INSTALLER(reduce)(cpu_kernels *kernels) {
-  ALL_REDUCTIONS(INSTALL_ROWS)
-  kernels->product[IRG_I32] = kernels->product[IRG_U32] = product_U32;
-  kernels->product[IRG_I64] = kernels->product[IRG_U64] = product_U64;
-  kernels->product[IRG_F32] = product_F32;
-  kernels->product[IRG_F64] = product_F64;
-  kernels->product[IRG_C64] = product_C64;
-  kernels->product[IRG_C128] = product_C128;
-}
+void CPU_INSTALLER(reduce)(cpu_kernels *kernels) { ALL_REDUCTIONS(INSTALL_ROWS) }

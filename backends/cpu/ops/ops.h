@@ -68,6 +68,13 @@ void cpu_fold(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **input
 void cpu_reduce(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **inputs,
                 irg_list dimensions, cpu_node **totals);
 
+// A dense view of `shape` for a step to update, which starts as `initial`.
+cpu_node *cpu_fresh_totals(cpu_builder *builder, cpu_node *initial, const irg_shape *shape);
+
+// As `cpu_reduce`, if the op is an argmax or an argmin of long rows. Else false.
+bool cpu_find_arg_extreme(cpu_builder *builder, const cpu_op *op, const cpu_lambda *combine,
+                          cpu_node **totals);
+
 // From [line, length, width] to partial totals of the same form, at most an eighth as long.
 cpu_node *cpu_shorten_columns(cpu_builder *builder, irg_opcode opcode, cpu_node *input);
 

@@ -72,7 +72,7 @@ static irg_shape dims_between(const irg_shape *shape, int first, int last) {
   return part;
 }
 
-static cpu_node *fresh_totals(cpu_builder *builder, cpu_node *initial, const irg_shape *shape) {
+cpu_node *cpu_fresh_totals(cpu_builder *builder, cpu_node *initial, const irg_shape *shape) {
   cpu_node *totals = cpu_allocate(builder, initial->element, shape);
   cpu_store(builder, totals, initial);
   return totals;
@@ -86,7 +86,7 @@ void cpu_fold(cpu_builder *builder, const cpu_reducer *reducer, cpu_node **input
   for (int i = 0; i < count; i++) {
     irg_element element = reducer->lambda.parameters[i]->element;
     elements[i] = cpu_convert(builder, inputs[i], element);
-    totals[i] = fresh_totals(builder, cpu_convert(builder, totals[i], element), &shape);
+    totals[i] = cpu_fresh_totals(builder, cpu_convert(builder, totals[i], element), &shape);
   }
   cpu_stream *streams = IRG_ARENA_NEW(builder->arena, cpu_stream, count);
   for (int i = 0; i < count; i++) streams[i] = cpu_stream_of(builder, totals[i]);
@@ -176,8 +176,8 @@ static cpu_node *reduce_rows(cpu_builder *builder, irg_opcode opcode, cpu_node *
                              cpu_node *initial, int64_t row_count, int64_t length) {
   int64_t segments = IRG_CEIL_DIV(length, SEGMENT);
   cpu_node *totals =
-      fresh_totals(builder, segments > 1 ? segment_start(builder, opcode, initial) : initial,
-                   CPU_SHAPE(row_count * segments));
+      cpu_fresh_totals(builder, segments > 1 ? segment_start(builder, opcode, initial) : initial,
+                       CPU_SHAPE(row_count * segments));
   rows_step step = {
       .elements = cpu_formula_of(builder, &input, 1),
       .kernel = builder->kernels->reduce_rows[opcode][input->element],
@@ -278,7 +278,9 @@ void cpu_lower_reduce(cpu_builder *builder, const cpu_op *op) {
   int count = op->source->result_count;
   cpu_reducer reducer = cpu_reducer_of_region(op->scope, &op->source->regions[0]);
   cpu_node **totals = op->operands + count;
-  cpu_reduce(builder, &reducer, op->operands, irg_op_list(op->source, IRG_ATTR_DIMENSIONS), totals);
+  irg_list dimensions = irg_op_list(op->source, IRG_ATTR_DIMENSIONS);
+  if (!cpu_find_arg_extreme(builder, op, &reducer.lambda, totals))
+    cpu_reduce(builder, &reducer, op->operands, dimensions, totals);
   for (int i = 0; i < count; i++)
     op->results[i] = cpu_convert(builder, totals[i], op->result_types[i].element);
 }

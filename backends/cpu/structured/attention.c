@@ -59,17 +59,24 @@ static char *at(const cpu_stream *dense, int64_t position) {
   return cpu_stream_origin(dense) + position * dense->element_bytes;
 }
 
-// Replaces a row with the formula's results, which it also combines into `total`.
-static void sweep(const attention_step *step, const cpu_frame *frame, int64_t position, char *row,
-                  cpu_row_kernel *combine, void *total) {
+// Replaces rows with the formula's results, which it also combines into `totals`. If there are
+// several, they fit in one block.
+static void sweep(const attention_step *step, const cpu_frame *frame, int64_t position, char *first,
+                  int rows, cpu_row_kernel *combine, void *totals) {
   for (int64_t done = 0; done < step->key_count; done += CPU_BLOCK) {
-    int count = (int)IRG_MIN(step->key_count - done, CPU_BLOCK);
-    char *block = row + done * step->bytes;
+    int length = (int)IRG_MIN(step->key_count - done, CPU_BLOCK);
+    char *block = first + done * step->bytes;
     frame->values[0] = block;
-    cpu_frame_evaluate(frame, position + done, count, NULL);
-    memmove(block, cpu_frame_result(frame, 0), (size_t)count * step->bytes);
-    combine(total, block, 1, count);
+    cpu_frame_evaluate(frame, position + done, rows * length, NULL);
+    memmove(block, cpu_frame_result(frame, 0), (size_t)rows * length * step->bytes);
+    combine(totals, block, rows, length);
   }
+}
+
+IRG_VECTORIZED static void repeat_each(const char *restrict values, int count, int64_t times,
+                                       int bytes, char *restrict out) {
+  CPU_WITH_WIDTH(bytes, for (int r = 0; r < count; r++) for (int64_t i = 0; i < times; i++)
+                            memcpy(out + (r * times + i) * width, values + r * width, width))
 }
 
 static size_t fixed_scratch_bytes(const attention_step *step) {
@@ -94,13 +101,14 @@ static void run_band(const void *context, int64_t task, const cpu_worker *worker
 
   multiply(step->element, scores, at(&step->queries, first * step->depth), rows, &step->keys, batch,
            scratch);
-  for (int64_t r = 0; r < rows; r++) {
+  int64_t rows_per_block = IRG_MAX(CPU_BLOCK / IRG_MAX(keys, 1), 1);
+  for (int64_t r = 0; r < rows; r += rows_per_block) {
+    int count = (int)IRG_MIN(rows - r, rows_per_block);
     char *row = scores + r * keys * step->bytes;
     char *maximum = at(&step->maxima, first + r);
-    sweep(step, &score, (first + r) * keys, row, step->maximum, maximum);
-    CPU_WITH_WIDTH(step->bytes, for (int64_t i = 0; i < IRG_MIN(keys, CPU_BLOCK); i++)
-                                    memcpy(maxima + i * width, maximum, width))
-    sweep(step, &weight, 0, row, step->sum, at(&step->sums, first + r));
+    sweep(step, &score, (first + r) * keys, row, count, step->maximum, maximum);
+    repeat_each(maximum, count, IRG_MIN(keys, CPU_BLOCK), step->bytes, maxima);
+    sweep(step, &weight, 0, row, count, step->sum, at(&step->sums, first + r));
   }
   multiply(step->element, at(&step->weighted, first * step->value_count), scores, rows,
            &step->values, batch, scratch);
