@@ -2,6 +2,7 @@
 #include "ir/verify.h"
 #include "reference/plan.h"
 #include "reference/quantize.h"
+#include "reference/repeats.h"
 #include "reference/rounding.h"
 
 struct irg_frame {
@@ -90,12 +91,24 @@ static bool hold(const irg_frame *frame, irg_value value, irg_tensor **tensor, i
          irg_replace(tensor, irg_converted(*tensor, storage, error));
 }
 
+// Other answers in a corner may differ from one element to the next.
+static bool stays_compact(const irg_frame *frame, irg_value value) {
+  const irg_corners *corners = frame->options->corners;
+  return frame->reference->repeats[value] && irg_may_hold_narrow(frame->options) &&
+         !(corners && corners->seed);
+}
+
 static bool evaluate_static(irg_step *step, bool dequantizes) {
   const irg_op *op = step->op;
   if (op->opcode == IRG_OP_CONVERT &&
       holding_of(step->frame, op->first_result) == IRG_HELD_UNCONVERTED &&
       irg_only_widens(step->operands[0]->element, step->result_types[0]->element)) {
     return irg_step_give(step, 0, irg_tensor_retain(step->operands[0]));
+  }
+  if (op->opcode == IRG_OP_BROADCAST_IN_DIM && stays_compact(step->frame, op->first_result)) {
+    step->results[0] =
+        irg_compact_broadcast(op, step->operands[0], step->result_types[0]->shape.rank);
+    return hold(step->frame, op->first_result, step->results, step->error);
   }
   if (computes_nothing(step)) {
     for (int i = 0; i < op->result_count; i++) IRG_TRY(irg_step_allocate(step, i));
@@ -153,10 +166,12 @@ static bool tamper(const irg_step *step, irg_tamper_stage stage) {
 }
 
 static bool evaluate(irg_step *step, const irg_planned_op *planned) {
-  return tamper(step, IRG_TAMPER_OPERANDS) &&
-         (planned->is_dynamic ? evaluate_dynamic(*step, planned->dequantizes)
-                              : evaluate_static(step, planned->dequantizes)) &&
-         tamper(step, IRG_TAMPER_RESULTS);
+  bool ok = tamper(step, IRG_TAMPER_OPERANDS) &&
+            (planned->is_dynamic ? evaluate_dynamic(*step, planned->dequantizes)
+                                 : evaluate_static(step, planned->dequantizes));
+  // A result that took over an operand can then be tampered with in place.
+  irg_tensors_release(step->operands, step->op->operand_count);
+  return ok && tamper(step, IRG_TAMPER_RESULTS);
 }
 
 // Holds on to the operands, so that none is overwritten in place.
@@ -188,7 +203,6 @@ static bool run_op(irg_frame *frame, const irg_planned_op *planned, bool observe
   bool is_watched =
       frame->options->watcher && !irg_opcode_has(op->opcode, IRG_TRAIT_MOVES | IRG_TRAIT_PASSES);
   bool ok = is_watched ? evaluate_watched(&step, planned) : evaluate(&step, planned);
-  irg_tensors_release(step.operands, op->operand_count);
   if (ok && (!observed || observe(&step))) {
     drop(frame, planned->dying);
     return true;

@@ -2,6 +2,7 @@
 
 #include "ir/verify.h"
 #include "reference/evaluators.h"
+#include "reference/repeats.h"
 
 typedef IRG_VECTOR(irg_value) value_vector;
 
@@ -150,6 +151,7 @@ irg_reference *irg_reference_compile(const irg_function *function, irg_error *er
   irg_reference *reference = IRG_NEW(irg_reference, 1);
   reference->function = function;
   reference->holdings = irg_find_holdings(function);
+  reference->repeats = irg_find_repeats(function);
   planner p = {
       .reference = reference,
       .depth = 1,
@@ -171,6 +173,7 @@ void irg_reference_free(irg_reference *reference) {
   irg_map_free(&reference->region_indices);
   free(reference->regions.items);
   free(reference->holdings);
+  free(reference->repeats);
   irg_arena_free(&reference->arena);
   free(reference);
 }

@@ -34,6 +34,7 @@ struct irg_reference {
   IRG_VECTOR(const irg_planned_region *) regions;
   irg_map region_indices;  // By the bytes of a region's address.
   irg_holding *holdings;   // By value.
+  bool *repeats;           // By value.
   int operand_count;       // Of all ops together.
 };
 

@@ -11,21 +11,45 @@ static double power_below(double magnitude) {
   return irg_real_of(irg_bits_of(magnitude) & UINT64_C(0x7FF) << 52);
 }
 
-// By up to `reach`, and only between its two powers of two: no sine passes 1, and nothing changes
-// sign.
-static double moved(double value, uint64_t key, double reach, double largest) {
+// Its magnitude moves, and only between its two powers of two: no sine passes 1, and nothing
+// changes sign.
+static double moved(double value, double move, double largest) {
   double magnitude = fabs(value), power = power_below(magnitude);
-  magnitude += irg_random_share(irg_bits_of(magnitude) ^ key) * reach;
   double ceiling = IRG_MIN(2 * power, largest);
-  return copysign(IRG_CLAMP(magnitude, power, ceiling), value);
+  return copysign(IRG_CLAMP(magnitude + move, power, ceiling), value);
 }
 
-IRG_VECTORIZED static void jitter_all(uint64_t key, double relative_reach, double *values,
-                                      int64_t count) {
-  for (int64_t i = 0; i < count; i++) {
-    double value = values[i];
-    double other = moved(value, key, relative_reach * power_below(fabs(value)), DBL_MAX);
-    values[i] = ((double)(float)value != value) & (fabs(value) >= DBL_MIN) ? other : value;
+static bool is_inexact(double value) {
+  return ((double)(float)value != value) & (fabs(value) >= DBL_MIN);
+}
+
+static bool has_inexact(const double *values, int count) {
+  int64_t found = 0;
+  for (int i = 0; i < count; i++) found += is_inexact(values[i]);
+  return found;
+}
+
+IRG_VECTORIZED static void draw_shares(uint64_t key, const double *restrict values, int count,
+                                       double *restrict out_shares) {
+  for (int i = 0; i < count; i++)
+    out_shares[i] = irg_random_share(irg_bits_of(fabs(values[i])) ^ key);
+}
+
+void irg_shares_by_magnitude(uint64_t key, const double *values, int count, double *out_shares) {
+  draw_shares(key, values, count, out_shares);
+}
+
+IRG_VECTORIZED static void jitter_block(uint64_t key, double relative_reach, double *values,
+                                        int count) {
+  enum { FIRST_FEW = 16 };
+  // Whole blocks are often exact, and the first few values mostly show it if one is not.
+  if (!has_inexact(values, IRG_MIN(count, FIRST_FEW)) && !has_inexact(values, count)) return;
+  double shares[IRG_LANES];
+  irg_shares_by_magnitude(key, values, count, shares);
+  for (int i = 0; i < count; i++) {
+    double value = values[i], reach = relative_reach * power_below(fabs(value));
+    double other = moved(value, shares[i] * reach, DBL_MAX);
+    values[i] = is_inexact(value) ? other : value;
   }
 }
 
@@ -33,7 +57,10 @@ void irg_jitter(const irg_reference_options *options, irg_element declared, irg_
                 double *values, int64_t count) {
   if (!options->jitter_seed || accuracy == IRG_EXACT) return;
   double epsilon = irg_element_part(declared) == IRG_F64 ? DBL_EPSILON : FLT_EPSILON;
-  jitter_all(irg_random_mix(options->jitter_seed), (double)accuracy * epsilon, values, count);
+  for (int64_t first = 0; first < count; first += IRG_LANES) {
+    jitter_block(irg_random_mix(options->jitter_seed), (double)accuracy * epsilon, values + first,
+                 irg_block_size(count - first));
+  }
 }
 
 IRG_VECTORIZED static void dither_block(uint64_t key, irg_element element,
@@ -41,11 +68,13 @@ IRG_VECTORIZED static void dither_block(uint64_t key, irg_element element,
                                         int count) {
   double largest = irg_float_largest(element), smallest = irg_float_smallest_normal(element);
   double half_epsilon = irg_float_ulp(element, 1) / 2;
+  double shares[IRG_LANES];
+  irg_shares_by_magnitude(key, values, count, shares);
   for (int i = 0; i < count; i++) {
     double value = values[i], magnitude = fabs(value), nearest = rounded[i];
-    double normal = moved(value, key, half_epsilon * power_below(magnitude), largest);
-    double subnormal = value + irg_random_share(irg_bits_of(magnitude) ^ key) *
-                                   copysign(IRG_MIN(half_epsilon * smallest, magnitude), value);
+    double normal = moved(value, shares[i] * (half_epsilon * power_below(magnitude)), largest);
+    double subnormal =
+        value + shares[i] * copysign(IRG_MIN(half_epsilon * smallest, magnitude), value);
     double other = magnitude >= smallest ? normal : subnormal;
     values[i] = (nearest != value) & (magnitude <= largest) ? other : nearest;
   }
@@ -70,6 +99,18 @@ double irg_least_unflushed(const irg_reference_options *options, irg_element dec
 IRG_VECTORIZED static void flush_below(double least, double *values, int64_t count) {
   for (int64_t i = 0; i < count; i++)
     values[i] = copysign(fabs(values[i]) < least ? 0 : values[i], values[i]);
+}
+
+IRG_VECTORIZED static bool has_below(double least, const double *values, int64_t count) {
+  int64_t found = 0;
+  for (int64_t i = 0; i < count; i++) found += (fabs(values[i]) < least) & (values[i] != 0);
+  return found;
+}
+
+bool irg_would_flush(const irg_reference_options *options, irg_element declared,
+                     const double *values, int64_t count) {
+  double least = irg_least_unflushed(options, declared);
+  return least > 0 && has_below(least, values, count);
 }
 
 void irg_flush(const irg_reference_options *options, irg_element declared, double *values,
@@ -98,12 +139,22 @@ static void convert_range(void *context, int64_t first, int64_t end) {
   }
 }
 
+// Of a tensor of f32, whose subnormals are all that is ever flushed of it.
+IRG_VECTORIZED static bool has_subnormals(const irg_tensor *tensor) {
+  const float *values = tensor->data;
+  int found = 0;
+  for (int64_t i = 0; i < tensor->count; i++)
+    found |= (fabsf(values[i]) < FLT_MIN) & (values[i] != 0);
+  return found;
+}
+
 irg_tensor *irg_converted_operand(const irg_reference_options *options, irg_tensor *source,
                                   irg_element declared, irg_element element, irg_error *error) {
   double least = irg_element_is(source->element, IRG_KIND_INEXACT)
                      ? irg_least_unflushed(options, declared)
                      : 0;
-  if (source->element == element && least == 0) return irg_tensor_retain(source);
+  if (source->element == element && (least == 0 || (element == IRG_F32 && !has_subnormals(source))))
+    return irg_tensor_retain(source);
   irg_tensor *target = irg_tensor_new(element, &source->shape, error);
   if (!target) return NULL;
   irg_share_out(source->count, IRG_ELEMENT_GRAIN, convert_range,

@@ -34,6 +34,10 @@ enum { IRG_SUM_RUN = 1024 };
 // How far jitter may move an inexact result, in ULPs of f32 (of f64, for f64).
 typedef enum { IRG_EXACT = 0, IRG_BASIC = 1, IRG_LIBRARY = 2 } irg_accuracy;
 
+// For each value, a number in [-1, 1) that depends only on `key` and its magnitude. A loop that
+// drew them as it went would be too long for a processor to overlap with its next round.
+void irg_shares_by_magnitude(uint64_t key, const double *values, int count, double *out_shares);
+
 // Jitters results that are about to be rounded to `declared`, or the parts of such. What f32 holds
 // exactly counts as exact. The move depends only on the seed and the value, so ties stay ties.
 void irg_jitter(const irg_reference_options *options, irg_element declared, irg_accuracy accuracy,
@@ -45,6 +49,9 @@ void irg_dither(uint64_t seed, irg_element element, double *values, int64_t coun
 
 // The magnitude below which the options flush values of `declared` to zero, or 0.
 double irg_least_unflushed(const irg_reference_options *options, irg_element declared);
+
+bool irg_would_flush(const irg_reference_options *options, irg_element declared,
+                     const double *values, int64_t count);
 
 // Zeroes the subnormals of `declared`, if the options flush them and it is a type that flushes.
 void irg_flush(const irg_reference_options *options, irg_element declared, double *values,

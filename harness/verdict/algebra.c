@@ -3,7 +3,11 @@
 // type.
 #include <math.h>
 
+#include "ir/verify.h"
+#include "reference/elementwise/block.h"
+#include "reference/repeats.h"
 #include "reference/rounding.h"
+#include "reference/step.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
 #include "verdict/liberty.h"
@@ -17,24 +21,44 @@ typedef struct {
   irg_element element;
   double direction;
   const irg_tensor *other;  // Only values of this one's magnitude move.
+  const irg_shape *shape;
 } nudge;
 
 static void move_by_an_ulp(const void *context, double *values, int64_t position, int64_t count) {
   const nudge *self = context;
+  double others[IRG_LANES];
+  irg_load_repeated(self->other, self->shape, position, count, others);
   for (int64_t i = 0; i < count; i++) {
     double value = values[i];
-    if (fabs(irg_tensor_number(self->other, position + i)) != fabs(value)) continue;
-    if (irg_looks_exact(self->element, value)) continue;
+    if (fabs(others[i]) != fabs(value) || irg_looks_exact(self->element, value)) continue;
     values[i] += self->direction * copysign(irg_float_ulp(self->element, value), value);
   }
 }
 
+IRG_VECTORIZED static bool any_cancel(irg_tensor *const *pair, const irg_shape *shape) {
+  double left[IRG_LANES], right[IRG_LANES];
+  int64_t found = 0, total = irg_shape_count(shape);
+  for (int64_t first = 0; first < total && !found; first += IRG_LANES) {
+    int count = irg_block_size(total - first);
+    irg_load_repeated(pair[0], shape, first, count, left);
+    irg_load_repeated(pair[1], shape, first, count, right);
+    for (int i = 0; i < count; i++) found += (fabs(left[i]) == fabs(right[i])) & (left[i] != 0);
+  }
+  return found;
+}
+
 static bool nudge_operand(const irg_occasion *occasion, int operand) {
-  const irg_tensor *other = occasion->tensors[1 - operand];
-  if (other->count != occasion->tensors[operand]->count) return true;
+  irg_tensor **pair = occasion->tensors;
+  const irg_shape *shape = &occasion->function->types[occasion->op->first_result]->shape;
+  if (irg_op_is_dynamic(occasion->function, occasion->op)) {
+    if (!irg_shape_equal(&pair[0]->shape, &pair[1]->shape)) return true;
+    shape = &pair[1 - operand]->shape;
+  }
+  if (!any_cancel(pair, shape)) return true;
   nudge how = {irg_declared(occasion, occasion->op->operands[operand]),
-               occasion->variant->number % 4 == 1 ? 1 : -1, other};
-  return irg_occasion_edit(occasion, operand, move_by_an_ulp, &how);
+               occasion->variant->number % 4 == 1 ? 1 : -1, pair[1 - operand], shape};
+  return irg_replace(&pair[operand], irg_written_out(pair[operand], shape, occasion->error)) &&
+         irg_occasion_edit(occasion, operand, move_by_an_ulp, &how);
 }
 
 bool irg_break_cancellations(const irg_occasion *occasion) {

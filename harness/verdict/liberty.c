@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
+#include "reference/elementwise/block.h"
 #include "reference/rounding.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
@@ -72,10 +73,11 @@ typedef struct {
 
 static void edit_range(void *context, int64_t first, int64_t end) {
   const editing *self = context;
-  double block[256];
-  for (; first < end; first += IRG_COUNT_OF(block)) {
-    int64_t length = IRG_MIN(end - first, IRG_COUNT_OF(block));
+  double block[IRG_LANES];
+  for (; first < end; first += IRG_LANES) {
+    int64_t length = irg_block_size(end - first);
     irg_tensor_load_reals(self->source, first, length, block);
+    irg_block_prefetch(self->source, first + IRG_LOOKAHEAD);
     self->edit(self->context, block, first, length);
     irg_tensor_store_reals(self->target, first, length, block);
   }

@@ -35,7 +35,7 @@ double irg_occasion_draw(const irg_occasion *occasion, uint64_t key);
 // A number that needs only half of its type's digits is taken to be exact.
 bool irg_looks_exact(irg_element element, double value);
 
-// Changes `count` scalars, of which the first is at `position`. It may run on several threads.
+// Changes a block of scalars, of which the first is at `position`. It may run on several threads.
 typedef void irg_block_edit(const void *context, double *values, int64_t position, int64_t count);
 
 // Applies it to one of the occasion's tensors of floats, or to a copy if that is shared.

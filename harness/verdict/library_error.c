@@ -70,14 +70,14 @@ static double exponent_of(double magnitude) {
   return (int32_t)(bits >> (DBL_MANT_DIG - 1)) - (DBL_MAX_EXP - 1) - scale;
 }
 
-static double miscomputed(const library *self, double value, double more_reach) {
+static double miscomputed(const library *self, double value, double own_share, double more_reach) {
   const error_model *model = &self->model;
   double exact_one = model->saturates ? -1 : 1, ceiling = model->saturates ? 1 : INFINITY;
   double magnitude = fabs(value);
   double exponent = magnitude > 0 ? M_LN2 * fabs(exponent_of(magnitude)) : 0;
   double reach =
       model->absolute + magnitude * (model->relative + model->per_exponent * exponent) + more_reach;
-  double share = (self->shared + 3 * irg_random_share(self->key ^ irg_bits_of(magnitude))) / 4;
+  double share = (self->shared + 3 * own_share) / 4;
   double wrong = fabs(magnitude + share * reach * self->epsilon);
   bool errs = (magnitude != self->exact_zero) & (magnitude != exact_one) & (magnitude < INFINITY);
   return errs ? copysign(wrong > ceiling ? ceiling : wrong, value) : value;
@@ -87,15 +87,20 @@ IRG_VECTORIZED static void miscompute(const void *context, double *values, int64
                                       int64_t count) {
   (void)position;
   const library self = *(const library *)context;
-  for (int64_t i = 0; i < count; i++) values[i] = miscomputed(&self, values[i], 0);
+  double shares[IRG_LANES];
+  irg_shares_by_magnitude(self.key, values, (int)count, shares);
+  for (int64_t i = 0; i < count; i++) values[i] = miscomputed(&self, values[i], shares[i], 0);
 }
 
 // Its approximations turn the rounding of 1 - x into their error.
 static void miscompute_erf_inv(const void *context, double *values, int64_t position,
                                int64_t count) {
   (void)position;
+  const library *self = context;
+  double shares[IRG_LANES];
+  irg_shares_by_magnitude(self->key, values, (int)count, shares);
   for (int64_t i = 0; i < count; i++)
-    values[i] = miscomputed(context, values[i], expm1(values[i] * values[i]) / 2);
+    values[i] = miscomputed(self, values[i], shares[i], expm1(values[i] * values[i]) / 2);
 }
 
 typedef struct {

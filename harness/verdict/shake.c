@@ -29,9 +29,10 @@ typedef struct {
   uint64_t codes[IRG_LANES];
 } sum_block;
 
-static void load(const irg_tensor *sums, int64_t first, sum_block *out_block) {
+IRG_VECTORIZED static void load(const irg_tensor *sums, int64_t first, sum_block *out_block) {
   int count = out_block->count = irg_block_size(sums->count - first);
   irg_tensor_load_reals(sums, first, count, out_block->values);
+  irg_block_prefetch(sums, first + IRG_LOOKAHEAD);
   if (sums->element == IRG_F64) memcpy(out_block->codes, out_block->values, count * sizeof(double));
   for (int i = 0; sums->element == IRG_F32 && i < count; i++)
     out_block->codes[i] = ((const uint32_t *)sums->data)[first + i];
@@ -86,12 +87,17 @@ IRG_VECTORIZED static bool shake_block(const survey found, uint64_t seed, sum_bl
   double least_epsilons = found.drifts ? DRIFT_EPSILONS : 0;
   double residue_limit = found.cancels ? largest_residue(&found) : 0;
   int64_t moves = 0;
-  for (int i = 0, count = block->count; i < count; i++) {
+  int count = block->count;
+  // A processor overlaps the rounds of short loops better.
+  irg_random streams[IRG_LANES];
+  double draws[IRG_LANES];
+  for (int i = 0; i < count; i++) streams[i] = irg_random_stream(seed, block->codes[i]);
+  for (int i = 0; i < count; i++) draws[i] = irg_signed_fraction(irg_random_bits(&streams[i]));
+  for (int i = 0; i < count; i++) {
     uint64_t code = block->codes[i];
     double value = block->values[i], magnitude = fabs(value);
     double terms = IRG_CLAMP(found.typical, magnitude, MOST_CANCELLATION * magnitude);
-    irg_random random = irg_random_stream(seed, code);
-    double draw = irg_signed_fraction(irg_random_bits(&random));
+    double draw = draws[i];
     double epsilons = copysign(IRG_MAX(fabs(draw) * HONEST_EPSILONS, least_epsilons), draw);
     bool is_rounded = (code & EXACT_TAIL) != 0;
     double moved =

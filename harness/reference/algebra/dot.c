@@ -79,13 +79,10 @@ static bool prepare_factor(irg_step *step, int index, irg_element element, facto
 // Its rows are free and its columns contract.
 static irg_matrix factor_matrix(const factor *side, int64_t group, int64_t batch) {
   int64_t first = group * side->strides[GROUP] + batch * side->strides[BATCH];
-  return (irg_matrix){side->tensor->element,
-                      irg_tensor_at(side->tensor, first),
-                      side->sizes[FREE],
-                      side->sizes[CONTRACTING],
-                      side->strides[FREE],
-                      side->strides[CONTRACTING],
-                      side->least};
+  return (irg_matrix){side->tensor->element, irg_tensor_at(side->tensor, first),
+                      side->sizes[FREE],     side->sizes[CONTRACTING],
+                      side->strides[FREE],   side->strides[CONTRACTING],
+                      .least = side->least};
 }
 
 typedef struct {
@@ -110,8 +107,9 @@ static irg_matrix sum_matrix(const product *dot, int64_t group, int64_t batch) {
 static void multiply_some_batches(void *context, int64_t first, int64_t end) {
   const product *dot = context;
   for (int64_t batch = first; batch < end; batch++) {
-    irg_algorithm_add_product(dot->step, lhs_matrix(dot, batch), rhs_matrix(dot, 0, batch),
-                              sum_matrix(dot, 0, batch));
+    irg_matrix sums = sum_matrix(dot, 0, batch);
+    sums.is_blank = true;
+    irg_algorithm_add_product(dot->step, lhs_matrix(dot, batch), rhs_matrix(dot, 0, batch), sums);
   }
 }
 
@@ -171,9 +169,12 @@ static bool evaluate(irg_step *step, void (*multiply)(const product *dot)) {
   irg_element element = irg_working_element(step);
   product dot = {.step = step};
   if (prepare_factor(step, 0, element, &dot.lhs) && prepare_factor(step, 1, element, &dot.rhs)) {
-    dot.sums = irg_tensor_zeros(element, &step->result_types[0]->shape, step->error);
+    bool has_terms = dot.lhs.tensor->count > 0 && dot.rhs.tensor->count > 0;
+    bool sets_all = has_terms && multiply == multiply_batches;
+    dot.sums = (sets_all ? irg_tensor_new : irg_tensor_zeros)(
+        element, &step->result_types[0]->shape, step->error);
+    if (dot.sums && has_terms) multiply(&dot);
   }
-  if (dot.sums && dot.lhs.tensor->count > 0 && dot.rhs.tensor->count > 0) multiply(&dot);
   irg_tensor_release(dot.lhs.tensor);
   irg_tensor_release(dot.rhs.tensor);
   return dot.sums && irg_step_give_rounded(step, 0, dot.sums);

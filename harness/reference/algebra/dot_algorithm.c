@@ -150,6 +150,7 @@ void irg_algorithm_add_product(const irg_step *step, irg_matrix a, irg_matrix b,
     int64_t first = summation == IRG_SUM_BLOCKED_BACKWARDS ? b.rows - done - count : done;
     irg_matrix_add_product(summation, irg_matrix_columns(a, first, count),
                            irg_matrix_rows(b, first, count), sums);
+    sums.is_blank = false;
     for (int64_t i = 0; i < sums.rows; i++) {
       for (int64_t j = 0; j < sums.columns; j++) {
         double complex sum = irg_matrix_get(&sums, i, j);

@@ -2,7 +2,7 @@
 
 irg_matrix irg_matrix_of(const irg_tensor *tensor, int64_t index, int64_t rows, int64_t columns) {
   void *data = irg_tensor_at(tensor, index * rows * columns);
-  return (irg_matrix){tensor->element, data, rows, columns, columns, 1, 0};
+  return (irg_matrix){tensor->element, data, rows, columns, columns, .column_stride = 1};
 }
 
 irg_matrix irg_matrix_rows(irg_matrix matrix, int64_t first, int64_t count) {
@@ -19,7 +19,7 @@ irg_matrix irg_matrix_columns(irg_matrix matrix, int64_t first, int64_t count) {
 
 irg_matrix irg_matrix_transposed(irg_matrix matrix) {
   return (irg_matrix){matrix.element,       matrix.data,       matrix.columns, matrix.rows,
-                      matrix.column_stride, matrix.row_stride, matrix.least};
+                      matrix.column_stride, matrix.row_stride, matrix.least,   matrix.is_blank};
 }
 
 irg_matrix irg_matrix_rows_reversed(irg_matrix matrix) {

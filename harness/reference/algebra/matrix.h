@@ -14,6 +14,7 @@ typedef struct {
   int64_t rows, columns;
   int64_t row_stride, column_stride;  // In elements. They may be zero or negative.
   double least;                       // Such a factor reads as zero where it is smaller than this.
+  bool is_blank;                      // Sums that count as zeros, whatever their memory holds.
 } irg_matrix;
 
 static inline char *irg_matrix_at(const irg_matrix *matrix, int64_t row, int64_t column) {

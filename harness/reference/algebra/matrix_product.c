@@ -47,15 +47,21 @@ static void pack_panels(const product *self, irg_matrix b, char *panels, char *l
     for (int64_t j = 0; j < count; j++)
       irg_load_row(&columns, left + j, working, line + j * b.rows * bytes);
     char *top = panels + (left / width * width * b.rows + left % width) * bytes;
-    self->tile.transfer(&(irg_matrix){working, line, b.rows, count, 1, b.rows, 0},
-                        &(irg_matrix){working, top, b.rows, count, width, 1, 0}, false);
+    self->tile.transfer(&(irg_matrix){working, line, b.rows, count, 1, .column_stride = b.rows},
+                        &(irg_matrix){working, top, b.rows, count, width, .column_stride = 1},
+                        false);
   }
 }
 
-static void prefetch_row(const irg_matrix *matrix, int64_t row) {
+// Asks for part `part` of `parts` of each row. Only a few lines can be on their way at once.
+static void prefetch(const irg_matrix *matrix, int64_t part, int64_t parts) {
   int64_t step = LINE_BYTES / irg_element_bytes(matrix->element);
-  for (int64_t k = 0; row < matrix->rows && lies_in_rows(matrix) && k < matrix->columns; k += step)
-    __builtin_prefetch(irg_matrix_at(matrix, row, k), 0, 2);
+  int64_t length = rounded_up(IRG_CEIL_DIV(matrix->columns, parts), step);
+  int64_t end = IRG_MIN((part + 1) * length, matrix->columns);
+  for (int64_t row = 0; row < matrix->rows; row++) {
+    for (int64_t k = part * length; k < end; k += step)
+      __builtin_prefetch(irg_matrix_at(matrix, row, k), 0, 2);
+  }
 }
 
 typedef struct {
@@ -63,40 +69,70 @@ typedef struct {
   irg_matrix totals;  // Of whole tiles.
 } workspace;
 
-static void add_block(const product *self, irg_matrix a, irg_matrix b, const workspace *room) {
+// Multiplies the strip by all panels, and meanwhile fetches the `next` rows.
+static void add_strip(const product *self, const workspace *room, int64_t depth, irg_matrix totals,
+                      irg_matrix next) {
+  enum { TERMS_PER_FETCH = 512 };
   const irg_tile *tile = &self->tile;
-  int64_t row_bytes = b.rows * irg_element_bytes(self->sums.element);
+  int64_t bytes = irg_element_bytes(totals.element), part = 0;
+  int64_t parts =
+      IRG_CEIL_DIV(totals.columns, tile->columns) * IRG_CEIL_DIV(depth, TERMS_PER_FETCH);
+  parts = IRG_MIN(parts, IRG_CEIL_DIV(depth * irg_element_bytes(next.element), 2 * LINE_BYTES));
+  for (int64_t first = 0; first < depth; first += TERMS_PER_FETCH) {
+    for (int64_t left = 0; left < totals.columns; left += tile->columns) {
+      if (part < parts && lies_in_rows(&next)) prefetch(&next, part++, parts);
+      tile->multiply(&(irg_tile_job){room->strip + first * bytes,
+                                     room->panels + (left * depth + first * tile->columns) * bytes,
+                                     irg_matrix_at(&totals, 0, left),
+                                     IRG_MIN(depth - first, TERMS_PER_FETCH), depth,
+                                     totals.row_stride, totals.is_blank && first == 0});
+    }
+  }
+}
+
+static void add_block(const product *self, irg_matrix a, irg_matrix b, irg_matrix totals,
+                      const workspace *room) {
+  int64_t height = self->tile.rows, row_bytes = b.rows * irg_element_bytes(totals.element);
   pack_panels(self, b, room->panels, room->strip);
-  for (int64_t top = 0; top < a.rows; top += tile->rows) {
-    for (int64_t i = 0; i < tile->rows; i++) {
-      prefetch_row(&a, top + tile->rows + i);
-      // Past the bottom edge, the last row is repeated.
-      irg_load_row(&a, IRG_MIN(top + i, a.rows - 1), self->sums.element,
-                   room->strip + i * row_bytes);
-    }
-    for (int64_t left = 0; left < b.columns; left += tile->columns) {
-      tile->multiply(room->strip, room->panels + left * row_bytes, b.rows,
-                     irg_matrix_at(&room->totals, top, left), room->totals.row_stride);
-    }
+  for (int64_t top = 0; top < a.rows; top += height) {
+    // Past the bottom edge, the last row is repeated.
+    for (int64_t i = 0; i < height; i++)
+      irg_load_row(&a, IRG_MIN(top + i, a.rows - 1), totals.element, room->strip + i * row_bytes);
+    add_strip(self, room, b.rows, irg_matrix_rows(totals, top, height),
+              irg_matrix_rows(a, top + height, IRG_MIN(a.rows - top - height, height)));
+  }
+}
+
+static void add_run(const product *self, irg_matrix a, irg_matrix b, irg_matrix totals,
+                    const workspace *room) {
+  for (int64_t first = 0; first < b.rows; first += self->depth, totals.is_blank = false) {
+    int64_t depth = IRG_MIN(b.rows - first, self->depth);
+    add_block(self, irg_matrix_columns(a, first, depth), irg_matrix_rows(b, first, depth), totals,
+              room);
   }
 }
 
 static void add_patch(const product *self, irg_matrix a, irg_matrix b, irg_matrix sums,
                       const workspace *room) {
-  irg_matrix totals =
-      irg_matrix_columns(irg_matrix_rows(room->totals, 0, sums.rows), 0, sums.columns);
+  const irg_tile *tile = &self->tile;
+  bool is_of_tiles =
+      sums.column_stride == 1 && sums.rows % tile->rows == 0 && sums.columns % tile->columns == 0;
   int64_t run = self->adds_runs_apart ? IRG_SUM_RUN : b.rows;
-  for (int64_t start = 0; start < b.rows; start += run) {
-    memset(totals.data, 0,
-           rounded_up(sums.rows, self->tile.rows) * totals.row_stride *
-               irg_element_bytes(sums.element));
-    if (!self->adds_runs_apart) self->tile.transfer(&sums, &totals, false);
-    int64_t end = IRG_MIN(start + run, b.rows);
-    for (int64_t first = start; first < end; first += self->depth) {
-      int64_t depth = IRG_MIN(end - first, self->depth);
-      add_block(self, irg_matrix_columns(a, first, depth), irg_matrix_rows(b, first, depth), room);
+  for (int64_t start = 0; start < b.rows; start += run, sums.is_blank = false) {
+    int64_t length = IRG_MIN(b.rows - start, run);
+    bool is_apart = self->adds_runs_apart && !sums.is_blank, is_in_place = is_of_tiles && !is_apart;
+    irg_matrix totals =
+        irg_matrix_columns(irg_matrix_rows(room->totals, 0, sums.rows), 0, sums.columns);
+    totals.is_blank = is_apart || sums.is_blank;
+    if (!is_in_place && !totals.is_blank) {
+      memset(
+          totals.data, 0,
+          rounded_up(sums.rows, tile->rows) * totals.row_stride * irg_element_bytes(sums.element));
+      tile->transfer(&sums, &totals, false);
     }
-    self->tile.transfer(&totals, &sums, self->adds_runs_apart);
+    add_run(self, irg_matrix_columns(a, start, length), irg_matrix_rows(b, start, length),
+            is_in_place ? sums : totals, room);
+    if (!is_in_place) tile->transfer(&totals, &sums, is_apart);
   }
 }
 
@@ -107,10 +143,10 @@ static void add_patches(void *context, int64_t first, int64_t end) {
   int64_t total_bytes = rounded_up(self->patch_rows * columns * bytes, LINE_BYTES);
   int64_t strip_bytes = IRG_MAX(IRG_TILE_MOST_ROWS * self->depth, columns) * bytes;
   char *panels = irg_allocate_scratch(panel_bytes + total_bytes + strip_bytes);
-  workspace room = {
-      panels,
-      panels + panel_bytes + total_bytes,
-      {self->sums.element, panels + panel_bytes, self->patch_rows, columns, columns, 1, 0}};
+  workspace room = {panels,
+                    panels + panel_bytes + total_bytes,
+                    {self->sums.element, panels + panel_bytes, self->patch_rows, columns, columns,
+                     .column_stride = 1}};
   int64_t across = IRG_CEIL_DIV(self->sums.columns, columns);
   for (int64_t patch = first; patch < end; patch++) {
     int64_t top = patch / across * self->patch_rows, left = patch % across * columns;

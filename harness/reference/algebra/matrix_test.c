@@ -8,7 +8,8 @@
 static irg_matrix random_matrix(irg_random *random, irg_element element, int64_t rows,
                                 int64_t columns, bool by_rows) {
   void *data = irg_allocate(rows * columns + 1, irg_element_bytes(element));
-  irg_matrix matrix = {element, data, rows, columns, by_rows ? columns : 1, by_rows ? 1 : rows, 0};
+  irg_matrix matrix = {
+      element, data, rows, columns, by_rows ? columns : 1, .column_stride = by_rows ? 1 : rows};
   for (int64_t i = 0; i < rows * columns; i++) {
     if (element == IRG_U32) {
       ((uint32_t *)data)[i] = (uint32_t)irg_random_bits(random);
@@ -56,11 +57,15 @@ static void tiles_give_the_bits_of_the_plain_sum(void **state) {
     bool is_long = trial / 9 % 3 == 0;
     int64_t rows = irg_random_between(&random, 0, is_long ? 8 : 110);
     int64_t columns = irg_random_between(&random, 0, trial % 2 ? 3 : 36);
-    if (trial % 7 == 0 && !is_long) rows *= 5, columns *= 9;  // Several patches.
+    if (trial % 7 == 0 && !is_long) rows *= 5, columns *= 9;                // Several patches.
+    if (trial % 11 < 3) rows = rows / 4 * 24, columns = columns / 16 * 32;  // Whole tiles.
     int64_t terms = irg_random_between(&random, 0, is_long ? 3 * IRG_SUM_RUN : 20);
     irg_matrix a = random_matrix(&random, element, rows, terms, irg_random_bits(&random) & 1);
     irg_matrix b = random_matrix(&random, element, terms, columns, irg_random_bits(&random) & 1);
-    irg_matrix sums = {element, IRG_NEW(double, rows *columns + 1), rows, columns, columns, 1, 0};
+    irg_matrix sums = {
+        element, IRG_NEW(double, rows *columns + 1), rows, columns, columns, .column_stride = 1};
+    sums.is_blank = terms > 0 && trial % 5 < 2;
+    if (sums.is_blank) memset(sums.data, 0xFF, rows * columns * irg_element_bytes(element));
     irg_matrix_add_product(summation, a, b, sums);
     for (int64_t i = 0; i < rows * columns; i++) {
       if (at(&sums, i / columns, i % columns) !=

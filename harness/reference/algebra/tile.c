@@ -8,31 +8,33 @@
 #include "tensor/float_codec.h"
 
 // A tile is two vectors wide. With one row of the panel and a factor, it fits in the registers.
-#define DEFINE_MULTIPLY(name, scalar, vector, rows)                                             \
-  static void name(const void *strip, const void *panel, int64_t depth, void *sums,             \
-                   int64_t sums_stride) {                                                       \
-    const scalar *factors = strip;                                                              \
-    vector left[rows], right[rows];                                                             \
-    for (int i = 0; i < (rows); i++) {                                                          \
-      const char *row = (const char *)((const scalar *)sums + i * sums_stride);                 \
-      memcpy(&left[i], row, sizeof(vector));                                                    \
-      memcpy(&right[i], row + sizeof(vector), sizeof(vector));                                  \
-    }                                                                                           \
-    for (int64_t k = 0; k < depth; k++) {                                                       \
-      vector left_terms, right_terms;                                                           \
-      memcpy(&left_terms, (const char *)panel + 2 * k * sizeof(vector), sizeof(vector));        \
-      memcpy(&right_terms, (const char *)panel + (2 * k + 1) * sizeof(vector), sizeof(vector)); \
-      for (int i = 0; i < (rows); i++) {                                                        \
-        left[i] += factors[i * depth + k] * left_terms;                                         \
-        right[i] += factors[i * depth + k] * right_terms;                                       \
-      }                                                                                         \
-    }                                                                                           \
-    for (int i = 0; i < (rows); i++) {                                                          \
-      char *row = (char *)((scalar *)sums + i * sums_stride);                                   \
-      memcpy(row, &left[i], sizeof(vector));                                                    \
-      memcpy(row + sizeof(vector), &right[i], sizeof(vector));                                  \
-    }                                                                                           \
+#define DEFINE_MULTIPLY(name, scalar, vector, rows)                                               \
+  static void name(const irg_tile_job *job) {                                                     \
+    const scalar *factors = job->strip;                                                           \
+    const vector *terms = job->panel;                                                             \
+    scalar *sums = job->sums;                                                                     \
+    int64_t depth = job->depth, strip_stride = job->strip_stride, sums_stride = job->sums_stride; \
+    static const vector zeros[2];                                                                 \
+    const scalar *start = job->is_blank ? (const scalar *)zeros : sums;                           \
+    vector left[rows], right[rows];                                                               \
+    for (int i = 0; i < (rows); i++, start += job->is_blank ? 0 : sums_stride) {                  \
+      left[i] = ((const vector *)start)[0];                                                       \
+      right[i] = ((const vector *)start)[1];                                                      \
+    }                                                                                             \
+    for (int64_t k = 0; k < depth; k++) {                                                         \
+      vector left_terms = terms[2 * k], right_terms = terms[2 * k + 1];                           \
+      for (int i = 0; i < (rows); i++) {                                                          \
+        left[i] += factors[i * strip_stride + k] * left_terms;                                    \
+        right[i] += factors[i * strip_stride + k] * right_terms;                                  \
+      }                                                                                           \
+    }                                                                                             \
+    for (int i = 0; i < (rows); i++) {                                                            \
+      vector *row = (vector *)(sums + i * sums_stride);                                           \
+      row[0] = left[i];                                                                           \
+      row[1] = right[i];                                                                          \
+    }                                                                                             \
   }
+#define VECTOR(bytes) __attribute__((vector_size(bytes), aligned(1), may_alias))
 
 // A transposition goes a few columns at a time, so that their cache lines are used in full. Where
 // they lie along the rows of `from`, it weaves them.
@@ -71,10 +73,10 @@
 
 enum { USUAL_BYTES = 32, USUAL_ROWS = 6, WIDE_BYTES = 64, WIDE_ROWS = IRG_TILE_MOST_ROWS };
 
-#define DEFINE_REAL(name, scalar)                                         \
-  typedef scalar vector_##name __attribute__((vector_size(USUAL_BYTES))); \
-  IRG_ALSO_FOR("avx2")                                                    \
-  DEFINE_MULTIPLY(multiply_##name, scalar, vector_##name, USUAL_ROWS)     \
+#define DEFINE_REAL(name, scalar)                                     \
+  typedef scalar vector_##name VECTOR(USUAL_BYTES);                   \
+  IRG_ALSO_FOR("avx2")                                                \
+  DEFINE_MULTIPLY(multiply_##name, scalar, vector_##name, USUAL_ROWS) \
   DEFINE_TRANSFER(transfer_##name, scalar)
 
 #define DEFINE_COMPLEX(name, scalar)                  \
@@ -89,9 +91,9 @@ DEFINE_COMPLEX(c64, float complex)
 DEFINE_COMPLEX(c128, double complex)
 
 #ifdef __x86_64__
-#define DEFINE_WIDE(name, scalar)                                      \
-  typedef scalar wide_##name __attribute__((vector_size(WIDE_BYTES))); \
-  __attribute__((target("avx512f")))                                   \
+#define DEFINE_WIDE(name, scalar)                \
+  typedef scalar wide_##name VECTOR(WIDE_BYTES); \
+  __attribute__((target("avx512f")))             \
   DEFINE_MULTIPLY(multiply_wide_##name, scalar, wide_##name, WIDE_ROWS)
 
 DEFINE_WIDE(f32, float)
@@ -130,42 +132,71 @@ IRG_VECTORIZED static void gather(const irg_matrix *factor, const char *first, v
                           factor->column_stride, factor->columns, out);
 }
 
-#define DEFINE_FLUSHED_COPY(name, from, to, magnitude_of, with_sign)                      \
-  IRG_VECTORIZED static void name(const from *values, int64_t count, to least, to *out) { \
-    for (int64_t i = 0; i < count; i++) {                                                 \
-      to value = values[i];                                                               \
-      out[i] = magnitude_of(value) < least ? with_sign(0, value) : value;                 \
-    }                                                                                     \
+static float single_of_bf16(uint16_t code) {
+  float value = 0;
+  memcpy(&value, &(uint32_t){(uint32_t)code << 16}, sizeof value);
+  return value;
+}
+
+static float flushed_single(float value, float least) {
+  return fabsf(value) < least ? copysignf(0, value) : value;
+}
+
+static double flushed_double(double value, double least) {
+  return fabs(value) < least ? copysign(0, value) : value;
+}
+
+// `step` is 1 or -1. Weights are read once in each run, so each way has one loop of its own.
+#define DEFINE_COPY(name, from, to, decode, flushed)                                        \
+  IRG_VECTORIZED static void name(const from *restrict values, int64_t step, int64_t count, \
+                                  double least, to *restrict out) {                         \
+    if (step < 0) {                                                                         \
+      for (int64_t i = 0; i < count; i++) out[i] = flushed(decode(values[-i]), (to)least);  \
+    } else if (least > 0) {                                                                 \
+      for (int64_t i = 0; i < count; i++) out[i] = flushed(decode(values[i]), (to)least);   \
+    } else {                                                                                \
+      for (int64_t i = 0; i < count; i++) out[i] = decode(values[i]);                       \
+    }                                                                                       \
   }
 
-DEFINE_FLUSHED_COPY(copy_singles, float, float, fabsf, copysignf)
-DEFINE_FLUSHED_COPY(widen_singles, float, double, fabs, copysign)
-DEFINE_FLUSHED_COPY(copy_doubles, double, double, fabs, copysign)
+DEFINE_COPY(singles_of_bf16, uint16_t, float, single_of_bf16, flushed_single)
+DEFINE_COPY(doubles_of_bf16, uint16_t, double, single_of_bf16, flushed_double)
+DEFINE_COPY(copy_singles, float, float, (float), flushed_single)
+DEFINE_COPY(widen_singles, float, double, (double), flushed_double)
+DEFINE_COPY(copy_doubles, double, double, (double), flushed_double)
 
 void irg_load_row(const irg_matrix *factor, int64_t row, irg_element working, void *out_row) {
-  int64_t count = factor->columns;
+  irg_element element = factor->element;
+  int64_t count = factor->columns, step = factor->column_stride;
   const void *source = irg_matrix_at(factor, row, 0);
-  bool is_ready = factor->element == working && factor->least == 0;
+  bool has_copy = element == IRG_BF16 || element == IRG_F32 || element == IRG_F64;
+  bool is_ready = element == working && factor->least == 0;
   double gathered[IRG_SUM_RUN];
   float decoded[IRG_SUM_RUN];
-  if (factor->column_stride != 1) {
+  if (step != 1 && !(step == -1 && has_copy)) {
     gather(factor, source, is_ready ? out_row : gathered);
+    if (is_ready) return;
     source = gathered;
-  } else if (is_ready) {
+    step = 1;
+  } else if (is_ready && step == 1) {
     memcpy(out_row, source, count * irg_element_bytes(working));
+    return;
   }
-  if (is_ready) return;
-  if (irg_element_bytes(factor->element) < (int)sizeof(float)) {
+  if (!has_copy) {
     bool is_last = working == IRG_F32 && factor->least == 0;
-    irg_floats_decode(factor->element, source, count, is_last ? out_row : decoded);
+    irg_floats_decode(element, source, count, is_last ? out_row : decoded);
     if (is_last) return;
     source = decoded;
   }
-  if (working == IRG_F32) {
-    copy_singles(source, count, (float)factor->least, out_row);
-  } else if (factor->element == IRG_F64) {
-    copy_doubles(source, count, factor->least, out_row);
+  if (element == IRG_F64) {
+    copy_doubles(source, step, count, factor->least, out_row);
+  } else if (element == IRG_BF16 && working == IRG_F32) {
+    singles_of_bf16(source, step, count, factor->least, out_row);
+  } else if (element == IRG_BF16) {
+    doubles_of_bf16(source, step, count, factor->least, out_row);
+  } else if (working == IRG_F32) {
+    copy_singles(source, step, count, factor->least, out_row);
   } else {
-    widen_singles(source, count, factor->least, out_row);
+    widen_singles(source, step, count, factor->least, out_row);
   }
 }

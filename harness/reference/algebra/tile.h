@@ -7,12 +7,18 @@
 
 enum { IRG_TILE_MOST_ROWS = 8 };
 
+// Adds `strip` [rows, depth] times `panel` [depth, columns] to `sums`. Strides are between rows,
+// in elements.
+typedef struct {
+  const void *strip, *panel;
+  void *sums;
+  int64_t depth, strip_stride, sums_stride;
+  bool is_blank;  // As a matrix is.
+} irg_tile_job;
+
 typedef struct {
   int rows, columns;
-  // Adds `strip` [rows, depth] times `panel` [depth, columns] to `sums`, whose rows are
-  // `sums_stride` elements apart.
-  void (*multiply)(const void *strip, const void *panel, int64_t depth, void *sums,
-                   int64_t sums_stride);
+  void (*multiply)(const irg_tile_job *job);
   // Sets a matrix to another of the same shape, or adds that to it.
   void (*transfer)(const irg_matrix *from, const irg_matrix *to, bool adds);
 } irg_tile;

@@ -31,6 +31,18 @@ static inline int64_t irg_total_order_key(double value) {
 
 void irg_block_load(irg_block *block, const irg_tensor *tensor, int64_t first, int count);
 
+// Memory would lie idle while a block is computed, so a pass asks for one this far ahead.
+enum { IRG_LOOKAHEAD = 2 * IRG_LANES };
+
+// Begins to fetch the block that starts there, if the tensor has one.
+static inline void irg_block_prefetch(const irg_tensor *tensor, int64_t first) {
+  enum { LINE_BYTES = 64 };
+  if (first + IRG_LANES > tensor->count) return;
+  const char *end = irg_tensor_at(tensor, first + IRG_LANES);
+  for (const char *line = irg_tensor_at(tensor, first); line < end; line += LINE_BYTES)
+    __builtin_prefetch(line);
+}
+
 // Rounds or wraps to the tensor's type.
 void irg_block_store(const irg_block *block, irg_tensor *tensor, int64_t first, int count);
 

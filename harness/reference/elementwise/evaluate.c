@@ -3,6 +3,7 @@
 #include "reference/elementwise/kernel.h"
 #include "reference/evaluators.h"
 #include "reference/layout.h"
+#include "reference/repeats.h"
 
 IRG_FOR_EACH_WIDTH void select_each(int64_t width, const irg_step *step) {
   const uint8_t *predicates = step->operands[0]->data;
@@ -31,7 +32,7 @@ static irg_tensor *reuse_or_allocate(irg_step *step) {
   for (int k = 0; k < step->op->operand_count; k++) {
     irg_tensor *operand = step->operands[k];
     if (operand->element == irg_storage_element(step->options, type->element) &&
-        operand->shape.rank == type->shape.rank && irg_tensor_is_exclusive(operand)) {
+        irg_shape_equal(&operand->shape, &type->shape) && irg_tensor_is_exclusive(operand)) {
       step->results[0] = irg_tensor_retain(operand);
       return operand;
     }
@@ -57,6 +58,9 @@ static void evaluate_range(void *context, int64_t start, int64_t end) {
       const irg_tensor *operand = step->operands[k];
       if (operand->count == result->count) {
         irg_block_load(&in[k], operand, first, count);
+        irg_block_prefetch(operand, first + IRG_LOOKAHEAD);
+      } else if (operand->count > 1) {
+        irg_load_repeated(operand, &result->shape, first, count, in[k].reals);
       } else if (first == start) {
         irg_block_load(&in[k], operand, 0, 1);
         irg_block_spread(&in[k], operand->element, count);

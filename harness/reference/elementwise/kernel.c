@@ -192,6 +192,7 @@ void irg_block_function_run(const irg_block_function *kernel, const irg_block *c
     in[k] = exists ? operands[k] : in[0];
     if (!exists || !kernel->flushes) continue;
     int parts = irg_part_count(kernel->operand, count);
+    if (!irg_would_flush(options, kernel->operand, in[k]->reals, parts)) continue;
     memcpy(&flushed[k], in[k], parts * sizeof(double));
     irg_flush(options, kernel->operand, flushed[k].reals, parts);
     in[k] = &flushed[k];

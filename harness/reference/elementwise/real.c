@@ -73,6 +73,16 @@ static void loop_exponential(const irg_block_function *kernel, const irg_block *
   for (int i = 0; i < count; i++) out->reals[i] = exp(in[0]->reals[i]);
 }
 
+static void loop_erfc(const irg_block_function *kernel, const irg_block *const *in,
+                      irg_block *restrict out, int count) {
+  _Static_assert((int)IRG_LANES <= (int)IRG_MOST_AT_ONCE, "a block is taken at once");
+  if (kernel->operand != IRG_F64) {
+    irg_error_complements(in[0]->reals, count, out->reals);
+    return;
+  }
+  for (int i = 0; i < count; i++) out->reals[i] = erfc(in[0]->reals[i]);
+}
+
 // X(opcode, accuracy, the member of the block that results go to, expression)
 // clang-format off
 #define REAL_LOOPS(X) \
@@ -97,7 +107,6 @@ static void loop_exponential(const irg_block_function *kernel, const irg_block *
   X(DIVIDE,                DIVIDER, reals, x / y) \
   X(ERF,                   LIBRARY, reals, erf(x)) \
   X(ERF_INV,               LIBRARY, reals, irg_erf_inv(x)) \
-  X(ERFC,                  LIBRARY, reals, erfc(x)) \
   X(EXPONENTIAL_MINUS_ONE, LIBRARY, reals, expm1(x)) \
   X(FLOOR,                 EXACT,   reals, floor(x)) \
   X(IMAG,                  EXACT,   reals, 0) \
@@ -146,6 +155,7 @@ static void loop_exponential(const irg_block_function *kernel, const irg_block *
 REAL_LOOPS(DEFINE)
 
 const irg_loop_entry irg_real_loops[IRG_OP_COUNT] = {
+    [IRG_OP_ERFC] = {loop_erfc, IRG_LIBRARY},
     [IRG_OP_EXPONENTIAL] = {loop_exponential, IRG_LIBRARY},
     [IRG_OP_REDUCE_PRECISION] = {loop_reduce_precision, IRG_EXACT},
     REAL_LOOPS(ENTRY)};

@@ -36,17 +36,42 @@ static void each_is_within_two_ulp_whatever_its_neighbours(void **state) {
   }
 }
 
+static void erfc_is_within_64_ulp(void **state) {
+  (void)state;
+  static const double edges[] = {NAN,  INFINITY, -INFINITY, 6,         -6,
+                                 6.01, -6.01,    27,        0x1p-1074, -DBL_MAX};
+  irg_random random = irg_random_stream(2, 0);
+  mpfr_t exact;
+  mpfr_init2(exact, 160);
+  for (int round = 0; round < IRG_COUNT_OF(edges); round++) {
+    double operands[COUNT], results[COUNT];
+    for (int i = 0; i < COUNT; i++) operands[i] = irg_sample(&random, (irg_range){-7, 7}, IRG_F64);
+    operands[round] = edges[round];
+    irg_error_complements(operands, COUNT, results);
+    for (int i = 0; i < COUNT; i++) {
+      mpfr_set_d(exact, operands[i], MPFR_RNDN);
+      mpfr_erfc(exact, exact, MPFR_RNDN);
+      double error = irg_ulp_error(IRG_F64, results[i], exact, 0);
+      if (error > 64) irg_test_fail("erfc(%a) is off by %g ULP", operands[i], error);
+    }
+  }
+  mpfr_clear(exact);
+}
+
 // A variant jitters whatever looks inexact.
 static void zero_gives_exactly_one(void **state) {
   (void)state;
   double powers[2];
   irg_exponentials((double[]){0.0, -0.0}, 2, powers);
   assert_true(powers[0] == 1 && powers[1] == 1);
+  irg_error_complements((double[]){0.0, -0.0}, 2, powers);
+  assert_true(powers[0] == 1 && powers[1] == 1);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_is_within_two_ulp_whatever_its_neighbours),
+      cmocka_unit_test(erfc_is_within_64_ulp),
       cmocka_unit_test(zero_gives_exactly_one),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,7 +2,7 @@
 #include "ir/geometry.h"
 #include "reference/evaluators.h"
 #include "reference/layout.h"
-#include "reference/region/fold.h"
+#include "reference/region/lines.h"
 
 // How many terms of windows are laid out at a time, unless a single window has more.
 enum { BATCH_TERMS = 1 << 20 };
@@ -79,8 +79,9 @@ static bool reduce(irg_fold *fold) {
   }
   int64_t length = fold->accumulators[0]->count;
   int64_t row_count = input->count / length;
-  if (reduced.count && permutation[0] == input->shape.rank - reduced.count && length > IRG_LANES)
-    return reduce_trailing(fold, row_count, length);
+  bool is_trailing = reduced.count && permutation[0] == input->shape.rank - reduced.count;
+  if (is_trailing && irg_suits_lines(fold, row_count)) return irg_fold_lines(fold, row_count);
+  if (is_trailing && length > IRG_LANES) return reduce_trailing(fold, row_count, length);
   return transpose_all(fold->inputs, fold->width, permutation, fold->step->error) &&
          irg_fold_rows(fold, fold->inputs, row_count, length, 0);
 }
