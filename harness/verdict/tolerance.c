@@ -11,7 +11,7 @@
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
 #include "verdict/mismatch.h"
-#include "verdict/tolerance_state.h"
+#include "verdict/run_record.h"
 
 enum {
   NORM_MULTIPLE = 3,       // Of the noise, in norm.
@@ -24,23 +24,8 @@ enum {
 // Approximations of functions lean one way by about this much, however little noise they make.
 static const double least_relative_bias = 0x1p-14;
 
-// The two largest deviations of one scalar, and the run that had the largest.
-typedef struct {
-  double largest, second;
-  uint8_t run;
-} deviation;
-
-// One kind of run, such as those with free decisions.
-typedef struct {
-  deviation *deviations;  // NULL while nothing has deviated.
-  int run_count;
-  bool exaggerates[IRG_MAX_VARIANTS];
-  double worst_norm;
-} run_record;
-
 typedef struct irg_evidence {
-  run_record noise, jumps, honest_jumps, corners;
-  double worst_bias;
+  irg_run_record noise, jumps, honest_jumps, corners;
 } evidence;
 
 static void round_range(void *context, int64_t first, int64_t end) {
@@ -114,10 +99,10 @@ irg_tolerance *irg_tolerance_new(irg_tensor *truth, irg_element element, irg_err
 static void forget_evidence(irg_tolerance *tolerance) {
   evidence *seen = tolerance->evidence;
   if (!seen) return;
-  free(seen->noise.deviations);
-  free(seen->jumps.deviations);
-  free(seen->honest_jumps.deviations);
-  free(seen->corners.deviations);
+  free(seen->noise.largest);
+  free(seen->jumps.largest);
+  free(seen->honest_jumps.largest);
+  free(seen->corners.largest);
   free(seen);
   tolerance->evidence = NULL;
 }
@@ -146,79 +131,26 @@ int64_t irg_tolerance_flip_count(const irg_tolerance *tolerance) {
   return tolerance->override.given ? 0 : tolerance->derived.flip_count;
 }
 
-// A value beyond the declared type's range counts as what it rounds to.
-static double in_range(const irg_tolerance *tolerance, const irg_tensor *tensor, int64_t position) {
-  double value = irg_tensor_number(tensor, position);
-  if (fabs(value) < tolerance->largest_magnitude / 2) return value;
-  double rounded = irg_float_round(irg_element_part(tolerance->expected->element), value);
-  return isfinite(rounded) && fabs(value) <= tolerance->largest_magnitude ? value : rounded;
-}
-
-static bool note(irg_tolerance *tolerance, run_record *record, const irg_tensor *variant,
-                 const irg_tensor *base, double gain, irg_error *error) {
-  if (!irg_shape_equal(&variant->shape, &tolerance->truth->shape)) {
-    return irg_fail(error, "the shape of an output depends on rounding: %s or %s",
-                    irg_shape_label(&variant->shape).text,
-                    irg_shape_label(&tolerance->truth->shape).text);
-  }
-  double squares = 0, bias = 0;
-  for (int64_t i = 0; i < tolerance->count; i++) {
-    double distance = 0;
-    if (tolerance->is_inexact) {
-      double value = in_range(tolerance, variant, i), other = in_range(tolerance, base, i);
-      distance = irg_distance(value, other);
-      if (distance > 0 && isfinite(distance)) {
-        bias += irg_away_from_zero(tolerance, i, value - other);
-      }
-    } else {
-      distance = irg_scalar_distance(variant, base, i);
-    }
-    if (distance == 0) continue;
-    if (!record->deviations) {
-      record->deviations = calloc((size_t)tolerance->count, sizeof(deviation));
-      if (!record->deviations) return irg_fail(error, "out of memory for tolerances");
-    }
-    distance /= gain;
-    deviation *seen = &record->deviations[i];
-    if (distance > seen->largest) {
-      *seen = (deviation){distance, seen->largest, (uint8_t)record->run_count};
-    } else if (distance > seen->second) {
-      seen->second = distance;
-    }
-    if (isfinite(distance)) squares += irg_square_in_units(tolerance, distance);
-  }
-  record->worst_norm = fmax(record->worst_norm, sqrt(squares));
-  if (record != &tolerance->evidence->corners) {
-    tolerance->evidence->worst_bias = fmax(tolerance->evidence->worst_bias, fabs(bias));
-  }
-  record->run_count++;
-  return true;
-}
-
 bool irg_tolerance_observe(irg_tolerance *tolerance, const irg_tensor *variant, int gain,
                            irg_error *error) {
-  run_record *record = &tolerance->evidence->noise;
+  irg_run_record *record = &tolerance->evidence->noise;
   record->exaggerates[record->run_count] = gain > 1;
   // A choice is not half made.
-  return note(tolerance, record, variant, tolerance->truth, tolerance->is_inexact ? gain : 1,
-              error);
+  return irg_record_run(tolerance, record, variant, tolerance->truth,
+                        tolerance->is_inexact ? gain : 1, error);
 }
 
 bool irg_tolerance_observe_jumps(irg_tolerance *tolerance, const irg_tensor *variant,
                                  const irg_tensor *pinned, bool exaggerates, irg_error *error) {
   evidence *seen = tolerance->evidence;
   seen->jumps.exaggerates[seen->jumps.run_count] = exaggerates;
-  return note(tolerance, &seen->jumps, variant, pinned, 1, error) &&
-         (exaggerates || note(tolerance, &seen->honest_jumps, variant, pinned, 1, error));
+  return irg_record_run(tolerance, &seen->jumps, variant, pinned, 1, error) &&
+         (exaggerates || irg_record_run(tolerance, &seen->honest_jumps, variant, pinned, 1, error));
 }
 
 bool irg_tolerance_observe_corners(irg_tolerance *tolerance, const irg_tensor *other,
                                    const irg_tensor *usual, irg_error *error) {
-  return note(tolerance, &tolerance->evidence->corners, other, usual, 1, error);
-}
-
-static deviation deviation_at(const run_record *record, int64_t position) {
-  return record->deviations ? record->deviations[position] : (deviation){0};
+  return irg_record_run(tolerance, &tolerance->evidence->corners, other, usual, 1, error);
 }
 
 // The deviation, relative to `irg_flip_scale`, beyond which a scalar has flipped at a decision that
@@ -227,7 +159,7 @@ static double find_outlier_threshold(const irg_tolerance *tolerance) {
   if (!tolerance->is_inexact) return 0;
   int64_t histogram[IRG_BINADES] = {0}, total = 0;
   for (int64_t i = 0; i < tolerance->count; i++) {
-    double largest = deviation_at(&tolerance->evidence->noise, i).largest;
+    double largest = irg_deviation_at(&tolerance->evidence->noise, i).largest;
     double magnitude = irg_magnitude_at(tolerance, i);
     if (isinf(largest) || (largest == 0 && magnitude == 0)) continue;
     histogram[binade_of(largest / (magnitude > 0 ? magnitude : tolerance->typical_magnitude))]++;
@@ -241,10 +173,10 @@ static double find_outlier_threshold(const irg_tolerance *tolerance) {
 
 // Sets a scalar aside if it deviates by more than `threshold`. A flip that only one honest variant
 // had shows that the next implementation may have flips that none of ours had, and about how many.
-static bool set_aside(irg_tolerance *tolerance, const run_record *record, int64_t position,
+static bool set_aside(irg_tolerance *tolerance, const irg_run_record *record, int64_t position,
                       double threshold, int64_t *own_flips) {
   irg_derived *derived = &tolerance->derived;
-  deviation seen = deviation_at(record, position);
+  irg_deviation seen = irg_deviation_at(record, position);
   if (seen.largest <= threshold || tolerance->behaviours[position] == IRG_OVERFLOWING) return false;
   tolerance->behaviours[position] = isinf(seen.largest) ? IRG_OVERFLOWING : IRG_FLIPS;
   if (isinf(seen.largest)) return true;
@@ -259,7 +191,7 @@ static bool set_aside(irg_tolerance *tolerance, const run_record *record, int64_
 }
 
 static void set_outliers_aside(irg_tolerance *tolerance) {
-  const run_record *noise = &tolerance->evidence->noise;
+  const irg_run_record *noise = &tolerance->evidence->noise;
   double threshold = find_outlier_threshold(tolerance);
   int64_t own_flips[IRG_MAX_VARIANTS] = {0};
   for (int64_t i = 0; i < tolerance->count; i++) {
@@ -273,12 +205,12 @@ static void set_outliers_aside(irg_tolerance *tolerance) {
 // The noise of a binade is the largest deviation in it or below it. The lowest binades have too few
 // samples for that, so they share the noise of the first few dozen.
 static void measure_noise(irg_tolerance *tolerance) {
-  const run_record *record = &tolerance->evidence->noise;
+  const irg_run_record *record = &tolerance->evidence->noise;
   double *noise = tolerance->noise;
   int64_t samples[IRG_BINADES] = {0};
   double squares = 0;
   for (int64_t i = 0; i < tolerance->count; i++) {
-    double largest = deviation_at(record, i).largest;
+    double largest = irg_deviation_at(record, i).largest;
     if (largest == 0 || tolerance->behaviours[i] != IRG_STEADY) continue;
     int binade = binade_of(irg_magnitude_at(tolerance, i));
     noise[binade] = IRG_MAX(noise[binade], largest);
@@ -319,11 +251,12 @@ static void bound_norms(irg_tolerance *tolerance) {
     }
     bool was_steady = tolerance->behaviours[i] == IRG_STEADY;
     if (set_aside(tolerance, &seen->jumps, i, bound / 2, own_flips)) {
-      derived->flip_count += was_steady && deviation_at(&seen->honest_jumps, i).largest > bound / 2;
+      derived->flip_count +=
+          was_steady && irg_deviation_at(&seen->honest_jumps, i).largest > bound / 2;
     } else if (was_steady) {
-      small_squares += irg_square_in_units(tolerance, deviation_at(&seen->jumps, i).largest);
+      small_squares += irg_square_in_units(tolerance, irg_deviation_at(&seen->jumps, i).largest);
     }
-    if (deviation_at(&seen->corners, i).largest > bound / IRG_ELEMENT_MULTIPLE) {
+    if (irg_deviation_at(&seen->corners, i).largest > bound / IRG_ELEMENT_MULTIPLE) {
       tolerance->behaviours[i] = IRG_OPEN;
       derived->open_count++;
     }
@@ -344,13 +277,13 @@ static void bound_bias(irg_tolerance *tolerance) {
   }
   double multiple = 3 * pow(10, 4.0 / seen->noise.run_count);
   double by_chance = IRG_ELEMENT_MULTIPLE * (seen->noise.worst_norm + seen->jumps.worst_norm);
-  tolerance->derived.bias =
-      fmax(fmax(multiple * seen->worst_bias, by_chance), least_relative_bias * total);
+  double worst = fmax(seen->noise.worst_bias, seen->jumps.worst_bias);
+  tolerance->derived.bias = fmax(fmax(multiple * worst, by_chance), least_relative_bias * total);
 }
 
 void irg_tolerance_settle(irg_tolerance *tolerance) {
   const evidence *seen = tolerance->evidence;
-  if (seen->noise.deviations || seen->jumps.deviations || seen->corners.deviations) {
+  if (seen->noise.largest || seen->jumps.largest || seen->corners.largest) {
     tolerance->behaviours = IRG_NEW(uint8_t, tolerance->count);
     tolerance->noise = IRG_NEW(double, IRG_BINADES);
     set_outliers_aside(tolerance);
