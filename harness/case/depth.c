@@ -16,3 +16,7 @@ bool irg_depth_parse(const char *name, irg_depth *out_depth, irg_error *error) {
 }
 
 const char *irg_depth_name(irg_depth depth) { return names[depth]; }
+
+char *irg_key_at_depth(const char *case_key, irg_depth depth) {
+  return case_key[0] ? irg_format("%s %s", case_key, names[depth]) : irg_duplicate("");
+}

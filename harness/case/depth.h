@@ -15,4 +15,7 @@ typedef enum {
 IRG_MUST_USE bool irg_depth_parse(const char *name, irg_depth *out_depth, irg_error *error);
 const char *irg_depth_name(irg_depth depth);
 
+// A case's key in the cache, for exams whose data depends on the depth. To free; "" stays "".
+char *irg_key_at_depth(const char *case_key, irg_depth depth);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "case/reference_cache.h"
 #include "verdict/mismatch.h"
+#include "verdict/work.h"
 
 // A criterion of less work is quicker to find than to store.
 static const double cached_work = 1e8;
@@ -12,11 +13,14 @@ static const double cached_work = 1e8;
 // What it may cost to try one numerics that nobody declared: about half a minute.
 static const double explanation_budget = 1e11;
 
+static void free_rule(irg_exam_rule *rule) {
+  irg_criterion_free(&rule->criterion);
+  irg_reference_free(rule->reference);
+  free(rule);
+}
+
 void irg_exam_free(irg_exam *exam) {
-  for (int i = 0; i < exam->rules.count; i++) {
-    irg_criterion_free(&exam->rules.items[i]->criterion);
-    free(exam->rules.items[i]);
-  }
+  for (int i = 0; i < exam->rules.count; i++) free_rule(exam->rules.items[i]);
   free(exam->rules.items);
   *exam = (irg_exam){0};
 }
@@ -30,37 +34,65 @@ double irg_exam_work(const irg_exam *exam, irg_numerics numerics) {
   return irg_criterion_work(exam->function, exam->inputs, options_of(exam, numerics));
 }
 
-static bool find_rule(const irg_exam *exam, irg_exam_rule *rule, irg_error *error) {
-  char *key = irg_exam_work(exam, rule->numerics) < cached_work
-                  ? NULL
-                  : irg_reference_cache_key_of(exam->case_key, exam->name, rule->numerics);
+// To free. NULL if the criterion is not for the cache.
+static char *cache_key(const irg_exam *exam, irg_numerics numerics) {
+  return irg_exam_work(exam, numerics) < cached_work
+             ? NULL
+             : irg_reference_cache_key_of(exam->case_key, exam->name, numerics);
+}
+
+static bool recall_or_find_truth(const irg_exam *exam, irg_exam_rule *rule, irg_error *error) {
+  char *key = cache_key(exam, rule->numerics);
   int output_count = exam->function->body.yield_count;
-  bool ok = key && irg_reference_cache_recall_criterion(key, output_count, &rule->criterion);
-  if (!ok) {
-    rule->criterion.trip_limit = exam->trip_limit;
-    ok = irg_criterion_find(&rule->criterion, exam->function, exam->inputs,
-                            options_of(exam, rule->numerics), error);
-    if (ok && key) irg_reference_cache_remember_criterion(key, &rule->criterion);
-  }
+  bool is_cached = key && irg_reference_cache_recall_criterion(key, output_count, &rule->criterion);
   free(key);
-  if (ok) irg_criterion_override(&rule->criterion, exam->bounds);
-  return ok;
+  if (is_cached) {
+    irg_criterion_override(&rule->criterion, exam->bounds);
+    return true;
+  }
+  rule->criterion.trip_limit = exam->trip_limit;
+  rule->reference = irg_reference_compile(exam->function, error);
+  return rule->reference && irg_criterion_find_truth(&rule->criterion, exam->function,
+                                                     rule->reference, exam->inputs, error);
+}
+
+static bool find_tolerances(const irg_exam *exam, irg_exam_rule *rule, irg_error *error) {
+  irg_criterion_options options = options_of(exam, rule->numerics);
+  options.work = fmax(options.work, irg_estimate_work(exam->function, exam->inputs));
+  IRG_TRY(irg_criterion_find_tolerances(&rule->criterion, options, error));
+  irg_reference_free(rule->reference);
+  rule->reference = NULL;
+  char *key = cache_key(exam, rule->numerics);
+  if (key) irg_reference_cache_remember_criterion(key, &rule->criterion);
+  free(key);
+  irg_criterion_override(&rule->criterion, exam->bounds);
+  return true;
+}
+
+// One that fails is not kept.
+static const irg_criterion *find_rule(irg_exam *exam, irg_numerics numerics, bool is_whole,
+                                      irg_error *error) {
+  if (!numerics && exam->strict) return exam->strict;
+  int index = 0;
+  while (index < exam->rules.count && exam->rules.items[index]->numerics != numerics) index++;
+  bool is_new = index == exam->rules.count;
+  if (is_new) IRG_PUSH(exam->rules, IRG_NEW(irg_exam_rule, 1));
+  irg_exam_rule *rule = exam->rules.items[index];
+  rule->numerics = numerics;
+  if ((!is_new || recall_or_find_truth(exam, rule, error)) &&
+      (!is_whole || !rule->reference || find_tolerances(exam, rule, error)))
+    return &rule->criterion;
+  free_rule(rule);
+  exam->rules.items[index] = exam->rules.items[--exam->rules.count];
+  return NULL;
 }
 
 const irg_criterion *irg_exam_criterion(irg_exam *exam, irg_numerics numerics, irg_error *error) {
-  if (!numerics && exam->strict) return exam->strict;
-  for (int i = 0; i < exam->rules.count; i++) {
-    if (exam->rules.items[i]->numerics == numerics) return &exam->rules.items[i]->criterion;
-  }
-  irg_exam_rule *rule = IRG_NEW(irg_exam_rule, 1);
-  rule->numerics = numerics;
-  if (find_rule(exam, rule, error)) {
-    IRG_PUSH(exam->rules, rule);
-    return &rule->criterion;
-  }
-  irg_criterion_free(&rule->criterion);
-  free(rule);
-  return NULL;
+  return find_rule(exam, numerics, true, error);
+}
+
+const irg_criterion *irg_exam_truth(irg_exam *exam, irg_error *error) {
+  return find_rule(exam, 0, false, error);
 }
 
 // The numerics that could change a verdict here. Bounds that the user set know of none.

@@ -8,6 +8,7 @@
 typedef struct {
   irg_numerics numerics;
   irg_criterion criterion;
+  irg_reference *reference;  // While the criterion has only its truth.
 } irg_exam_rule;
 
 // It borrows all but its `rules`.
@@ -33,7 +34,10 @@ void irg_exam_free(irg_exam *exam);
 IRG_MUST_USE const irg_criterion *irg_exam_criterion(irg_exam *exam, irg_numerics numerics,
                                                      irg_error *error);
 
-// About the work of finding that.
+// The same without numerics, but perhaps with no more than its expected values.
+IRG_MUST_USE const irg_criterion *irg_exam_truth(irg_exam *exam, irg_error *error);
+
+// About the work of finding a criterion.
 double irg_exam_work(const irg_exam *exam, irg_numerics numerics);
 
 // The numerics that are allowed: to the backend, and to whatever made the stored outputs.

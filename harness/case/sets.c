@@ -67,9 +67,7 @@ irg_sets *irg_sets_new(irg_sets_plan plan) {
   }
   if (!has_varied) return self;
   // A set of one name has other data when stored inputs are varied too.
-  self->case_key = plan.first->case_key[0]
-                       ? irg_format("%s %s", plan.first->case_key, irg_depth_name(plan.depth))
-                       : irg_duplicate("");
+  self->case_key = irg_key_at_depth(plan.first->case_key, plan.depth);
   irg_exam sample = exam_on(self, plan.first->inputs);
   double affordable =
       plan.depth == IRG_DEPTH_ALL ? INT32_MAX : sets_budget / irg_exam_work(&sample, 0);

@@ -20,7 +20,6 @@ enum {
 
 typedef struct {
   irg_stages *stages;
-  const irg_exam *whole;
   irg_depth depth;
   irg_strings forms;  // Their texts, without locations.
   irg_map form_numbers;
@@ -85,6 +84,7 @@ static void free_stage(irg_stage *stage) {
 void irg_stages_free(irg_stages *stages) {
   for (int i = 0; i < stages->items.count; i++) free_stage(stages->items.items[i]);
   free(stages->items.items);
+  free(stages->case_key);
   *stages = (irg_stages){0};
 }
 
@@ -130,8 +130,8 @@ static irg_text form_of(const irg_function *function) {
   return form;
 }
 
-// Takes over the stage, and keeps it if the budget allows.
-static void consider(cutter *self, irg_stage *stage) {
+// Takes over the stage if the budget allows.
+static bool admit(cutter *self, irg_stage *stage) {
   irg_stages *stages = self->stages;
   irg_text text = form_of(stage->subgraph.function);
   stage->form = irg_map_get(&self->form_numbers, irg_text_view(&text));
@@ -139,9 +139,9 @@ static void consider(cutter *self, irg_stage *stage) {
   bool is_new = stage->form == IRG_ABSENT;
   bool fits = is_new ? self->forms.count < MOST_FORMS
                      : self->work + work <= stages_budget && stages->items.count < MOST_STAGES;
-  if (!fits && self->depth != IRG_DEPTH_ALL) {
+  fits |= self->depth == IRG_DEPTH_ALL;
+  if (!fits) {
     stages->lacks_forms |= is_new;
-    free_stage(stage);
   } else {
     if (is_new) {
       stage->form = self->forms.count;
@@ -152,6 +152,16 @@ static void consider(cutter *self, irg_stage *stage) {
     IRG_PUSH(stages->items, stage);
   }
   free(text.data);
+  return fits;
+}
+
+// Its expected outputs are needed anyway, so they feed the later stages.
+static void hand_on(irg_stage *stage, const irg_scope *scope) {
+  const irg_criterion *truth = irg_exam_truth(&stage->exam, &(irg_error){0});
+  for (int i = 0; truth && i < truth->output_count; i++) {
+    irg_tensor **slot = &scope->known[stage->subgraph.function->body.yields[i]];
+    if (!*slot) *slot = irg_tensor_retain(irg_tolerance_expected(truth->tolerances[i]));
+  }
 }
 
 static bool add_stage(cutter *self, const irg_scope *scope, const bool *chosen, place where) {
@@ -163,8 +173,6 @@ static bool add_stage(cutter *self, const irg_scope *scope, const bool *chosen, 
   irg_stage *stage = IRG_NEW(irg_stage, 1);
   bool ok = irg_scope_cut(scope, chosen, &stage->subgraph, self->error);
   const irg_function *function = stage->subgraph.function;
-  ok = ok &&
-       irg_scope_compute(scope, function->body.yields, function->body.yield_count, self->error);
   if (!ok || !function->body.yield_count) {
     free_stage(stage);
     return ok;
@@ -173,10 +181,13 @@ static bool add_stage(cutter *self, const irg_scope *scope, const bool *chosen, 
   stage->exam = (irg_exam){.name = stage->name,
                            .function = function,
                            .inputs = stage->subgraph.inputs.items,
-                           .case_key = self->whole->case_key,
+                           .case_key = self->stages->case_key,
                            .most_variants = MOST_VARIANTS};
-  consider(self, stage);
-  return true;
+  bool is_admitted = admit(self, stage);
+  if (is_admitted) hand_on(stage, scope);
+  ok = irg_scope_compute(scope, function->body.yields, function->body.yield_count, self->error);
+  if (!is_admitted) free_stage(stage);
+  return ok;
 }
 
 // Chooses the ops that `is_wanted` values depend on, up to those that an earlier stage has `taken`.
@@ -254,7 +265,9 @@ static void group_by_form(irg_stages *stages, int form_count) {
 
 bool irg_stages_cut(const irg_exam *whole, irg_depth depth, irg_stages *out_stages,
                     irg_error *error) {
-  cutter self = {out_stages, whole, depth, .error = error};
+  cutter self = {out_stages, depth, .error = error};
+  // What a stage is fed depends on which stages came before it.
+  out_stages->case_key = irg_key_at_depth(whole->case_key, depth);
   irg_scope scope = irg_scope_on(whole->function, whole->inputs);
   scope.lifts_constants = true;
   bool ok = cut_region(&self, &scope, (place){0});

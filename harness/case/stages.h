@@ -20,13 +20,15 @@ typedef struct {
   IRG_VECTOR(irg_stage *) items;  // Form by form.
   int total;                      // With those that the budget left out.
   bool lacks_forms;               // It left out every stage of some form.
+  char *case_key;
 } irg_stages;
 
 // Whether there is more than one stage to be had; and whether there are many.
 typedef enum { IRG_ONE_STAGE, IRG_FEW_STAGES, IRG_MANY_STAGES } irg_stage_count;
 irg_stage_count irg_count_stages(const irg_function *function);
 
-// Costs a run or two on the reference. `whole` must outlive them. Free them in either case.
+// Finds the truth of each, which costs a wide run or two on the reference. `whole` must outlive
+// them. Free them in either case.
 IRG_MUST_USE bool irg_stages_cut(const irg_exam *whole, irg_depth depth, irg_stages *out_stages,
                                  irg_error *error);
 void irg_stages_free(irg_stages *stages);
