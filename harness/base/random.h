@@ -63,11 +63,20 @@ static inline double irg_random_uniform(irg_random *random) {
   return (double)(irg_random_bits(random) >> 11) * 0x1p-53;
 }
 
-// Nearly normal, with deviation 1 and no value beyond 3: the sum of three uniforms.
-static inline double irg_random_bell(irg_random *random) {
-  uint64_t bits = irg_random_bits(random);
+// Nearly normal, with deviation 1 and no value beyond 3: the sum of three uniforms. It is put in
+// the last places of a double, since vectors convert integers slowly.
+static inline double irg_bell_of(uint64_t bits) {
   uint64_t sum = (bits & 0x1FFFFF) + (bits >> 21 & 0x1FFFFF) + (bits >> 42 & 0x1FFFFF);
-  return ((double)(int32_t)sum + 1.5) * 0x1p-20 - 3;
+  union {
+    double real;
+    uint64_t bits;
+  } offset = {0x1p31};
+  offset.bits += 2 * sum + 3;
+  return offset.real - (0x1p31 + 3);
+}
+
+static inline double irg_random_bell(irg_random *random) {
+  return irg_bell_of(irg_random_bits(random));
 }
 
 #endif

@@ -9,7 +9,7 @@
 #include "tensor/float_codec.h"
 #include "tensor/store.h"
 
-enum { BLOCK = 256, SHORTEST_MASK = 4, GRAIN = 1 << 19 };
+enum { BLOCK = 256, SHORTEST_MASK = 4, GRAIN = 1 << 21 };
 
 static const double masked_logit = -10000;
 
@@ -143,7 +143,9 @@ static double bell_deviation(const irg_filler *filler, irg_element element) {
 
 IRG_VECTORIZED static void draw_bells(irg_random random, double deviation, int64_t count,
                                       double *out_numbers) {
-  for (int64_t i = 0; i < count; i++) out_numbers[i] = deviation * irg_random_bell(&random);
+  uint64_t bits[BLOCK];  // A processor overlaps the rounds of short loops better.
+  for (int64_t i = 0; i < count; i++) bits[i] = irg_random_bits(&random);
+  for (int64_t i = 0; i < count; i++) out_numbers[i] = deviation * irg_bell_of(bits[i]);
 }
 
 typedef struct {

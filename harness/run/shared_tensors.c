@@ -121,7 +121,7 @@ static bool map_sealed(int memfd, int wanted_seals, irg_view *out_bytes, irg_err
       (size_t)status.st_size < sizeof(directory)) {
     return irg_fail(error, "the shared tensors are missing or not sealed");
   }
-  void *mapping = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, memfd, 0);
+  void *mapping = irg_store_map(memfd, status.st_size, PROT_READ, MAP_PRIVATE);
   if (mapping == MAP_FAILED) return irg_fail(error, "cannot map tensors: %s", strerror(errno));
   *out_bytes = (irg_view){mapping, (size_t)status.st_size};
   return true;

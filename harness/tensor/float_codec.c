@@ -224,7 +224,23 @@ IRG_VECTORIZED static void encode_numbers(irg_element element, const double *res
   }
 }
 
+// Rounds to f32 first. Returns whether that was harmless: it gave no tie, and nothing is too large.
+IRG_VECTORIZED static bool encode_bf16(const double *restrict values, int64_t count,
+                                       uint16_t *restrict out_codes) {
+  enum { HALF = 0x8000, MAGNITUDE = 0x7FFFFFFF, LARGEST = 0x7F7F0000 };
+  uint32_t misses = 0;
+  for (int64_t i = 0; i < count; i++) {
+    uint32_t bits = 0;
+    memcpy(&bits, &(float){(float)values[i]}, sizeof bits);
+    out_codes[i] = (uint16_t)((bits + HALF) >> 16);
+    misses |=
+        (uint32_t)(bits % (2 * HALF) == HALF) | (uint32_t)((int32_t)(bits & MAGNITUDE) > LARGEST);
+  }
+  return !misses;
+}
+
 void irg_floats_encode(irg_element element, const double *values, int64_t count, void *out_codes) {
+  if (element == IRG_BF16 && encode_bf16(values, count, out_codes)) return;
   if (are_in_range(element, values, count)) {
     encode_numbers(element, values, count, out_codes);
   } else if (irg_elements[element].bytes == 1) {

@@ -10,7 +10,12 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25  // Linux has had it for longer than the C library.
+#endif
+
 enum {
+  HUGE_PAGE_BYTES = 1 << 21,
   LEAST_STORED_BYTES = 1 << 16,  // Of one tensor.
   LEAST_STORE_BYTES = 1 << 25,
   ALIGNMENT = 64,
@@ -30,11 +35,23 @@ static size_t store_bytes(const irg_tensor_request *requests, int count) {
   return bytes < LEAST_STORE_BYTES ? 0 : bytes;
 }
 
+void *irg_store_map(int memfd, size_t bytes, int protection, int flags) {
+  size_t page = (size_t)sysconf(_SC_PAGESIZE), length = IRG_CEIL_DIV(bytes, page) * page;
+  char *room = mmap(NULL, length + HUGE_PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) return room;
+  size_t skipped = -(uintptr_t)room % HUGE_PAGE_BYTES;
+  void *data = mmap(room + skipped, length, protection, flags | MAP_FIXED, memfd, 0);
+  if (data == MAP_FAILED) munmap(room + skipped, length);
+  if (skipped) munmap(room, skipped);
+  munmap(room + skipped + length, HUGE_PAGE_BYTES - skipped);
+  return data;
+}
+
 // The seals leave this mapping the only way to write.
 static irg_tensor *new_store(size_t bytes, irg_error *error) {
   int memfd = memfd_create("irgate-store", MFD_CLOEXEC | MFD_ALLOW_SEALING);
   void *data = memfd >= 0 && ftruncate(memfd, (off_t)bytes) == 0
-                   ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, memfd, 0)
+                   ? irg_store_map(memfd, bytes, PROT_READ | PROT_WRITE, MAP_SHARED)
                    : MAP_FAILED;
   if (data != MAP_FAILED &&
       fcntl(memfd, F_ADD_SEALS, F_SEAL_FUTURE_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) == 0) {
@@ -82,8 +99,17 @@ static void advise(char *first, const char *end, int advice) {
 }
 
 void irg_store_prepare(irg_tensor *tensor, int64_t first, int64_t end) {
-  if (irg_store_of(tensor))
-    advise(irg_tensor_at(tensor, first), irg_tensor_at(tensor, end), MADV_POPULATE_WRITE);
+  const irg_tensor *store = irg_store_of(tensor);
+  if (!store) return;
+  // Shared memory has small pages, but one that exists can be made part of a huge one.
+  char *start = irg_tensor_at(tensor, first), *stop = irg_tensor_at(tensor, end);
+  for (char *huge = start - (uintptr_t)start % HUGE_PAGE_BYTES;
+       huge < stop && (char *)irg_tensor_at(store, store->count) - huge >= HUGE_PAGE_BYTES;
+       huge += HUGE_PAGE_BYTES) {
+    madvise(huge, 1, MADV_POPULATE_WRITE);
+    madvise(huge, HUGE_PAGE_BYTES, MADV_COLLAPSE);
+  }
+  advise(start, stop, MADV_POPULATE_WRITE);
 }
 
 typedef struct {

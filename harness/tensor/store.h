@@ -29,6 +29,9 @@ static inline const irg_tensor *irg_store_of(const irg_tensor *tensor) {
   return tensor->owner && tensor->owner->memfd >= 0 ? tensor->owner : NULL;
 }
 
+// As mmap of the whole file, at an address that lets huge pages stay so.
+void *irg_store_map(int memfd, size_t bytes, int protection, int flags);
+
 // Makes a range of a tensor ready to be written, which is quicker than a fault for each page.
 void irg_store_prepare(irg_tensor *tensor, int64_t first, int64_t end);
 
