@@ -15,18 +15,13 @@ static inline uint64_t irg_random_mix(uint64_t bits) {
   return bits ^ bits >> 31;
 }
 
-// The high bits, spread over [-1, 1). Before AVX-512, vectors cannot convert so wide an integer.
-static inline double irg_signed_fraction(uint64_t bits) {
-  union {
-    uint64_t bits;
-    double real;
-  } two_to_four = {UINT64_C(1) << 62 | bits >> 12};
-  return two_to_four.real - 3;
-}
-
-// A number in [-1, 1) that depends only on `bits`.
+// A number in [-1, 1) that depends only on `bits`. Variants draw one for each value that they
+// compute, so it works in 32 bits, of which all vectors have products.
 static inline double irg_random_share(uint64_t bits) {
-  return irg_signed_fraction(irg_random_mix(bits) ^ UINT64_C(1) << 63);
+  uint32_t word = (uint32_t)(bits ^ bits >> 32);
+  word = (word ^ word >> 16) * 0x85EBCA6BU;
+  word = (word ^ word >> 13) * 0xC2B2AE35U;
+  return (int32_t)word * 0x1p-31;
 }
 
 // One of a seed's independent streams.

@@ -59,7 +59,8 @@ typedef struct {
   // precision. Whoever tampers with the run then decides where to round.
   bool keeps_excess;
   irg_summation summation;
-  bool sums_narrowly;  // A reduction rounds each partial sum to the type that its body declares.
+  bool fuses_products;  // A contraction in f32 does not round a product before it adds it.
+  bool sums_narrowly;   // A reduction rounds each partial sum to the type that its body declares.
   // If not 0, seeds a perturbation of inexact results: see docs/internals/engine.md. Exact ones
   // stay exact.
   uint64_t jitter_seed;

@@ -88,11 +88,9 @@ IRG_VECTORIZED static bool shake_block(const survey found, uint64_t seed, sum_bl
   double residue_limit = found.cancels ? largest_residue(&found) : 0;
   int64_t moves = 0;
   int count = block->count;
-  // A processor overlaps the rounds of short loops better.
-  irg_random streams[IRG_LANES];
+  uint64_t key = irg_random_stream(seed, 0).state;
   double draws[IRG_LANES];
-  for (int i = 0; i < count; i++) streams[i] = irg_random_stream(seed, block->codes[i]);
-  for (int i = 0; i < count; i++) draws[i] = irg_signed_fraction(irg_random_bits(&streams[i]));
+  for (int i = 0; i < count; i++) draws[i] = irg_random_share(key ^ irg_bits_of(block->values[i]));
   for (int i = 0; i < count; i++) {
     uint64_t code = block->codes[i];
     double value = block->values[i], magnitude = fabs(value);

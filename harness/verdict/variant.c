@@ -119,6 +119,7 @@ static irg_reference_options options_of(const irg_variant *variant) {
   return (irg_reference_options){
       .keeps_excess = true,
       .summation = number % 2 ? IRG_SUM_BLOCKED_BACKWARDS : even,
+      .fuses_products = is_free && (number % 4 == 1 || number % 4 == 2),
       .sums_narrowly = is_free && (number % 4 == 1 || number % 4 == 2 || number % 8 == 4),
       .jitter_seed = (uint64_t)number,
       .flush_subnormals = number % 4 == 1,

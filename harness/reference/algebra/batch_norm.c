@@ -62,9 +62,9 @@ static void add_samples(const normalization *n, const irg_tensor *values, irg_te
   float one_f32 = 1;
   double one_f64 = 1;
   void *one = n->element == IRG_F32 ? (void *)&one_f32 : (void *)&one_f64;
-  irg_matrix_add_product(
-      n->step->options->summation, (irg_matrix){n->element, one, 1, .columns = n->samples},
-      irg_matrix_of(values, 0, n->samples, n->features), irg_matrix_of(sums, 0, 1, n->features));
+  irg_matrix_add_product(n->step->options, (irg_matrix){n->element, one, 1, .columns = n->samples},
+                         irg_matrix_of(values, 0, n->samples, n->features),
+                         irg_matrix_of(sums, 0, 1, n->features));
 }
 
 static void average_samples(const normalization *n, const irg_tensor *values, irg_tensor *means) {

@@ -139,16 +139,16 @@ static double settled_sum(accumulation kept, double sum) {
 }
 
 void irg_algorithm_add_product(const irg_step *step, irg_matrix a, irg_matrix b, irg_matrix sums) {
-  irg_summation summation = step->options->summation;
+  bool is_backwards = step->options->summation == IRG_SUM_BLOCKED_BACKWARDS;
   accumulation kept;
   if (!find_accumulation(step, sums.element, &kept)) {
-    irg_matrix_add_product(summation, a, b, sums);
+    irg_matrix_add_product(step->options, a, b, sums);
     return;
   }
   for (int64_t done = 0; done < b.rows; done += kept.terms) {
     int64_t count = IRG_MIN(b.rows - done, kept.terms);
-    int64_t first = summation == IRG_SUM_BLOCKED_BACKWARDS ? b.rows - done - count : done;
-    irg_matrix_add_product(summation, irg_matrix_columns(a, first, count),
+    int64_t first = is_backwards ? b.rows - done - count : done;
+    irg_matrix_add_product(step->options, irg_matrix_columns(a, first, count),
                            irg_matrix_rows(b, first, count), sums);
     sums.is_blank = false;
     for (int64_t i = 0; i < sums.rows; i++) {

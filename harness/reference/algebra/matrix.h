@@ -35,8 +35,9 @@ irg_matrix irg_matrix_columns_reversed(irg_matrix matrix);
 double complex irg_matrix_get(const irg_matrix *matrix, int64_t row, int64_t column);
 void irg_matrix_set(const irg_matrix *matrix, int64_t row, int64_t column, double complex value);
 
-// Adds the product of `a` and `b` to `sums`, to whose type each product and each partial sum is
-// rounded. The bits depend neither on the processor nor on its number of cores.
-void irg_matrix_add_product(irg_summation summation, irg_matrix a, irg_matrix b, irg_matrix sums);
+// Adds the product of `a` and `b` to `sums`, to whose type each partial sum is rounded, and each
+// product unless the options fuse them. The bits do not depend on the number of cores.
+void irg_matrix_add_product(const irg_reference_options *options, irg_matrix a, irg_matrix b,
+                            irg_matrix sums);
 
 #endif

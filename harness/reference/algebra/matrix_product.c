@@ -191,14 +191,15 @@ static double cost_of(const product *self) {
          2 * rows * (double)self->b.columns * (lies_in_rows(&self->sums) ? in_a_row : alone);
 }
 
-void irg_matrix_add_product(irg_summation summation, irg_matrix a, irg_matrix b, irg_matrix sums) {
+void irg_matrix_add_product(const irg_reference_options *options, irg_matrix a, irg_matrix b,
+                            irg_matrix sums) {
   if (sums.rows == 0 || sums.columns == 0 || b.rows == 0) return;
-  if (summation == IRG_SUM_BLOCKED_BACKWARDS) {
+  if (options->summation == IRG_SUM_BLOCKED_BACKWARDS) {
     a = irg_matrix_columns_reversed(a);
     b = irg_matrix_rows_reversed(b);
   }
-  irg_tile tile = irg_tile_for(sums.element);
-  bool apart = summation != IRG_SUM_IN_ORDER;
+  irg_tile tile = irg_tile_for(sums.element, options->fuses_products);
+  bool apart = options->summation != IRG_SUM_IN_ORDER;
   // The transposed product has the same terms in the same order, and may read a weight as it lies.
   product straight = plan_product(tile, apart, a, b, sums);
   product turned = plan_product(tile, apart, irg_matrix_transposed(b), irg_matrix_transposed(a),

@@ -1,5 +1,7 @@
 #include "base/testing.h"
 
+#include <math.h>
+
 #include "base/random.h"
 #include "reference/algebra/matrix.h"
 #include "reference/rounding.h"
@@ -26,7 +28,8 @@ static double at(const irg_matrix *matrix, int64_t row, int64_t column) {
                                     : creal(irg_matrix_get(matrix, row, column));
 }
 
-static double add_product(irg_element element, double sum, double x, double y) {
+static double add_product(irg_element element, bool fuses, double sum, double x, double y) {
+  if (fuses && element == IRG_F32) return fmaf((float)x, (float)y, (float)sum);
   switch (element) {
     case IRG_U32: return (uint32_t)sum + (uint32_t)x * (uint32_t)y;
     case IRG_F32: return (float)sum + (float)x * (float)y;
@@ -34,18 +37,19 @@ static double add_product(irg_element element, double sum, double x, double y) {
   }
 }
 
-static double sum_by_definition(irg_summation summation, const irg_matrix *a, const irg_matrix *b,
-                                int64_t row, int64_t column) {
+static double sum_by_definition(const irg_reference_options *options, const irg_matrix *a,
+                                const irg_matrix *b, int64_t row, int64_t column) {
+  irg_summation summation = options->summation;
   double total = 0, run = 0;
   for (int64_t term = 0; term < b->rows; term++) {
     int64_t k = summation == IRG_SUM_BLOCKED_BACKWARDS ? b->rows - 1 - term : term;
     if (summation != IRG_SUM_IN_ORDER && term % IRG_SUM_RUN == 0) {
-      total = add_product(a->element, total, run, 1);
+      total = add_product(a->element, options->fuses_products, total, run, 1);
       run = 0;
     }
-    run = add_product(a->element, run, at(a, row, k), at(b, k, column));
+    run = add_product(a->element, options->fuses_products, run, at(a, row, k), at(b, k, column));
   }
-  return add_product(a->element, total, run, 1);
+  return add_product(a->element, options->fuses_products, total, run, 1);
 }
 
 static void tiles_give_the_bits_of_the_plain_sum(void **state) {
@@ -53,7 +57,7 @@ static void tiles_give_the_bits_of_the_plain_sum(void **state) {
   irg_random random = irg_random_stream(1, 0);
   for (int trial = 0; trial < 270; trial++) {
     irg_element element = (const irg_element[]){IRG_F32, IRG_F64, IRG_U32}[trial % 3];
-    irg_summation summation = trial / 3 % 3;
+    irg_reference_options options = {.summation = trial / 3 % 3, .fuses_products = trial >= 135};
     bool is_long = trial / 9 % 3 == 0;
     int64_t rows = irg_random_between(&random, 0, is_long ? 8 : 110);
     int64_t columns = irg_random_between(&random, 0, trial % 2 ? 3 : 36);
@@ -66,10 +70,10 @@ static void tiles_give_the_bits_of_the_plain_sum(void **state) {
         element, IRG_NEW(double, rows *columns + 1), rows, columns, columns, .column_stride = 1};
     sums.is_blank = terms > 0 && trial % 5 < 2;
     if (sums.is_blank) memset(sums.data, 0xFF, rows * columns * irg_element_bytes(element));
-    irg_matrix_add_product(summation, a, b, sums);
+    irg_matrix_add_product(&options, a, b, sums);
     for (int64_t i = 0; i < rows * columns; i++) {
       if (at(&sums, i / columns, i % columns) !=
-          sum_by_definition(summation, &a, &b, i / columns, i % columns)) {
+          sum_by_definition(&options, &a, &b, i / columns, i % columns)) {
         irg_test_fail("trial %d differs at %d", trial, (int)i);
       }
     }

@@ -3,12 +3,16 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #include "reference/layout.h"
 #include "reference/rounding.h"
 #include "tensor/float_codec.h"
 
 // A tile is two vectors wide. With one row of the panel and a factor, it fits in the registers.
-#define DEFINE_MULTIPLY(name, scalar, vector, rows)                                               \
+#define DEFINE_MULTIPLY(name, scalar, vector, rows, multiply_add)                                 \
   static void name(const irg_tile_job *job) {                                                     \
     const scalar *factors = job->strip;                                                           \
     const vector *terms = job->panel;                                                             \
@@ -24,8 +28,8 @@
     for (int64_t k = 0; k < depth; k++) {                                                         \
       vector left_terms = terms[2 * k], right_terms = terms[2 * k + 1];                           \
       for (int i = 0; i < (rows); i++) {                                                          \
-        left[i] += factors[i * strip_stride + k] * left_terms;                                    \
-        right[i] += factors[i * strip_stride + k] * right_terms;                                  \
+        left[i] = multiply_add(factors[i * strip_stride + k], left_terms, left[i]);               \
+        right[i] = multiply_add(factors[i * strip_stride + k], right_terms, right[i]);            \
       }                                                                                           \
     }                                                                                             \
     for (int i = 0; i < (rows); i++) {                                                            \
@@ -34,6 +38,7 @@
       row[1] = right[i];                                                                          \
     }                                                                                             \
   }
+#define UNFUSED(a, b, sum) ((sum) + (a) * (b))
 #define VECTOR(bytes) __attribute__((vector_size(bytes), aligned(1), may_alias))
 
 // A transposition goes a few columns at a time, so that their cache lines are used in full. Where
@@ -73,14 +78,14 @@
 
 enum { USUAL_BYTES = 32, USUAL_ROWS = 6, WIDE_BYTES = 64, WIDE_ROWS = IRG_TILE_MOST_ROWS };
 
-#define DEFINE_REAL(name, scalar)                                     \
-  typedef scalar vector_##name VECTOR(USUAL_BYTES);                   \
-  IRG_ALSO_FOR("avx2")                                                \
-  DEFINE_MULTIPLY(multiply_##name, scalar, vector_##name, USUAL_ROWS) \
+#define DEFINE_REAL(name, scalar)                                              \
+  typedef scalar vector_##name VECTOR(USUAL_BYTES);                            \
+  IRG_ALSO_FOR("avx2")                                                         \
+  DEFINE_MULTIPLY(multiply_##name, scalar, vector_##name, USUAL_ROWS, UNFUSED) \
   DEFINE_TRANSFER(transfer_##name, scalar)
 
-#define DEFINE_COMPLEX(name, scalar)                  \
-  DEFINE_MULTIPLY(multiply_##name, scalar, scalar, 1) \
+#define DEFINE_COMPLEX(name, scalar)                           \
+  DEFINE_MULTIPLY(multiply_##name, scalar, scalar, 1, UNFUSED) \
   DEFINE_TRANSFER(transfer_##name, scalar)
 
 DEFINE_REAL(f32, float)
@@ -90,17 +95,43 @@ DEFINE_REAL(ui64, uint64_t)
 DEFINE_COMPLEX(c64, float complex)
 DEFINE_COMPLEX(c128, double complex)
 
+// For processors that cannot fuse. The product is exact in double, and so is the sum wherever terms
+// cancel. Elsewhere rounding twice changes a last bit once in a long while.
+typedef float quartet VECTOR(4 * sizeof(float));
+typedef double wide_quartet VECTOR(4 * sizeof(double));
+#define WIDENED(values) __builtin_convertvector(values, wide_quartet)
+#define IN_DOUBLE(a, b, sum) __builtin_convertvector((double)(a)*WIDENED(b) + WIDENED(sum), quartet)
+DEFINE_MULTIPLY(multiply_in_double, float, quartet, USUAL_ROWS, IN_DOUBLE)
+
 #ifdef __x86_64__
 #define DEFINE_WIDE(name, scalar)                \
   typedef scalar wide_##name VECTOR(WIDE_BYTES); \
   __attribute__((target("avx512f")))             \
-  DEFINE_MULTIPLY(multiply_wide_##name, scalar, wide_##name, WIDE_ROWS)
+  DEFINE_MULTIPLY(multiply_wide_##name, scalar, wide_##name, WIDE_ROWS, UNFUSED)
 
 DEFINE_WIDE(f32, float)
 DEFINE_WIDE(f64, double)
+
+#define FUSED(a, b, sum) _mm256_fmadd_ps(_mm256_set1_ps(a), b, sum)
+#define FUSED_WIDE(a, b, sum) _mm512_fmadd_ps(_mm512_set1_ps(a), b, sum)
+__attribute__((target("fma"))) DEFINE_MULTIPLY(multiply_fused, float, vector_f32, USUAL_ROWS, FUSED)
+    __attribute__((target("avx512f")))
+    DEFINE_MULTIPLY(multiply_fused_wide, float, wide_f32, WIDE_ROWS, FUSED_WIDE)
 #endif
 
-irg_tile irg_tile_for(irg_element working) {
+        static irg_tile fused_tile(void) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f"))
+    return (irg_tile){WIDE_ROWS, 2 * WIDE_BYTES / sizeof(float), multiply_fused_wide, transfer_f32};
+  if (__builtin_cpu_supports("fma"))
+    return (irg_tile){USUAL_ROWS, 2 * USUAL_BYTES / sizeof(float), multiply_fused, transfer_f32};
+#endif
+  return (irg_tile){USUAL_ROWS, 2 * sizeof(quartet) / sizeof(float), multiply_in_double,
+                    transfer_f32};
+}
+
+irg_tile irg_tile_for(irg_element working, bool fuses) {
+  if (fuses && working == IRG_F32) return fused_tile();
   int bytes = irg_element_bytes(working), columns = 2 * USUAL_BYTES / bytes;
 #ifdef __x86_64__
   if (working == IRG_F32 && __builtin_cpu_supports("avx512f"))

@@ -23,8 +23,8 @@ typedef struct {
   void (*transfer)(const irg_matrix *from, const irg_matrix *to, bool adds);
 } irg_tile;
 
-// The best that this processor has for a working type.
-irg_tile irg_tile_for(irg_element working);
+// The best that this processor has for a working type. Only f32 ever fuses.
+irg_tile irg_tile_for(irg_element working, bool fuses);
 
 // Gives a row of a factor in the working type, with its elements next to each other. It has at
 // most IRG_SUM_RUN columns.

@@ -27,7 +27,7 @@ static double complex quotient(const solver *s, double complex a, double complex
 static irg_matrix product(const solver *s, irg_matrix a, irg_matrix b) {
   irg_matrix sums = irg_matrix_of(s->products, 0, a.rows, b.columns);
   memset(sums.data, 0, a.rows * b.columns * irg_element_bytes(sums.element));
-  irg_matrix_add_product(s->step->options->summation, a, b, sums);
+  irg_matrix_add_product(s->step->options, a, b, sums);
   return sums;
 }
 
