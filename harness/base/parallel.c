@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -64,6 +65,7 @@ typedef struct {
   void *context;
   int64_t count, grain;
   _Atomic int64_t next;
+  cpu_set_t cores;  // That the caller may use; none if that is unknown.
 } ranges;
 
 static bool run_next_range(ranges *self) {
@@ -74,9 +76,23 @@ static bool run_next_range(ranges *self) {
 }
 
 static void *help(void *context) {
-  while (run_next_range(context)) continue;
+  ranges *all = context;
+  sched_setaffinity(0, sizeof all->cores, &all->cores);
+  while (run_next_range(all)) continue;
   idle_cores++;
   return NULL;
+}
+
+// Linux may start a thread on the core of its maker, and leave the two there for milliseconds.
+static bool start_helper(ranges *all, pthread_t *out_helper) {
+  cpu_set_t others = all->cores;
+  CPU_CLR(sched_getcpu(), &others);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  if (CPU_COUNT(&others)) pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+  bool has_started = pthread_create(out_helper, &attributes, help, all) == 0;
+  pthread_attr_destroy(&attributes);
+  return has_started;
 }
 
 void irg_share_out(int64_t count, int64_t grain, irg_range_job *run, void *context) {
@@ -85,12 +101,13 @@ void irg_share_out(int64_t count, int64_t grain, irg_range_job *run, void *conte
     return;
   }
   pthread_once(&cores_counted, count_cores);
-  ranges all = {run, context, count, grain, 0};
+  ranges all = {run, context, count, .grain = grain};
+  sched_getaffinity(0, sizeof all.cores, &all.cores);
   IRG_VECTOR(pthread_t) helpers = {0};
   do {
     while (all.next + (helpers.count + 1) * grain < count && take_idle_core()) {
       pthread_t helper;
-      if (pthread_create(&helper, NULL, help, &all) != 0) {
+      if (!start_helper(&all, &helper)) {
         idle_cores++;
         break;
       }

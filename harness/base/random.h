@@ -15,15 +15,6 @@ static inline uint64_t irg_random_mix(uint64_t bits) {
   return bits ^ bits >> 31;
 }
 
-// A number in [-1, 1) that depends only on `bits`. Variants draw one for each value that they
-// compute, so it works in 32 bits, of which all vectors have products.
-static inline double irg_random_share(uint64_t bits) {
-  uint32_t word = (uint32_t)(bits ^ bits >> 32);
-  word = (word ^ word >> 16) * 0x85EBCA6BU;
-  word = (word ^ word >> 13) * 0xC2B2AE35U;
-  return (int32_t)word * 0x1p-31;
-}
-
 // One of a seed's independent streams.
 static inline irg_random irg_random_stream(uint64_t seed, uint64_t stream) {
   return (irg_random){irg_random_mix(irg_random_mix(seed + 1) + stream)};

@@ -17,7 +17,7 @@
 // and any program if an error of the other size would pass.
 static const double noise_for_stages = 0.003, bluntness_for_stages = 0.1;
 
-enum { STAGES_SIDE_BY_SIDE = 4 };
+enum { STAGES_SIDE_BY_SIDE = 16 };
 
 typedef enum { SETS, STAGES, OVER } part;
 

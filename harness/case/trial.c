@@ -20,7 +20,8 @@ typedef struct {
   irg_reference *reference;
   double work;
   irg_chore chore;
-  bool is_chore_done, is_proved;  // For the present data.
+  bool is_chore_done, has_tolerances;  // For the present data.
+  irg_tensor **first_others;           // The outputs of the first other draw, if it has run early.
   irg_error *error;
 } search;
 
@@ -90,19 +91,30 @@ static bool find_tolerances(search *self) {
                                        (irg_criterion_options){.work = self->work}, self->error);
 }
 
-// Inputs on which the program cannot run, or loops far longer, count as telling themselves apart.
-static bool accepts_other_draw(search *self, int draw) {
+// The outputs for other inputs, to free. NULL if the program cannot run on those, or loops far
+// longer, which tells them apart too.
+static irg_tensor **run_other_draw(const search *self, int draw) {
   const irg_trial *trial = self->trial;
   irg_tensor **inputs = IRG_NEW(irg_tensor *, self->program->inputs.count);
   irg_tensor **outputs = IRG_NEW(irg_tensor *, trial->criterion.output_count);
   irg_trip_meter trips = {.limit = irg_trip_limit_for(trial->criterion.trip_count)};
-  irg_reference_options options = {.summation = IRG_SUM_BLOCKED, .trips = &trips};
+  irg_reference_options options = {
+      .summation = IRG_SUM_BLOCKED, .fuses_products = true, .trips = &trips};
   irg_error ignored;
-  bool accepts = irg_generate_others(&trial->generation, trial->inputs, draw, inputs, &ignored) &&
-                 irg_reference_run(self->reference, &options, inputs, outputs, &ignored) &&
-                 irg_criterion_accepts(&trial->criterion, outputs, self->stored);
-  irg_tensors_free(outputs, trial->criterion.output_count);
+  bool ok = irg_generate_others(&trial->generation, trial->inputs, draw, inputs, &ignored) &&
+            irg_reference_run(self->reference, &options, inputs, outputs, &ignored);
   irg_tensors_free(inputs, self->program->inputs.count);
+  if (ok) return outputs;
+  irg_tensors_free(outputs, trial->criterion.output_count);
+  return NULL;
+}
+
+static bool accepts_other_draw(const search *self, int draw) {
+  const irg_criterion *criterion = &self->trial->criterion;
+  bool is_ready = draw == 0 && self->first_others;
+  irg_tensor **outputs = is_ready ? self->first_others : run_other_draw(self, draw);
+  bool accepts = outputs && irg_criterion_accepts(criterion, outputs, self->stored);
+  if (!is_ready) irg_tensors_free(outputs, criterion->output_count);
   return accepts;
 }
 
@@ -119,16 +131,26 @@ static bool find_weakness(search *self) {
   return true;
 }
 
-static void prove_or_do_chore(void *context, int64_t first, int64_t end) {
+enum { VARIANTS, OTHER_DRAW, CHORE, TASK_COUNT };
+
+static void do_tasks(void *context, int64_t first, int64_t end) {
   search *self = context;
-  if (first == 0) self->is_proved = find_tolerances(self) && find_weakness(self);
-  if (end == 2) self->chore.run(self->chore.context);
+  for (int64_t task = first; task < end; task++) {
+    if (task == VARIANTS) self->has_tolerances = find_tolerances(self);
+    if (task == OTHER_DRAW && self->program->argument_count)
+      self->first_others = run_other_draw(self, 0);
+    if (task == CHORE) self->chore.run(self->chore.context);
+  }
 }
 
+// Whole runs keep the cores busier than the ops of one do.
 static bool prove(search *self) {
   self->is_chore_done = self->work > dear_work;
-  irg_share_out(self->is_chore_done ? 2 : 1, 1, prove_or_do_chore, self);
-  return self->is_proved;
+  irg_share_out(self->is_chore_done ? TASK_COUNT : 1, 1, do_tasks, self);
+  bool ok = self->has_tolerances && find_weakness(self);
+  irg_tensors_free(self->first_others, self->trial->criterion.output_count);
+  self->first_others = NULL;
+  return ok;
 }
 
 // Data is passed over for what it is, and not for the liberties that some compilers take with it,

@@ -1,5 +1,6 @@
 #include "generate/generate.h"
 
+#include "base/parallel.h"
 #include "generate/fill.h"
 #include "ir/assertions.h"
 #include "tensor/access.h"
@@ -95,12 +96,25 @@ static irg_shape *find_shapes(const irg_program *program, irg_tensor *const *giv
   return shapes;
 }
 
+enum { THREADED_ELEMENTS = 1 << 20 };
+
 // Weights may be arguments too, and a second set of them may not fit in memory.
 static bool spares_large_arguments(const irg_program *program, irg_tensor *const *like, int draw) {
   size_t bytes = 0;
   for (int i = 0; like && draw == 1 && i < program->argument_count; i++)
     bytes += irg_tensor_bytes(like[i]);
   return bytes > MOST_REDRAWN_BYTES;
+}
+
+typedef struct {
+  irg_filler filler;
+  irg_tensor *tensor;  // NULL for one that is given.
+} order;
+
+static void fill_orders(void *context, int64_t first, int64_t end) {
+  for (order *each = (order *)context + first; each < (order *)context + end; each++) {
+    if (each->tensor) irg_fill(&each->filler, each->tensor);
+  }
 }
 
 // One pass over the inputs. With `like`, arguments are drawn again in its shapes.
@@ -128,8 +142,12 @@ static bool generate_inputs(const irg_generation *generation, irg_tensor *const 
   }
   bool ok = irg_store_allocate(requests, count, out_inputs, error);
   uint64_t streams = (uint64_t)draw * (UINT64_C(1) << 48) | (uint64_t)generation->attempt << 32;
+  order *orders = IRG_NEW(order, count);
+  int64_t elements = 0;
   for (int i = 0; ok && i < count; i++) {
-    irg_filler filler = {
+    if (!requests[i].shape) continue;
+    elements += (orders[i].tensor = out_inputs[i])->count;
+    orders[i].filler = (irg_filler){
         .function = program->main,
         .type = irg_program_input_type(program, i),
         .use = uses[i],
@@ -138,8 +156,9 @@ static bool generate_inputs(const irg_generation *generation, irg_tensor *const 
         .dynamic_size = size_at(&known, 0),
         .random = irg_random_stream(generation->seed, streams | (uint64_t)i),
     };
-    if (requests[i].shape) irg_fill(&filler, out_inputs[i]);
   }
+  irg_share_out(count, elements < THREADED_ELEMENTS ? count : 1, fill_orders, orders);
+  free(orders);
   free(requests);
   free(uses);
   free(shapes);

@@ -109,7 +109,7 @@ void irg_tensor_store_reals(irg_tensor *tensor, int64_t position, int64_t count,
   void *data = tensor->data;
   switch (irg_element_part(tensor->element)) {
     case IRG_F32: narrow(values, count, (float *)data + position); break;
-    case IRG_F64: STORE_AS(double, values[i]); break;
+    case IRG_F64: memcpy((double *)data + position, values, count * sizeof *values); break;
     default: irg_floats_encode(tensor->element, values, count, irg_tensor_at(tensor, position));
   }
 }

@@ -262,9 +262,15 @@ IRG_VECTORIZED static void round_numbers(irg_element element, double *values, in
   }
 }
 
+IRG_VECTORIZED static void round_to_singles(double *values, int64_t count) {
+  for (int64_t i = 0; i < count; i++) values[i] = (float)values[i];
+}
+
 void irg_floats_round(irg_element element, double *values, int64_t count) {
   if (element == IRG_F64) return;
-  if (are_in_range(element, values, count)) {
+  if (element == IRG_F32) {
+    round_to_singles(values, count);
+  } else if (are_in_range(element, values, count)) {
     round_numbers(element, values, count);
   } else {
     for (int64_t i = 0; i < count; i++) values[i] = irg_float_round(element, values[i]);

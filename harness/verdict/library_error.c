@@ -67,7 +67,8 @@ typedef struct {
 static double exponent_of(double magnitude) {
   double scale = magnitude < DBL_MIN ? DBL_MANT_DIG : 0;
   uint64_t bits = irg_bits_of(magnitude < DBL_MIN ? magnitude * 0x1p53 : magnitude);
-  return (int32_t)(bits >> (DBL_MANT_DIG - 1)) - (DBL_MAX_EXP - 1) - scale;
+  double biased = irg_real_of(irg_bits_of(0x1p52) | bits >> (DBL_MANT_DIG - 1)) - 0x1p52;
+  return biased - (DBL_MAX_EXP - 1) - scale;
 }
 
 static double miscomputed(const library *self, double value, double own_share, double more_reach) {

@@ -75,24 +75,26 @@ static bool make_room(irg_run_record *record, int64_t count, irg_error *error) {
   return true;
 }
 
-// Also adds to the run's sums.
-IRG_VECTORIZED static void keep_largest(const irg_tolerance *tolerance,
-                                        const irg_run_record *record, const differences *found,
-                                        double gain, double *squares, double *bias) {
-  double *restrict largest = record->largest + found->first;
-  double *restrict second = record->second + found->first;
-  uint8_t *restrict runs = record->runs + found->first, run = (uint8_t)record->run_count;
-  double own_squares[BLOCK], unit = tolerance->typical_magnitude;
-  int count = found->count;
+IRG_VECTORIZED static void keep_largest(const double *restrict distances, int count, uint8_t run,
+                                        double *restrict largest, double *restrict second,
+                                        uint8_t *restrict runs) {
   for (int i = 0; i < count; i++) {
-    double distance = found->distances[i] / gain, before = largest[i], scaled = distance / unit;
-    double lesser = IRG_MIN(distance, before);
-    runs[i] = distance > before ? run : runs[i];
+    double distance = distances[i], before = largest[i], lesser = IRG_MIN(distance, before);
+    runs[i] ^= (runs[i] ^ run) & (uint8_t) - (distance > before);
     second[i] = IRG_MAX(lesser, second[i]);
     largest[i] = IRG_MAX(distance, before);
+  }
+}
+
+// Takes the gain out of the distances, and adds them to the run's sums.
+IRG_VECTORIZED static void add_up(differences *found, double gain, double unit, double *squares,
+                                  double *bias) {
+  double own_squares[BLOCK], square_sum = *squares, lean_sum = *bias;
+  int count = found->count;
+  for (int i = 0; i < count; i++) {
+    double distance = found->distances[i] /= gain, scaled = distance / unit;
     own_squares[i] = distance < INFINITY ? scaled * scaled : 0;
   }
-  double square_sum = *squares, lean_sum = *bias;
   for (int i = 0; i < count; i++) square_sum += own_squares[i], lean_sum += found->leans[i];
   *squares = square_sum, *bias = lean_sum;
 }
@@ -112,7 +114,10 @@ bool irg_record_run(const irg_tolerance *tolerance, irg_run_record *record,
     subtract(tolerance, variant, base, &found);
     if (!any_differs(&found)) continue;
     IRG_TRY(make_room(record, tolerance->count, error));
-    keep_largest(tolerance, record, &found, gain, &squares, &bias);
+    add_up(&found, gain, tolerance->typical_magnitude, &squares, &bias);
+    keep_largest(found.distances, found.count, (uint8_t)record->run_count,
+                 record->largest + found.first, record->second + found.first,
+                 record->runs + found.first);
   }
   record->worst_norm = fmax(record->worst_norm, sqrt(squares));
   record->worst_bias = fmax(record->worst_bias, fabs(bias));

@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "reference/elementwise/block.h"
+#include "reference/rounding.h"
 #include "tensor/access.h"
 
 enum {
@@ -51,11 +52,15 @@ static double largest_residue(const survey *found) { return 2 * found->error; }
 IRG_VECTORIZED static survey survey_of(const irg_tensor *sums) {
   survey found = {.epsilon = sums->element == IRG_F32 ? FLT_EPSILON : DBL_EPSILON};
   sum_block block;
-  double weight = 1 / (double)sums->count;
-  for (int64_t i = 0; i < sums->count; i++) {
-    double value = irg_tensor_number(sums, i);
-    if (isfinite(value)) found.typical += weight * fabs(value);
+  double weight = 1 / (double)sums->count, lanes[IRG_LANES] = {0};
+  for (int64_t first = 0; first < sums->count; first += IRG_LANES) {
+    load(sums, first, &block);
+    for (int i = 0; i < block.count; i++) {
+      double magnitude = fabs(block.values[i]);
+      lanes[i] += magnitude < INFINITY ? weight * magnitude : 0;
+    }
   }
+  for (int i = 0; i < irg_block_size(sums->count); i++) found.typical += lanes[i];
   found.error = HONEST_EPSILONS * found.epsilon * found.typical;
   int64_t repeats = 0, residues = 0;
   uint64_t previous = 0;
@@ -88,9 +93,8 @@ IRG_VECTORIZED static bool shake_block(const survey found, uint64_t seed, sum_bl
   double residue_limit = found.cancels ? largest_residue(&found) : 0;
   int64_t moves = 0;
   int count = block->count;
-  uint64_t key = irg_random_stream(seed, 0).state;
   double draws[IRG_LANES];
-  for (int i = 0; i < count; i++) draws[i] = irg_random_share(key ^ irg_bits_of(block->values[i]));
+  irg_shares_by_value(irg_random_stream(seed, 0).state, block->values, count, draws);
   for (int i = 0; i < count; i++) {
     uint64_t code = block->codes[i];
     double value = block->values[i], magnitude = fabs(value);

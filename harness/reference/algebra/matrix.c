@@ -5,18 +5,6 @@ irg_matrix irg_matrix_of(const irg_tensor *tensor, int64_t index, int64_t rows, 
   return (irg_matrix){tensor->element, data, rows, columns, columns, .column_stride = 1};
 }
 
-irg_matrix irg_matrix_rows(irg_matrix matrix, int64_t first, int64_t count) {
-  if (count > 0) matrix.data = irg_matrix_at(&matrix, first, 0);
-  matrix.rows = count;
-  return matrix;
-}
-
-irg_matrix irg_matrix_columns(irg_matrix matrix, int64_t first, int64_t count) {
-  if (count > 0) matrix.data = irg_matrix_at(&matrix, 0, first);
-  matrix.columns = count;
-  return matrix;
-}
-
 irg_matrix irg_matrix_transposed(irg_matrix matrix) {
   return (irg_matrix){matrix.element,       matrix.data,       matrix.columns, matrix.rows,
                       matrix.column_stride, matrix.row_stride, matrix.least,   matrix.is_blank};

@@ -25,8 +25,18 @@ static inline char *irg_matrix_at(const irg_matrix *matrix, int64_t row, int64_t
 // Matrix `index` of a tensor that holds row-major matrices one after another.
 irg_matrix irg_matrix_of(const irg_tensor *tensor, int64_t index, int64_t rows, int64_t columns);
 
-irg_matrix irg_matrix_rows(irg_matrix matrix, int64_t first, int64_t count);
-irg_matrix irg_matrix_columns(irg_matrix matrix, int64_t first, int64_t count);
+static inline irg_matrix irg_matrix_rows(irg_matrix matrix, int64_t first, int64_t count) {
+  if (count > 0) matrix.data = irg_matrix_at(&matrix, first, 0);
+  matrix.rows = count;
+  return matrix;
+}
+
+static inline irg_matrix irg_matrix_columns(irg_matrix matrix, int64_t first, int64_t count) {
+  if (count > 0) matrix.data = irg_matrix_at(&matrix, 0, first);
+  matrix.columns = count;
+  return matrix;
+}
+
 irg_matrix irg_matrix_transposed(irg_matrix matrix);
 irg_matrix irg_matrix_rows_reversed(irg_matrix matrix);
 irg_matrix irg_matrix_columns_reversed(irg_matrix matrix);

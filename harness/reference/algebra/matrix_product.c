@@ -8,7 +8,7 @@
 #include "reference/rounding.h"
 
 // A block of the right factor and a patch stay in the second-level cache.
-enum { BLOCK_BYTES = 1 << 18, PATCH_BYTES = 3 << 17, PATCH_ROW_BYTES = 1 << 10 };
+enum { BLOCK_TERMS = 256, PATCH_BYTES = 3 << 17, PATCH_ROW_BYTES = 1 << 10 };
 enum { MOST_PATCH_ROWS = 1536, LEAST_PATCH_ROWS = 96, LINE_BYTES = 64 };
 
 // In cycles: what is worth starting a thread for.
@@ -53,40 +53,28 @@ static void pack_panels(const product *self, irg_matrix b, char *panels, char *l
   }
 }
 
-// Asks for part `part` of `parts` of each row. Only a few lines can be on their way at once.
-static void prefetch(const irg_matrix *matrix, int64_t part, int64_t parts) {
-  int64_t step = LINE_BYTES / irg_element_bytes(matrix->element);
-  int64_t length = rounded_up(IRG_CEIL_DIV(matrix->columns, parts), step);
-  int64_t end = IRG_MIN((part + 1) * length, matrix->columns);
-  for (int64_t row = 0; row < matrix->rows; row++) {
-    for (int64_t k = part * length; k < end; k += step)
-      __builtin_prefetch(irg_matrix_at(matrix, row, k), 0, 2);
-  }
-}
-
 typedef struct {
   char *panels, *strip;
   irg_matrix totals;  // Of whole tiles.
 } workspace;
 
-// Multiplies the strip by all panels, and meanwhile fetches the `next` rows.
+// Multiplies the strip by each panel. Meanwhile it asks for the `next` rows, piece by piece, since
+// only a few lines can be on their way at once.
 static void add_strip(const product *self, const workspace *room, int64_t depth, irg_matrix totals,
                       irg_matrix next) {
-  enum { TERMS_PER_FETCH = 512 };
   const irg_tile *tile = &self->tile;
-  int64_t bytes = irg_element_bytes(totals.element), part = 0;
-  int64_t parts =
-      IRG_CEIL_DIV(totals.columns, tile->columns) * IRG_CEIL_DIV(depth, TERMS_PER_FETCH);
-  parts = IRG_MIN(parts, IRG_CEIL_DIV(depth * irg_element_bytes(next.element), 2 * LINE_BYTES));
-  for (int64_t first = 0; first < depth; first += TERMS_PER_FETCH) {
-    for (int64_t left = 0; left < totals.columns; left += tile->columns) {
-      if (part < parts && lies_in_rows(&next)) prefetch(&next, part++, parts);
-      tile->multiply(&(irg_tile_job){room->strip + first * bytes,
-                                     room->panels + (left * depth + first * tile->columns) * bytes,
-                                     irg_matrix_at(&totals, 0, left),
-                                     IRG_MIN(depth - first, TERMS_PER_FETCH), depth,
-                                     totals.row_stride, totals.is_blank && first == 0});
+  int64_t bytes = irg_element_bytes(totals.element),
+          step = LINE_BYTES / irg_element_bytes(next.element);
+  int64_t fetched = lies_in_rows(&next) ? 0 : depth;
+  for (int64_t left = 0; left < totals.columns; left += tile->columns) {
+    int64_t end = IRG_MIN(left + tile->columns, totals.columns);
+    for (; fetched * totals.columns < depth * end; fetched += step) {
+      for (int64_t row = 0; row < next.rows; row++)
+        __builtin_prefetch(irg_matrix_at(&next, row, fetched), 0, 2);
     }
+    tile->multiply(&(irg_tile_job){room->strip, room->panels + left * depth * bytes,
+                                   irg_matrix_at(&totals, 0, left), depth, totals.row_stride,
+                                   totals.is_blank});
   }
 }
 
@@ -165,7 +153,7 @@ static product plan_product(irg_tile tile, bool adds_runs_apart, irg_matrix a, i
   int64_t rows = IRG_MIN(PATCH_BYTES / (columns * bytes), MOST_PATCH_ROWS);
   // Patches of equal height, and two at least if there are enough rows.
   int64_t down = IRG_MAX(IRG_CEIL_DIV(sums.rows, rows), sums.rows >= 2 * LEAST_PATCH_ROWS ? 2 : 1);
-  int64_t depth = IRG_MIN(IRG_MIN(BLOCK_BYTES / (columns * bytes), IRG_SUM_RUN), b.rows);
+  int64_t depth = IRG_MIN(BLOCK_TERMS, b.rows);
   return (product){a,
                    b,
                    sums,

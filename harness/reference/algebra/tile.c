@@ -12,31 +12,31 @@
 #include "tensor/float_codec.h"
 
 // A tile is two vectors wide. With one row of the panel and a factor, it fits in the registers.
-#define DEFINE_MULTIPLY(name, scalar, vector, rows, multiply_add)                                 \
-  static void name(const irg_tile_job *job) {                                                     \
-    const scalar *factors = job->strip;                                                           \
-    const vector *terms = job->panel;                                                             \
-    scalar *sums = job->sums;                                                                     \
-    int64_t depth = job->depth, strip_stride = job->strip_stride, sums_stride = job->sums_stride; \
-    static const vector zeros[2];                                                                 \
-    const scalar *start = job->is_blank ? (const scalar *)zeros : sums;                           \
-    vector left[rows], right[rows];                                                               \
-    for (int i = 0; i < (rows); i++, start += job->is_blank ? 0 : sums_stride) {                  \
-      left[i] = ((const vector *)start)[0];                                                       \
-      right[i] = ((const vector *)start)[1];                                                      \
-    }                                                                                             \
-    for (int64_t k = 0; k < depth; k++) {                                                         \
-      vector left_terms = terms[2 * k], right_terms = terms[2 * k + 1];                           \
-      for (int i = 0; i < (rows); i++) {                                                          \
-        left[i] = multiply_add(factors[i * strip_stride + k], left_terms, left[i]);               \
-        right[i] = multiply_add(factors[i * strip_stride + k], right_terms, right[i]);            \
-      }                                                                                           \
-    }                                                                                             \
-    for (int i = 0; i < (rows); i++) {                                                            \
-      vector *row = (vector *)(sums + i * sums_stride);                                           \
-      row[0] = left[i];                                                                           \
-      row[1] = right[i];                                                                          \
-    }                                                                                             \
+#define DEFINE_MULTIPLY(name, scalar, vector, rows, multiply_add)                \
+  static void name(const irg_tile_job *job) {                                    \
+    const scalar *factors = job->strip;                                          \
+    const vector *terms = job->panel;                                            \
+    scalar *sums = job->sums;                                                    \
+    int64_t depth = job->depth, sums_stride = job->sums_stride;                  \
+    static const vector zeros[2];                                                \
+    const scalar *start = job->is_blank ? (const scalar *)zeros : sums;          \
+    vector left[rows], right[rows];                                              \
+    for (int i = 0; i < (rows); i++, start += job->is_blank ? 0 : sums_stride) { \
+      left[i] = ((const vector *)start)[0];                                      \
+      right[i] = ((const vector *)start)[1];                                     \
+    }                                                                            \
+    for (int64_t k = 0; k < depth; k++) {                                        \
+      vector left_terms = terms[2 * k], right_terms = terms[2 * k + 1];          \
+      for (int i = 0; i < (rows); i++) {                                         \
+        left[i] = multiply_add(factors[i * depth + k], left_terms, left[i]);     \
+        right[i] = multiply_add(factors[i * depth + k], right_terms, right[i]);  \
+      }                                                                          \
+    }                                                                            \
+    for (int i = 0; i < (rows); i++) {                                           \
+      vector *row = (vector *)(sums + i * sums_stride);                          \
+      row[0] = left[i];                                                          \
+      row[1] = right[i];                                                         \
+    }                                                                            \
   }
 #define UNFUSED(a, b, sum) ((sum) + (a) * (b))
 #define VECTOR(bytes) __attribute__((vector_size(bytes), aligned(1), may_alias))

@@ -7,12 +7,12 @@
 
 enum { IRG_TILE_MOST_ROWS = 8 };
 
-// Adds `strip` [rows, depth] times `panel` [depth, columns] to `sums`. Strides are between rows,
-// in elements.
+// Adds `strip` [rows, depth] times `panel` [depth, columns] to `sums`, whose rows are
+// `sums_stride` elements apart.
 typedef struct {
   const void *strip, *panel;
   void *sums;
-  int64_t depth, strip_stride, sums_stride;
+  int64_t depth, sums_stride;
   bool is_blank;  // As a matrix is.
 } irg_tile_job;
 

@@ -33,8 +33,6 @@ void irg_block_round(irg_block *block, irg_element element, int count) {
     uint64_t mask = UINT64_MAX >> (64 - info->bits);
     uint64_t sign = info->kind == IRG_KIND_SIGNED ? mask / 2 + 1 : 0;
     for (int i = 0; i < count; i++) block->bits[i] = ((block->bits[i] & mask) ^ sign) - sign;
-  } else if (part == IRG_F32) {
-    for (int i = 0; i < count; i++) block->reals[i] = (float)block->reals[i];
   } else {
     irg_floats_round(part, block->reals, count);
   }
