@@ -1,7 +1,7 @@
 // Chooses how a product is computed, and which factor goes on the left.
 #include "backends/cpu/ops/product.h"
 
-enum { LEAST_PACKED_COLUMNS = 8 };
+enum { LEAST_PACKED_COLUMNS = 8, LEAST_SPARED_SIDE = 512 };
 
 static cpu_factors measured(cpu_factors factors) {
   const irg_shape *lhs = &factors.lhs->shape;
@@ -36,10 +36,21 @@ static bool is_unit_stride(const cpu_node *node, int first, int last) {
   return node->buffer && cpu_merged_stride(node, first, last, &stride) && stride == 1;
 }
 
+// Packing a large factor that lies in columns would cost as much as a few rows do. On the left it
+// is read as it lies, provided that those rows nearly fill whole panels.
+static bool spares_packing(const cpu_builder *builder, const cpu_factors *f) {
+  int columns = builder->kernels->tile.columns;
+  return f->m <= CPU_GEMM_FEW_COLUMNS && IRG_MIN(f->n, f->k) >= LEAST_SPARED_SIDE &&
+         (columns - f->m % columns) % columns <= f->m / 8 &&
+         is_unit_stride(f->rhs, f->batch_rank, f->batch_rank + f->inner_rank) &&
+         !cpu_is_known_early(builder, f->rhs->buffer);
+}
+
 // Vectors run along the columns, and the left factor is best with its terms next to each other.
-static bool is_better_swapped(const cpu_factors *f) {
+static bool is_better_swapped(const cpu_builder *builder, const cpu_factors *f) {
   if (f->lhs_overlaps) return false;
   if (f->n < LEAST_PACKED_COLUMNS || f->m < LEAST_PACKED_COLUMNS) return f->m > f->n;
+  if (spares_packing(builder, f)) return true;
   return is_unit_stride(f->lhs, f->batch_rank, f->lhs->shape.rank - f->inner_rank) &&
          is_unit_stride(f->rhs, f->batch_rank, f->batch_rank + f->inner_rank);
 }
@@ -74,7 +85,7 @@ cpu_node *cpu_matmul(cpu_builder *builder, cpu_node *lhs, cpu_node *rhs, int bat
   bool is_small = (double)f.m * (double)f.n * (double)f.k < CPU_SMALL_PRODUCT;
   bool packs = element == IRG_F32 && !is_small && cpu_may(builder, CPU_PACKING) &&
                IRG_MAX(f.m, f.n) >= LEAST_PACKED_COLUMNS;
-  bool swaps = packs ? is_better_swapped(&f)
+  bool swaps = packs ? is_better_swapped(builder, &f)
                      : is_small && f.n == 1 && !lhs_overlaps && lhs->buffer &&
                            cpu_is_known_early(builder, lhs->buffer);
   if (swaps) f = swapped(builder, f);

@@ -164,12 +164,23 @@ static const float *copy_row(const cpu_gemm *gemm, const char *row, const block_
   return widen(gemm->widening, span ? span + shift : (const char *)gathered, place->depth, out);
 }
 
+static void fetch_rows(const cpu_gemm *gemm, const cpu_gemm_scratch *scratch, int first,
+                       int64_t start, int depth) {
+  for (int i = first; i < IRG_MIN(first + gemm->blocking->tile.rows, gemm->row_count); i++) {
+    for (int byte = 0; byte < depth * gemm->terms->element_bytes; byte += LINE_BYTES)
+      __builtin_prefetch(scratch->rows[i] + start + byte, 0, 2);
+  }
+}
+
 static void multiply_block(const cpu_gemm *gemm, const block_place *place, const float *panels,
                            prefetcher ahead, cpu_gemm_scratch *scratch) {
   const cpu_tile_kernels *kernels = &gemm->blocking->tile;
   int64_t start = gemm->terms
                       ? cpu_stream_locate(gemm->terms, place->term) - cpu_stream_origin(gemm->terms)
                       : place->term * (int64_t)sizeof(float);
+  // Few columns get through a piece of a long row before the processor learns to fetch the next.
+  bool fetches_rows = gemm->blocking->n <= CPU_GEMM_FEW_COLUMNS &&
+                      place->depth < gemm->blocking->k && gemm->terms && gemm->terms->dense;
   const float *rows[CPU_TILE_MOST_ROWS];
   cpu_tile tile = {
       .rows = rows, .depth = place->depth, .out_row = gemm->blocking->n, .adds = place->term > 0};
@@ -182,6 +193,7 @@ static void multiply_block(const cpu_gemm *gemm, const block_place *place, const
               ? copy_row(gemm, row, place, scratch->strip + i * place->depth, scratch->widened)
               : (const float *)(row + start);
     }
+    if (fetches_rows) fetch_rows(gemm, scratch, first + 2 * kernels->rows, start, place->depth);
     int wide = CPU_TILE_MOST_SPAN / height * kernels->columns;
     for (int column = 0; column < place->width; column += kernels->columns) {
       tile.panel = panels + column * place->depth;

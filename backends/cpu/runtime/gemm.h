@@ -15,6 +15,7 @@ enum {
   CPU_GEMM_BLOCK = 1 << 15,  // Floats of the right factor in use at a time. They stay in the cache.
   CPU_GEMM_MOST_ROWS = 768,  // In one call.
   CPU_GEMM_MOST_COLUMNS = 1024,
+  CPU_GEMM_FEW_COLUMNS = 64,
   CPU_GEMM_STREAMED_ROWS = 2,  // So few do not repay packing.
 };
 

@@ -111,3 +111,21 @@ func.func @main(%x: !v) -> !far {
   %y = stablehlo.subtract %product, %held : !far
   return %y : !far
 }
+// -----
+// 32 rows times bf16 that lies in columns, which goes on the left.
+func.func @main(%x: !v) -> tensor<32x515xf32> {
+  %s = stablehlo.slice %x [2:3] : (!v) -> tensor<1xf32>
+  %three = stablehlo.reshape %s : (tensor<1xf32>) -> !f
+  %i = stablehlo.iota dim = 0 : tensor<309515xf32>
+  %seven = stablehlo.constant dense<7.0> : tensor<309515xf32>
+  %r = stablehlo.remainder %i, %seven : tensor<309515xf32>
+  %t = stablehlo.broadcast_in_dim %three, dims = [] : (!f) -> tensor<309515xf32>
+  %flat = stablehlo.subtract %r, %t : tensor<309515xf32>
+  %wide = stablehlo.reshape %flat : (tensor<309515xf32>) -> tensor<515x601xf32>
+  %narrow = stablehlo.convert %wide : (tensor<515x601xf32>) -> tensor<515x601xbf16>
+  %w = stablehlo.optimization_barrier %narrow : tensor<515x601xbf16>
+  %a = stablehlo.slice %w [3:35, 0:601] : (tensor<515x601xbf16>) -> tensor<32x601xbf16>
+  %y = stablehlo.dot_general %a, %w, contracting_dims = [1] x [1]
+      : (tensor<32x601xbf16>, tensor<515x601xbf16>) -> tensor<32x515xf32>
+  return %y : tensor<32x515xf32>
+}
