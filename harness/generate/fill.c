@@ -162,6 +162,9 @@ static void fill_range(void *context, int64_t first, int64_t end) {
   int64_t parts = irg_tensor_scalar_count(tensor) / tensor->count;
   irg_store_prepare(tensor, first / parts, end / parts);
   double deviation = bell_deviation(&filler, tensor->element), numbers[BLOCK];
+  irg_element part = irg_element_part(tensor->element);
+  bool fits =
+      !isnan(deviation) && part != IRG_F8E8M0FNU && 3 * fabs(deviation) <= irg_float_largest(part);
   for (; first < end; first += BLOCK) {
     int64_t length = IRG_MIN(end - first, BLOCK);
     if (isnan(deviation)) {
@@ -170,7 +173,11 @@ static void fill_range(void *context, int64_t first, int64_t end) {
       draw_bells(filler.random, deviation, length, numbers);
       filler.random = irg_random_after(filler.random, (uint64_t)length);
     }
-    store_numbers(tensor, first, length, numbers);
+    if (fits) {
+      irg_tensor_store_reals(tensor, first, length, numbers);
+    } else {
+      store_numbers(tensor, first, length, numbers);
+    }
   }
 }
 

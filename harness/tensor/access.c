@@ -64,14 +64,14 @@ void irg_tensor_store_integers(irg_tensor *tensor, int64_t position, int64_t cou
   }
 }
 
-// Returns whether any is NaN.
-IRG_VECTORIZED static bool widen(const float *restrict values, int64_t count,
+IRG_VECTORIZED static void widen(const float *restrict values, int64_t count,
                                  double *restrict out_values) {
+  for (int64_t i = 0; i < count; i++) out_values[i] = values[i];
+}
+
+IRG_VECTORIZED static bool has_nan(const float *values, int64_t count) {
   uint32_t nans = 0;
-  for (int64_t i = 0; i < count; i++) {
-    out_values[i] = values[i];
-    nans |= (uint32_t)(values[i] != values[i]);
-  }
+  for (int64_t i = 0; i < count; i++) nans |= (uint32_t)(values[i] != values[i]);
   return nans;
 }
 
@@ -88,7 +88,8 @@ static void decode(const irg_tensor *tensor, int64_t position, int64_t count, do
     int64_t length = IRG_MIN(count - done, IRG_COUNT_OF(singles));
     if (length >= FEWEST_FOR_VECTORS) {
       irg_floats_decode(tensor->element, irg_tensor_at(tensor, position + done), length, singles);
-      if (!widen(singles, length, out_values + done)) continue;
+      widen(singles, length, out_values + done);
+      if (!has_nan(singles, length)) continue;
     }
     for (int64_t i = done; i < done + length; i++)
       out_values[i] = irg_float_decode(tensor->element, irg_tensor_code(tensor, position + i));

@@ -19,6 +19,7 @@ enum {
   OUTLIER_MULTIPLE = 256,  // Of the median relative noise: beyond it lies no rounding error.
   STRAY_MULTIPLE = 3,      // Of the most flips that a single variant had to itself.
   FEWEST_FOR_A_BIAS = 32,
+  BLOCK = 256,
 };
 
 // Approximations of functions lean one way by about this much, however little noise they make.
@@ -30,7 +31,7 @@ typedef struct irg_evidence {
 
 static void round_range(void *context, int64_t first, int64_t end) {
   irg_tensor *const *pair = context;
-  double block[256];
+  double block[BLOCK];
   for (; first < end; first += IRG_COUNT_OF(block)) {
     int64_t length = IRG_MIN(end - first, IRG_COUNT_OF(block));
     irg_tensor_load_reals(pair[0], first, length, block);
@@ -50,21 +51,41 @@ static int binade_of(double magnitude) {
   return (int)(irg_bits_of(magnitude) >> 52 & (IRG_BINADES - 1));
 }
 
-// The root mean square of the truth's finite, nonzero scalars; 1 if there is none.
-static void find_typical_magnitude(irg_tolerance *tolerance) {
-  double largest = 0, squares = 0, count = 0;
-  for (int64_t i = 0; i < tolerance->count; i++) {
-    double magnitude = irg_magnitude_at(tolerance, i);
-    if (magnitude == 0) continue;
-    if (magnitude > largest) {
-      squares *= (largest / magnitude) * (largest / magnitude);
-      largest = magnitude;
-    }
-    squares += (magnitude / largest) * (magnitude / largest);
-    count++;
+// Those that `irg_magnitude_at` gives, of one block. Returns how many it has.
+IRG_VECTORIZED static int load_magnitudes(const irg_tolerance *tolerance, int64_t first,
+                                          double out_magnitudes[BLOCK]) {
+  int count = (int)IRG_MIN(tolerance->count - first, BLOCK);
+  if (!irg_element_is(tolerance->truth->element, IRG_KIND_FLOAT)) {
+    for (int i = 0; i < count; i++) out_magnitudes[i] = irg_magnitude_at(tolerance, first + i);
+    return count;
   }
-  tolerance->nonzero_count = count;
-  tolerance->typical_magnitude = count > 0 ? fmax(largest * sqrt(squares / count), DBL_MIN) : 1;
+  irg_tensor_load_reals(tolerance->truth, first, count, out_magnitudes);
+  double limit = tolerance->largest_magnitude;
+  for (int i = 0; i < count; i++)
+    out_magnitudes[i] = fabs(out_magnitudes[i]) <= limit ? fabs(out_magnitudes[i]) : 0;
+  return count;
+}
+
+// The root mean square of the truth's finite, nonzero scalars; 1 if there is none.
+IRG_VECTORIZED static void find_typical_magnitude(irg_tolerance *tolerance) {
+  double magnitudes[BLOCK], largest = 0, squares = 0;
+  int64_t nonzeros = 0;
+  for (int64_t first = 0; first < tolerance->count; first += BLOCK) {
+    int count = load_magnitudes(tolerance, first, magnitudes);
+    // Magnitudes are in the order of their bits, and integers have a maximum on vectors.
+    uint64_t bits = irg_bits_of(largest);
+    for (int i = 0; i < count; i++) bits = IRG_MAX(bits, irg_bits_of(magnitudes[i]));
+    if (!bits) continue;
+    squares *= (largest / irg_real_of(bits)) * (largest / irg_real_of(bits));
+    largest = irg_real_of(bits);
+    for (int i = 0; i < count; i++) {
+      squares += (magnitudes[i] / largest) * (magnitudes[i] / largest);
+      nonzeros += magnitudes[i] != 0;
+    }
+  }
+  tolerance->nonzero_count = (double)nonzeros;
+  tolerance->typical_magnitude =
+      nonzeros ? fmax(largest * sqrt(squares / (double)nonzeros), DBL_MIN) : 1;
 }
 
 double irg_flip_scale(const irg_tolerance *tolerance, int64_t position) {
@@ -194,7 +215,9 @@ static void set_outliers_aside(irg_tolerance *tolerance) {
   const irg_run_record *noise = &tolerance->evidence->noise;
   double threshold = find_outlier_threshold(tolerance);
   int64_t own_flips[IRG_MAX_VARIANTS] = {0};
+  double least = threshold * (tolerance->is_inexact ? tolerance->typical_magnitude : 1);
   for (int64_t i = 0; i < tolerance->count; i++) {
+    if (irg_deviation_at(noise, i).largest <= least) continue;
     tolerance->derived.flip_count +=
         set_aside(tolerance, noise, i, threshold * irg_flip_scale(tolerance, i), own_flips);
   }
@@ -226,13 +249,16 @@ static void measure_noise(irg_tolerance *tolerance) {
   tolerance->derived.noise_norm = fmin(record->worst_norm, sqrt(squares));
 }
 
-double irg_element_bound(const irg_tolerance *tolerance, int64_t position) {
+static double bound_for(const irg_tolerance *tolerance, double magnitude) {
   if (!irg_has_noise(tolerance)) return 0;
-  double magnitude = irg_magnitude_at(tolerance, position);
   irg_element element = irg_element_part(tolerance->expected->element);
   // What is computed at all may be rounded the other way anywhere, in the type it is computed in.
   double ulp = irg_float_ulp(irg_is_narrow(element) ? IRG_F32 : element, magnitude);
   return IRG_MAX(IRG_ELEMENT_MULTIPLE * tolerance->noise[binade_of(magnitude)], 2 * ulp);
+}
+
+double irg_element_bound(const irg_tolerance *tolerance, int64_t position) {
+  return bound_for(tolerance, irg_magnitude_at(tolerance, position));
 }
 
 // A jump that is lost in the noise, as where a ReLU flips, only adds to the norm.
@@ -240,15 +266,16 @@ static void bound_norms(irg_tolerance *tolerance) {
   const evidence *seen = tolerance->evidence;
   irg_derived *derived = &tolerance->derived;
   int64_t own_flips[IRG_MAX_VARIANTS] = {0};
-  double small_squares = 0, widest = 0;
-  for (int64_t i = 0; i < tolerance->count; i++) {
+  double small_squares = 0, largest = 0;
+  for (int64_t i = 0; i < tolerance->count; i++)
+    largest = IRG_MAX(irg_magnitude_at(tolerance, i), largest);
+  // Bounds grow with the magnitude.
+  double widest = bound_for(tolerance, largest);
+  if (widest > 0)
+    derived->widest =
+        widest + irg_float_ulp(irg_element_part(tolerance->expected->element), largest);
+  for (int64_t i = 0; (seen->jumps.largest || seen->corners.largest) && i < tolerance->count; i++) {
     double bound = irg_element_bound(tolerance, i);
-    widest = IRG_MAX(bound / tolerance->typical_magnitude, widest);
-    if (bound > 0) {
-      irg_element element = irg_element_part(tolerance->expected->element);
-      double ulp = irg_float_ulp(element, irg_magnitude_at(tolerance, i));
-      derived->widest = IRG_MAX(bound + ulp, derived->widest);
-    }
     bool was_steady = tolerance->behaviours[i] == IRG_STEADY;
     if (set_aside(tolerance, &seen->jumps, i, bound / 2, own_flips)) {
       derived->flip_count +=
@@ -262,7 +289,8 @@ static void bound_norms(irg_tolerance *tolerance) {
     }
   }
   // Where a few elements make up the norm, it is no steadier than they are.
-  derived->norm = fmax(NORM_MULTIPLE * derived->noise_norm + sqrt(small_squares), widest);
+  derived->norm = fmax(NORM_MULTIPLE * derived->noise_norm + sqrt(small_squares),
+                       widest / tolerance->typical_magnitude);
   derived->flip_norm += derived->norm + NORM_MULTIPLE * seen->jumps.worst_norm;
 }
 
