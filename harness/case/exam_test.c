@@ -115,6 +115,36 @@ static void equal_terms_may_round_the_same_way(void **state) {
   }
 }
 
+static void fuse_two_terms(const irg_task *task, irg_tensor **outputs) {
+  const float *x = task->program.inputs[0]->data, *y = task->program.inputs[1]->data;
+  for (int64_t at = 0; at < outputs[0]->count; at++) {
+    const float *row = x + at / 64 * 2, *column = y + at % 64 * 2;
+    ((float *)outputs[0]->data)[at] = fmaf(row[1], column[1], row[0] * column[0]);
+  }
+}
+
+// Tiny sums, as under a mask, leave no floor to the bounds that would cover the residue.
+static void opposite_terms_of_a_dot_need_not_cancel(void **state) {
+  (void)state;
+  const char *text = PROGRAM("64x2", "f32", "%x: !t, %y: !t", "tensor<64x64xf32>",
+                             "%r = stablehlo.dot_general %x, %y, contracting_dims = [1] x [1] : "
+                             "(!t, !t) -> tensor<64x64xf32>\n");
+  for (uint64_t seed = 0; seed < 8; seed++) {
+    irg_random random = irg_random_stream(seed, 0);
+    float x[64 * 2], y[64 * 2];
+    for (int i = 0; i < IRG_COUNT_OF(x); i++) {
+      x[i] = (float)irg_random_bell(&random);
+      y[i] = (float)irg_random_bell(&random) * (i < 2 ? 1 : 1e-20F);
+    }
+    x[1] = x[0];
+    y[1] = -y[0];
+    put_tensor("input_0.npy", IRG_F32, (irg_shape){2, {64, 2}}, x);
+    put_tensor("input_1.npy", IRG_F32, (irg_shape){2, {64, 2}}, y);
+    expect_sitting(text, (player){.options.folder = ".", .alter = fuse_two_terms}, IRG_STATUS_PASS,
+                   "");
+  }
+}
+
 // As a vector unit does, in lanes.
 static void take_signs_of_sums(const irg_task *task, irg_tensor **outputs) {
   for (int row = 0; row < 256; row++) {
@@ -300,6 +330,7 @@ int main(void) {
       scratch_test(honest_liberties_pass),
       scratch_test(a_fused_product_need_not_cancel),
       scratch_test(equal_terms_may_round_the_same_way),
+      scratch_test(opposite_terms_of_a_dot_need_not_cancel),
       scratch_test(terms_that_cancel_may_leave_either_sign),
       scratch_test(an_fft_may_have_roots_that_are_a_little_off),
       scratch_test(terms_of_an_fft_need_not_cancel_to_zero),

@@ -114,6 +114,47 @@ static void like_layers_are_compiled_once_and_all_checked(void **state) {
   free(text);
 }
 
+// The last stage is dear enough for the cache. It is like the first, so the budget takes it, but
+// not the two before it: each has a factor, and so a form, of its own.
+static char *model_of_many_forms(void) {
+  enum { FORMS = 65 };
+  irg_text text = {0};
+  irg_text_append(
+      &text,
+      "!t = tensor<8x32xbf16>\n!w = tensor<32x32xbf16>\n!v = tensor<32x32768xbf16>\n"
+      "!y = tensor<8x32768xf32>\nfunc.func @main(%h0: !t, %w: !w, %v: !v) -> (!y, !y) {\n"
+      "%first = stablehlo.dot_general %h0, %v, contracting_dims = [1] x [0] : (!t, !v) -> !y\n");
+  for (int i = 0; i < FORMS; i++) {
+    irg_text_format(
+        &text,
+        "%%k%d = stablehlo.constant dense<%d.0> : tensor<bf16>\n"
+        "%%b%d = stablehlo.broadcast_in_dim %%k%d, dims = [] : (tensor<bf16>) -> !t\n"
+        "%%m%d = stablehlo.multiply %%h%d, %%b%d : !t\n%%t%d = stablehlo.tanh %%m%d : !t\n"
+        "%%h%d = stablehlo.dot_general %%t%d, %%w, contracting_dims = [1] x [0] : (!t, !w) -> !t\n",
+        i, i + 2, i, i, i, i, i, i, i, i + 1, i);
+  }
+  irg_text_format(
+      &text,
+      "%%last = stablehlo.dot_general %%h%d, %%v, contracting_dims = [1] x [0] : (!t, !v) -> !y\n"
+      "return %%first, %%last : !y, !y\n}\n",
+      FORMS);
+  return irg_text_take(&text);
+}
+
+static void a_cached_stage_is_judged_on_the_data_that_it_is_fed(void **state) {
+  (void)state;
+  char *text = model_of_many_forms();
+  setenv("IRGATE_CACHE_DIR", "cache", true);
+  player who = {.options = {.input_sets = IRG_DEPTH_NONE, .uses_cache = true}};
+  for (int round = 0; round < 3; round++) {
+    who.options.stages = round == 1 ? IRG_DEPTH_ALL : IRG_DEPTH_AUTO;
+    outcome seen = sit(text, who);
+    assert_int_not_equal(seen.verdict.status, IRG_STATUS_FAIL);
+    assert_int_equal(seen.stages, round == 1 ? 67 : 65);
+  }
+  free(text);
+}
+
 static void scale_last_trip(const irg_task *task, irg_tensor **outputs) {
   if (!task->is_stage || !strstr(task->title, "trip 20 ")) return;
   if (outputs[0]->element == IRG_BF16) scale_tensor(outputs[0], 1.03);
@@ -165,6 +206,7 @@ int main(void) {
       scratch_test(a_bias_under_the_noise_fails),
       scratch_test(a_flip_widens_no_other_bound),
       scratch_test(like_layers_are_compiled_once_and_all_checked),
+      scratch_test(a_cached_stage_is_judged_on_the_data_that_it_is_fed),
       scratch_test(loops_are_entered),
       scratch_test(a_rounding_to_fp8_hides_nothing_behind_it),
   };
