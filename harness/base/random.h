@@ -9,10 +9,24 @@ typedef struct {
   uint64_t state;
 } irg_random;
 
-static inline uint64_t irg_random_mix(uint64_t bits) {
-  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+// The two halves of a mix, for loops that are quicker apart.
+static inline uint64_t irg_mix_first(uint64_t bits) {
+  return (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+}
+static inline uint64_t irg_mix_rest(uint64_t bits) {
   bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
   return bits ^ bits >> 31;
+}
+
+static inline uint64_t irg_random_mix(uint64_t bits) { return irg_mix_rest(irg_mix_first(bits)); }
+
+// The high bits, spread over [-1, 1). Before AVX-512, vectors cannot convert so wide an integer.
+static inline double irg_signed_fraction(uint64_t bits) {
+  union {
+    uint64_t bits;
+    double real;
+  } two_to_four = {UINT64_C(1) << 62 | bits >> 12};
+  return two_to_four.real - 3;
 }
 
 // One of a seed's independent streams.

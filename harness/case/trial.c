@@ -20,8 +20,8 @@ typedef struct {
   irg_reference *reference;
   double work;
   irg_chore chore;
-  bool is_chore_done, has_tolerances;  // For the present data.
-  irg_tensor **first_others;           // The outputs of the first other draw, if it has run early.
+  bool is_chore_done, has_truth, has_tolerances;  // For the present data.
+  irg_tensor **first_others;  // The outputs of the first other draw, if it has run early.
   irg_error *error;
 } search;
 
@@ -65,10 +65,22 @@ static bool make_data(search *self, int attempt) {
                          "the module rules out the data, however the generated part is drawn");
 }
 
+static void find_truth_or_do_chore(void *context, int64_t first, int64_t end) {
+  search *self = context;
+  if (first == 0) {
+    self->has_truth = irg_criterion_find_truth(&self->trial->criterion, self->program->main,
+                                               self->reference, self->trial->inputs, self->error);
+  }
+  if (end == 2) self->chore.run(self->chore.context);
+}
+
+// Two whole tasks keep the cores busier than the ops of one run do.
 static bool find_truth(search *self) {
-  return compile(self) &&
-         irg_criterion_find_truth(&self->trial->criterion, self->program->main, self->reference,
-                                  self->trial->inputs, self->error);
+  IRG_TRY(compile(self));
+  bool does_chore = !self->is_chore_done && self->work > dear_work;
+  self->is_chore_done |= does_chore;
+  irg_share_out(1 + does_chore, 1, find_truth_or_do_chore, self);
+  return self->has_truth;
 }
 
 // `--dim` is for the dimensions that no input fixes. Whether a given argument fixes those of a
@@ -98,8 +110,7 @@ static irg_tensor **run_other_draw(const search *self, int draw) {
   irg_tensor **inputs = IRG_NEW(irg_tensor *, self->program->inputs.count);
   irg_tensor **outputs = IRG_NEW(irg_tensor *, trial->criterion.output_count);
   irg_trip_meter trips = {.limit = irg_trip_limit_for(trial->criterion.trip_count)};
-  irg_reference_options options = {
-      .summation = IRG_SUM_BLOCKED, .fuses_products = true, .trips = &trips};
+  irg_reference_options options = {.summation = IRG_SUM_BLOCKED, .trips = &trips};
   irg_error ignored;
   bool ok = irg_generate_others(&trial->generation, trial->inputs, draw, inputs, &ignored) &&
             irg_reference_run(self->reference, &options, inputs, outputs, &ignored);
@@ -131,22 +142,15 @@ static bool find_weakness(search *self) {
   return true;
 }
 
-enum { VARIANTS, OTHER_DRAW, CHORE, TASK_COUNT };
-
-static void do_tasks(void *context, int64_t first, int64_t end) {
+static void run_variants_or_other_draw(void *context, int64_t first, int64_t end) {
   search *self = context;
-  for (int64_t task = first; task < end; task++) {
-    if (task == VARIANTS) self->has_tolerances = find_tolerances(self);
-    if (task == OTHER_DRAW && self->program->argument_count)
-      self->first_others = run_other_draw(self, 0);
-    if (task == CHORE) self->chore.run(self->chore.context);
-  }
+  if (first == 0) self->has_tolerances = find_tolerances(self);
+  if (end == 2) self->first_others = run_other_draw(self, 0);
 }
 
-// Whole runs keep the cores busier than the ops of one do.
 static bool prove(search *self) {
-  self->is_chore_done = self->work > dear_work;
-  irg_share_out(self->is_chore_done ? TASK_COUNT : 1, 1, do_tasks, self);
+  bool draws_early = self->work > dear_work && self->program->argument_count;
+  irg_share_out(1 + draws_early, 1, run_variants_or_other_draw, self);
   bool ok = self->has_tolerances && find_weakness(self);
   irg_tensors_free(self->first_others, self->trial->criterion.output_count);
   self->first_others = NULL;

@@ -29,28 +29,17 @@ static bool has_inexact(const double *values, int count) {
   return found;
 }
 
-// Variants draw one for each value that they compute. So the hash works in 32 bits, of which all
-// vectors have products, and in short loops, whose rounds a processor overlaps.
-IRG_VECTORIZED static void draw_shares(uint64_t key, uint64_t mask, const double *restrict values,
-                                       int count, double *restrict out_shares) {
-  uint32_t words[IRG_LANES];
-  for (int i = 0; i < count; i++) {
-    uint64_t bits = (irg_bits_of(values[i]) & mask) ^ key;
-    words[i] = (uint32_t)(bits ^ bits >> 32);
-  }
-  for (int i = 0; i < count; i++) {
-    uint32_t word = (words[i] ^ words[i] >> 16) * 0x85EBCA6BU;
-    words[i] = (word ^ word >> 13) * 0xC2B2AE35U;
-  }
-  for (int i = 0; i < count; i++) out_shares[i] = (int32_t)words[i] * 0x1p-31;
-}
-
-void irg_shares_by_value(uint64_t key, const double *values, int count, double *out_shares) {
-  draw_shares(key, UINT64_MAX, values, count, out_shares);
+// A processor overlaps the rounds of short loops better.
+IRG_VECTORIZED static void draw_shares(uint64_t key, const double *restrict values, int count,
+                                       double *restrict out_shares) {
+  uint64_t bits[IRG_LANES];
+  for (int i = 0; i < count; i++) bits[i] = irg_mix_first(irg_bits_of(fabs(values[i])) ^ key);
+  for (int i = 0; i < count; i++)
+    out_shares[i] = irg_signed_fraction(irg_mix_rest(bits[i]) ^ UINT64_C(1) << 63);
 }
 
 void irg_shares_by_magnitude(uint64_t key, const double *values, int count, double *out_shares) {
-  draw_shares(key, INT64_MAX, values, count, out_shares);
+  draw_shares(key, values, count, out_shares);
 }
 
 IRG_VECTORIZED static void jitter_block(uint64_t key, double relative_reach, double *values,

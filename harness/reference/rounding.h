@@ -34,9 +34,8 @@ enum { IRG_SUM_RUN = 1024 };
 // How far jitter may move an inexact result, in ULPs of f32 (of f64, for f64).
 typedef enum { IRG_EXACT = 0, IRG_BASIC = 1, IRG_LIBRARY = 2 } irg_accuracy;
 
-// For each of a block's values, a number in [-1, 1) that depends only on `key` and on that value,
-// or on its magnitude.
-void irg_shares_by_value(uint64_t key, const double *values, int count, double *out_shares);
+// For each of a block's values, a number in [-1, 1) that depends only on `key` and its magnitude.
+// These numbers help to choose a case's data, so other ones would end series in users' histories.
 void irg_shares_by_magnitude(uint64_t key, const double *values, int count, double *out_shares);
 
 // Jitters results that are about to be rounded to `declared`, or the parts of such. What f32 holds

@@ -1,6 +1,7 @@
 // What each option does to floats, and what it leaves alone.
 #include "reference/engine_testing.h"
 
+#include "reference/rounding.h"
 #include "tensor/float_codec.h"
 
 static void run_elementwise(test_run *run, const char *name) {
@@ -202,6 +203,15 @@ static void flushing_takes_operands_and_results_of_arithmetic(void **state) {
   end_run(&run);
 }
 
+// Series in users' histories rest on them. From the state 0, SplitMix64 first gives
+// 0xE220A8397B1DCDAF.
+static void shares_stay_those_of_splitmix64(void **state) {
+  (void)state;
+  double share = 0;
+  irg_shares_by_magnitude(0x9E3779B97F4A7C15 ^ irg_bits_of(1.5), &(double){-1.5}, 1, &share);
+  assert_true(share == 0x6220A8397B1DCp-51 - 1);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(an_integer_rounds_once),
@@ -210,6 +220,7 @@ int main(void) {
       cmocka_unit_test(only_small_windows_round_their_partial_sums),
       cmocka_unit_test(reduce_precision_rounds_the_bits_of_the_declared_type),
       cmocka_unit_test(jitter_is_bounded_and_follows_its_seed),
+      cmocka_unit_test(shares_stay_those_of_splitmix64),
       cmocka_unit_test(jitter_leaves_exact_results),
       cmocka_unit_test(jitter_keeps_a_function_within_its_range),
       cmocka_unit_test(flushing_takes_operands_and_results_of_arithmetic),

@@ -5,7 +5,6 @@
 
 #include "base/random.h"
 #include "reference/elementwise/block.h"
-#include "reference/rounding.h"
 #include "tensor/access.h"
 
 enum {
@@ -93,8 +92,11 @@ IRG_VECTORIZED static bool shake_block(const survey found, uint64_t seed, sum_bl
   double residue_limit = found.cancels ? largest_residue(&found) : 0;
   int64_t moves = 0;
   int count = block->count;
+  // A processor overlaps the rounds of short loops better.
+  irg_random streams[IRG_LANES];
   double draws[IRG_LANES];
-  irg_shares_by_value(irg_random_stream(seed, 0).state, block->values, count, draws);
+  for (int i = 0; i < count; i++) streams[i] = irg_random_stream(seed, block->codes[i]);
+  for (int i = 0; i < count; i++) draws[i] = irg_signed_fraction(irg_random_bits(&streams[i]));
   for (int i = 0; i < count; i++) {
     uint64_t code = block->codes[i];
     double value = block->values[i], magnitude = fabs(value);
