@@ -16,7 +16,8 @@ typedef enum {
 // One for each value, to free.
 irg_holding *irg_find_holdings(const irg_function *function);
 
-// Whether the options let values be held so. Hooks expect storage types, but for the verdict's.
+// Whether the options let values be held so, or compactly. Hooks expect storage types, but for the
+// verdict's.
 static inline bool irg_may_hold_narrow(const irg_reference_options *options) {
   return options->keeps_excess ||
          !(options->tamper.strike || options->watcher || options->observer);

@@ -63,8 +63,8 @@ typedef struct {
 static void add_strip(const product *self, const workspace *room, int64_t depth, irg_matrix totals,
                       irg_matrix next) {
   const irg_tile *tile = &self->tile;
-  int64_t bytes = irg_element_bytes(totals.element),
-          step = LINE_BYTES / irg_element_bytes(next.element);
+  int64_t bytes = irg_element_bytes(totals.element);
+  int64_t step = LINE_BYTES / irg_element_bytes(next.element);
   int64_t fetched = lies_in_rows(&next) ? 0 : depth;
   for (int64_t left = 0; left < totals.columns; left += tile->columns) {
     int64_t end = IRG_MIN(left + tile->columns, totals.columns);
