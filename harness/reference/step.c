@@ -35,19 +35,16 @@ bool irg_step_give_rounded(irg_step *step, int index, irg_tensor *value) {
   bool perturbs = (options->jitter_seed || options->flush_subnormals) &&
                   irg_element_is(type->element, IRG_KIND_INEXACT) &&
                   irg_elements[type->element].kind == irg_elements[value->element].kind;
-  if (value->element == IRG_F32 && irg_storage_element(options, type->element) == IRG_F32) {
-    // Jitter leaves alone what f32 holds.
-    irg_tensor *view = irg_tensor_view(value, 0, &type->shape);
-    step->results[index] =
-        irg_converted_operand(options, view, type->element, IRG_F32, step->error);
-    irg_tensor_release(view);
-  } else if (perturbs) {
+  irg_element storage = irg_storage_element(options, type->element);
+  // Jitter leaves alone what f32 holds, so that is at most flushed.
+  if (perturbs && !(value->element == IRG_F32 && storage == IRG_F32)) {
     irg_tensor *result = irg_step_allocate(step, index);
     if (result) store_perturbed(options, type->element, value, result);
   } else {
     irg_tensor *view = irg_tensor_view(value, 0, &type->shape);
     step->results[index] =
-        irg_converted(view, irg_storage_element(options, type->element), step->error);
+        perturbs ? irg_converted_operand(options, view, type->element, storage, step->error)
+                 : irg_converted(view, storage, step->error);
     irg_tensor_release(view);
   }
   irg_tensor_release(value);

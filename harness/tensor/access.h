@@ -2,6 +2,7 @@
 #ifndef IRGATE_TENSOR_ACCESS_H
 #define IRGATE_TENSOR_ACCESS_H
 
+#include "tensor/float_codec.h"
 #include "tensor/tensor.h"
 
 // The raw bits of one scalar. In this file a complex element is two scalars: `position` and `count`
@@ -37,11 +38,7 @@ static inline double irg_tensor_number(const irg_tensor *tensor, int64_t positio
   if (tensor->element == IRG_F32) return ((const float *)tensor->data)[position];
   if (tensor->element == IRG_F64) return ((const double *)tensor->data)[position];
   if (tensor->element != IRG_BF16) return irg_tensor_decoded_number(tensor, position);
-  return (union {
-           uint32_t bits;
-           float value;
-         }){(uint32_t)((const uint16_t *)tensor->data)[position] << 16}
-      .value;
+  return irg_single_of_bf16(((const uint16_t *)tensor->data)[position]);
 }
 
 // One whole element, with enough digits to tell it from its neighbours.

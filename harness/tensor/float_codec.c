@@ -171,7 +171,7 @@ IRG_VECTORIZED static bool decode_numbers(irg_element element, const void *restr
 
 IRG_VECTORIZED static void decode_bf16(const uint16_t *restrict codes, int64_t count,
                                        float *restrict out_values) {
-  for (int64_t i = 0; i < count; i++) out_values[i] = single_of((uint32_t)codes[i] << 16);
+  for (int64_t i = 0; i < count; i++) out_values[i] = irg_single_of_bf16(codes[i]);
 }
 
 void irg_floats_decode(irg_element element, const void *codes, int64_t count, float *out_values) {

@@ -46,6 +46,12 @@ static inline uint64_t irg_bits_of(double value) {
   return bits;
 }
 
+static inline float irg_single_of_bf16(uint16_t code) {
+  float value = 0;
+  memcpy(&value, &(uint32_t){(uint32_t)code << 16}, sizeof value);
+  return value;
+}
+
 // The core of `irg_float_ulp`, for loops on vectors: they look up the type's two numbers once.
 static inline double irg_ulp_at(double value, double smallest_normal, double epsilon) {
   double magnitude = fabs(value) > smallest_normal ? fabs(value) : smallest_normal;

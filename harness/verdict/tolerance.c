@@ -27,6 +27,7 @@ static const double least_relative_bias = 0x1p-14;
 
 typedef struct irg_evidence {
   irg_run_record noise, jumps, honest_jumps, corners;
+  double largest_truth;  // By `irg_magnitude_at`.
 } evidence;
 
 static void round_range(void *context, int64_t first, int64_t end) {
@@ -83,6 +84,7 @@ IRG_VECTORIZED static void find_typical_magnitude(irg_tolerance *tolerance) {
       nonzeros += magnitudes[i] != 0;
     }
   }
+  tolerance->evidence->largest_truth = largest;
   tolerance->nonzero_count = (double)nonzeros;
   tolerance->typical_magnitude =
       nonzeros ? fmax(largest * sqrt(squares / (double)nonzeros), DBL_MIN) : 1;
@@ -111,9 +113,9 @@ irg_tolerance *irg_tolerance_around(irg_tensor *truth, irg_element element, irg_
 irg_tolerance *irg_tolerance_new(irg_tensor *truth, irg_element element, irg_error *error) {
   irg_tolerance *tolerance = irg_tolerance_around(truth, element, error);
   if (!tolerance) return NULL;
+  tolerance->evidence = IRG_NEW(evidence, 1);
   find_typical_magnitude(tolerance);
   tolerance->nonfinite_count = irg_nonfinite_count(tolerance->expected);
-  tolerance->evidence = IRG_NEW(evidence, 1);
   return tolerance;
 }
 
@@ -266,9 +268,7 @@ static void bound_norms(irg_tolerance *tolerance) {
   const evidence *seen = tolerance->evidence;
   irg_derived *derived = &tolerance->derived;
   int64_t own_flips[IRG_MAX_VARIANTS] = {0};
-  double small_squares = 0, largest = 0;
-  for (int64_t i = 0; i < tolerance->count; i++)
-    largest = IRG_MAX(irg_magnitude_at(tolerance, i), largest);
+  double small_squares = 0, largest = seen->largest_truth;
   // Bounds grow with the magnitude.
   double widest = bound_for(tolerance, largest);
   if (widest > 0)

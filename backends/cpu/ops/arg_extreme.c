@@ -147,8 +147,7 @@ static void search_row(const search *self, int64_t row) {
     step->extreme(best, blocks_best, 1, 1);
     if (are_equal(step, best, blocks_best)) {
       char *is_best = self->bests + CPU_BLOCK_BYTES;
-      CPU_WITH_WIDTH(step->wide_bytes,
-                     for (int i = 0; i < count; i++) memcpy(self->bests + i * width, best, width))
+      cpu_repeat_each(best, 1, count, step->wide_bytes, self->bests);
       step->equals(is_best, values, self->bests, NULL, count, 0);
       offer(self, row, (char *)memchr(is_best, true, count) - is_best);
       offer(self, row, (char *)memrchr(is_best, true, count) - is_best);

@@ -92,6 +92,12 @@ static inline void fill(char *restrict out, const char *restrict value, int64_t 
   CPU_WITH_WIDTH(bytes, for (int64_t i = 0; i < count; i++) memcpy(out + i * width, value, width))
 }
 
+IRG_VECTORIZED void cpu_repeat_each(const char *values, int count, int64_t times, int bytes,
+                                    char *out) {
+  for (int64_t i = 0; i < count; i++)
+    fill(out + i * times * bytes, values + i * bytes, times, bytes);
+}
+
 static inline void copy_row(char *restrict out, int64_t out_stride, const char *restrict in,
                             int64_t in_stride, int64_t count, int bytes) {
   if (out_stride == bytes && in_stride == bytes) {

@@ -111,6 +111,9 @@ static inline void cpu_take(char *restrict out, const char *restrict source, con
                             memcpy(out + i * width, source + indices[i] * width, width))
 }
 
+// Writes each of `count` values so many `times` in a row.
+void cpu_repeat_each(const char *values, int count, int64_t times, int bytes, char *out);
+
 // out[indices[i]] = source[i]
 static inline void cpu_put(char *restrict out, const char *restrict source, const int64_t *indices,
                            int64_t count, int bytes) {

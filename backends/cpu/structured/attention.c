@@ -73,12 +73,6 @@ static void sweep(const attention_step *step, const cpu_frame *frame, int64_t po
   }
 }
 
-IRG_VECTORIZED static void repeat_each(const char *restrict values, int count, int64_t times,
-                                       int bytes, char *restrict out) {
-  CPU_WITH_WIDTH(bytes, for (int r = 0; r < count; r++) for (int64_t i = 0; i < times; i++)
-                            memcpy(out + (r * times + i) * width, values + r * width, width))
-}
-
 static size_t fixed_scratch_bytes(const attention_step *step) {
   return step->score.frame_bytes + step->weight.frame_bytes + CPU_BLOCK_BYTES +
          sizeof(cpu_gemm_scratch);
@@ -107,7 +101,7 @@ static void run_band(const void *context, int64_t task, const cpu_worker *worker
     char *row = scores + r * keys * step->bytes;
     char *maximum = at(&step->maxima, first + r);
     sweep(step, &score, (first + r) * keys, row, count, step->maximum, maximum);
-    repeat_each(maximum, count, IRG_MIN(keys, CPU_BLOCK), step->bytes, maxima);
+    cpu_repeat_each(maximum, count, IRG_MIN(keys, CPU_BLOCK), step->bytes, maxima);
     sweep(step, &weight, 0, row, count, step->sum, at(&step->sums, first + r));
   }
   multiply(step->element, at(&step->weighted, first * step->value_count), scores, rows,

@@ -21,12 +21,6 @@ IRG_VECTORIZED static void gather(const irg_matrix *factor, const char *first, v
                           factor->column_stride, factor->columns, out);
 }
 
-static float single_of_bf16(uint16_t code) {
-  float value = 0;
-  memcpy(&value, &(uint32_t){(uint32_t)code << 16}, sizeof value);
-  return value;
-}
-
 static float flushed_single(float value, float least) {
   return fabsf(value) < least ? copysignf(0, value) : value;
 }
@@ -48,8 +42,8 @@ static double flushed_double(double value, double least) {
     }                                                                                       \
   }
 
-DEFINE_COPY(singles_of_bf16, uint16_t, float, single_of_bf16, flushed_single)
-DEFINE_COPY(doubles_of_bf16, uint16_t, double, single_of_bf16, flushed_double)
+DEFINE_COPY(singles_of_bf16, uint16_t, float, irg_single_of_bf16, flushed_single)
+DEFINE_COPY(doubles_of_bf16, uint16_t, double, irg_single_of_bf16, flushed_double)
 DEFINE_COPY(copy_singles, float, float, (float), flushed_single)
 DEFINE_COPY(widen_singles, float, double, (double), flushed_double)
 DEFINE_COPY(copy_doubles, double, double, (double), flushed_double)
