@@ -54,13 +54,8 @@ static int by_last_use(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-// An entry, or what a killed writer left of one. Nothing else in the folder is ever removed.
-static bool is_ours(const char *name) {
-  return strspn(name, "0123456789abcdef") == IRG_LRU_KEY_LENGTH &&
-         (!name[IRG_LRU_KEY_LENGTH] || irg_view_ends_with(irg_view_of(name), ".partial"));
-}
-
-// Removes the oldest entries until at most `room` bytes are left, and returns how many are.
+// Removes the oldest entries until at most `room` bytes are left, and returns how many are. Writers
+// hold the lock, so a partial entry is a killed one's, and goes too. No other file is ever removed.
 static int64_t evict(const char *folder, int descriptor, int64_t room) {
   irg_strings names = {0};
   irg_error ignored;
@@ -69,9 +64,12 @@ static int64_t evict(const char *folder, int descriptor, int64_t room) {
   int count = 0;
   int64_t total = 0;
   for (int i = 0; i < names.count; i++) {
+    const char *name = names.items[i];
+    if (strspn(name, "0123456789abcdef") != IRG_LRU_KEY_LENGTH) continue;
+    if (irg_view_ends_with(irg_view_of(name), ".partial")) unlinkat(descriptor, name, 0);
     struct stat status;
-    if (!is_ours(names.items[i]) || fstatat(descriptor, names.items[i], &status, 0) != 0) continue;
-    entries[count] = (entry){names.items[i], on_disk(status.st_size),
+    if (name[IRG_LRU_KEY_LENGTH] || fstatat(descriptor, name, &status, 0) != 0) continue;
+    entries[count] = (entry){name, on_disk(status.st_size),
                              status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
     total += entries[count++].bytes;
   }

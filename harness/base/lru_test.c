@@ -101,6 +101,17 @@ static void a_folder_that_cannot_be_made_is_no_error(void **state) {
   assert_false(has(lru, 1));
 }
 
+static void what_a_killed_writer_left_goes_before_any_entry(void **state) {
+  (void)state;
+  for (int i = 0; i < ROOM; i++) put(lru, i);
+  char *left_behind = irg_format("%s.1-1.partial", item_of(ROOM).path);
+  put_file(left_behind, "");
+  put(lru, ROOM);
+  assert_false(irg_path_exists(left_behind));
+  assert_true(has(lru, ROOM));
+  free(left_behind);
+}
+
 static void writers_may_race_and_be_killed(void **state) {
   (void)state;
   enum { WRITERS = 3, KEYS = 2 * ROOM };
@@ -129,6 +140,7 @@ int main(void) {
       scratch_test(the_least_recently_used_go_first),
       scratch_test(a_damaged_entry_is_absent),
       scratch_test(a_folder_that_cannot_be_made_is_no_error),
+      scratch_test(what_a_killed_writer_left_goes_before_any_entry),
       scratch_test(writers_may_race_and_be_killed),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
