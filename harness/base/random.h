@@ -9,12 +9,16 @@ typedef struct {
   uint64_t state;
 } irg_random;
 
+#define IRG_RANDOM_STEP UINT64_C(0x9E3779B97F4A7C15)
+#define IRG_MIX_FIRST_FACTOR UINT64_C(0xBF58476D1CE4E5B9)
+#define IRG_MIX_SECOND_FACTOR UINT64_C(0x94D049BB133111EB)
+
 // The two halves of a mix, for loops that are quicker apart.
 static inline uint64_t irg_mix_first(uint64_t bits) {
-  return (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  return (bits ^ bits >> 30) * IRG_MIX_FIRST_FACTOR;
 }
 static inline uint64_t irg_mix_rest(uint64_t bits) {
-  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  bits = (bits ^ bits >> 27) * IRG_MIX_SECOND_FACTOR;
   return bits ^ bits >> 31;
 }
 
@@ -36,7 +40,7 @@ static inline irg_random irg_random_stream(uint64_t seed, uint64_t stream) {
 
 // What the generator will be after so many draws.
 static inline irg_random irg_random_after(irg_random random, uint64_t draws) {
-  return (irg_random){random.state + draws * 0x9E3779B97F4A7C15};
+  return (irg_random){random.state + draws * IRG_RANDOM_STEP};
 }
 
 static inline uint64_t irg_random_bits(irg_random *random) {
@@ -63,20 +67,15 @@ static inline double irg_random_uniform(irg_random *random) {
   return (double)(irg_random_bits(random) >> 11) * 0x1p-53;
 }
 
-// Nearly normal, with deviation 1 and no value beyond 3: the sum of three uniforms. It is put in
-// the last places of a double, since vectors convert integers slowly.
-static inline double irg_bell_of(uint64_t bits) {
+// Nearly normal, with deviation 1 and no value beyond 3: the sum of three uniforms. A float holds
+// it exactly.
+static inline double irg_random_bell(irg_random *random) {
+  uint64_t bits = irg_random_bits(random);
   uint64_t sum = (bits & 0x1FFFFF) + (bits >> 21 & 0x1FFFFF) + (bits >> 42 & 0x1FFFFF);
-  union {
-    double real;
-    uint64_t bits;
-  } offset = {0x1p31};
-  offset.bits += 2 * sum + 3;
-  return offset.real - (0x1p31 + 3);
+  return ((double)sum + 1.5) * 0x1p-20 - 3;
 }
 
-static inline double irg_random_bell(irg_random *random) {
-  return irg_bell_of(irg_random_bits(random));
-}
+// The same, so many times over, on vectors.
+void irg_random_bells(irg_random *random, int64_t count, float *out_bells);
 
 #endif

@@ -8,7 +8,7 @@
 #include "verdict/work.h"
 
 // A criterion of less work is quicker to find than to store.
-static const double cached_work = 1e8;
+static const double cached_work = 1e7;
 
 // What it may cost to try one numerics that nobody declared: about half a minute.
 static const double explanation_budget = 1e11;

@@ -141,11 +141,21 @@ static double bell_deviation(const irg_filler *filler, irg_element element) {
   return filler->use.kind == IRG_USE_ANY && is_bell ? spread_of(filler, 1) : NAN;
 }
 
-IRG_VECTORIZED static void draw_bells(irg_random random, double deviation, int64_t count,
-                                      double *out_numbers) {
-  uint64_t bits[BLOCK];  // A processor overlaps the rounds of short loops better.
-  for (int64_t i = 0; i < count; i++) bits[i] = irg_random_bits(&random);
-  for (int64_t i = 0; i < count; i++) out_numbers[i] = deviation * irg_bell_of(bits[i]);
+// `fits` if no bell needs saturating.
+IRG_VECTORIZED static void store_bells(irg_random *random, double deviation, bool fits,
+                                       irg_tensor *tensor, int64_t first, int64_t count) {
+  float bells[BLOCK];
+  irg_random_bells(random, count, bells);
+  if (fits && tensor->element == IRG_BF16 &&
+      irg_bf16_try_encode_products(bells, deviation, count, irg_tensor_at(tensor, first)))
+    return;
+  double numbers[BLOCK];
+  for (int64_t i = 0; i < count; i++) numbers[i] = deviation * bells[i];
+  if (fits) {
+    irg_tensor_store_reals(tensor, first, count, numbers);
+  } else {
+    store_numbers(tensor, first, count, numbers);
+  }
 }
 
 typedef struct {
@@ -169,14 +179,9 @@ static void fill_range(void *context, int64_t first, int64_t end) {
     int64_t length = IRG_MIN(end - first, BLOCK);
     if (isnan(deviation)) {
       for (int64_t i = 0; i < length; i++) numbers[i] = draw(&filler, tensor, first + i);
-    } else {
-      draw_bells(filler.random, deviation, length, numbers);
-      filler.random = irg_random_after(filler.random, (uint64_t)length);
-    }
-    if (fits) {
-      irg_tensor_store_reals(tensor, first, length, numbers);
-    } else {
       store_numbers(tensor, first, length, numbers);
+    } else {
+      store_bells(&filler.random, deviation, fits, tensor, first, length);
     }
   }
 }

@@ -47,6 +47,22 @@ static void wide_rounds_only_where_the_program_says(void **state) {
   end_run(&run);
 }
 
+// In f32, 41 * (1 / 41) is just under 1. The reciprocal of a tiny divisor would overflow.
+static void quotients_go_by_reciprocals_that_are_normal(void **state) {
+  (void)state;
+  const double tiny = 0x1p-140, nearly_one = 1 - 0x1p-24;
+  const double values[][3] = {{41, 41, 41}, {41, 41, tiny}, {tiny, tiny, tiny}};
+  for (int i = 0; i < IRG_COUNT_OF(values); i++) {
+    test_run run = {
+        .inputs = {test_reals(IRG_F32, 3, values[i]), test_reals(IRG_F32, 3, values[i])},
+        .options = {.multiplies_by_reciprocal = true}};
+    run_elementwise(&run, "divide");
+    for (int k = 0; k < 3; k++)
+      assert_true(irg_tensor_number(run.outputs[0], k) == (values[i][k] == 41 ? nearly_one : 1));
+    end_run(&run);
+  }
+}
+
 static double sum_of_ones(irg_reference_options options, irg_element element, int count,
                           double first) {
   test_run run = {.options = options};
@@ -216,6 +232,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(an_integer_rounds_once),
       cmocka_unit_test(wide_rounds_only_where_the_program_says),
+      cmocka_unit_test(quotients_go_by_reciprocals_that_are_normal),
       cmocka_unit_test(sums_run_in_f32_and_in_the_order_asked_for),
       cmocka_unit_test(only_small_windows_round_their_partial_sums),
       cmocka_unit_test(reduce_precision_rounds_the_bits_of_the_declared_type),

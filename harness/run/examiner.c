@@ -3,8 +3,9 @@
 #include <stdio.h>
 
 irg_examiner irg_examiner_with(const irg_importers *importers, int64_t timeout_ns) {
-  return (irg_examiner){.worker = {.timeout_ns = timeout_ns, .shares_input = true},
-                        .importers = importers};
+  return (irg_examiner){
+      .worker = {.timeout_ns = timeout_ns, .shares_input = true, .has_huge_heap = true},
+      .importers = importers};
 }
 
 static void take_strings(const json_t *list, irg_strings *strings) {

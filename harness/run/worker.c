@@ -29,6 +29,18 @@ bool irg_failure_from_error(irg_failure *failure) {
   return false;
 }
 
+// Ours, to free, and a setting that makes glibc ask for huge pages: tensors of a few MB would else
+// cost more to fault in than to fill. A user's own settings come later, and so prevail.
+static char **with_huge_heap(void) {
+  static char setting[] = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
+  size_t count = 0;
+  while (environ[count]) count++;
+  char **environment = IRG_NEW(char *, count + 2);
+  environment[0] = setting;
+  memcpy(environment + 1, environ, count * sizeof *environ);
+  return environment;
+}
+
 // Returns an errno value.
 static int spawn(irg_worker *worker, int socket, int output) {
   posix_spawn_file_actions_t actions;
@@ -50,8 +62,10 @@ static int spawn(irg_worker *worker, int socket, int output) {
 
   // This path is the running program even once a rebuild has replaced its file.
   char *arguments[] = {(char[]){"irgate"}, (char[]){IRG_WORKER_ARGUMENT}, NULL};
-  int cause =
-      posix_spawn(&worker->pid, "/proc/self/exe", &actions, &attributes, arguments, environ);
+  char **environment = worker->has_huge_heap ? with_huge_heap() : NULL;
+  int cause = posix_spawn(&worker->pid, "/proc/self/exe", &actions, &attributes, arguments,
+                          environment ? environment : environ);
+  free(environment);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return cause;

@@ -23,11 +23,12 @@ typedef struct {
 // Gives a failure the status that its error calls for. Returns false.
 bool irg_failure_from_error(irg_failure *failure);
 
-// Zero-initialise it, then set the first three.
+// Zero-initialise it, then set the first four.
 typedef struct {
   const char *name;    // For messages: "the backend".
   int64_t timeout_ns;  // For each request; 0 for none.
   bool shares_input;   // So that /dev/stdin means to it what it means to us.
+  bool has_huge_heap;  // Not for one whose memory is measured.
 
   pid_t pid;  // 0 while there is no process.
   irg_channel channel;

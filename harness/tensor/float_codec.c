@@ -224,19 +224,38 @@ IRG_VECTORIZED static void encode_numbers(irg_element element, const double *res
   }
 }
 
-// Rounds to f32 first. Returns whether that was harmless: it gave no tie, and nothing is too large.
+// Rounds a float that stands for a value within `slack` places of it. Returns whether the value
+// might round otherwise, being near a tie, or is too large.
+static uint32_t encode_near_bf16(float value, uint32_t slack, uint16_t *out_code) {
+  enum { HALF = 0x8000, MAGNITUDE = 0x7FFFFFFF, LARGEST = 0x7F7F0000 };
+  uint32_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  *out_code = (uint16_t)((bits + HALF) >> 16);
+  return (uint32_t)((int32_t)((bits + HALF + slack) % (2 * HALF)) <= (int32_t)(2 * slack)) |
+         (uint32_t)((int32_t)(bits & MAGNITUDE) > LARGEST);
+}
+
+// These two go by way of f32, and return whether that was harmless.
 IRG_VECTORIZED static bool encode_bf16(const double *restrict values, int64_t count,
                                        uint16_t *restrict out_codes) {
-  enum { HALF = 0x8000, MAGNITUDE = 0x7FFFFFFF, LARGEST = 0x7F7F0000 };
   uint32_t misses = 0;
-  for (int64_t i = 0; i < count; i++) {
-    uint32_t bits = 0;
-    memcpy(&bits, &(float){(float)values[i]}, sizeof bits);
-    out_codes[i] = (uint16_t)((bits + HALF) >> 16);
-    misses |=
-        (uint32_t)(bits % (2 * HALF) == HALF) | (uint32_t)((int32_t)(bits & MAGNITUDE) > LARGEST);
-  }
+  for (int64_t i = 0; i < count; i++)
+    misses |= encode_near_bf16((float)values[i], 0, &out_codes[i]);
   return !misses;
+}
+
+IRG_VECTORIZED static bool encode_bf16_products(const float *restrict values, float factor,
+                                                int64_t count, uint16_t *restrict out_codes) {
+  enum { SLACK = 2 };  // The factor has been rounded, and so is each product.
+  uint32_t misses = 0;
+  for (int64_t i = 0; i < count; i++)
+    misses |= encode_near_bf16(values[i] * factor, SLACK, &out_codes[i]);
+  return !misses;
+}
+
+bool irg_bf16_try_encode_products(const float *values, double factor, int64_t count,
+                                  void *out_codes) {
+  return isnormal((float)factor) && encode_bf16_products(values, (float)factor, count, out_codes);
 }
 
 void irg_floats_encode(irg_element element, const double *values, int64_t count, void *out_codes) {

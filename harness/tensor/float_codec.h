@@ -23,6 +23,11 @@ void irg_floats_decode(irg_element element, const void *codes, int64_t count, fl
 void irg_floats_encode(irg_element element, const double *values, int64_t count, void *out_codes);
 void irg_floats_round(irg_element element, double *values, int64_t count);
 
+// A shortcut to the codes of `factor` times each value. False if it is not sure of them all, as
+// for about one in ten thousand, and then they are unspecified.
+IRG_MUST_USE bool irg_bf16_try_encode_products(const float *values, double factor, int64_t count,
+                                               void *out_codes);
+
 int64_t irg_floats_nonfinite_count(const double *values, int64_t count);
 
 // A code's place among the format's numbers: neighbours differ by one, and both zeros are 0.

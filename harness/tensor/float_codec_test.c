@@ -181,6 +181,25 @@ static void runs_agree_with_single_values(void **state) {
   }
 }
 
+// Products are aimed at ties, from subnormal to past the largest value.
+static void the_shortcut_for_products_is_right_or_declines(void **state) {
+  (void)state;
+  enum { TRIALS = 200000 };
+  irg_random random = irg_random_stream(0, 1);
+  int taken = 0;
+  for (int trial = 0; trial < TRIALS; trial++) {
+    double below = irg_float_decode(IRG_BF16, irg_random_between(&random, 0, 0x7F7F));
+    double tie = below + irg_float_ulp(IRG_BF16, below) / 2;
+    float value = (float)irg_random_bell(&random);
+    double factor = tie * (1 + 0x1p-20 * irg_random_bell(&random)) / fabsf(value);
+    uint16_t code = 0;
+    if (!irg_bf16_try_encode_products(&value, factor, 1, &code)) continue;
+    assert_int_equal(code, irg_float_encode(IRG_BF16, factor * value));
+    taken++;
+  }
+  assert_true(taken > TRIALS / 2);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(codes_count_up_through_the_numbers),
@@ -189,6 +208,7 @@ int main(void) {
       cmocka_unit_test(e8m0_holds_powers_of_two),
       cmocka_unit_test(f32_agrees_with_the_processor),
       cmocka_unit_test(runs_agree_with_single_values),
+      cmocka_unit_test(the_shortcut_for_products_is_right_or_declines),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

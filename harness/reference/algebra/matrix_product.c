@@ -35,8 +35,13 @@ static void pack_panels(const product *self, irg_matrix b, char *panels, char *l
     for (int64_t k = 0; k < b.rows; k++) {
       irg_load_row(&b, k, working, line);
       for (int64_t left = 0; left < b.columns; left += width) {
-        memcpy(panels + (left * b.rows + k * width) * bytes, line + left * bytes,
-               IRG_MIN(b.columns - left, width) * bytes);
+        char *row = panels + (left * b.rows + k * width) * bytes;
+        int64_t length = IRG_MIN(b.columns - left, width) * bytes;
+        if (length == LINE_BYTES) {  // The usual length, for which a call costs more than the copy.
+          memcpy(row, line + left * bytes, LINE_BYTES);
+        } else {
+          memcpy(row, line + left * bytes, length);
+        }
       }
     }
     return;

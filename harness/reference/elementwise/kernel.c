@@ -161,25 +161,38 @@ static irg_element arithmetic_element(irg_element declared) {
 }
 
 IRG_VECTORIZED static void multiply_by_reciprocal(irg_element element, const irg_block *const *in,
-                                                  irg_block *out, int count) {
+                                                  irg_block *restrict out, int count) {
+  const double *dividends = in[0]->reals, *divisors = in[1]->reals;
+  // Dividing is slow, and a whole row often has one divisor.
+  if (count > 1 && memcmp(divisors, divisors + 1, (count - 1) * sizeof *divisors) == 0) {
+    double reciprocal = irg_float_round(element, 1 / divisors[0]);
+    for (int i = 0; i < count; i++) out->reals[i] = dividends[i] * reciprocal;
+    if (isnormal(reciprocal)) return;
+  }
   double reciprocals[IRG_LANES];
-  for (int i = 0; i < count; i++) reciprocals[i] = 1 / in[1]->reals[i];
+  for (int i = 0; i < count; i++) reciprocals[i] = 1 / divisors[i];
   irg_floats_round(element, reciprocals, count);
-  for (int i = 0; i < count; i++)
-    out->reals[i] = isnormal(reciprocals[i]) ? in[0]->reals[i] * reciprocals[i] : out->reals[i];
+  for (int i = 0; i < count; i++) {
+    out->reals[i] =
+        isnormal(reciprocals[i]) ? dividends[i] * reciprocals[i] : dividends[i] / divisors[i];
+  }
 }
 
 // A library function of a narrow type may be made of several ops of that type.
-static void round_within(const irg_block_function *kernel, const irg_block *const *in,
-                         irg_block *out, int count) {
+static void compute(const irg_block_function *kernel, const irg_block *const *in, irg_block *out,
+                    int count) {
   const irg_reference_options *options = kernel->options;
-  if (!irg_element_is(kernel->result, IRG_KIND_FLOAT)) return;
+  bool is_composite =
+      kernel->entry.accuracy == IRG_LIBRARY && irg_element_is(kernel->result, IRG_KIND_FLOAT);
+  bool divides = kernel->op->opcode == IRG_OP_DIVIDE;
   irg_element element = arithmetic_element(kernel->result);
-  if (kernel->op->opcode == IRG_OP_DIVIDE) {
-    if (options->multiplies_by_reciprocal) multiply_by_reciprocal(element, in, out, count);
-  } else if (options->dither_seed && irg_is_narrow(element)) {
-    irg_dither(irg_random_mix(options->dither_seed), element, out->reals, count);
+  if (is_composite && divides && options->multiplies_by_reciprocal) {
+    multiply_by_reciprocal(element, in, out, count);
+    return;
   }
+  kernel->entry.loop(kernel, in, out, count);
+  if (is_composite && !divides && options->dither_seed && irg_is_narrow(element))
+    irg_dither(irg_random_mix(options->dither_seed), element, out->reals, count);
 }
 
 void irg_block_function_run(const irg_block_function *kernel, const irg_block *const *operands,
@@ -197,8 +210,7 @@ void irg_block_function_run(const irg_block_function *kernel, const irg_block *c
     irg_flush(options, kernel->operand, flushed[k].reals, parts);
     in[k] = &flushed[k];
   }
-  kernel->entry.loop(kernel, in, out, count);
-  if (kernel->entry.accuracy == IRG_LIBRARY) round_within(kernel, in, out, count);
+  compute(kernel, in, out, count);
   if (options->corners) irg_block_function_vary_corners(kernel, in, out, count);
   if (options->jitter_seed && kernel->entry.accuracy != IRG_EXACT) jitter(kernel, in, out, count);
   if (kernel->flushes) {
