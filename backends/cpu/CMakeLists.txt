@@ -26,7 +26,7 @@ if(BUILD_TESTING)
   target_link_libraries(irgate_cpu_testing PUBLIC irgate_cpu irgate_fuzz PkgConfig::cmocka
                         ${CMAKE_DL_LIBS})
   target_compile_definitions(irgate_cpu_testing PRIVATE IRGATE_BUILD_DIR="${PROJECT_BINARY_DIR}")
-  foreach(test random corners arg_extreme)
+  foreach(test random corners arg_extreme attention)
     target_link_libraries(cpu_${test}_test PRIVATE irgate_cpu_testing)
   endforeach()
   add_dependencies(irgate_cpu_testing irgate_backend_reference)

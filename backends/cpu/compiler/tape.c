@@ -15,7 +15,7 @@ typedef struct {
   cpu_run_state *run;
   const cpu_kernels *kernels;
   uint64_t binding;
-  void (*translation)(void);  // Or NULL.
+  cpu_translation *translation;  // Or NULL.
   entry first;
 } tape;
 
@@ -44,6 +44,13 @@ static void run_tape(const void *context, int64_t task, const cpu_worker *worker
     at->kernel(at->addresses[0], at->addresses[1], at->addresses[2], at->addresses[3], at->count,
                at->parameter);
   }
+}
+
+cpu_translation *cpu_translation_of(const cpu_step *first) {
+  if (!first || first->next || first->run != run_tape) return NULL;
+  tape *self = (tape *)first->context;
+  if (self->binding != self->run->bindings + 1) bind_tape(self);
+  return self->translation;
 }
 
 bool cpu_takes_tape(const cpu_builder *builder) {

@@ -29,4 +29,9 @@ void cpu_tape_put(cpu_builder *builder, const cpu_node *target, cpu_node *positi
 // Does what cpu_store does, if the node is small enough for how its operands lie.
 bool cpu_tape_store(cpu_builder *builder, const cpu_node *destination, cpu_node *node);
 
+typedef void cpu_translation(void);
+
+// The machine code that does all of these steps, if there is any. It is for a run to call.
+cpu_translation *cpu_translation_of(const cpu_step *first);
+
 #endif

@@ -1,5 +1,6 @@
 // Loops and branches: steps that run sequences of other steps, on buffers planned with the rest.
 #include "backends/cpu/compiler/eager.h"
+#include "backends/cpu/compiler/tape.h"
 #include "backends/cpu/ops/ops.h"
 
 // Steps go to a sequence of their own until `leave`, which returns its first.
@@ -83,10 +84,12 @@ typedef struct {
 static void run_while(const void *context, int64_t task, const cpu_worker *worker) {
   (void)task;
   const while_step *step = context;
+  cpu_translation *condition = cpu_translation_of(step->condition);
+  cpu_translation *body = cpu_translation_of(step->body);
   for (;;) {
-    cpu_pool_run(worker->pool, step->condition);
+    condition ? condition() : cpu_pool_run(worker->pool, step->condition);
     if (!*cpu_stream_origin(&step->proceeds)) return;
-    cpu_pool_run(worker->pool, step->body);
+    body ? body() : cpu_pool_run(worker->pool, step->body);
   }
 }
 

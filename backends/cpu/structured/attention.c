@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <math.h>
 
+#include "backends/cpu/compiler/bands.h"
 #include "backends/cpu/ops/product.h"
 #include "backends/cpu/structured/structured.h"
 
@@ -11,6 +12,7 @@ enum {
   BAND_SCORES = 1 << 17,  // As many as stay in the cache.
   LEAST_BAND = 24,        // A whole number of tiles.
   MOST_BAND = 4 * LEAST_BAND,
+  MOST_KEPT_BIASES = 1 << 18,
 };
 
 // The keys or the values: dense with the keys outermost, or else packed.
@@ -55,20 +57,31 @@ static void multiply(irg_element element, void *out, const char *lhs, int m,
   }
 }
 
-static char *at(const cpu_stream *dense, int64_t position) {
-  return cpu_stream_origin(dense) + position * dense->element_bytes;
+static char *at(const cpu_stream *dense, int64_t position, const cpu_worker *worker) {
+  return cpu_stream_origin(dense) +
+         (position * dense->element_bytes + cpu_stream_shift(dense, worker->band));
+}
+
+// A kernel may not write over its own operand.
+static bool ends_apart_from_scores(const cpu_formula *formula) {
+  IRG_TRY(formula->call_count > 0);
+  const cpu_call *last = &formula->calls[formula->call_count - 1];
+  for (int i = 0; i < last->operand_count; i++) IRG_TRY(last->operands[i] != 0);
+  return true;
 }
 
 // Replaces rows with the formula's results, which it also combines into `totals`. If there are
 // several, they fit in one block.
 static void sweep(const attention_step *step, const cpu_frame *frame, int64_t position, char *first,
                   int rows, cpu_row_kernel *combine, void *totals) {
+  bool is_direct = ends_apart_from_scores(frame->formula);
   for (int64_t done = 0; done < step->key_count; done += CPU_BLOCK) {
     int length = (int)IRG_MIN(step->key_count - done, CPU_BLOCK);
     char *block = first + done * step->bytes;
     frame->values[0] = block;
-    cpu_frame_evaluate(frame, position + done, rows * length, NULL);
-    memmove(block, cpu_frame_result(frame, 0), (size_t)rows * length * step->bytes);
+    cpu_frame_evaluate(frame, position + done, rows * length, is_direct ? block : NULL);
+    const void *result = cpu_frame_result(frame, 0);
+    if (result != block) memcpy(block, result, (size_t)rows * length * step->bytes);
     combine(totals, block, rows, length);
   }
 }
@@ -78,34 +91,62 @@ static size_t fixed_scratch_bytes(const attention_step *step) {
          sizeof(cpu_gemm_scratch);
 }
 
-static void run_band(const void *context, int64_t task, const cpu_worker *worker) {
-  const attention_step *step = context;
-  int64_t bands = IRG_CEIL_DIV(step->query_count, step->band);
-  int64_t batch = task / bands;
-  int64_t query = task % bands * step->band;
-  int64_t first = batch * step->query_count + query;
-  int rows = (int)IRG_MIN(step->query_count - query, step->band);
+// The rows count through all batches, and these lie in one.
+static void attend(const attention_step *step, int64_t first, int rows, const cpu_worker *worker) {
+  int64_t batch = first / step->query_count;
   int64_t keys = step->key_count;
   cpu_frame score = cpu_frame_open(&step->score, worker->scratch);
   cpu_frame weight = cpu_frame_open(&step->weight, score.memory + step->score.frame_bytes);
   char *maxima = weight.memory + step->weight.frame_bytes;
   cpu_gemm_scratch *scratch = (cpu_gemm_scratch *)(maxima + CPU_BLOCK_BYTES);
   char *scores = worker->scratch + fixed_scratch_bytes(step);
+  score.band = worker->band;
   weight.values[1] = maxima;
 
-  multiply(step->element, scores, at(&step->queries, first * step->depth), rows, &step->keys, batch,
-           scratch);
+  multiply(step->element, scores, at(&step->queries, first * step->depth, worker), rows,
+           &step->keys, batch, scratch);
   int64_t rows_per_block = IRG_MAX(CPU_BLOCK / IRG_MAX(keys, 1), 1);
   for (int64_t r = 0; r < rows; r += rows_per_block) {
     int count = (int)IRG_MIN(rows - r, rows_per_block);
     char *row = scores + r * keys * step->bytes;
-    char *maximum = at(&step->maxima, first + r);
+    char *maximum = at(&step->maxima, first + r, worker);
     sweep(step, &score, (first + r) * keys, row, count, step->maximum, maximum);
     cpu_repeat_each(maximum, count, IRG_MIN(keys, CPU_BLOCK), step->bytes, maxima);
-    sweep(step, &weight, 0, row, count, step->sum, at(&step->sums, first + r));
+    sweep(step, &weight, 0, row, count, step->sum, at(&step->sums, first + r, worker));
   }
-  multiply(step->element, at(&step->weighted, first * step->value_count), scores, rows,
+  multiply(step->element, at(&step->weighted, first * step->value_count, worker), scores, rows,
            &step->values, batch, scratch);
+}
+
+static void run_rows(const void *context, int64_t first, int64_t end, const cpu_worker *worker) {
+  const attention_step *step = context;
+  for (int64_t rows = 0; first < end; first += rows) {
+    rows = IRG_MIN(IRG_MIN(end - first, step->band), step->query_count - first % step->query_count);
+    attend(step, first, (int)rows, worker);
+  }
+}
+
+static void run_band(const void *context, int64_t task, const cpu_worker *worker) {
+  const attention_step *step = context;
+  int64_t bands = IRG_CEIL_DIV(step->query_count, step->band), query = task % bands * step->band;
+  attend(step, task / bands * step->query_count + query,
+         (int)IRG_MIN(step->query_count - query, step->band), worker);
+}
+
+// So that the queries are widened, and the results divided, while they are in the cache. The last
+// bits of OpenBLAS would depend on how the rows are cut.
+static void offer_rows(cpu_builder *builder, const attention_step *step, int64_t rows) {
+  if (!step->keys.is_packed || !step->values.is_packed) return;
+  int64_t grain = step->query_count <= 4 * MOST_BAND ? step->query_count : step->band;
+  cpu_offer_step(builder, (cpu_division){run_rows, rows, grain, grain});
+  cpu_offer_access(builder, &step->queries, rows * step->depth, false);
+  cpu_offer_access(builder, &step->keys.firsts, 0, false);
+  cpu_offer_access(builder, &step->values.firsts, 0, false);
+  cpu_offer_loads(builder, &step->score, rows * step->key_count);
+  cpu_offer_loads(builder, &step->weight, 0);
+  cpu_offer_access(builder, &step->maxima, rows, true);
+  cpu_offer_access(builder, &step->sums, rows, true);
+  cpu_offer_access(builder, &step->weighted, rows * step->value_count, true);
 }
 
 typedef struct {
@@ -154,20 +195,27 @@ static cpu_node *mask_bias(cpu_builder *builder, const lowering *self, cpu_node 
                     cpu_real(builder, self->element, -INFINITY));
 }
 
+// A mask that the heads share is turned into a bias once, if that stays in the cache.
+static cpu_node *bias_over(cpu_builder *builder, const lowering *self, const cpu_dims *order) {
+  cpu_node *mask = self->op->operands[IRG_MASK];
+  irg_shape scores = cpu_loop_shape(&self->loops, order);
+  if (cpu_count(mask) > MOST_KEPT_BIASES || cpu_count(mask) >= irg_shape_count(&scores))
+    return mask_bias(builder, self, operand_over(builder, self, IRG_MASK, *order));
+  return cpu_loop_view(builder, self->op, IRG_MASK, mask_bias(builder, self, mask), order);
+}
+
 static cpu_lambda score_lambda(cpu_builder *builder, const lowering *self) {
   const irg_attention *form = &self->form;
   cpu_dims order = cpu_loop_order(form->batch, form->queries, form->keys);
   cpu_node *scale = cpu_convert(builder, self->op->operands[IRG_SCALE], self->element);
   cpu_node *factor = cpu_materialize(builder, times(builder, scale, form->unit));
+  cpu_node *bias = form->has_mask ? bias_over(builder, self, &order) : NULL;
   cpu_lambda lambda = cpu_lambda_new(builder, &self->element, 1, 1);
   cpu_node *score = lambda.parameters[0];
   if (!form->scales_last) score = cpu_binary(builder, IRG_OP_MULTIPLY, score, factor);
   score = apply_region(builder, self, score, &order);
   if (form->scales_last) score = cpu_binary(builder, IRG_OP_MULTIPLY, score, factor);
-  if (form->has_mask) {
-    score = cpu_binary(builder, IRG_OP_ADD, score,
-                       mask_bias(builder, self, operand_over(builder, self, IRG_MASK, order)));
-  }
+  if (bias) score = cpu_binary(builder, IRG_OP_ADD, score, bias);
   lambda.results[0] = score;
   return lambda;
 }
@@ -204,6 +252,7 @@ static cpu_node *lay_out_factor(cpu_builder *builder, const lowering *self, int 
 static cpu_node *emit_bands(cpu_builder *builder, const lowering *self, cpu_node *maxima,
                             cpu_node *sums) {
   const irg_attention *form = &self->form;
+  cpu_lambda score = score_lambda(builder, self);
   cpu_node *queries =
       cpu_dense(builder, working_over(builder, self, IRG_QUERY,
                                       cpu_loop_order(form->batch, form->queries, form->depth)));
@@ -214,7 +263,6 @@ static cpu_node *emit_bands(cpu_builder *builder, const lowering *self, cpu_node
       lay_out_factor(builder, self, IRG_VALUE, form->keys, form->values, &values);
   irg_shape shape = cpu_loop_shape(&self->loops, &self->outputs);
   cpu_node *weighted = cpu_allocate(builder, self->element, &shape);
-  cpu_lambda score = score_lambda(builder, self);
   cpu_lambda weight = cpu_lambda_new(builder, (irg_element[]){self->element, self->element}, 2, 1);
   weight.results[0] = weight_of(builder, self, weight.parameters[0], weight.parameters[1]);
 
@@ -243,9 +291,11 @@ static cpu_node *emit_bands(cpu_builder *builder, const lowering *self, cpu_node
   step.band = IRG_CLAMP(BAND_SCORES / IRG_MAX(step.key_count, 1), LEAST_BAND, MOST_BAND);
   step.band -= step.band % LEAST_BAND;
   int64_t rows = IRG_MIN(step.band, step.query_count);
+  int64_t batch_count = irg_loops_volume(&self->loops, form->batch);
   cpu_emit(builder, run_band, &step, sizeof step,
-           irg_loops_volume(&self->loops, form->batch) * IRG_CEIL_DIV(step.query_count, step.band),
+           batch_count * IRG_CEIL_DIV(step.query_count, step.band),
            fixed_scratch_bytes(&step) + (size_t)rows * step.key_count * step.bytes);
+  offer_rows(builder, &step, batch_count * step.query_count);
   return weighted;
 }
 
