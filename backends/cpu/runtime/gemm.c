@@ -164,10 +164,17 @@ static const float *copy_row(const cpu_gemm *gemm, const char *row, const block_
   return widen(gemm->widening, span ? span + shift : (const char *)gathered, place->depth, out);
 }
 
-static void fetch_rows(const cpu_gemm *gemm, const cpu_gemm_scratch *scratch, int first,
-                       int64_t start, int depth) {
-  for (int i = first; i < IRG_MIN(first + gemm->blocking->tile.rows, gemm->row_count); i++) {
-    for (int byte = 0; byte < depth * gemm->terms->element_bytes; byte += LINE_BYTES)
+// Each tile of a strip asks for its share of a later strip's rows, since only a few lines can be on
+// their way at once. GCC drops the calls of a function that only prefetches, unless it is inlined.
+__attribute__((always_inline)) static inline void fetch_rows(const cpu_gemm *gemm,
+                                                             const cpu_gemm_scratch *scratch,
+                                                             const block_place *place, int strip,
+                                                             int column, int64_t start) {
+  const cpu_tile_kernels *tile = &gemm->blocking->tile;
+  int later = strip + 2 * tile->rows, next = IRG_MIN(column + tile->columns, place->width);
+  int end = IRG_MIN(later + tile->rows * next / place->width, gemm->row_count);
+  for (int i = later + tile->rows * column / place->width; i < end; i++) {
+    for (int byte = 0; byte < place->depth * gemm->terms->element_bytes; byte += LINE_BYTES)
       __builtin_prefetch(scratch->rows[i] + start + byte, 0, 2);
   }
 }
@@ -193,9 +200,9 @@ static void multiply_block(const cpu_gemm *gemm, const block_place *place, const
               ? copy_row(gemm, row, place, scratch->strip + i * place->depth, scratch->widened)
               : (const float *)(row + start);
     }
-    if (fetches_rows) fetch_rows(gemm, scratch, first + 2 * kernels->rows, start, place->depth);
     int wide = CPU_TILE_MOST_SPAN / height * kernels->columns;
     for (int column = 0; column < place->width; column += kernels->columns) {
+      if (fetches_rows) fetch_rows(gemm, scratch, place, first, column, start);
       tile.panel = panels + column * place->depth;
       tile.out = gemm->out + first * tile.out_row + place->column + column;
       if (kernels->multiply_wide[height] && column + wide <= place->width) {
