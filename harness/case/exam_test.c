@@ -145,6 +145,71 @@ static void opposite_terms_of_a_dot_need_not_cancel(void **state) {
   }
 }
 
+static void sum_accurately(const irg_task *task, irg_tensor **outputs) {
+  const irg_tensor *terms = task->program.inputs[0];
+  int64_t length = terms->shape.dims[1];
+  for (int64_t row = 0; row < outputs[0]->count; row++) {
+    long double sum = 0;
+    for (int64_t i = 0; i < length; i++) sum += irg_tensor_number(terms, row * length + i);
+    ((double *)outputs[0]->data)[row] = (double)sum;
+  }
+}
+
+// The truth is no wider, and equal terms make it drift alike from either end.
+static void a_sum_in_f64_may_be_more_accurate_than_the_truth(void **state) {
+  (void)state;
+  const char *text =
+      PROGRAM("4x1000", "f64", "%x: !t", "tensor<4xf64>",
+              "%k = stablehlo.constant dense<0.0> : !s\n"
+              "%r = stablehlo.reduce(%x init: %k) applies stablehlo.add across dimensions = [1] : "
+              "(!t, !s) -> tensor<4xf64>\n");
+  double terms[4 * 1000];
+  for (int value = 1; value <= 10; value++) {
+    for (int row = 0; row < 4; row++) {
+      for (int i = 0; i < 1000; i++) terms[1000 * row + i] = sqrt(value + 0.5) / (1 + 6 * row);
+    }
+    put_tensor("input_0.npy", IRG_F64, (irg_shape){2, {4, 1000}}, terms);
+    player accurate = {.options = {.folder = ".", .input_sets = IRG_DEPTH_NONE},
+                       .alter = sum_accurately};
+    expect_sitting(text, accurate, IRG_STATUS_PASS, "");
+  }
+}
+
+// The norms are summed in lanes, and the products in order.
+static void take_distances(const irg_task *task, irg_tensor **outputs) {
+  const float *x = task->program.inputs[0]->data;
+  for (int64_t at = 0; at < outputs[0]->count; at++) {
+    const float *left = x + at / 50 * 16, *right = x + at % 50 * 16;
+    float norms[2] = {0}, product = 0;
+    for (int k = 0; k < 16; k++) {
+      norms[k % 2] += left[k] * left[k] + right[k] * right[k];
+      product += 2 * left[k] * right[k];
+    }
+    float square = norms[0] + norms[1] - product;
+    ((float *)outputs[0]->data)[at] = square < 0 ? 0 : sqrtf(square);
+  }
+}
+
+static void two_sums_of_the_same_terms_need_not_cancel(void **state) {
+  (void)state;
+  const char *text = "!d = tensor<50x50xf32>\n!n = tensor<50xf32>\n" PROGRAM(
+      "50x16", "f32", "%x: !t", "!d",
+      "%k = stablehlo.constant dense<0.0> : !s\n%zeros = stablehlo.constant dense<0.0> : !d\n"
+      "%0 = stablehlo.multiply %x, %x : !t\n"
+      "%1 = stablehlo.reduce(%0 init: %k) applies stablehlo.add across dimensions = [1] : "
+      "(!t, !s) -> !n\n"
+      "%2 = stablehlo.broadcast_in_dim %1, dims = [0] : (!n) -> !d\n"
+      "%3 = stablehlo.broadcast_in_dim %1, dims = [1] : (!n) -> !d\n"
+      "%4 = stablehlo.add %2, %3 : !d\n%5 = stablehlo.add %x, %x : !t\n"
+      "%6 = stablehlo.dot_general %5, %x, contracting_dims = [1] x [1] : (!t, !t) -> !d\n"
+      "%7 = stablehlo.subtract %4, %6 : !d\n%8 = stablehlo.maximum %7, %zeros : !d\n"
+      "%r = stablehlo.sqrt %8 : !d\n");
+  for (uint64_t seed = 0; seed < 6; seed++) {
+    expect_sitting(text, (player){.options.seed = seed, .alter = take_distances}, IRG_STATUS_PASS,
+                   "");
+  }
+}
+
 // As a vector unit does, in lanes.
 static void take_signs_of_sums(const irg_task *task, irg_tensor **outputs) {
   for (int row = 0; row < 256; row++) {
@@ -331,6 +396,8 @@ int main(void) {
       scratch_test(a_fused_product_need_not_cancel),
       scratch_test(equal_terms_may_round_the_same_way),
       scratch_test(opposite_terms_of_a_dot_need_not_cancel),
+      scratch_test(a_sum_in_f64_may_be_more_accurate_than_the_truth),
+      scratch_test(two_sums_of_the_same_terms_need_not_cancel),
       scratch_test(terms_that_cancel_may_leave_either_sign),
       scratch_test(an_fft_may_have_roots_that_are_a_little_off),
       scratch_test(terms_of_an_fft_need_not_cancel_to_zero),

@@ -59,6 +59,7 @@ typedef struct {
   // precision. Whoever tampers with the run then decides where to round.
   bool keeps_excess;
   irg_summation summation;
+  bool shortens_runs;   // Of blocked sums in f64, to 32 terms: they drift far less.
   bool fuses_products;  // A contraction in f32 does not round a product before it adds it.
   bool sums_narrowly;   // A reduction rounds each partial sum to the type that its body declares.
   // If not 0, seeds a perturbation of inexact results: see docs/internals/engine.md. Exact ones

@@ -29,7 +29,14 @@ static inline irg_element irg_sum_element(const irg_reference_options *options,
 enum { IRG_ELEMENT_GRAIN = 1 << 16 };
 
 // The most terms that a blocked summation adds in one run.
-enum { IRG_SUM_RUN = 1024 };
+enum { IRG_SUM_RUN = 1024, IRG_SHORT_SUM_RUN = 32 };
+
+// How many terms go into a run of sums of this type, or 0 if they are added in order.
+static inline int64_t irg_sum_run(const irg_reference_options *options, irg_element sums) {
+  if (options->summation == IRG_SUM_IN_ORDER) return 0;
+  bool is_short = options->shortens_runs && irg_element_part(sums) == IRG_F64;
+  return is_short ? IRG_SHORT_SUM_RUN : IRG_SUM_RUN;
+}
 
 // How far jitter may move an inexact result, in ULPs of f32 (of f64, for f64).
 typedef enum { IRG_EXACT = 0, IRG_BASIC = 1, IRG_LIBRARY = 2 } irg_accuracy;

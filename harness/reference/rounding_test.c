@@ -96,6 +96,10 @@ static void sums_run_in_f32_and_in_the_order_asked_for(void **state) {
   assert_true(sum_of_ones(backwards, IRG_F32, 3001, 0x1p24) == 0x1p24 + 3000);
   assert_true(sum_of_ones((irg_reference_options){.wide = true}, IRG_F32, 3000, 0x1p24) ==
               0x1p24 + 2999);
+  const irg_reference_options in_short_runs = {.summation = IRG_SUM_BLOCKED, .shortens_runs = true};
+  assert_true(sum_of_ones(in_short_runs, IRG_F32, 3000, 0x1p24) == 0x1p24 + 3000 - 1024);
+  assert_true(sum_of_ones(in_short_runs, IRG_F64, 3000, 0x1p53) == 0x1p53 + 3000 - 32);
+  assert_true(sum_of_ones(in_short_runs, IRG_F64, 40, 0x1p53) == 0x1p53 + 40 - 32);
 }
 
 static double window_of_ones(int count) {

@@ -8,6 +8,7 @@
 #include "reference/rounding.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
+#include "verdict/shake.h"
 
 static void trace_region(const irg_function *function, const irg_region *region,
                          irg_provenance *found);
@@ -20,6 +21,16 @@ static void trace_loop(const irg_op *op, irg_provenance *found) {
     found[op->regions[0].parameters[k]] = found[body->parameters[k]] = found[op->first_result + k] =
         found[op->operands[k]];
   }
+}
+
+static const irg_op *last_sum_of(const irg_op *op, const irg_provenance *found) {
+  if (irg_op_is_sum(op)) return op;
+  const irg_op *last = NULL;
+  for (int k = 0; k < op->operand_count; k++) {
+    const irg_op *sum = found[op->operands[k]].last_sum;
+    if (sum && (!last || sum->first_result > last->first_result)) last = sum;
+  }
+  return last;
 }
 
 static void trace_op(const irg_function *function, const irg_op *op, irg_provenance *found) {
@@ -36,7 +47,7 @@ static void trace_op(const irg_function *function, const irg_op *op, irg_provena
   bool spreads = op->opcode == IRG_OP_BROADCAST_IN_DIM && found[op->operands[0]].is_uniform;
   bool is_uniform = spreads || (constant && constant->tensor->count == 1) ||
                     function->types[op->first_result]->shape.rank == 0;
-  found[op->first_result] = (irg_provenance){is_given, is_uniform, op};
+  found[op->first_result] = (irg_provenance){is_given, is_uniform, op, last_sum_of(op, found)};
 }
 
 static void trace_region(const irg_function *function, const irg_region *region,
@@ -48,7 +59,8 @@ irg_provenance *irg_find_provenance(const irg_function *function) {
   irg_provenance *found = IRG_NEW(irg_provenance, function->value_count);
   for (int i = 0; i < function->body.parameter_count; i++) {
     irg_value parameter = function->body.parameters[i];
-    found[parameter] = (irg_provenance){true, function->types[parameter]->shape.rank == 0, NULL};
+    found[parameter] =
+        (irg_provenance){true, .is_uniform = function->types[parameter]->shape.rank == 0};
   }
   trace_region(function, &function->body, found);
   return found;

@@ -10,6 +10,7 @@ typedef struct {
   bool is_given;           // An input or a constant, at most moved: no compiler holds it otherwise.
   bool is_uniform;         // One element, perhaps broadcast.
   const irg_op *producer;  // NULL for an argument, and for a result of control flow.
+  const irg_op *last_sum;  // The latest that it is computed from, or NULL.
 } irg_provenance;
 
 // One for each value, to free.

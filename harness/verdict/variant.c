@@ -119,6 +119,8 @@ static irg_reference_options options_of(const irg_variant *variant) {
   return (irg_reference_options){
       .keeps_excess = true,
       .summation = number % 2 ? IRG_SUM_BLOCKED_BACKWARDS : even,
+      // In f64 the truth drifts as the longer runs do, and an accurate backend does not.
+      .shortens_runs = is_free && number % 4 >= 2,
       .fuses_products = is_free && (number % 4 == 1 || number % 4 == 2),
       .sums_narrowly = is_free && (number % 4 == 1 || number % 4 == 2 || number % 8 == 4),
       .jitter_seed = (uint64_t)number,

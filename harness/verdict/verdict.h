@@ -12,7 +12,7 @@
 
 // The history records it, so that no change of ours is taken for a compiler's. Raise it with any
 // change to the bounds that moves `budget_used`.
-enum { IRG_BOUNDS_VERSION = 2 };
+enum { IRG_BOUNDS_VERSION = 3 };
 
 enum { IRG_SET_NAME_SIZE = 24 };
 

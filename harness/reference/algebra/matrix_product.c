@@ -17,7 +17,7 @@ static const double grain_cost = 2e5;
 typedef struct {
   irg_matrix a, b, sums;
   irg_tile tile;
-  bool adds_runs_apart;
+  int64_t run;  // As `irg_sum_run` gives it.
   int64_t patch_rows, patch_columns, depth;
 } product;
 
@@ -110,10 +110,10 @@ static void add_patch(const product *self, irg_matrix a, irg_matrix b, irg_matri
   const irg_tile *tile = &self->tile;
   bool is_of_tiles =
       sums.column_stride == 1 && sums.rows % tile->rows == 0 && sums.columns % tile->columns == 0;
-  int64_t run = self->adds_runs_apart ? IRG_SUM_RUN : b.rows;
+  int64_t run = self->run ? self->run : b.rows;
   for (int64_t start = 0; start < b.rows; start += run, sums.is_blank = false) {
     int64_t length = IRG_MIN(b.rows - start, run);
-    bool is_apart = self->adds_runs_apart && !sums.is_blank, is_in_place = is_of_tiles && !is_apart;
+    bool is_apart = self->run && !sums.is_blank, is_in_place = is_of_tiles && !is_apart;
     irg_matrix totals =
         irg_matrix_columns(irg_matrix_rows(room->totals, 0, sums.rows), 0, sums.columns);
     totals.is_blank = is_apart || sums.is_blank;
@@ -151,7 +151,7 @@ static void add_patches(void *context, int64_t first, int64_t end) {
   free(panels);
 }
 
-static product plan_product(irg_tile tile, bool adds_runs_apart, irg_matrix a, irg_matrix b,
+static product plan_product(irg_tile tile, int64_t run, irg_matrix a, irg_matrix b,
                             irg_matrix sums) {
   int64_t bytes = irg_element_bytes(sums.element);
   int64_t columns = IRG_MIN(rounded_up(sums.columns, tile.columns), PATCH_ROW_BYTES / bytes);
@@ -159,14 +159,8 @@ static product plan_product(irg_tile tile, bool adds_runs_apart, irg_matrix a, i
   // Patches of equal height, and two at least if there are enough rows.
   int64_t down = IRG_MAX(IRG_CEIL_DIV(sums.rows, rows), sums.rows >= 2 * LEAST_PATCH_ROWS ? 2 : 1);
   int64_t depth = IRG_MIN(BLOCK_TERMS, b.rows);
-  return (product){a,
-                   b,
-                   sums,
-                   tile,
-                   adds_runs_apart,
-                   rounded_up(IRG_CEIL_DIV(sums.rows, down), tile.rows),
-                   columns,
-                   depth};
+  return (product){
+      a, b, sums, tile, run, rounded_up(IRG_CEIL_DIV(sums.rows, down), tile.rows), columns, depth};
 }
 
 // In cycles, roughly. Elements that do not lie in rows are moved one at a time.
@@ -192,10 +186,10 @@ void irg_matrix_add_product(const irg_reference_options *options, irg_matrix a, 
     b = irg_matrix_rows_reversed(b);
   }
   irg_tile tile = irg_tile_for(sums.element, options->fuses_products);
-  bool apart = options->summation != IRG_SUM_IN_ORDER;
+  int64_t run = irg_sum_run(options, sums.element);
   // The transposed product has the same terms in the same order, and may read a weight as it lies.
-  product straight = plan_product(tile, apart, a, b, sums);
-  product turned = plan_product(tile, apart, irg_matrix_transposed(b), irg_matrix_transposed(a),
+  product straight = plan_product(tile, run, a, b, sums);
+  product turned = plan_product(tile, run, irg_matrix_transposed(b), irg_matrix_transposed(a),
                                 irg_matrix_transposed(sums));
   product *chosen = cost_of(&turned) < cost_of(&straight) ? &turned : &straight;
   int64_t patches = IRG_CEIL_DIV(chosen->sums.rows, chosen->patch_rows) *

@@ -40,10 +40,11 @@ static double add_product(irg_element element, bool fuses, double sum, double x,
 static double sum_by_definition(const irg_reference_options *options, const irg_matrix *a,
                                 const irg_matrix *b, int64_t row, int64_t column) {
   irg_summation summation = options->summation;
+  int64_t run_length = options->shortens_runs && a->element == IRG_F64 ? 32 : 1024;
   double total = 0, run = 0;
   for (int64_t term = 0; term < b->rows; term++) {
     int64_t k = summation == IRG_SUM_BLOCKED_BACKWARDS ? b->rows - 1 - term : term;
-    if (summation != IRG_SUM_IN_ORDER && term % IRG_SUM_RUN == 0) {
+    if (summation != IRG_SUM_IN_ORDER && term % run_length == 0) {
       total = add_product(a->element, options->fuses_products, total, run, 1);
       run = 0;
     }
@@ -57,7 +58,9 @@ static void tiles_give_the_bits_of_the_plain_sum(void **state) {
   irg_random random = irg_random_stream(1, 0);
   for (int trial = 0; trial < 270; trial++) {
     irg_element element = (const irg_element[]){IRG_F32, IRG_F64, IRG_U32}[trial % 3];
-    irg_reference_options options = {.summation = trial / 3 % 3, .fuses_products = trial >= 135};
+    irg_reference_options options = {.summation = trial / 3 % 3,
+                                     .shortens_runs = trial % 4 == 1,
+                                     .fuses_products = trial >= 135};
     bool is_long = trial / 9 % 3 == 0;
     int64_t rows = irg_random_between(&random, 0, is_long ? 8 : 110);
     int64_t columns = irg_random_between(&random, 0, trial % 2 ? 3 : 36);

@@ -119,7 +119,7 @@ DEFINE_SUM(sum_doubles, double)
 
 static void add_rows(const irg_fold *fold, summation sum, const irg_tensor *rows, int64_t first) {
   sum.length *= irg_part_count(rows->element, 1);
-  sum.run_length = fold->step->options->summation == IRG_SUM_IN_ORDER ? 0 : IRG_SUM_RUN;
+  sum.run_length = irg_sum_run(fold->step->options, rows->element);
   void *totals = irg_tensor_at(fold->accumulators[0], first);
   (irg_element_part(rows->element) == IRG_F32 ? sum_floats : sum_doubles)(&sum, rows->data, totals);
 }

@@ -12,7 +12,7 @@ typedef struct {
   const irg_tensor *terms;
   irg_tensor *totals;
   int64_t length;
-  irg_summation summation;
+  const irg_reference_options *options;
   bool is_maximum;
 } lines;
 
@@ -20,9 +20,10 @@ typedef struct {
 #define DEFINE_SUMS(name, type)                                                                    \
   static void name(void *context, int64_t first, int64_t end) {                                    \
     const lines *self = context;                                                                   \
-    bool is_blocked = self->summation != IRG_SUM_IN_ORDER;                                         \
-    int64_t step = self->summation == IRG_SUM_BLOCKED_BACKWARDS ? -1 : 1;                          \
-    int64_t length = self->length, run_length = is_blocked ? IRG_SUM_RUN : length;                 \
+    int64_t most_terms = irg_sum_run(self->options, self->terms->element);                         \
+    bool is_blocked = most_terms > 0;                                                              \
+    int64_t step = self->options->summation == IRG_SUM_BLOCKED_BACKWARDS ? -1 : 1;                 \
+    int64_t length = self->length, run_length = is_blocked ? most_terms : length;                  \
     for (; first < end; first += CHAINS) {                                                         \
       type *totals = (type *)self->totals->data + first, runs[CHAINS];                             \
       int count = (int)IRG_MIN(end - first, CHAINS);                                               \
@@ -80,7 +81,7 @@ bool irg_suits_lines(const irg_fold *fold, int64_t length) {
 }
 
 bool irg_fold_lines(irg_fold *fold, int64_t length) {
-  lines all = {fold->inputs[0], fold->accumulators[0], length, fold->step->options->summation,
+  lines all = {fold->inputs[0], fold->accumulators[0], length, fold->step->options,
                irg_region_sole_op(fold->lanes.region)->opcode == IRG_OP_MAXIMUM};
   bool is_single = all.terms->element == IRG_F32;
   int64_t count = all.totals->count, grain = CHAINS * IRG_CEIL_DIV(IRG_ELEMENT_GRAIN, length);

@@ -48,11 +48,14 @@ static void collect_totals(nest *self, double *sums) {
 // The sum of the other honest variants: in runs, so that a long one does not widen the tolerance.
 static bool sum_in_runs(nest *self, int64_t length) {
   bool backwards = self->step->options->summation == IRG_SUM_BLOCKED_BACKWARDS;
+  int64_t run = irg_sum_run(self->step->options, self->step->results[0]->element);
   double sums[IRG_LANES];
   for (int lane = 0; lane < IRG_LANES; lane++) sums[lane] = -0.0;
-  for (int64_t i = 0; i < length; i++) {
+  for (int64_t i = 0, due = run; i < length; i++) {
     IRG_TRY(run_iteration(self, backwards ? length - 1 - i : i));
-    if ((i + 1) % IRG_SUM_RUN == 0 || i + 1 == length) collect_totals(self, sums);
+    if (i + 1 != due && i + 1 != length) continue;
+    collect_totals(self, sums);
+    due += run;
   }
   const int64_t *positions = self->walks[self->input_count].starts;
   for (int lane = 0; lane < self->lane_count; lane++)
