@@ -210,6 +210,16 @@ static void two_sums_of_the_same_terms_need_not_cancel(void **state) {
   }
 }
 
+// The player rounds each result, so a sum below the type's range is NaN.
+static void an_overflow_in_fp8_may_win_a_maximum(void **state) {
+  (void)state;
+  const char *text = PROGRAM("64", "f8E4M3FN", "%x: !t, %y: !t", "!t",
+                             "%0 = stablehlo.add %x, %x : !t\n%1 = stablehlo.minimum %0, %y : !t\n"
+                             "%r = stablehlo.maximum %1, %x : !t\n");
+  for (uint64_t seed = 0; seed < 4; seed++)
+    expect_sitting(text, (player){.options.seed = seed}, IRG_STATUS_PASS, "");
+}
+
 // As a vector unit does, in lanes.
 static void take_signs_of_sums(const irg_task *task, irg_tensor **outputs) {
   for (int row = 0; row < 256; row++) {
@@ -398,6 +408,7 @@ int main(void) {
       scratch_test(opposite_terms_of_a_dot_need_not_cancel),
       scratch_test(a_sum_in_f64_may_be_more_accurate_than_the_truth),
       scratch_test(two_sums_of_the_same_terms_need_not_cancel),
+      scratch_test(an_overflow_in_fp8_may_win_a_maximum),
       scratch_test(terms_that_cancel_may_leave_either_sign),
       scratch_test(an_fft_may_have_roots_that_are_a_little_off),
       scratch_test(terms_of_an_fft_need_not_cancel_to_zero),

@@ -43,19 +43,37 @@ static void narrow(const void *context, double *values, int64_t position, int64_
   irg_floats_round(self->element, values, count);
 }
 
+static void overflow(const void *context, double *values, int64_t position, int64_t count) {
+  (void)position;
+  const narrowing *self = context;
+  double largest = irg_float_largest(self->element);
+  for (int64_t i = 0; i < count; i++) {
+    if (fabs(values[i]) > largest) values[i] = irg_float_round(self->element, values[i]);
+  }
+}
+
+// In a type without infinities, what is too large is NaN, which wins both a maximum and a minimum.
+static bool overflow_may_spread(const irg_occasion *occasion, irg_element element) {
+  irg_specials specials = irg_elements[element].specials;
+  return (specials == IRG_SPECIALS_NAN_ALL_ONES || specials == IRG_SPECIALS_NAN_SIGN_ONLY) &&
+         !occasion->variant->is_plain &&
+         !irg_opcode_has(occasion->op->opcode, IRG_TRAIT_MOVES | IRG_TRAIT_PASSES);
+}
+
 bool irg_narrow_operands(const irg_occasion *occasion) {
   const irg_op *op = occasion->op;
   int number = occasion->variant->is_plain ? 0 : occasion->variant->number;
   bool skips_some = number % 4 == 2 || number % 8 == 7;
   bool dithers = number % 2 || (number && number % 8 == 0);
-  if (commutes_with_rounding(op)) return true;
+  bool commutes = commutes_with_rounding(op);
   if (skips_some && irg_occasion_draw(occasion, (uint64_t)op->first_result) < 0) return true;
   // A scatter reads only the elements that it updates, and its body rounds those.
   for (int k = op->opcode == IRG_OP_SCATTER ? op->result_count : 0; k < op->operand_count; k++) {
     narrowing how = {irg_declared(occasion, op->operands[k]), dithers ? (uint64_t)number : 0};
     if (!irg_is_narrow(how.element) || occasion->provenance[op->operands[k]].is_given) continue;
     if (irg_is_narrow(occasion->tensors[k]->element)) continue;  // A weight that is only widened.
-    IRG_TRY(irg_occasion_edit(occasion, k, narrow, &how));
+    if (commutes && !overflow_may_spread(occasion, how.element)) continue;
+    IRG_TRY(irg_occasion_edit(occasion, k, commutes ? overflow : narrow, &how));
   }
   return true;
 }
