@@ -75,6 +75,29 @@ static void a_flip_widens_no_other_bound(void **state) {
   expect_sitting(text, who, IRG_STATUS_FAIL, "");
 }
 
+#define MARGIN(direction)                                                                   \
+  "!m = tensor<256x16xf32>\n" PROGRAM(                                                      \
+      "256", "f32", "%x: !m, %y: !m", "!t",                                                 \
+      "%k = stablehlo.constant dense<0.0> : !s\n%z = stablehlo.constant dense<0.0> : !t\n"  \
+      "%a = stablehlo.reduce(%x init: %k) applies stablehlo.add across dimensions = [1] : " \
+      "(!m, !s) -> !t\n"                                                                    \
+      "%b = stablehlo.reduce(%y init: %k) applies stablehlo.add across dimensions = [1] : " \
+      "(!m, !s) -> !t\n"                                                                    \
+      "%m = stablehlo.maximum %a, %b : !t\n%d = stablehlo.subtract %m, %a : !t\n"           \
+      "%c = stablehlo.compare " direction                                                   \
+      ", %d, %z : (!t, !t) -> !p\n"                                                         \
+      "%r = stablehlo.select %c, %a, %b : !p, !t\n")
+
+// Where the maximum picks `a`, the margin is zero in whatever order a compiler adds.
+static void a_difference_that_is_zero_by_selection_is_exact(void **state) {
+  (void)state;
+  for (uint64_t seed = 0; seed < 3; seed++) {
+    expect_sitting(MARGIN("GT"), (player){.options.seed = seed}, IRG_STATUS_PASS, "");
+    expect_sitting(MARGIN("GT"), (player){.twin = MARGIN("GE"), .options.seed = seed},
+                   IRG_STATUS_FAIL, "");
+  }
+}
+
 enum { LAYERS = 12 };
 
 static char *deep_model(void) {
@@ -205,6 +228,7 @@ int main(void) {
       scratch_test(a_blunt_pass_is_weak),
       scratch_test(a_bias_under_the_noise_fails),
       scratch_test(a_flip_widens_no_other_bound),
+      scratch_test(a_difference_that_is_zero_by_selection_is_exact),
       scratch_test(like_layers_are_compiled_once_and_all_checked),
       scratch_test(a_cached_stage_is_judged_on_the_data_that_it_is_fed),
       scratch_test(loops_are_entered),

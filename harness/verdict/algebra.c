@@ -5,6 +5,7 @@
 
 #include "ir/verify.h"
 #include "reference/elementwise/block.h"
+#include "reference/region/lanes.h"
 #include "reference/repeats.h"
 #include "reference/rounding.h"
 #include "reference/step.h"
@@ -17,83 +18,98 @@ static bool comes_from(const irg_occasion *occasion, int operand, irg_opcode opc
   return producer && producer->opcode == opcode;
 }
 
-// Where two operands are within `reach` ULP of one magnitude, one of them moves by `ulps`.
 typedef struct {
-  double reach, ulps;
   irg_element element;
-  const irg_tensor *other;
+  double direction;
+  const irg_tensor *other;  // Only values of this one's magnitude move.
   const irg_shape *shape;
 } nudge;
 
-static void move_if_near(const void *context, double *values, int64_t position, int64_t count) {
+static void move_by_an_ulp(const void *context, double *values, int64_t position, int64_t count) {
   const nudge *self = context;
   double others[IRG_LANES];
   irg_load_repeated(self->other, self->shape, position, count, others);
   for (int64_t i = 0; i < count; i++) {
-    double value = values[i], gap = fabs(fabs(others[i]) - fabs(value));
-    if (!isnormal(value) || (self->reach == 0 && gap != 0)) continue;
-    double ulp = irg_float_ulp(self->element, value);
-    if (!(gap <= self->reach * ulp) || irg_looks_exact(self->element, value)) continue;
-    values[i] += self->ulps * copysign(ulp, value);
+    double value = values[i];
+    if (fabs(others[i]) != fabs(value) || irg_looks_exact(self->element, value)) continue;
+    values[i] += self->direction * copysign(irg_float_ulp(self->element, value), value);
   }
 }
 
-IRG_VECTORIZED static bool any_near(irg_tensor *const *pair, const nudge *how) {
-  double left[IRG_LANES], right[IRG_LANES], share = 2 * how->reach * irg_float_ulp(how->element, 1);
-  int64_t found = 0, total = irg_shape_count(how->shape);
+IRG_VECTORIZED static bool any_cancel(irg_tensor *const *pair, const irg_shape *shape) {
+  double left[IRG_LANES], right[IRG_LANES];
+  int64_t found = 0, total = irg_shape_count(shape);
   for (int64_t first = 0; first < total && !found; first += IRG_LANES) {
     int count = irg_block_size(total - first);
-    irg_load_repeated(pair[0], how->shape, first, count, left);
-    irg_load_repeated(pair[1], how->shape, first, count, right);
-    for (int i = 0; i < count; i++)
-      found += (fabs(fabs(left[i]) - fabs(right[i])) <= share * fabs(left[i])) & (left[i] != 0);
+    irg_load_repeated(pair[0], shape, first, count, left);
+    irg_load_repeated(pair[1], shape, first, count, right);
+    for (int i = 0; i < count; i++) found += (fabs(left[i]) == fabs(right[i])) & (left[i] != 0);
   }
   return found;
 }
 
-static bool nudge_operand(const irg_occasion *occasion, int operand, double reach, double ulps) {
+static bool nudge_operand(const irg_occasion *occasion, int operand) {
   irg_tensor **pair = occasion->tensors;
-  nudge how = {reach, ulps, irg_declared(occasion, occasion->op->operands[operand]),
-               pair[1 - operand], &occasion->function->types[occasion->op->first_result]->shape};
+  const irg_shape *shape = &occasion->function->types[occasion->op->first_result]->shape;
   if (irg_op_is_dynamic(occasion->function, occasion->op)) {
     if (!irg_shape_equal(&pair[0]->shape, &pair[1]->shape)) return true;
-    how.shape = &pair[1 - operand]->shape;
+    shape = &pair[1 - operand]->shape;
   }
-  if (!any_near(pair, &how)) return true;
-  return irg_replace(&pair[operand], irg_written_out(pair[operand], how.shape, occasion->error)) &&
-         irg_occasion_edit(occasion, operand, move_if_near, &how);
-}
-
-static bool come_from_different_sums(const irg_occasion *occasion) {
-  const irg_op *left = occasion->provenance[occasion->op->operands[0]].last_sum;
-  const irg_op *right = occasion->provenance[occasion->op->operands[1]].last_sum;
-  return left && right && left != right;
+  if (!any_cancel(pair, shape)) return true;
+  nudge how = {irg_declared(occasion, occasion->op->operands[operand]),
+               occasion->variant->number % 4 == 1 ? 1 : -1, pair[1 - operand], shape};
+  return irg_replace(&pair[operand], irg_written_out(pair[operand], shape, occasion->error)) &&
+         irg_occasion_edit(occasion, operand, move_by_an_ulp, &how);
 }
 
 bool irg_break_cancellations(const irg_occasion *occasion) {
-  enum { SUM_ULPS = 4 };
   const irg_op *op = occasion->op;
-  int turn = occasion->variant->number % 4;
-  if (occasion->variant->is_plain || turn == 0 || op->operand_count != 2) return true;
+  if (occasion->variant->is_plain || occasion->variant->number % 2 == 0 || op->operand_count != 2)
+    return true;
   irg_element element = irg_declared(occasion, op->operands[0]);
   if (!irg_element_is(element, IRG_KIND_FLOAT) || irg_elements[element].bits < 16) return true;
-  bool adds = op->opcode == IRG_OP_ADD || op->opcode == IRG_OP_SUBTRACT;
-  double direction = turn == 1 ? 1 : -1;
-  // A variant gives two sums of the same terms one order, and a compiler need not: their
-  // difference, as on the diagonal of a matrix of distances, may have either sign.
-  if (adds && turn != 3 && !irg_is_narrow(element) && come_from_different_sums(occasion))
-    return nudge_operand(occasion, 0, SUM_ULPS, direction * (SUM_ULPS + 1));
-  if (turn == 2) return true;
   if (op->opcode == IRG_OP_DIVIDE) {
     // Whether `d * (1 / d)` is 1 hangs on the last bit of a divisor that each computes its own way.
     return irg_is_narrow(element) || occasion->provenance[op->operands[1]].is_given ||
-           nudge_operand(occasion, 1, 0, direction);
+           nudge_operand(occasion, 1);
   }
   // A fused multiply-add does not round its product, which then no longer cancels.
-  for (int k = 0; k < 2 && adds; k++) {
-    if (comes_from(occasion, k, IRG_OP_MULTIPLY)) return nudge_operand(occasion, k, 0, direction);
+  for (int k = 0; k < 2 && (op->opcode == IRG_OP_ADD || op->opcode == IRG_OP_SUBTRACT); k++) {
+    if (comes_from(occasion, k, IRG_OP_MULTIPLY)) return nudge_operand(occasion, k);
   }
   return true;
+}
+
+typedef struct {
+  irg_element element;
+  double factor;
+} leaning;
+
+static void lean(const void *context, double *values, int64_t position, int64_t count) {
+  (void)position;
+  const leaning *self = context;
+  for (int64_t i = 0; i < count; i++) {
+    double moved = values[i] * self->factor;
+    if (fabs(moved) <= irg_float_largest(self->element) &&
+        !irg_looks_exact(self->element, values[i]))
+      values[i] = moved;
+  }
+}
+
+// A variant adds a dot and a reduction of the same terms in one order, and a compiler need not.
+// Their difference, as on the diagonal of a matrix of distances, may then have either sign. It is
+// the sum that moves, and not the difference, so what is zero by selection stays zero.
+bool irg_lean_reductions(const irg_occasion *occasion) {
+  enum { EPSILONS = 2 };
+  const irg_op *op = occasion->op;
+  int number = occasion->variant->number;
+  if (op->opcode != IRG_OP_REDUCE || number % 2 == 0) return true;
+  const irg_op *body = irg_region_sole_op(op->regions);
+  irg_element element = irg_declared(occasion, op->first_result);
+  if (!body || body->opcode != IRG_OP_ADD || (element != IRG_F32 && element != IRG_F64))
+    return true;
+  double move = (number % 4 == 1 ? EPSILONS : -EPSILONS) * irg_float_ulp(element, 1);
+  return irg_occasion_edit(occasion, 0, lean, &(leaning){element, 1 + move});
 }
 
 static bool is_a_power(const irg_occasion *occasion, int operand) {

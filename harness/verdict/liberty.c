@@ -8,7 +8,6 @@
 #include "reference/rounding.h"
 #include "tensor/access.h"
 #include "tensor/float_codec.h"
-#include "verdict/shake.h"
 
 static void trace_region(const irg_function *function, const irg_region *region,
                          irg_provenance *found);
@@ -21,16 +20,6 @@ static void trace_loop(const irg_op *op, irg_provenance *found) {
     found[op->regions[0].parameters[k]] = found[body->parameters[k]] = found[op->first_result + k] =
         found[op->operands[k]];
   }
-}
-
-static const irg_op *last_sum_of(const irg_op *op, const irg_provenance *found) {
-  if (irg_op_is_sum(op)) return op;
-  const irg_op *last = NULL;
-  for (int k = 0; k < op->operand_count; k++) {
-    const irg_op *sum = found[op->operands[k]].last_sum;
-    if (sum && (!last || sum->first_result > last->first_result)) last = sum;
-  }
-  return last;
 }
 
 static void trace_op(const irg_function *function, const irg_op *op, irg_provenance *found) {
@@ -47,7 +36,7 @@ static void trace_op(const irg_function *function, const irg_op *op, irg_provena
   bool spreads = op->opcode == IRG_OP_BROADCAST_IN_DIM && found[op->operands[0]].is_uniform;
   bool is_uniform = spreads || (constant && constant->tensor->count == 1) ||
                     function->types[op->first_result]->shape.rank == 0;
-  found[op->first_result] = (irg_provenance){is_given, is_uniform, op, last_sum_of(op, found)};
+  found[op->first_result] = (irg_provenance){is_given, is_uniform, op};
 }
 
 static void trace_region(const irg_function *function, const irg_region *region,
@@ -59,8 +48,7 @@ irg_provenance *irg_find_provenance(const irg_function *function) {
   irg_provenance *found = IRG_NEW(irg_provenance, function->value_count);
   for (int i = 0; i < function->body.parameter_count; i++) {
     irg_value parameter = function->body.parameters[i];
-    found[parameter] =
-        (irg_provenance){true, .is_uniform = function->types[parameter]->shape.rank == 0};
+    found[parameter] = (irg_provenance){true, function->types[parameter]->shape.rank == 0, NULL};
   }
   trace_region(function, &function->body, found);
   return found;
@@ -72,8 +60,9 @@ double irg_occasion_draw(const irg_occasion *occasion, uint64_t key) {
 }
 
 bool irg_looks_exact(irg_element element, double value) {
-  double unit = ldexp(irg_float_ulp(element, value), irg_elements[element].mantissa_bits / 2);
-  return !isnormal(value) || fmod(value, unit) == 0;
+  double units =
+      value / irg_float_ulp(element, value) / (1 << irg_elements[element].mantissa_bits / 2);
+  return !isnormal(value) || units == trunc(units);
 }
 
 typedef struct {

@@ -10,7 +10,6 @@ typedef struct {
   bool is_given;           // An input or a constant, at most moved: no compiler holds it otherwise.
   bool is_uniform;         // One element, perhaps broadcast.
   const irg_op *producer;  // NULL for an argument, and for a result of control flow.
-  const irg_op *last_sum;  // The latest that it is computed from, or NULL.
 } irg_provenance;
 
 // One for each value, to free.
@@ -50,6 +49,7 @@ IRG_MUST_USE bool irg_fold_factors(const irg_occasion *occasion);
 // algebra.c, on operands.
 IRG_MUST_USE bool irg_break_cancellations(const irg_occasion *occasion);
 bool irg_rewrite_may_change_range(const irg_occasion *occasion);
+IRG_MUST_USE bool irg_lean_reductions(const irg_occasion *occasion);  // On results.
 
 // library_error.c
 IRG_MUST_USE bool irg_add_library_error(const irg_occasion *occasion);

@@ -15,7 +15,7 @@ enum {
   RAREST_RESIDUES = 1000,  // One sum in so many. Random data has one in a million.
 };
 
-bool irg_op_is_sum(const irg_op *op) {
+static bool is_sum(const irg_op *op) {
   if (op->opcode == IRG_OP_REDUCE) {
     return op->regions[0].op_count == 1 && op->regions[0].ops[0].opcode == IRG_OP_ADD;
   }
@@ -116,7 +116,7 @@ IRG_VECTORIZED static bool shake_block(const survey found, uint64_t seed, sum_bl
 
 void irg_shake(void *context, const irg_op *op, irg_tensor *const *results) {
   irg_shaker *shaker = context;
-  if (!irg_op_is_sum(op)) return;
+  if (!is_sum(op)) return;
   irg_tensor *sums = results[0];
   if (!sums->count || (sums->element != IRG_F32 && sums->element != IRG_F64)) return;
   survey found = survey_of(sums);

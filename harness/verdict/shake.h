@@ -17,6 +17,4 @@ typedef struct {
 // An observer of the reference, whose context is an `irg_shaker`.
 void irg_shake(void *context, const irg_op *op, irg_tensor *const *results);
 
-bool irg_op_is_sum(const irg_op *op);
-
 #endif

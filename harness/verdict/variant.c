@@ -99,7 +99,8 @@ static bool take_liberties(void *context, const irg_op *op, irg_tamper_stage sta
   }
   if (variant->corners) irg_note_special_results(&occasion);
   return irg_replay_op(&self->replay, &occasion, stage) &&
-         (variant->is_plain || (irg_fold_factors(&occasion) && irg_add_library_error(&occasion)));
+         (variant->is_plain || (irg_fold_factors(&occasion) && irg_lean_reductions(&occasion) &&
+                                irg_add_library_error(&occasion)));
 }
 
 static bool approximate(void *context, const irg_op *op, irg_tamper_stage stage,
