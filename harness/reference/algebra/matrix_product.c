@@ -63,23 +63,24 @@ typedef struct {
   irg_matrix totals;  // Of whole tiles.
 } workspace;
 
-// Multiplies the strip by each panel. Meanwhile it asks for the `next` rows, piece by piece, since
-// only a few lines can be on their way at once.
+// Multiplies the strip by each panel. Each of those tiles fetches its share of the `next` rows.
 static void add_strip(const product *self, const workspace *room, int64_t depth, irg_matrix totals,
                       irg_matrix next) {
   const irg_tile *tile = &self->tile;
   int64_t bytes = irg_element_bytes(totals.element);
-  int64_t step = LINE_BYTES / irg_element_bytes(next.element);
-  int64_t fetched = lies_in_rows(&next) ? 0 : depth;
-  for (int64_t left = 0; left < totals.columns; left += tile->columns) {
-    int64_t end = IRG_MIN(left + tile->columns, totals.columns);
-    for (; fetched * totals.columns < depth * end; fetched += step) {
-      for (int64_t row = 0; row < next.rows; row++)
-        __builtin_prefetch(irg_matrix_at(&next, row, fetched), 0, 2);
-    }
-    tile->multiply(&(irg_tile_job){room->strip, room->panels + left * depth * bytes,
-                                   irg_matrix_at(&totals, 0, left), depth, totals.row_stride,
-                                   totals.is_blank});
+  int64_t panels = IRG_CEIL_DIV(totals.columns, tile->columns);
+  int64_t share = lies_in_rows(&next) ? IRG_CEIL_DIV(next.rows, panels) : 0;
+  irg_tile_job job = {.strip = room->strip,
+                      .depth = depth,
+                      .sums_stride = totals.row_stride,
+                      .is_blank = totals.is_blank,
+                      .terms_in_line = LINE_BYTES / irg_element_bytes(next.element)};
+  for (int64_t left = 0, top = 0; left < totals.columns; left += tile->columns) {
+    job.panel = room->panels + left * depth * bytes;
+    job.sums = irg_matrix_at(&totals, 0, left);
+    job.next = irg_matrix_rows(next, top, IRG_MIN(next.rows - top, share));
+    top += job.next.rows;
+    tile->multiply(&job);
   }
 }
 

@@ -6,32 +6,45 @@
 
 #include "reference/layout.h"
 
+// Asks for one cache line of each next row, since only a few can be on their way at once. Returns
+// the term at which to ask for more.
+__attribute__((always_inline)) static inline int64_t fetch_lines(const irg_tile_job *job,
+                                                                 int64_t term) {
+  const irg_matrix *next = &job->next;
+  if (!next->rows) return job->depth;
+  for (int64_t row = 0; row < next->rows; row++)
+    __builtin_prefetch(irg_matrix_at(next, row, term), 0, 2);
+  return IRG_MIN(term + job->terms_in_line, job->depth);
+}
+
 // A tile is two vectors wide. With one row of the panel and a factor, it fits in the registers.
-#define DEFINE_MULTIPLY(name, scalar, vector, rows, multiply_add)                \
-  static void name(const irg_tile_job *job) {                                    \
-    const scalar *factors = job->strip;                                          \
-    const vector *terms = job->panel;                                            \
-    scalar *sums = job->sums;                                                    \
-    int64_t depth = job->depth, sums_stride = job->sums_stride;                  \
-    static const vector zeros[2];                                                \
-    const scalar *start = job->is_blank ? (const scalar *)zeros : sums;          \
-    vector left[rows], right[rows];                                              \
-    for (int i = 0; i < (rows); i++, start += job->is_blank ? 0 : sums_stride) { \
-      left[i] = ((const vector *)start)[0];                                      \
-      right[i] = ((const vector *)start)[1];                                     \
-    }                                                                            \
-    for (int64_t k = 0; k < depth; k++) {                                        \
-      vector left_terms = terms[2 * k], right_terms = terms[2 * k + 1];          \
-      for (int i = 0; i < (rows); i++) {                                         \
-        left[i] = multiply_add(factors[i * depth + k], left_terms, left[i]);     \
-        right[i] = multiply_add(factors[i * depth + k], right_terms, right[i]);  \
-      }                                                                          \
-    }                                                                            \
-    for (int i = 0; i < (rows); i++) {                                           \
-      vector *row = (vector *)(sums + i * sums_stride);                          \
-      row[0] = left[i];                                                          \
-      row[1] = right[i];                                                         \
-    }                                                                            \
+#define DEFINE_MULTIPLY(name, scalar, vector, rows, multiply_add)                 \
+  static void name(const irg_tile_job *job) {                                     \
+    const scalar *factors = job->strip;                                           \
+    const vector *terms = job->panel;                                             \
+    scalar *sums = job->sums;                                                     \
+    int64_t depth = job->depth, sums_stride = job->sums_stride;                   \
+    static const vector zeros[2];                                                 \
+    const scalar *start = job->is_blank ? (const scalar *)zeros : sums;           \
+    vector left[rows], right[rows];                                               \
+    for (int i = 0; i < (rows); i++, start += job->is_blank ? 0 : sums_stride) {  \
+      left[i] = ((const vector *)start)[0];                                       \
+      right[i] = ((const vector *)start)[1];                                      \
+    }                                                                             \
+    for (int64_t k = 0; k < depth;) {                                             \
+      for (int64_t end = fetch_lines(job, k); k < end; k++) {                     \
+        vector left_terms = terms[2 * k], right_terms = terms[2 * k + 1];         \
+        for (int i = 0; i < (rows); i++) {                                        \
+          left[i] = multiply_add(factors[i * depth + k], left_terms, left[i]);    \
+          right[i] = multiply_add(factors[i * depth + k], right_terms, right[i]); \
+        }                                                                         \
+      }                                                                           \
+    }                                                                             \
+    for (int i = 0; i < (rows); i++) {                                            \
+      vector *row = (vector *)(sums + i * sums_stride);                           \
+      row[0] = left[i];                                                           \
+      row[1] = right[i];                                                          \
+    }                                                                             \
   }
 #define UNFUSED(a, b, sum) ((sum) + (a) * (b))
 #define VECTOR(bytes) __attribute__((vector_size(bytes), aligned(1), may_alias))

@@ -13,7 +13,9 @@ typedef struct {
   const void *strip, *panel;
   void *sums;
   int64_t depth, sums_stride;
-  bool is_blank;  // As a matrix is.
+  bool is_blank;          // As a matrix is.
+  irg_matrix next;        // Rows of a later strip, which come into the cache meanwhile.
+  int64_t terms_in_line;  // Of those.
 } irg_tile_job;
 
 typedef struct {
