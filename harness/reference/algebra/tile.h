@@ -15,7 +15,7 @@ typedef struct {
   int64_t depth, sums_stride;
   bool is_blank;          // As a matrix is.
   irg_matrix next;        // Rows of a later strip, which come into the cache meanwhile.
-  int64_t terms_in_line;  // Of those.
+  int64_t terms_in_line;  // How many elements of `next` fill a cache line.
 } irg_tile_job;
 
 typedef struct {
